@@ -1,0 +1,3 @@
+"""Monte Carlo strategy and difficulty analysis for Forbidden Island and Fireball Island."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,5 @@
+"""`python -m islandsim`."""
+
+from islandsim.cli import main
+
+main()

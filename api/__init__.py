@@ -1,0 +1,1 @@
+"""Names in, DataFrames out: everything that the command line does."""

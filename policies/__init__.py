@@ -1,0 +1,1 @@
+"""The players: a folder for each game, their weights, and training."""

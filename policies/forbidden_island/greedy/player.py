@@ -1,0 +1,110 @@
+"""Greedy's answer to each question that the engine asks."""
+
+from islandsim.policies.forbidden_island.greedy.discards import shed_card
+from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand, sum_detours
+from islandsim.policies.forbidden_island.greedy.hands import survey_hands
+from islandsim.policies.forbidden_island.greedy.jobs import jobs_at, list_jobs
+from islandsim.policies.forbidden_island.greedy.memory import FIRST_DEED, Memory
+from islandsim.policies.forbidden_island.greedy.route import best_job, plan_route
+from islandsim.policies.forbidden_island.greedy.specials import before_flood, evacuation, finishing_move, lift
+from islandsim.policies.forbidden_island.greedy.tiles import survey_key_tiles, survey_risks
+from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.simulator.bits import below, first, has, only, size
+from islandsim.simulator.forbidden_island import events as e
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.flow import must_discard
+from islandsim.simulator.forbidden_island.reach import drowning, steps, swim_reach, tiles_per_shoring
+from islandsim.simulator.forbidden_island.state import Rules, State
+from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.streams import Stream
+
+NO_PLAN = 0
+
+
+@inlined
+def _shore(rules: Rules, state: State, memory: Memory, tile: int, here: int) -> int:
+    """Shore up `tile`; the engineer adds the best others in reach, and then plans anew."""
+    tiles, others = only(tile), here & below(FIRST_DEED)
+    while others & ~tiles and size(tiles) < tiles_per_shoring(rules, state.ability[state.active]):
+        tiles |= only(best_job(memory.jobs, others & ~tiles))
+        memory.route.turn = NO_PLAN
+    return e.on_tiles(e.SHORE, tiles)
+
+
+@inlined
+def _follow_plan(rules: Rules, state: State, memory: Memory) -> int:
+    route, tile = memory.route, state.pawn[state.active]
+    here = jobs_at(rules, state, memory.jobs, tile)
+    if here & route.chosen:
+        job = best_job(memory.jobs, here & route.chosen)
+        route.chosen &= ~only(job)
+        if job < FIRST_DEED:
+            return _shore(rules, state, memory, job, here)
+        route.turn = NO_PLAN
+        return memory.jobs.deed_move[job - FIRST_DEED]
+    if tile == route.end:
+        return e.END
+    walks = has(steps(rules, state, state.ability[state.active], tile), route.onward[tile])
+    return e.on_tile(e.MOVE if walks else e.FLY, route.onward[tile])
+
+
+@inlined
+def _plan_holds(rules: Rules, state: State, memory: Memory) -> bool:
+    route, tile = memory.route, state.pawn[state.active]
+    if route.turn != state.turn_number:
+        return False
+    if tile == route.end:
+        return route.chosen != 0
+    # A diver may have shored up the water that it meant to dive through.
+    return (
+        state.ability[state.active] != p.DIVER
+        or has(steps(rules, state, p.DIVER, tile), route.onward[tile]) == 1
+    )
+
+
+@kernel
+def _act(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
+    route = memory.route
+    if not _plan_holds(rules, state, memory):
+        survey_key_tiles(rules, state, memory.prices)
+        survey_risks(rules, state, w, memory.prices)
+        survey_hands(rules, state, memory)
+        list_jobs(rules, state, w, memory)
+        find_errand(rules, state, w, memory, state.active)
+        if plan_route(rules, state, w, memory):
+            route.turn = NO_PLAN
+            return lift(state, only(state.active), route.end)
+        route.turn = state.turn_number
+    return _follow_plan(rules, state, memory)
+
+
+@kernel
+def _swim(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> int:
+    survey_key_tiles(rules, state, memory.prices)
+    survey_hands(rules, state, memory)
+    find_errand(rules, state, w, memory, seat)
+    tile, _ = best_place(rules, state, w, memory, seat, swim_reach(rules, state, seat))
+    return e.on_tile(e.stem(e.SWIM, seat, 0), tile)
+
+
+@inlined
+def choose(rules: Rules, state: State, w: Weights, memory: Memory, _luck: Stream) -> int:
+    if state.captured == p.ALL_TREASURES and state.awaits == state.phase:
+        move = finishing_move(state)
+        if move != e.PASS:
+            return move
+    if state.awaits == p.TREASURE_DRAW:
+        return e.PASS
+    if state.awaits == p.FLOOD_DRAW and state.draws_left < rules.flood_cards[state.water_level]:
+        return e.PASS
+    if not memory.detour[-1]:
+        sum_detours(w, memory)
+    if state.awaits == p.ACTIONS:
+        return _act(rules, state, w, memory)
+    if state.awaits == p.FLOOD_DRAW:
+        return before_flood(rules, state, w, memory)
+    if state.awaits == p.DISCARDING:
+        return shed_card(rules, state, w, memory, first(must_discard(rules, state)))
+    if state.awaits == p.SWIMMING:
+        return _swim(rules, state, w, memory, first(state.swimmers))
+    return evacuation(rules, state, w, memory, first(drowning(rules, state)))

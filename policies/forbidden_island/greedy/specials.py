@@ -1,0 +1,116 @@
+"""When to play sandbags and helicopters, outside the active player's own route."""
+
+from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand
+from islandsim.policies.forbidden_island.greedy.hands import survey_hands
+from islandsim.policies.forbidden_island.greedy.memory import Memory
+from islandsim.policies.forbidden_island.greedy.tiles import survey_key_tiles, worth
+from islandsim.policies.forbidden_island.greedy.weights import Weights, pick, scaled
+from islandsim.simulator.bits import below, first, has, only, rest, size
+from islandsim.simulator.forbidden_island import events as e
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.odds import CERTAIN_BITS, flood_chance
+from islandsim.simulator.forbidden_island.reach import pawns_on, swim_reach
+from islandsim.simulator.forbidden_island.state import Rules, State
+from islandsim.simulator.jit import inlined, kernel
+
+
+@kernel
+def fullest_holder(state: State, card: int) -> int:
+    """Of the seats that hold this card, the one that most needs the room."""
+    holder, fullest = 0, 0
+    for seat in range(p.MAX_PLAYERS):
+        cards = state.hand_size[seat] * (state.hand[seat, card] > 0)
+        holder = seat if cards > fullest else holder
+        fullest = max(fullest, cards)
+    return holder
+
+
+@kernel
+def _price_in_hand(rules: Rules, state: State, w: Weights, card: int, price: int) -> int:
+    is_full = state.hand_size[fullest_holder(state, card)] >= rules.hand_limit
+    return scaled(price, w.special_in_full_hand) if is_full else price
+
+
+@kernel
+def helicopter_price(rules: Rules, state: State, w: Weights) -> int:
+    """What a lift must gain to be worth the card. The last one is needed to win."""
+    price = w.spare_helicopter
+    if state.held[p.HELICOPTER] == 1:
+        price = pick(w.last_helicopter_by_captured, size(state.captured))
+        price = scaled(price, w.helicopter_in_deck) if state.deck[p.HELICOPTER] else price
+    return _price_in_hand(rules, state, w, p.HELICOPTER, price)
+
+
+@kernel
+def lift(state: State, passengers: int, tile: int) -> int:
+    return e.on_tile(e.stem(e.LIFT, fullest_holder(state, p.HELICOPTER), passengers), tile)
+
+
+@kernel
+def finishing_move(state: State) -> int:
+    """With every treasure taken: the next move of a sure win by helicopters alone, or PASS."""
+    away = strays = below(state.players) & ~pawns_on(state, state.landing)
+    needed, group = 1, 0
+    while strays:
+        group = pawns_on(state, state.pawn[first(strays)])
+        strays &= ~group
+        needed += 1
+    if needed > state.held[p.HELICOPTER]:
+        return e.PASS
+    return (
+        lift(state, group, state.landing)
+        if away
+        else e.stem(e.ESCAPE, fullest_holder(state, p.HELICOPTER), 0)
+    )
+
+
+@kernel
+def evacuation(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> int:
+    """Lift everyone on this pawn's tile to the best place for it."""
+    here = state.pawn[seat]
+    survey_key_tiles(rules, state, memory.prices)
+    survey_hands(rules, state, memory)
+    find_errand(rules, state, w, memory, seat)
+    tile, _ = best_place(rules, state, w, memory, seat, state.land & ~only(here))
+    return lift(state, pawns_on(state, here), tile)
+
+
+@kernel
+def _trapped_seat(rules: Rules, state: State, w: Weights) -> int:
+    """A seat that is likely to drown in this flood, or the number of players if there is none."""
+    for seat in range(state.players):
+        tile = state.pawn[seat]
+        cut_off = has(state.flooded, tile) and not rules.adjacent[tile] & state.land
+        if cut_off and not swim_reach(rules, state, seat):
+            if flood_chance(state, tile, state.draws_left) > w.airlift_chance:
+                return seat
+    return state.players
+
+
+@kernel
+def _sandbag_before_flood(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
+    survey_key_tiles(rules, state, memory.prices)
+    move, best = e.PASS, _price_in_hand(rules, state, w, p.SANDBAGS, w.keep_sandbags)
+    tiles = state.flooded & (memory.prices.shrines | only(state.landing) | rules.adjacent[state.landing])
+    while tiles:
+        tile = first(tiles)
+        loss = worth(rules, state, w, memory.prices, tile) * flood_chance(state, tile, state.draws_left)
+        value = scaled(loss, w.sandbag_now) >> CERTAIN_BITS
+        if value > best:
+            move, best = e.on_tile(e.stem(e.SANDBAG, fullest_holder(state, p.SANDBAGS), 0), tile), value
+        tiles = rest(tiles)
+    return move
+
+
+@inlined
+def before_flood(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
+    """A special card to play before a turn's first flood card, or PASS."""
+    move = _sandbag_before_flood(rules, state, w, memory) if state.held[p.SANDBAGS] else e.PASS
+    if move != e.PASS or rules.helicopter_rescue:
+        return move
+    seat = _trapped_seat(rules, state, w)
+    if seat == state.players:
+        return e.PASS
+    if state.held[p.SANDBAGS]:
+        return e.on_tile(e.stem(e.SANDBAG, fullest_holder(state, p.SANDBAGS), 0), state.pawn[seat])
+    return evacuation(rules, state, w, memory, seat) if size(state.land) > 1 else e.PASS

@@ -1,0 +1,42 @@
+"""The `passive` policy: it acts only when a rule forces it, and then at random."""
+
+from islandsim.simulator.bits import first
+from islandsim.simulator.forbidden_island import events as e
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.flow import must_discard
+from islandsim.simulator.forbidden_island.reach import drowning, pawns_on, swim_reach
+from islandsim.simulator.forbidden_island.state import Rules, State
+from islandsim.simulator.jit import kernel
+from islandsim.simulator.records import Record
+from islandsim.simulator.streams import Stream, pick_member
+
+
+@kernel
+def _discard_any_kind(state: State, seat: int, luck: Stream) -> int:
+    kinds = 0
+    for card in range(p.CARD_KINDS):
+        kinds |= (state.hand[seat, card] > 0) << card
+    return e.stem(e.DISCARD, seat, pick_member(luck, kinds))
+
+
+@kernel
+def _rescue_anywhere(rules: Rules, state: State, luck: Stream) -> int:
+    holders = 0
+    for seat in range(state.players):
+        holders |= (state.hand[seat, p.HELICOPTER] > 0) << seat
+    passengers = pawns_on(state, state.pawn[first(drowning(rules, state))])
+    return e.on_tile(e.stem(e.LIFT, pick_member(luck, holders), passengers), pick_member(luck, state.land))
+
+
+@kernel
+def choose(rules: Rules, state: State, _weights: Record, _memory: Record, luck: Stream) -> int:
+    if state.awaits == p.ACTIONS:
+        return e.END
+    if state.awaits == p.DISCARDING:
+        return _discard_any_kind(state, first(must_discard(rules, state)), luck)
+    if state.awaits == p.SWIMMING:
+        seat = first(state.swimmers)
+        return e.on_tile(e.stem(e.SWIM, seat, 0), pick_member(luck, swim_reach(rules, state, seat)))
+    if state.awaits == p.RESCUE:
+        return _rescue_anywhere(rules, state, luck)
+    return e.PASS

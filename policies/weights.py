@@ -1,0 +1,53 @@
+"""Weights files: a policy's named numbers, and the rules they were trained under."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import tomli_w
+from pydantic import Field
+
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import blaming, read_toml, write_whole
+from islandsim.simulator.names import match
+from islandsim.simulator.policy import Policy, Weights
+from islandsim.simulator.schema import Schema, check_version
+
+FORMAT_VERSION = 1
+MAX_WEIGHT = 100_000  # products of three weights stay far inside 64 bits
+
+Weight = Annotated[int, Field(ge=0, le=MAX_WEIGHT)]
+
+
+class WeightsFile(Schema):
+    format_version: int = FORMAT_VERSION
+    game: str
+    policy: str
+    training: dict[str, Any] = Field(default_factory=dict)
+    weights: dict[str, Weight | list[Weight]]
+
+    @classmethod
+    def read(cls, path: Path) -> "WeightsFile":
+        data = read_toml(path)
+        with blaming(str(path)):
+            check_version(data, "weights file", FORMAT_VERSION)
+            return cls.parse(data)
+
+    def write(self, path: Path) -> None:
+        header = tomli_w.dumps(self.model_dump(exclude={"weights"}))
+        lines = [f"{name} = {value}\n" for name, value in self.weights.items()]
+        write_whole(path, f"{header}\n[weights]\n{''.join(lines)}")
+
+
+def _shape(value: int | list[int]) -> str:
+    return f"a list of {len(value)} numbers" if isinstance(value, list) else "one number"
+
+
+def changed_weights(policy: Policy, changes: Weights) -> Weights:
+    """The policy's weights with some replaced."""
+    weights = dict(policy.weights)
+    for key, value in changes.items():
+        name = match(f"weight of {policy.name}", key, weights)
+        if _shape(value) != _shape(weights[name]):
+            raise InputError(f"{name} should be {_shape(weights[name])}, not {_shape(value)}.")
+        weights[name] = value
+    return weights

@@ -1,0 +1,1 @@
+"""Tallies as tables and text."""

@@ -1,0 +1,1 @@
+"""The games' rules as compiled kernels, and the runner that plays them."""

@@ -1,0 +1,9 @@
+"""The failures that are reported with a message instead of a traceback."""
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the cure."""
+
+
+class PolicyError(RuntimeError):
+    """A policy broke the rules. The message names the game that shows it."""

@@ -1,0 +1,103 @@
+"""Read text files as people really save them, and write them without losing anything."""
+
+import codecs
+import json
+import os
+import re
+import sys
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from islandsim.simulator.errors import InputError
+
+MAX_BYTES = 256 * 2**20
+STANDARD_INPUT = "-"
+_NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Prefix any bad-input message raised inside with where the input came from."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _read_bytes(path: Path) -> bytes:
+    if str(path) == STANDARD_INPUT:
+        return sys.stdin.buffer.read(MAX_BYTES + 1)
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def read_text(path: Path) -> str:
+    """Read UTF-8, UTF-16 or Windows text, with any byte-order mark and line ending."""
+    data = _read_bytes(path)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES // 2**20} MB. Split it into smaller files.")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return re.sub(r"\r+\n?", "\n", text)
+    raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def read_json_values(path: Path) -> Iterator[tuple[int, Any]]:
+    """Yield (line, value) for one JSON value, one on each line, or each item of a list."""
+    text, decoder = read_text(path), json.JSONDecoder()
+    start = _NOT_SPACE.search(text)
+    if not start:
+        raise InputError(f"{path} is empty. Give one JSON object, or one on each line.")
+    line, counted = 1, 0
+    while start:
+        line += text.count("\n", counted, start.start())
+        counted = start.start()
+        try:
+            value, end = decoder.raw_decode(text, counted)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not valid JSON: {error}.") from None
+        for item in value if isinstance(value, list) and value else [value]:
+            yield line, item
+        start = _NOT_SPACE.search(text, end)
+
+
+def check_writable(path: Path, *, overwrite: bool) -> None:
+    """Refuse a destination before any work is spent on filling it."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a file name.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or add --overwrite.")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write in {path.parent}. Create that folder, or choose another.")
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Write atomically: a reader, or a crash, finds the old file or the new one."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Forbidden Island: settings, state, moves, chance and notation."""

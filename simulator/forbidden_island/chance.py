@@ -1,0 +1,76 @@
+"""Drawing cards: which can come up, and what each does."""
+
+from islandsim.simulator.bits import has, only
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.cards import (
+    add_to_discard,
+    change_hand,
+    next_flood_cards,
+    reshuffle_treasure,
+    stack_flood_discard,
+    take_flood_card,
+    take_from_deck,
+)
+from islandsim.simulator.forbidden_island.flow import loss_by_sinking
+from islandsim.simulator.forbidden_island.reach import pawns_on
+from islandsim.simulator.forbidden_island.state import Rules, State
+from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.streams import Stream, pick_by_count, pick_member
+
+
+@inlined
+def pick_treasure_card(state: State, stream: Stream) -> int:
+    if state.deck_size:
+        return pick_by_count(stream, state.deck, state.deck_size)
+    return pick_by_count(stream, state.discard, state.discard_size)
+
+
+@inlined
+def pick_flood_card(state: State, stream: Stream) -> int:
+    return pick_member(stream, next_flood_cards(state))
+
+
+@kernel
+def _waters_rise(rules: Rules, state: State) -> None:
+    add_to_discard(state, p.WATERS_RISE, 1)
+    if state.water_level < rules.top_level:
+        state.water_level += 1
+    elif rules.skull_loses:
+        state.water_level += 1
+        state.outcome = p.LOST_WATER
+    stack_flood_discard(state)
+
+
+@inlined
+def draw_treasure_card(rules: Rules, state: State, card: int) -> None:
+    if not state.deck_size:
+        reshuffle_treasure(state)
+    take_from_deck(state, card)
+    state.draws_left -= 1
+    if card == p.WATERS_RISE:
+        _waters_rise(rules, state)
+    else:
+        change_hand(rules, state, state.active, card, 1)
+    if not state.deck_size and rules.reshuffle_when_empty:
+        reshuffle_treasure(state)
+
+
+@kernel
+def _sink(rules: Rules, state: State, tile: int) -> None:
+    state.flooded &= ~only(tile)
+    state.land &= ~only(tile)
+    state.swimmers = pawns_on(state, tile)
+    state.outcome = loss_by_sinking(rules, state)
+
+
+@inlined
+def draw_flood_card(rules: Rules, state: State, tile: int) -> None:
+    take_flood_card(state, tile)
+    state.draws_left -= 1
+    if has(state.flooded, tile):
+        _sink(rules, state, tile)
+    else:
+        state.flooded |= only(tile)
+        state.flood_discard |= only(tile)
+    if not state.flood_groups and rules.reshuffle_when_empty:
+        stack_flood_discard(state)

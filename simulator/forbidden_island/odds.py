@@ -1,0 +1,34 @@
+"""Card counting for policies. Chances are integers out of CERTAIN, so that every device agrees."""
+
+from islandsim.simulator.bits import has, size
+from islandsim.simulator.forbidden_island.pieces import WATERS_RISE
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.jit import inlined, kernel
+
+CERTAIN_BITS = 8
+CERTAIN = 1 << CERTAIN_BITS
+
+
+@inlined
+def chance_in_group(group: int, draws: int) -> int:
+    """The chance that one card of a shuffled group is among the first `draws` drawn from it."""
+    return min(CERTAIN, CERTAIN * max(draws, 0) // max(size(group), 1))
+
+
+@kernel
+def flood_chance(state: State, tile: int, draws: int) -> int:
+    """The chance that the tile's card is among the next `draws` flood cards, if the waters do not rise."""
+    for level in range(state.flood_groups - 1, -1, -1):
+        group = state.flood_deck[level]
+        if has(group, tile):
+            return chance_in_group(group, draws)
+        draws -= size(group)
+    return chance_in_group(state.flood_discard, draws)
+
+
+@inlined
+def expected_rises(state: State, draws: int) -> int:
+    """The mean number of Waters Rise among the next `draws` treasure cards, times CERTAIN."""
+    from_deck = min(draws, state.deck_size)
+    rises = CERTAIN * from_deck * state.deck[WATERS_RISE] // max(state.deck_size, 1)
+    return rises + CERTAIN * (draws - from_deck) * state.discard[WATERS_RISE] // max(state.discard_size, 1)

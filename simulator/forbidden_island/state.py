@@ -1,0 +1,122 @@
+"""The two records that the kernel works on: the fixed rules, and one game's state.
+
+Sets of tiles, seats and treasures are bit sets. The state holds no hidden order: a deck is only its
+contents, and a card is chosen when it is drawn. So a policy may see all of it.
+"""
+
+from itertools import count, takewhile
+
+from islandsim.simulator.forbidden_island.layouts import DIAGONALS, DIRECTIONS, Spot, spots
+from islandsim.simulator.forbidden_island.pieces import (
+    CARD_KINDS,
+    MAX_LEVELS,
+    MAX_PLAYERS,
+    MAX_TILES,
+    NO_ABILITY,
+    ROLE_COUNT,
+    ROLES,
+    TREASURE_COUNT,
+)
+from islandsim.simulator.forbidden_island.settings import Settings
+from islandsim.simulator.records import Ints, Record, array
+
+
+class Rules(Record):
+    """Settings as numbers and tables. Changing them never recompiles."""
+
+    actions_per_turn: int
+    hand_limit: int
+    starting_hand: int
+    treasure_draws: int
+    cards_to_capture: int
+    initial_floods: int
+    skull_loses: int
+    max_turns: int
+    helicopter_rescue: int
+    engineer_tiles: int
+    navigator_steps: int
+    pilot_flights: int
+    tile_count: int
+    diver_turns: int
+    navigated_diver_dives: int
+    limit_after_draws: int
+    reshuffle_when_empty: int
+    top_level: int
+    island: int  # every tile
+    deck: Ints = array(CARD_KINDS)
+    ability: Ints = array(ROLE_COUNT)  # the role itself, or NO_ABILITY
+    flood_cards: Ints = array(MAX_LEVELS + 2)  # by water level, from 0 to the skull
+    adjacent: Ints = array(MAX_TILES)
+    surrounding: Ints = array(MAX_TILES)  # adjacent or diagonal
+    line: Ints = array(MAX_TILES, len(DIRECTIONS))  # the tiles in each direction, as far as the sea
+
+
+class State(Record):
+    awaits: int
+    phase: int
+    outcome: int
+    turn_number: int
+    active: int
+    actions_left: int
+    draws_left: int
+    flights_used: int
+    water_level: int
+    captured: int
+    land: int  # the tiles not sunk
+    flooded: int
+    landing: int
+    players: int
+    swimmers: int  # seats on a sunk tile
+    overfull: int  # seats over the hand limit
+    role: Ints = array(MAX_PLAYERS)
+    ability: Ints = array(MAX_PLAYERS)
+    pawn: Ints = array(MAX_PLAYERS)
+    hand_size: Ints = array(MAX_PLAYERS)
+    hand: Ints = array(MAX_PLAYERS, CARD_KINDS)
+    held: Ints = array(CARD_KINDS)  # by the whole team
+    deck_size: int
+    deck: Ints = array(CARD_KINDS)
+    discard_size: int
+    discard: Ints = array(CARD_KINDS)
+    shrines: Ints = array(TREASURE_COUNT)  # each treasure's two tiles
+    flood_discard: int
+    flood_groups: int
+    flood_deck: Ints = array(MAX_TILES)  # a stack of shuffled groups, none empty, the top one last
+    tile_named: Ints = array(MAX_TILES)  # where each of TILES lies
+
+
+def _tile_set(places: list[Spot], wanted: list[Spot]) -> int:
+    return sum(1 << places.index(spot) for spot in wanted if spot in places)
+
+
+def _straight_on(places: list[Spot], start: Spot, direction: Spot) -> list[Spot]:
+    ahead = ((start[0] + direction[0] * steps, start[1] + direction[1] * steps) for steps in count(1))
+    return list(takewhile(places.__contains__, ahead))
+
+
+def _fill_geometry(rules: Rules, places: list[Spot]) -> None:
+    rules.island = (1 << len(places)) - 1
+    for tile, (row, column) in enumerate(places):
+        sides = [(row + down, column + right) for down, right in DIRECTIONS]
+        corners = [(row + down, column + right) for down, right in DIAGONALS]
+        rules.adjacent[tile] = _tile_set(places, sides)
+        rules.surrounding[tile] = _tile_set(places, sides + corners)
+        rules.line[tile] = [_tile_set(places, _straight_on(places, (row, column), way)) for way in DIRECTIONS]
+
+
+def build_rules(settings: Settings) -> Rules:
+    rules = Rules.blank()
+    for name in Rules.__annotations__:
+        if name in Settings.model_fields:
+            setattr(rules, name, getattr(settings, name))
+    rules.tile_count = settings.tile_count
+    rules.diver_turns = settings.diver_path == "any"
+    rules.navigated_diver_dives = settings.navigated_diver == "dives"
+    rules.limit_after_draws = settings.hand_limit_check == "after-draws"
+    rules.reshuffle_when_empty = settings.reshuffle == "when-empty"
+    rules.top_level = len(settings.water_meter)
+    rules.deck[:] = settings.deck
+    rules.ability[:] = [role if settings.abilities[name] else NO_ABILITY for role, name in enumerate(ROLES)]
+    rules.flood_cards[1 : rules.top_level + 1] = settings.water_meter
+    _fill_geometry(rules, spots(settings.layout))
+    return rules

@@ -1,0 +1,113 @@
+"""Compile kernels, and cache them under a key that any edit to their sources changes."""
+
+import hashlib
+import os
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import platformdirs
+from numba.extending import intrinsic, register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+CACHE_VARIABLE = "ISLANDSIM_CACHE"
+PACKAGE = Path(__file__).parent.parent
+# Without numba's runtime nothing is reference-counted, and a kernel that allocates fails to compile.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_LOCK = threading.RLock()
+
+
+def kernel(function: F) -> F:
+    """Mark a function as callable from compiled code. It compiles with the entry point that uses it."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+def inlined(function: F) -> F:
+    """A `kernel` function on the hottest path, which is always merged into its callers."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def recast(_context: Any, block: Any, layout: Any) -> Any:
+    """View the memory of the record `block` as a record of the dtype `layout`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+
+    return layout.dtype(block, layout), generate
+
+
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*.py")):
+        digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()
+
+
+# Taken before any kernel is imported, to notice a file that is edited while the process runs.
+_DIGESTS_AT_IMPORT = {folder: _digest(PACKAGE / folder) for folder in ("simulator", "policies")}
+
+
+def _cache_folder(sources: tuple[str, ...]) -> Path | None:
+    """A writable folder for code built from these sources, or None if it must not be cached."""
+    digests = [_digest(PACKAGE / folder) for folder in sources]
+    if digests != [_DIGESTS_AT_IMPORT[folder] for folder in sources]:
+        return None
+    flags = (numba.__version__, numba.config.BOUNDSCHECK, str(numba.config.OPT))
+    root = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("islandsim"))
+    folder = root / hashlib.sha256(repr((digests, flags)).encode()).hexdigest()[:20]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+def _cache_in(dispatcher: Any, folder: Path) -> None:
+    """numba reads its cache folder from a global, which belongs to the user's own code."""
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        dispatcher.enable_caching()
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+class Entry:
+    """A function that Python calls, compiled or loaded from the cache on first use.
+
+    numba's own cache looks only at the file of the function itself, and would keep stale callees.
+    `sources` names the package folders that hold everything this one calls.
+    """
+
+    def __init__(
+        self, function: Callable[..., Any], signature: Any, sources: tuple[str, ...] = ("simulator",)
+    ) -> None:
+        self._function, self._signature, self._sources = function, signature, sources
+        self._dispatcher: Any = None
+
+    def compiled(self) -> Any:
+        with _LOCK:
+            if self._dispatcher is None:
+                self._dispatcher = self._build()
+        return self._dispatcher
+
+    def _build(self) -> Any:
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)
+        if folder := _cache_folder(self._sources):
+            _cache_in(dispatcher, folder)
+        dispatcher.compile(self._signature)
+        dispatcher.disable_compile()
+        return dispatcher
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.compiled()(*arguments)
+
+
+def type_of(record: Any) -> Any:
+    """The numba type of a Record class, for signatures."""
+    return numba.from_dtype(record.dtype)

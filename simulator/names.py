@@ -1,0 +1,52 @@
+"""Match names as people type them."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from islandsim.simulator.errors import InputError
+
+LONGEST_LIST = 12
+LONGEST_QUOTE = 80
+
+
+@lru_cache(maxsize=4096)
+def _plain(text: str) -> str:
+    """Drop what people vary: case, spacing, punctuation and a plural's s."""
+    return "".join(filter(str.isalnum, text.casefold())).removesuffix("s")
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "..."
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names joined by commas, short enough for a message."""
+    rest = len(names) - LONGEST_LIST
+    return ", ".join(names[:LONGEST_LIST]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def match(kind: str, text: str, choices: Iterable[str], aliases: Mapping[str, str] | None = None) -> str:
+    """Return the choice that `text` spells, or refuse it and suggest the nearest."""
+    names = list(choices)
+    if text in names:
+        return text
+    spellings = {_plain(alias): name for alias, name in (aliases or {}).items() if name in names}
+    spellings |= {_plain(name): name for name in names}
+    if _plain(text) in spellings:
+        return spellings[_plain(text)]
+    near = difflib.get_close_matches(_plain(text[:LONGEST_QUOTE]), spellings, n=1)
+    cure = f"Did you mean {spellings[near[0]]!r}?" if near else f"Choose from: {listed(names)}."
+    raise InputError(f"Unknown {kind} {quoted(text)}. {cure}")
+
+
+def repeated(names: Sequence[str]) -> str | None:
+    """The first name that occurs twice, if any does."""
+    seen = set()
+    for name in names:
+        if name in seen:
+            return name
+        seen.add(name)
+    return None

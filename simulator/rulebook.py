@@ -1,0 +1,132 @@
+"""Turn a preset or a rules file, and single changes, into one game's validated settings."""
+
+import json
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import blaming, read_toml
+from islandsim.simulator.names import match, quoted
+from islandsim.simulator.schema import Schema, check_version
+
+FORMAT_VERSION = 1
+DEFAULT_PRESET = "default"
+_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
+
+class GameSettings(Schema):
+    """A game's settings. Field defaults are the `default` preset; other presets list their changes."""
+
+    game: ClassVar[str]
+    presets: ClassVar[dict[str, dict[str, Any]]]
+
+    @classmethod
+    def read_linked_files(cls, changes: dict[str, Any], folder: Path) -> dict[str, Any]:
+        """Replace settings that name a data file, relative to `folder`, by its content."""
+        return changes
+
+    def flat(self) -> dict[str, Any]:
+        """Every setting under the dotted key that `--set` takes."""
+        return dict(_flatten(self.model_dump()))
+
+
+S = TypeVar("S", bound=GameSettings, covariant=True)
+
+
+@dataclass(frozen=True)
+class Rulebook(Generic[S]):
+    """Settings, with the preset they started from and the name that results show."""
+
+    name: str
+    preset: str
+    settings: S
+
+    @property
+    def changes(self) -> str:
+        """The settings that differ from the preset, as `key=value` joined by semicolons."""
+        kind = type(self.settings)
+        standard = kind.parse(kind.presets[self.preset]).flat()
+        changed = {key: value for key, value in self.settings.flat().items() if standard.get(key) != value}
+        return ";".join(f"{key}={value_text(value)}" for key, value in changed.items())
+
+
+def value_text(value: object) -> str:
+    """A setting's value as `--set` takes it."""
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in data.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _parse_value(text: str) -> object:
+    if text.lower() in _SWITCHES:
+        return _SWITCHES[text.lower()]
+    try:
+        return tomllib.loads(f"value = [{text}]" if "," in text and text[0] != "[" else f"value = {text}")[
+            "value"
+        ]
+    except (ValueError, RecursionError):
+        return text
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
+    """Read `KEY=VALUE` texts."""
+    changes = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not value.strip():
+            raise InputError(f"--set takes KEY=VALUE, such as max_turns=100, not {quoted(assignment)}.")
+        changes[key.strip()] = _parse_value(value.strip())
+    return changes
+
+
+def _apply(kind: type[GameSettings], values: dict[str, Any], changes: dict[str, Any], folder: Path) -> None:
+    """Merge `changes` into `values`; a table, such as `abilities`, is changed one entry at a time."""
+    spelled: dict[str, Any] = {}
+    for key, value in changes.items():
+        head, dot, entry = key.partition(".")
+        name = match("setting", head, values)
+        if dot and not isinstance(values[name], dict):
+            raise InputError(f"{name} has no parts, so {quoted(key)} is not a setting. Set {name} itself.")
+        spelled[name] = _merged(spelled.get(name, {}), {entry: value}) if dot else value
+    for name, value in kind.read_linked_files(spelled, folder).items():
+        values[name] = _merged(values[name], value)
+
+
+def _merged(old: object, new: object) -> object:
+    return old | new if isinstance(old, dict) and isinstance(new, dict) else new
+
+
+def _read_rules_file(kind: type[GameSettings], path: Path) -> tuple[str, dict[str, Any]]:
+    changes = read_toml(path)
+    with blaming(str(path)):
+        check_version(changes, "rules file", FORMAT_VERSION)
+        changes.pop("format_version", None)
+        game = changes.pop("game", kind.game)
+        if game != kind.game:
+            raise InputError(f"These rules are for {quoted(game)}, not {kind.game}. Name that game instead.")
+        return match("preset", str(changes.pop("preset", DEFAULT_PRESET)), kind.presets), changes
+
+
+def load_rulebook(kind: type[S], rules: str | Path, changes: Mapping[str, Any] | None = None) -> Rulebook[S]:
+    """Settings from a preset's name or a rules file's path, with `changes` on top."""
+    path = Path(rules)
+    is_file = rules not in kind.presets and bool(path.suffix or len(path.parts) > 1 or path.is_file())
+    preset, filed = (
+        _read_rules_file(kind, path) if is_file else (match("rules", str(rules), kind.presets), {})
+    )
+    values = kind.parse(kind.presets[preset]).model_dump()
+    if is_file:
+        with blaming(str(path)):
+            _apply(kind, values, filed, path.parent)
+            values = kind.parse(values).model_dump()
+    _apply(kind, values, dict(changes or {}), Path())
+    return Rulebook(path.name if is_file else preset, preset, kind.parse(values))

@@ -1,0 +1,1 @@
+"""Cells to chunks to threads to tallies, for any game."""

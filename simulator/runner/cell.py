@@ -1,0 +1,47 @@
+"""What the runner needs of a game: cells that play numbered games and count them."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import numpy as np
+import numpy.typing as npt
+
+Labels = Mapping[str, str | int]
+Rows = npt.NDArray[np.void]  # one record for each game
+Tally = dict[str, npt.NDArray[np.int64]]  # named counts, which add up over games
+
+
+class Cell(Protocol):
+    def labels(self) -> Labels:
+        """What tells this cell from the others of its grid."""
+
+    def prepare(self) -> None:
+        """Compile, or load from the cache."""
+
+    def play(self, key: int, first: int, count: int) -> Rows:
+        """Play games `first` to `first + count - 1`. A pure function, which releases the GIL."""
+
+    def tally(self, rows: Rows) -> Tally: ...
+
+    def win_rates(self, tally: Tally) -> list[float]:
+        """The rate of each policy at the table, in the cell's own order."""
+
+
+def stream_key(*parts: object) -> int:
+    """A kernel's 63-bit key for these names and numbers. Different parts give unrelated streams."""
+    digest = hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little") >> 1
+
+
+def cell_key(seed: int, cell: Cell) -> int:
+    """Each cell gets its own streams, which do not depend on what else is in the grid."""
+    return stream_key("simulate", seed, *cell.labels().values())
+
+
+def histogram(*axes: tuple[npt.NDArray[Any], int]) -> npt.NDArray[np.int64]:
+    """Count the combinations of several columns, each given with its number of values."""
+    shape = tuple(length for _, length in axes)
+    places = np.ravel_multi_index([column for column, _ in axes], shape)
+    return np.bincount(np.ravel(places), minlength=math.prod(shape)).reshape(shape)

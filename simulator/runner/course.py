@@ -1,0 +1,70 @@
+"""One cell's way to its target: hand out chunks, and count them in order."""
+
+from dataclasses import dataclass, field
+
+from islandsim.simulator.runner.cell import Cell, Tally
+from islandsim.simulator.runner.targets import Target
+
+# Chunks are short so that Ctrl-C is quick, and bounded so that memory is.
+CHUNK_SECONDS = 0.1
+MAX_CHUNK_GAMES = 32_768
+MAX_CHUNK_GROWTH = 16
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """The result of consecutive games."""
+
+    first: int
+    count: int
+    tally: Tally
+    seconds: float
+
+
+@dataclass
+class Job:
+    """A cell with its streams. `tally` always counts exactly games 0 to `games` - 1."""
+
+    cell: Cell
+    key: int
+    games: int = 0
+    tally: Tally = field(default_factory=dict)
+    chunk_games: int = 4
+
+    def win_rates(self) -> list[float]:
+        return self.cell.win_rates(self.tally) if self.games else []
+
+
+class Course:
+    """Schedules one job. Chunk sizes follow the clock, but which games are played does not."""
+
+    def __init__(self, job: Job, target: Target) -> None:
+        self.job, self._target = job, target
+        self._handed_out = job.games
+        self._early: dict[int, Chunk] = {}
+        self._stop = target.next_stop(job.games, job.win_rates())
+        self.forecast = target.forecast(job.games, job.win_rates())
+
+    @property
+    def has_work(self) -> bool:
+        return self._handed_out < self._stop
+
+    def next_chunk(self) -> tuple[int, int]:
+        """The first game and the count of a chunk to play."""
+        first, count = self._handed_out, min(self.job.chunk_games, self._stop - self._handed_out)
+        self._handed_out += count
+        return first, count
+
+    def receive(self, chunk: Chunk) -> None:
+        job = self.job
+        fitting = chunk.count * CHUNK_SECONDS / max(chunk.seconds, CHUNK_SECONDS / MAX_CHUNK_GROWTH)
+        job.chunk_games = max(1, min(int(fitting), MAX_CHUNK_GAMES))
+        self._early[chunk.first] = chunk
+        while ready := self._early.pop(job.games, None):
+            job.tally = {name: job.tally.get(name, 0) + counts for name, counts in ready.tally.items()}
+            job.games += ready.count
+        if job.games == self._stop:
+            self._stop = self._target.next_stop(job.games, job.win_rates())
+            self.forecast = max(self._stop, self._target.forecast(job.games, job.win_rates()))
+            if not self.has_work:
+                self.forecast = job.games
