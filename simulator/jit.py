@@ -2,12 +2,15 @@
 
 import hashlib
 import os
+import platform
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+import llvmlite.binding as llvm
 import numba
 import platformdirs
 from numba.extending import intrinsic, register_jitable
@@ -77,6 +80,19 @@ def _cache_in(dispatcher: Any, folder: Path) -> None:
         numba.config.CACHE_DIR = theirs
 
 
+@contextmanager
+def _keeping_conditional_moves() -> Iterator[None]:
+    """On x86, LLVM turns a loop's `max` back into a branch, which random games cannot predict."""
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    if is_x86:
+        llvm.set_option("", "-x86-cmov-converter=false")
+    try:
+        yield
+    finally:
+        if is_x86:
+            llvm.set_option("", "-x86-cmov-converter=true")
+
+
 class Entry:
     """A function that Python calls, compiled or loaded from the cache on first use.
 
@@ -100,7 +116,8 @@ class Entry:
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)
         if folder := _cache_folder(self._sources):
             _cache_in(dispatcher, folder)
-        dispatcher.compile(self._signature)
+        with _keeping_conditional_moves():
+            dispatcher.compile(self._signature)
         dispatcher.disable_compile()
         return dispatcher
 

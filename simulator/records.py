@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 Ints = npt.NDArray[np.int64]
-Bytes = npt.NDArray[np.int8]
+Bytes = npt.NDArray[np.uint8]
 
 
 def array(*shape: int, of: Any = np.int64) -> Any:

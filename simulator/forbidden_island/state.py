@@ -6,6 +6,8 @@ contents, and a card is chosen when it is drawn. So a policy may see all of it.
 
 from itertools import count, takewhile
 
+import numpy as np
+
 from islandsim.simulator.forbidden_island.layouts import DIAGONALS, DIRECTIONS, Spot, spots
 from islandsim.simulator.forbidden_island.pieces import (
     CARD_KINDS,
@@ -18,7 +20,9 @@ from islandsim.simulator.forbidden_island.pieces import (
     TREASURE_COUNT,
 )
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.records import Ints, Record, array
+from islandsim.simulator.records import Bytes, Ints, Record, array
+
+FAR = 15
 
 
 class Rules(Record):
@@ -49,6 +53,8 @@ class Rules(Record):
     adjacent: Ints = array(MAX_TILES)
     surrounding: Ints = array(MAX_TILES)  # adjacent or diagonal
     line: Ints = array(MAX_TILES, len(DIRECTIONS))  # the tiles in each direction, as far as the sea
+    # Steps between two tiles of the whole island, up to FAR: by sides alone [0], or diagonally too [1].
+    distance: Bytes = array(2, MAX_TILES, MAX_TILES, of=np.uint8)
 
 
 class State(Record):
@@ -104,6 +110,16 @@ def _fill_geometry(rules: Rules, places: list[Spot]) -> None:
         rules.line[tile] = [_tile_set(places, _straight_on(places, (row, column), way)) for way in DIRECTIONS]
 
 
+def _distances(neighbours: Ints) -> Ints:
+    linked = neighbours[:, None] >> np.arange(MAX_TILES) & 1
+    reached = np.eye(MAX_TILES, dtype=np.int64)
+    steps = np.zeros_like(reached)
+    for _ in range(FAR):
+        steps += 1 - reached
+        reached = np.sign(reached + reached @ linked)
+    return steps
+
+
 def build_rules(settings: Settings) -> Rules:
     rules = Rules.blank()
     for name in Rules.__annotations__:
@@ -119,4 +135,5 @@ def build_rules(settings: Settings) -> Rules:
     rules.ability[:] = [role if settings.abilities[name] else NO_ABILITY for role, name in enumerate(ROLES)]
     rules.flood_cards[1 : rules.top_level + 1] = settings.water_meter
     _fill_geometry(rules, spots(settings.layout))
+    rules.distance[:] = _distances(rules.adjacent), _distances(rules.surrounding)
     return rules

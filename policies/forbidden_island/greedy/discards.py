@@ -1,9 +1,8 @@
 """Over the hand limit: throw away the cheapest card, or play a special one if that costs less."""
 
-from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand
+from islandsim.policies.forbidden_island.greedy.errands import NO_VALUE, best_place, find_errand
 from islandsim.policies.forbidden_island.greedy.hands import keeping_value, survey_hands
 from islandsim.policies.forbidden_island.greedy.memory import Memory
-from islandsim.policies.forbidden_island.greedy.route import NO_VALUE
 from islandsim.policies.forbidden_island.greedy.specials import helicopter_price
 from islandsim.policies.forbidden_island.greedy.tiles import shoring_value, survey_key_tiles, survey_risks
 from islandsim.policies.forbidden_island.greedy.weights import Weights, scaled
@@ -41,12 +40,12 @@ def _best_sandbag(rules: Rules, state: State, w: Weights, memory: Memory, seat: 
 def _best_lift(
     rules: Rules, state: State, w: Weights, memory: Memory, holder: int, price: int
 ) -> tuple[int, int]:
-    survey_hands(rules, state, memory)
+    survey_hands(rules, state, memory.hands)
     move, best, errand = e.stem(e.DISCARD, holder, p.HELICOPTER), 0, memory.errand
     for seat in range(state.players):
         find_errand(rules, state, w, memory, seat)
         goals = (only(errand.shrine) | only(errand.partner) | only(state.landing)) & ~only(state.pawn[seat])
-        tile, gain = best_place(rules, state, w, memory, seat, goals) if goals else (0, 0)
+        tile, gain = best_place(rules, state, w, memory, seat, goals)
         if gain > best:
             move, best = e.on_tile(e.stem(e.LIFT, holder, only(seat)), tile), gain
     return move, price - best

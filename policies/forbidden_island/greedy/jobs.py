@@ -1,8 +1,8 @@
 """List and price what the active player could spend actions on, apart from moving."""
 
-from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand
-from islandsim.policies.forbidden_island.greedy.hands import cards_to_give, gift_value, wanted_kinds
-from islandsim.policies.forbidden_island.greedy.memory import FIRST_DEED, JOB_BITS, MAX_DEEDS, Jobs, Memory
+from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand, ranked, unranked
+from islandsim.policies.forbidden_island.greedy.hands import cards_to_give, wanted_kinds
+from islandsim.policies.forbidden_island.greedy.memory import FIRST_DEED, MAX_DEEDS, Jobs, Memory
 from islandsim.policies.forbidden_island.greedy.tiles import shoring_value
 from islandsim.policies.forbidden_island.greedy.weights import Weights, scaled
 from islandsim.simulator.bits import below, first, only, rest
@@ -12,8 +12,6 @@ from islandsim.simulator.forbidden_island.reach import navigated_reach, within_a
 from islandsim.simulator.forbidden_island.state import Rules, State
 from islandsim.simulator.jit import inlined, kernel
 
-ANYWHERE = -1
-
 
 @inlined
 def jobs_at(rules: Rules, state: State, jobs: Jobs, tile: int) -> int:
@@ -22,66 +20,71 @@ def jobs_at(rules: Rules, state: State, jobs: Jobs, tile: int) -> int:
 
 
 @inlined
-def _add_deed(jobs: Jobs, move: int, tiles: int, value: int) -> None:
+def best_job(jobs: Jobs, choice: int) -> int:
+    best = 0
+    while choice:
+        best = max(best, jobs.rank[first(choice)])
+        choice = rest(choice)
+    return unranked(best)[1]
+
+
+@inlined
+def _new_deed(jobs: Jobs, move: int, value: int) -> int:
+    """The set of the one new job, or an empty set if it is worthless or there is no room."""
     if value <= 0 or jobs.deeds == MAX_DEEDS:
-        return
+        return 0
     job = FIRST_DEED + jobs.deeds
     jobs.deed_move[jobs.deeds] = move
-    jobs.rank[job] = value << JOB_BITS | job
+    jobs.rank[job] = ranked(value, job)
     jobs.deeds += 1
-    if tiles == ANYWHERE:
-        jobs.anywhere |= only(job)
-        return
-    while tiles:
-        jobs.deeds_at[first(tiles)] |= only(job)
-        tiles = rest(tiles)
+    return only(job)
 
 
-@kernel
-def _add_gifts(rules: Rules, state: State, w: Weights, memory: Memory, treasure: int) -> None:
-    """The cards of one kind all go to the player who can use them best."""
-    giver, receiver, best = state.active, 0, 0
-    others = below(state.players) & ~only(giver)
-    while others:
-        value = gift_value(rules, state, w, memory, (giver, first(others)), treasure)
-        receiver = first(others) if value > best else receiver
-        best = max(best, value)
-        others = rest(others)
-    if best:
-        where = ANYWHERE if state.ability[giver] == p.MESSENGER else only(state.pawn[receiver])
-        for _ in range(cards_to_give(rules, state, giver, receiver, treasure)):
-            _add_deed(memory.jobs, e.stem(e.GIVE, receiver, treasure), where, best)
+@inlined
+def _add_card_deeds(rules: Rules, state: State, w: Weights, memory: Memory, treasure: int) -> None:
+    """Capture with this kind, or give all of it to the player who can use it best."""
+    jobs, mine = memory.jobs, state.hand[state.active, treasure]
+    value, receiver = unranked(memory.errand.best_gift[treasure])
+    if mine >= rules.cards_to_capture:
+        deed = _new_deed(jobs, e.stem(e.CAPTURE, 0, treasure), w.capture + 1)
+        jobs.deeds_at[first(state.shrines[treasure])] |= deed
+        jobs.deeds_at[first(rest(state.shrines[treasure]))] |= deed
+    elif value:
+        for _ in range(cards_to_give(rules, mine, state.hand[receiver, treasure])):
+            deed = _new_deed(jobs, e.stem(e.GIVE, receiver, treasure), value)
+            jobs.deeds_at[state.pawn[receiver]] |= deed
+            jobs.anywhere |= deed * (state.ability[state.active] == p.MESSENGER)
 
 
 @kernel
 def _add_navigations(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
-    for seat in range(state.players):
-        tiles = 0 if seat == state.active else navigated_reach(rules, state, seat)
-        if tiles:
-            find_errand(rules, state, w, memory, seat)
-            tile, gain = best_place(rules, state, w, memory, seat, tiles)
-            _add_deed(
-                memory.jobs, e.on_tile(e.stem(e.NAVIGATE, seat, 0), tile), ANYWHERE, scaled(gain, w.navigate)
-            )
+    others = below(state.players) & ~only(state.active)
+    while others:
+        seat = first(others)
+        find_errand(rules, state, w, memory, seat)
+        tile, gain = best_place(rules, state, w, memory, seat, navigated_reach(rules, state, seat))
+        move = e.on_tile(e.stem(e.NAVIGATE, seat, 0), tile)
+        memory.jobs.anywhere |= _new_deed(memory.jobs, move, scaled(max(gain, 0), w.navigate))
+        others = rest(others)
 
 
 @kernel
 def list_jobs(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
+    """Price every job, and leave the active player's errand in memory."""
     jobs, flooded = memory.jobs, state.flooded
+    jobs.best_shoring = ranked(0, state.landing)
     while flooded:
         tile = first(flooded)
-        jobs.rank[tile] = (shoring_value(rules, state, w, memory.prices, tile) + 1) << JOB_BITS | tile
+        jobs.rank[tile] = ranked(shoring_value(rules, state, w, memory.prices, tile) + 1, tile)
+        jobs.best_shoring = max(jobs.best_shoring, jobs.rank[tile])
         flooded = rest(flooded)
     jobs.deeds = jobs.anywhere = 0
     for tile in range(p.MAX_TILES):
         jobs.deeds_at[tile] = 0
-    kinds = wanted_kinds(state, state.active)
-    while kinds:
-        treasure = first(kinds)
-        if state.hand[state.active, treasure] >= rules.cards_to_capture:
-            _add_deed(jobs, e.stem(e.CAPTURE, 0, treasure), state.shrines[treasure], w.capture + 1)
-        else:
-            _add_gifts(rules, state, w, memory, treasure)
-        kinds = rest(kinds)
     if state.ability[state.active] == p.NAVIGATOR:
         _add_navigations(rules, state, w, memory)
+    find_errand(rules, state, w, memory, state.active)
+    kinds = wanted_kinds(memory.hands, state.active)
+    while kinds:
+        _add_card_deeds(rules, state, w, memory, first(kinds))
+        kinds = rest(kinds)

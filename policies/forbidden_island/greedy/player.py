@@ -3,9 +3,9 @@
 from islandsim.policies.forbidden_island.greedy.discards import shed_card
 from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand, sum_detours
 from islandsim.policies.forbidden_island.greedy.hands import survey_hands
-from islandsim.policies.forbidden_island.greedy.jobs import jobs_at, list_jobs
+from islandsim.policies.forbidden_island.greedy.jobs import best_job, jobs_at, list_jobs
 from islandsim.policies.forbidden_island.greedy.memory import FIRST_DEED, Memory
-from islandsim.policies.forbidden_island.greedy.route import best_job, plan_route
+from islandsim.policies.forbidden_island.greedy.route import better_by_helicopter, plan_route
 from islandsim.policies.forbidden_island.greedy.specials import before_flood, evacuation, finishing_move, lift
 from islandsim.policies.forbidden_island.greedy.tiles import survey_key_tiles, survey_risks
 from islandsim.policies.forbidden_island.greedy.weights import Weights
@@ -23,65 +23,73 @@ NO_PLAN = 0
 
 @inlined
 def _shore(rules: Rules, state: State, memory: Memory, tile: int, here: int) -> int:
-    """Shore up `tile`; the engineer adds the best others in reach, and then plans anew."""
+    """Shore up `tile`; the engineer adds the best others in reach."""
     tiles, others = only(tile), here & below(FIRST_DEED)
     while others & ~tiles and size(tiles) < tiles_per_shoring(rules, state.ability[state.active]):
         tiles |= only(best_job(memory.jobs, others & ~tiles))
-        memory.route.turn = NO_PLAN
+        memory.plan.is_final = False
+    memory.plan.chosen &= ~tiles
     return e.on_tiles(e.SHORE, tiles)
 
 
 @inlined
+def _do_deed(memory: Memory, job: int) -> int:
+    """A capture changes the errand, and a navigation may move a gift's receiver: both end the plan."""
+    plan, move = memory.plan, memory.jobs.deed_move[job - FIRST_DEED]
+    plan.chosen &= ~only(job)
+    plan.is_final = False
+    if e.kind_of(move) == e.CAPTURE or (e.kind_of(move) == e.NAVIGATE and plan.chosen >> FIRST_DEED):
+        plan.turn = NO_PLAN
+    return move
+
+
+@inlined
 def _follow_plan(rules: Rules, state: State, memory: Memory) -> int:
-    route, tile = memory.route, state.pawn[state.active]
+    plan, tile = memory.plan, state.pawn[state.active]
     here = jobs_at(rules, state, memory.jobs, tile)
-    if here & route.chosen:
-        job = best_job(memory.jobs, here & route.chosen)
-        route.chosen &= ~only(job)
-        if job < FIRST_DEED:
-            return _shore(rules, state, memory, job, here)
-        route.turn = NO_PLAN
-        return memory.jobs.deed_move[job - FIRST_DEED]
-    if tile == route.end:
+    if here & plan.chosen:
+        job = best_job(memory.jobs, here & plan.chosen)
+        return _shore(rules, state, memory, job, here) if job < FIRST_DEED else _do_deed(memory, job)
+    if tile == plan.end:
         return e.END
-    walks = has(steps(rules, state, state.ability[state.active], tile), route.onward[tile])
-    return e.on_tile(e.MOVE if walks else e.FLY, route.onward[tile])
+    onward = memory.ways.onward[tile]
+    walks = has(steps(rules, state, state.ability[state.active], tile), onward)
+    return e.on_tile(e.MOVE if walks else e.FLY, onward)
 
 
 @inlined
 def _plan_holds(rules: Rules, state: State, memory: Memory) -> bool:
-    route, tile = memory.route, state.pawn[state.active]
-    if route.turn != state.turn_number:
+    plan, tile = memory.plan, state.pawn[state.active]
+    if plan.turn != state.turn_number:
         return False
-    if tile == route.end:
-        return route.chosen != 0
+    if tile == plan.end:
+        return plan.chosen != 0 or plan.is_final != 0
     # A diver may have shored up the water that it meant to dive through.
-    return (
-        state.ability[state.active] != p.DIVER
-        or has(steps(rules, state, p.DIVER, tile), route.onward[tile]) == 1
-    )
+    is_diver = state.ability[state.active] == p.DIVER
+    return not is_diver or has(steps(rules, state, p.DIVER, tile), memory.ways.onward[tile]) == 1
 
 
 @kernel
 def _act(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
-    route = memory.route
     if not _plan_holds(rules, state, memory):
         survey_key_tiles(rules, state, memory.prices)
         survey_risks(rules, state, w, memory.prices)
-        survey_hands(rules, state, memory)
+        survey_hands(rules, state, memory.hands)
         list_jobs(rules, state, w, memory)
-        find_errand(rules, state, w, memory, state.active)
-        if plan_route(rules, state, w, memory):
-            route.turn = NO_PLAN
-            return lift(state, only(state.active), route.end)
-        route.turn = state.turn_number
+        plan_route(rules, state, w, memory)
+        memory.plan.turn = state.turn_number
+        if state.held[p.HELICOPTER] and state.captured != p.ALL_TREASURES:
+            goal = better_by_helicopter(rules, state, w, memory)
+            if goal:
+                memory.plan.turn = NO_PLAN
+                return lift(state, only(state.active), first(goal))
     return _follow_plan(rules, state, memory)
 
 
 @kernel
 def _swim(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> int:
     survey_key_tiles(rules, state, memory.prices)
-    survey_hands(rules, state, memory)
+    survey_hands(rules, state, memory.hands)
     find_errand(rules, state, w, memory, seat)
     tile, _ = best_place(rules, state, w, memory, seat, swim_reach(rules, state, seat))
     return e.on_tile(e.stem(e.SWIM, seat, 0), tile)
@@ -104,7 +112,9 @@ def choose(rules: Rules, state: State, w: Weights, memory: Memory, _luck: Stream
     if state.awaits == p.FLOOD_DRAW:
         return before_flood(rules, state, w, memory)
     if state.awaits == p.DISCARDING:
-        return shed_card(rules, state, w, memory, first(must_discard(rules, state)))
+        move = shed_card(rules, state, w, memory, first(must_discard(rules, state)))
+        memory.plan.turn *= e.kind_of(move) == e.DISCARD  # a special card may spoil the plan
+        return move
     if state.awaits == p.SWIMMING:
         return _swim(rules, state, w, memory, first(state.swimmers))
     return evacuation(rules, state, w, memory, first(drowning(rules, state)))

@@ -1,137 +1,139 @@
-"""Search the active player's routes outward, keeping the best way to each tile."""
+"""Search the active player's routes outward, ring by ring, keeping the best way to each tile."""
 
-from islandsim.policies.forbidden_island.greedy.errands import standing_value
+from islandsim.policies.forbidden_island.greedy.errands import NO_VALUE, ranked, standing_value, unranked
 from islandsim.policies.forbidden_island.greedy.jobs import jobs_at
-from islandsim.policies.forbidden_island.greedy.memory import JOB_BITS, Jobs, Memory
+from islandsim.policies.forbidden_island.greedy.memory import BEST_JOBS_KEPT, NO_JOB, START, Memory, Ways
 from islandsim.policies.forbidden_island.greedy.specials import helicopter_price
-from islandsim.policies.forbidden_island.greedy.tiles import vital_tiles
-from islandsim.policies.forbidden_island.greedy.weights import Weights, scaled
-from islandsim.simulator.bits import below, first, only, rest
+from islandsim.policies.forbidden_island.greedy.weights import UNIT, Weights, scaled
+from islandsim.simulator.bits import first, only, rest
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import can_fly, steps, tiles_per_shoring
 from islandsim.simulator.forbidden_island.state import Rules, State
 from islandsim.simulator.jit import inlined, kernel
 
-NO_VALUE = -(1 << 60)
+Ranks = tuple[int, int, int]
+_JOBS_PER_PASS = 3  # a step seldom brings more into reach, so the loop's one branch is predictable
 
 
 @inlined
-def _four_best(jobs: Jobs, choice: int) -> tuple[int, int, int, int]:
-    """The four highest ranks in a set of jobs, or zeros. A longer turn plans again after those."""
-    best, second, third, fourth = 0, 0, 0, 0
-    while choice:
-        rank = jobs.rank[first(choice)]
-        best, rank = max(best, rank), min(best, rank)
-        second, rank = max(second, rank), min(second, rank)
-        third, rank = max(third, rank), min(third, rank)
-        fourth = max(fourth, rank)
-        choice = rest(choice)
-    return best, second, third, fourth
+def _insert(ranks: Ranks, rank: int) -> Ranks:
+    best, second, third = ranks
+    return max(best, rank), min(best, max(second, rank)), min(second, max(third, rank))
 
 
 @inlined
-def best_job(jobs: Jobs, choice: int) -> int:
-    return _four_best(jobs, choice)[0] & below(JOB_BITS)
+def _work_value(ranks: Ranks, actions: int, doubling: int) -> int:
+    """The best jobs that fit the actions; the engineer gets the next one too, at the factor `doubling`."""
+    best, second, third = ranks
+    second_share = doubling if actions == 1 else UNIT
+    third_share = 0 if actions == 1 else doubling if actions == 2 else UNIT
+    return unranked(best + scaled(second, second_share) + scaled(third, third_share))[0]
 
 
 @inlined
-def _work_value(jobs: Jobs, choice: int, actions: int, doubling: int) -> int:
-    """The best jobs that fit the actions; the engineer gets as many again, at the factor `doubling`."""
-    best, second, third, fourth = _four_best(jobs, choice if actions else 0)
-    done = best + second * (actions > 1) + third * (actions > 2) + fourth * (actions > 3)
-    doubled = second if actions == 1 else third * (actions == 2) + fourth * (actions < 4)
-    return (done + scaled(doubled, doubling)) >> JOB_BITS
-
-
-@inlined
-def _arrive(
-    rules: Rules, state: State, w: Weights, memory: Memory, way: tuple[int, int], actions: int
-) -> None:
-    """Consider the way from its first tile to its second, with `actions` to spare for jobs."""
-    route, (origin, tile) = memory.route, way
-    choice = route.jobs[origin] | jobs_at(rules, state, memory.jobs, tile)
+def _arrive(rules: Rules, state: State, w: Weights, memory: Memory, step: tuple[int, int], actions: int) -> int:
+    """Extend a way by a step, with `actions` left for jobs. Returns the value of ending there."""
+    ways, (origin, tile) = memory.ways, step
+    new = jobs_at(rules, state, memory.jobs, tile) & ~ways.jobs[origin]
+    ways.came_from[tile], ways.jobs[tile] = origin, ways.jobs[origin] | new
+    ranks = ways.best[origin, 0], ways.best[origin, 1], ways.best[origin, 2]
+    while True:
+        for _ in range(_JOBS_PER_PASS):
+            ranks = _insert(ranks, memory.jobs.rank[first(new | only(NO_JOB))])
+            new = rest(new)
+        if not new:
+            break
+    ways.best[tile, 0], ways.best[tile, 1], ways.best[tile, 2] = ranks
     doubling = w.second_shoring * (tiles_per_shoring(rules, state.ability[state.active]) > 1)
-    work = _work_value(memory.jobs, choice, actions, doubling)
-    better = work > route.work[tile]
-    route.came_from[tile] = origin if better else route.came_from[tile]
-    route.jobs[tile] = choice if better else route.jobs[tile]
-    route.work[tile] = max(work, route.work[tile])
+    ways.work[tile] = _work_value(ranks, actions, doubling)
+    return ways.work[tile] + standing_value(rules, state, w, memory, state.active, tile)
 
 
 @inlined
-def _consider_ends(rules: Rules, state: State, w: Weights, memory: Memory, tiles: int, cost: int) -> bool:
-    """Make one of these tiles the route's end if that is better. True if it was."""
-    route = memory.route
-    before = route.value
-    while tiles:
-        tile = first(tiles)
-        value = route.work[tile] + standing_value(rules, state, w, memory, state.active, tile) - cost
-        route.end = tile if value > route.value else route.end
-        route.value = max(value, route.value)
-        tiles = rest(tiles)
-    return route.value > before
+def _best_origin(ways: Ways, origins: int) -> int:
+    """The better of the first two ways in. There are seldom more."""
+    one, other = first(origins), first(rest(origins) | origins * (rest(origins) == 0))
+    return unranked(max(ranked(ways.work[one], one), ranked(ways.work[other], other)))[1]
 
 
-@kernel
-def _spread(
-    rules: Rules, state: State, w: Weights, memory: Memory, ring: int, unseen: int, actions: int
-) -> int:
-    """Take one step from each tile of `ring`, and return the tiles newly reached."""
-    reached, flies = 0, can_fly(rules, state)
+@inlined
+def _search_ring(
+    rules: Rules, state: State, w: Weights, memory: Memory, rings: tuple[int, int], actions: int
+) -> tuple[int, int]:
+    """Reach the second ring from the first. Returns its best end, ranked, and all a step beyond it."""
+    inner, ring = rings
+    best, beyond, is_leap = ranked(NO_VALUE, 0), 0, rest(inner) == 0
     while ring:
-        origin = first(ring)
-        tiles = unseen if flies else steps(rules, state, state.ability[state.active], origin) & unseen
-        reached |= tiles
-        while tiles:
-            _arrive(rules, state, w, memory, (origin, first(tiles)), actions)
-            tiles = rest(tiles)
+        tile = first(ring)
+        onward = steps(rules, state, state.ability[state.active], tile)
+        origin = _best_origin(memory.ways, inner & (onward | -is_leap))
+        best = max(best, ranked(_arrive(rules, state, w, memory, (origin, tile), actions), tile))
+        beyond |= onward
         ring = rest(ring)
-    return reached
-
-
-@kernel
-def _try_helicopter(rules: Rules, state: State, w: Weights, memory: Memory) -> bool:
-    """Whether a lift to an errand's tile, or to a flooded vital one, beats the best walk."""
-    here, errand, route = state.pawn[state.active], memory.errand, memory.route
-    goals = only(errand.shrine) | only(errand.partner) | vital_tiles(state, memory.prices) & state.flooded
-    goals = tiles = goals & ~only(here) & ~route.path
-    while tiles:
-        route.work[first(tiles)] = NO_VALUE
-        _arrive(rules, state, w, memory, (here, first(tiles)), state.actions_left)
-        tiles = rest(tiles)
-    return _consider_ends(rules, state, w, memory, goals, helicopter_price(rules, state, w))
+    return best, beyond
 
 
 @inlined
 def _adopt(state: State, memory: Memory) -> None:
-    """Trace the way to the best end, and choose the jobs to do on it."""
-    route, actions = memory.route, state.actions_left
-    tile, route.path = route.end, 0
-    while tile != state.pawn[state.active]:
-        route.path |= only(tile)
-        route.onward[route.came_from[tile]] = tile
-        tile, actions = route.came_from[tile], actions - 1
-    route.chosen = 0
-    for rank in _four_best(memory.jobs, route.jobs[route.end]):
-        route.chosen |= (rank > 0 and actions > 0) << (rank & below(JOB_BITS))
-        actions -= 1
+    """Trace the way to the plan's end, and choose the jobs to do on it."""
+    plan, ways, actions = memory.plan, memory.ways, state.actions_left
+    tile = plan.end
+    while ways.came_from[tile] != START:
+        ways.onward[ways.came_from[tile]] = tile
+        tile, actions = ways.came_from[tile], actions - 1
+    plan.chosen, plan.is_final = 0, actions <= BEST_JOBS_KEPT
+    for place in range(BEST_JOBS_KEPT):
+        rank = ways.best[plan.end, place]
+        plan.chosen |= ((rank > 0) & (place < actions)) << unranked(rank)[1]
+
+
+@inlined
+def _last_step(rules: Rules, state: State, w: Weights, memory: Memory, rings: tuple[int, int]) -> int:
+    """The best end in a ring that takes every action to reach, ranked."""
+    inner, ring = rings
+    best = ranked(NO_VALUE, 0)
+    while ring:
+        best = max(best, ranked(standing_value(rules, state, w, memory, state.active, first(ring)), first(ring)))
+        ring = rest(ring)
+    tile = unranked(best)[1]
+    origins = inner & steps(rules, state, state.ability[state.active], tile)
+    memory.ways.came_from[tile] = first(origins if origins else inner)
+    return best
+
+
+@inlined
+def _flight_goals(state: State, memory: Memory) -> int:
+    """The few tiles worth flying to: the errand's, and the one most in need of shoring up."""
+    return only(memory.errand.shrine) | only(memory.errand.partner) | only(unranked(memory.jobs.best_shoring)[1])
 
 
 @kernel
-def plan_route(rules: Rules, state: State, w: Weights, memory: Memory) -> bool:
-    """Plan the rest of the turn. True if it should begin with a helicopter to `memory.route.end`."""
-    route, here = memory.route, state.pawn[state.active]
-    for tile in range(p.MAX_TILES):
-        route.work[tile] = NO_VALUE
-    route.value, route.jobs[here] = NO_VALUE, 0
-    _arrive(rules, state, w, memory, (here, here), state.actions_left)
-    ring, unseen, taken = only(here), state.land, 0
-    while ring:
-        _consider_ends(rules, state, w, memory, ring, taken * w.step)
-        if taken == state.actions_left:
-            break
-        unseen, taken = unseen & ~ring, taken + 1
-        ring = _spread(rules, state, w, memory, ring, unseen, state.actions_left - taken)
+def plan_route(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
+    """Plan the rest of the turn. A pilot who can still fly needs only one step to get anywhere."""
+    inner, ring, unseen = only(START), only(state.pawn[state.active]), state.land
+    flights = (_flight_goals(state, memory) | only(state.landing)) * can_fly(rules, state)
+    best, actions = ranked(NO_VALUE, 0), state.actions_left
+    while ring and actions:
+        end, beyond = _search_ring(rules, state, w, memory, (inner, ring), actions)
+        best = max(best, end + ranked(actions * w.step, 0))
+        unseen &= ~ring
+        inner, ring, actions = ring, (beyond | flights) & unseen, actions - 1
+        unseen *= flights == 0
+    if ring:
+        best = max(best, _last_step(rules, state, w, memory, (inner, ring)))
+    memory.plan.value, memory.plan.end = unranked(best)
     _adopt(state, memory)
-    can_lift = state.held[p.HELICOPTER] > 0 and state.captured != p.ALL_TREASURES
-    return can_lift and _try_helicopter(rules, state, w, memory)
+
+
+@kernel
+def better_by_helicopter(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
+    """A set with the tile, if any, to which a lift beats the plan."""
+    here = state.pawn[state.active]
+    to_beat = memory.plan.value - state.actions_left * w.step + helicopter_price(rules, state, w)
+    goals, better = _flight_goals(state, memory) & ~only(here), 0
+    while goals:
+        value = _arrive(rules, state, w, memory, (here, first(goals)), state.actions_left)
+        better = only(first(goals)) if value > to_beat else better
+        to_beat = max(to_beat, value)
+        goals = rest(goals)
+    return better

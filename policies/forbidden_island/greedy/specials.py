@@ -69,7 +69,7 @@ def evacuation(rules: Rules, state: State, w: Weights, memory: Memory, seat: int
     """Lift everyone on this pawn's tile to the best place for it."""
     here = state.pawn[seat]
     survey_key_tiles(rules, state, memory.prices)
-    survey_hands(rules, state, memory)
+    survey_hands(rules, state, memory.hands)
     find_errand(rules, state, w, memory, seat)
     tile, _ = best_place(rules, state, w, memory, seat, state.land & ~only(here))
     return lift(state, pawns_on(state, here), tile)

@@ -64,7 +64,7 @@ def worth(rules: Rules, state: State, w: Weights, prices: Prices, tile: int) -> 
     key = (tile == state.landing) * w.landing + has(prices.last_shrines, tile) * w.last_shrine
     key += has(prices.shrines_with_flooded_twin, tile) * w.shrine_with_flooded_twin
     key += has(twin_dry, tile) * w.shrine_with_dry_twin
-    return key + scaled(plain, w.plain_by_captured[size(state.captured)])
+    return key + plain
 
 
 @inlined

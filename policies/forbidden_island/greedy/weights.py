@@ -21,7 +21,6 @@ class Weights(Record):
     beside_last_shrine: int
     beside_shrine: int
     under_pawn: int
-    plain_by_captured: Ints = array(5)  # factor on all but the landing and the shrines
     # Factors that turn worth into the value of shoring up.
     risk_in_deck: int
     risk_in_discard: int
@@ -34,10 +33,9 @@ class Weights(Record):
     capture: int
     gift_by_short: Ints = array(4)  # for each card, by what the receiver will still lack
     gift_by_team_short: Ints = array(3)  # factor
-    gift_by_cards: Ints = array(3)  # factor, by cards to be given, from one
     gift_uphill: int  # factor, when the giver has more than the receiver
     gift_to_lone_card: int  # factor, when the receiver has only one
-    gift_between_two: int  # factor, with two players
+    gift_of_several: int  # factor, when more than one card is to be given
     relief_by_room: Ints = array(3)  # by the giver's room for useful cards
     crowding_by_room: Ints = array(3)  # by the receiver's
     keep_by_short: Ints = array(4)  # against discarding, by the hand
@@ -48,16 +46,13 @@ class Weights(Record):
     keep_surplus: int  # factor, when the team has more than a set
     # Where to stand.
     detour: Ints = array(6)  # factor on a pull, added by each further step; the last repeats
-    pilot_detour: int  # factor
     shrine_pull_by_short: Ints = array(3)
-    last_shrine_pull: int  # factor
     giver_pull: int  # factor on a gift's value
     receiver_pull: int
     home_pull_by_captured: Ints = array(5)
     home_pull_without_helicopter: int
     danger_by_exits: Ints = array(3)  # standing on a flooded tile
     room: int  # for each neighbour not sunk
-    near_flooded: int
     near_discarded: int
     near_key_tile: int
     company: int
@@ -84,3 +79,9 @@ def scaled(points: int, factor: int) -> int:
 def pick(table: Ints, index: int) -> int:
     """A table's entry, or its nearest end."""
     return table[max(0, min(index, len(table) - 1))]
+
+
+@inlined
+def factor_if(condition: bool, factor: int) -> int:
+    """The factor, or one. Arithmetic is faster than a branch that cannot be predicted."""
+    return UNIT + condition * (factor - UNIT)
