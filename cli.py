@@ -1,2 +1,240 @@
-def main():
-    pass
+"""The `islandsim` command: parse, call the API, print. Heavy imports wait until a command runs."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from islandsim import __version__
+from islandsim.simulator.errors import InputError, PolicyError
+from islandsim.terminal import options as o
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def _rules(rules: str | None, assignments: list[str] | None) -> dict[str, Any]:
+    """--rules and --set as the API's arguments."""
+    from islandsim.simulator.rulebook import parse_assignments
+
+    return {"changes": parse_assignments(assignments or [])} | ({} if rules is None else {"rules": rules})
+
+
+@app.callback(invoke_without_command=True)
+def overview(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """How hard is the game, and for which teams? Win rates from millions of simulated games.
+
+    Example: islandsim simulate
+    """
+    if version or context.invoked_subcommand is None:
+        print(f"islandsim {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+@app.command()
+def simulate(
+    game: o.Game = o.GAME,
+    difficulty: o.Difficulty = None,
+    players: o.Players = None,
+    roles: o.Roles = None,
+    policy: o.Policy = None,
+    games: o.Games = None,
+    precision: o.Precision = None,
+    seed: o.Seed = None,
+    rules: o.Rules = None,
+    assignments: o.Set = None,
+    workers: o.Workers = None,
+    style: o.Format = o.TableFormat.TABLE,
+) -> None:
+    """Play a grid of games and print win rates.
+
+    A LIST is comma-separated, and the run is the grid of all the lists. Ctrl-C prints what is done so far.
+
+    Example: islandsim simulate --difficulty normal --roles pilot,engineer --precision 0.5
+    """
+    from islandsim.api import simulation
+    from islandsim.terminal.console import show, watching
+
+    with watching() as watcher:
+        result = simulation.simulate(
+            game,
+            difficulty=difficulty,
+            players=players,
+            roles=roles,
+            policy=policy,
+            games=games,
+            precision=precision,
+            seed=seed,
+            workers=workers,
+            watcher=watcher,
+            **_rules(rules, assignments),
+        )
+    show({"table": result.to_text, "csv": result.to_csv, "json": result.to_json}[style]())
+    if result.partial:
+        raise KeyboardInterrupt
+
+
+@app.command()
+def replay(
+    game: o.Game = o.GAME,
+    file: Annotated[Path | None, typer.Option(help="Check and show the game records of a JSON file.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The seed of the simulation.")] = None,
+    game_number: Annotated[
+        int | None, typer.Option(metavar="N", help="Which game of the cell. Default: 0.")
+    ] = None,
+    difficulty: o.Difficulty = None,
+    players: o.Players = None,
+    roles: o.Roles = None,
+    policy: o.Policy = None,
+    rules: o.Rules = None,
+    assignments: o.Set = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the game's record here.")] = None,
+    overwrite: o.Overwrite = False,
+    style: o.PlainFormat = o.TextFormat.TABLE,
+) -> None:
+    """Show a simulated or recorded game turn by turn.
+
+    Example: islandsim replay --seed 1 --difficulty normal --players 3 --game-number 17
+    """
+    from islandsim.terminal.replaying import show_replays
+
+    cell = {"seed": seed, "game_number": game_number, "difficulty": difficulty, "players": players}
+    cell |= {"roles": roles, "policy": policy}
+    given = {name: value for name, value in cell.items() if value is not None}
+    show_replays(game, file, given, _rules(rules, assignments), out, overwrite, style)
+
+
+@app.command()
+def moves(
+    file: Annotated[
+        Path, typer.Argument(help="JSON: one position, or one on each line. - is standard input.")
+    ],
+    rules: o.Rules = None,
+    assignments: o.Set = None,
+    style: o.PlainFormat = o.TextFormat.TABLE,
+) -> None:
+    """List the legal moves of Forbidden Island positions.
+
+    Example: islandsim moves examples/position.json --rules published
+    """
+    from islandsim.api.positions import legal_moves
+    from islandsim.reports.text import to_json
+    from islandsim.terminal.console import show, watching
+
+    with watching() as watcher:
+        found = legal_moves(file, watcher=watcher, **_rules(rules, assignments))
+    if style == o.TextFormat.JSON:
+        show("\n".join(map(to_json, found)))
+    else:
+        show("\n\n".join("\n".join(legal) or "No moves: the game is over." for legal in found))
+
+
+@app.command()
+def train(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The weights file to write, for --policy.")],
+    game: o.Game = o.GAME,
+    policy: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="The policy to start from.")] = None,
+    difficulty: o.Difficulty = None,
+    players: o.Players = None,
+    generations: Annotated[int, typer.Option(metavar="N", help="Steps of the search.")] = 100,
+    population: Annotated[int, typer.Option(metavar="N", help="Candidates in a generation.")] = 32,
+    games: Annotated[int, typer.Option(metavar="N", help="Games in each cell, for each candidate.")] = 300,
+    step: Annotated[float, typer.Option(help="How far the first candidates stray; 0.3 is about 30%.")] = 0.3,
+    seed: o.Seed = None,
+    rules: o.Rules = None,
+    assignments: o.Set = None,
+    workers: o.Workers = None,
+    overwrite: o.Overwrite = False,
+    style: o.Format = o.TableFormat.TABLE,
+) -> None:
+    """Tune a policy's weights by CMA-ES.
+
+    Ctrl-C saves the weights reached so far.
+
+    Example: islandsim train --set hand_limit=4 --out small-hands.toml
+    """
+    from islandsim.api import training
+    from islandsim.reports.text import aligned, rate_columns
+    from islandsim.terminal.console import show_frame, watching
+
+    with watching() as watcher:
+        result = training.train(
+            game,
+            out=out,
+            policy=policy,
+            difficulty=difficulty,
+            players=players,
+            generations=generations,
+            population=population,
+            games=games,
+            step=step,
+            seed=seed,
+            workers=workers,
+            overwrite=overwrite,
+            watcher=watcher,
+            **_rules(rules, assignments),
+        )
+        how = result.weights.training
+        watcher.notice(f"Wrote {out} after {how['generations']} generations with seed {how['seed']}.")
+    if result.partial:
+        raise KeyboardInterrupt
+    test = result.test
+    columns = {
+        "weights": test["weights"],
+        "fresh games": test["games"].map("{:,}".format),
+        **rate_columns(test),
+    }
+    show_frame(test, style, aligned(columns, left=1))
+
+
+@app.command()
+def policies(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
+    """List the built-in policies.
+
+    Example: islandsim policies
+    """
+    from islandsim.terminal.listing import show_policies
+
+    show_policies(game, style)
+
+
+@app.command()
+def rules(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
+    """List the settings, presets and layouts.
+
+    Example: islandsim rules
+    """
+    from islandsim.terminal.listing import show_settings
+
+    show_settings(game, style)
+
+
+def _run() -> int | str | None:
+    try:
+        app(prog_name="islandsim")
+    except SystemExit as end:
+        return end.code
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (InputError, PolicyError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    return 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    status = _run()
+    if status == INTERRUPTED:
+        print("Interrupted.", file=sys.stderr, flush=True)
+        os._exit(INTERRUPTED)  # without waiting for a compiler that may still be running
+    sys.exit(status)

@@ -28,6 +28,15 @@ class GameSettings(Schema):
         """Replace settings that name a data file, relative to `folder`, by its content."""
         return changes
 
+    @property
+    def layout_name(self) -> str:
+        """The island, as results name it."""
+        raise NotImplementedError
+
+    def warnings(self) -> list[str]:
+        """What a designer should know before trusting a result under these settings."""
+        return []
+
     def flat(self) -> dict[str, Any]:
         """Every setting under the dotted key that `--set` takes."""
         return dict(_flatten(self.model_dump()))
@@ -69,10 +78,9 @@ def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 def _parse_value(text: str) -> object:
     if text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
+    is_bare_list = "," in text and text[0] not in "[{"
     try:
-        return tomllib.loads(f"value = [{text}]" if "," in text and text[0] != "[" else f"value = {text}")[
-            "value"
-        ]
+        return tomllib.loads(f"value = [{text}]" if is_bare_list else f"value = {text}")["value"]
     except (ValueError, RecursionError):
         return text
 

@@ -98,6 +98,10 @@ class Settings(GameSettings):
         return self
 
     @property
+    def layout_name(self) -> str:
+        return self.layout
+
+    @property
     def tile_count(self) -> int:
         return len(spots(self.layout))
 
@@ -122,7 +126,6 @@ class Settings(GameSettings):
             )
 
     def warnings(self) -> list[str]:
-        """Reasons why no game can be won."""
         reasons = {
             "there is no helicopter to escape with": self.helicopter_cards == 0,
             "cards_to_capture is over cards_per_treasure": self.cards_to_capture > self.cards_per_treasure,

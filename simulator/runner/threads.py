@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeVar
 
 from islandsim.simulator.runner.course import Chunk, Course, Job
 from islandsim.simulator.runner.targets import Target
@@ -16,6 +17,8 @@ from islandsim.simulator.runner.targets import Target
 CHUNKS_IN_FLIGHT_PER_WORKER = 2
 SLOW_START_SECONDS = 1.5  # longer than loading from the cache takes
 POLL_SECONDS = 0.1
+
+T = TypeVar("T")
 
 
 class Watcher:
@@ -38,9 +41,9 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def compile_first(prepare: Callable[[], object], watcher: Watcher) -> None:
+def compile_first(prepare: Callable[[], T], watcher: Watcher) -> T:
     """Run `prepare` on another thread, because the compiler does not heed Ctrl-C."""
-    done: Future[object] = Future()
+    done: Future[T] = Future()
 
     def work() -> None:
         try:
@@ -53,7 +56,7 @@ def compile_first(prepare: Callable[[], object], watcher: Watcher) -> None:
         watcher.notice("Compiling. This takes up to half a minute, and is kept for later runs.")
     while not wait([done], POLL_SECONDS).done:
         pass
-    done.result()
+    return done.result()
 
 
 @contextmanager

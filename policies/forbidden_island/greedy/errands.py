@@ -94,7 +94,9 @@ def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat:
 
 
 @kernel
-def best_place(rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tiles: int) -> tuple[int, int]:
+def best_place(
+    rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tiles: int
+) -> tuple[int, int]:
     """The best of some tiles for the pawn whose errand is in memory, and its gain over staying."""
     best = ranked(NO_VALUE, 0)
     while tiles:

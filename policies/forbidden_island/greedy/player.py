@@ -33,23 +33,15 @@ def _shore(rules: Rules, state: State, memory: Memory, tile: int, here: int) -> 
 
 
 @inlined
-def _do_deed(memory: Memory, job: int) -> int:
-    """A capture changes the errand, and a navigation may move a gift's receiver: both end the plan."""
-    plan, move = memory.plan, memory.jobs.deed_move[job - FIRST_DEED]
-    plan.chosen &= ~only(job)
-    plan.is_final = False
-    if e.kind_of(move) == e.CAPTURE or (e.kind_of(move) == e.NAVIGATE and plan.chosen >> FIRST_DEED):
-        plan.turn = NO_PLAN
-    return move
-
-
-@inlined
 def _follow_plan(rules: Rules, state: State, memory: Memory) -> int:
     plan, tile = memory.plan, state.pawn[state.active]
     here = jobs_at(rules, state, memory.jobs, tile)
     if here & plan.chosen:
         job = best_job(memory.jobs, here & plan.chosen)
-        return _shore(rules, state, memory, job, here) if job < FIRST_DEED else _do_deed(memory, job)
+        if job < FIRST_DEED:
+            return _shore(rules, state, memory, job, here)
+        plan.turn = NO_PLAN  # a deed changes the errands
+        return memory.jobs.deed_move[job - FIRST_DEED]
     if tile == plan.end:
         return e.END
     onward = memory.ways.onward[tile]
@@ -112,9 +104,7 @@ def choose(rules: Rules, state: State, w: Weights, memory: Memory, _luck: Stream
     if state.awaits == p.FLOOD_DRAW:
         return before_flood(rules, state, w, memory)
     if state.awaits == p.DISCARDING:
-        move = shed_card(rules, state, w, memory, first(must_discard(rules, state)))
-        memory.plan.turn *= e.kind_of(move) == e.DISCARD  # a special card may spoil the plan
-        return move
+        return shed_card(rules, state, w, memory, first(must_discard(rules, state)))
     if state.awaits == p.SWIMMING:
         return _swim(rules, state, w, memory, first(state.swimmers))
     return evacuation(rules, state, w, memory, first(drowning(rules, state)))

@@ -31,7 +31,9 @@ def _work_value(ranks: Ranks, actions: int, doubling: int) -> int:
 
 
 @inlined
-def _arrive(rules: Rules, state: State, w: Weights, memory: Memory, step: tuple[int, int], actions: int) -> int:
+def _arrive(
+    rules: Rules, state: State, w: Weights, memory: Memory, step: tuple[int, int], actions: int
+) -> int:
     """Extend a way by a step, with `actions` left for jobs. Returns the value of ending there."""
     ways, (origin, tile) = memory.ways, step
     new = jobs_at(rules, state, memory.jobs, tile) & ~ways.jobs[origin]
@@ -93,7 +95,9 @@ def _last_step(rules: Rules, state: State, w: Weights, memory: Memory, rings: tu
     inner, ring = rings
     best = ranked(NO_VALUE, 0)
     while ring:
-        best = max(best, ranked(standing_value(rules, state, w, memory, state.active, first(ring)), first(ring)))
+        best = max(
+            best, ranked(standing_value(rules, state, w, memory, state.active, first(ring)), first(ring))
+        )
         ring = rest(ring)
     tile = unranked(best)[1]
     origins = inner & steps(rules, state, state.ability[state.active], tile)
@@ -104,7 +108,9 @@ def _last_step(rules: Rules, state: State, w: Weights, memory: Memory, rings: tu
 @inlined
 def _flight_goals(state: State, memory: Memory) -> int:
     """The few tiles worth flying to: the errand's, and the one most in need of shoring up."""
-    return only(memory.errand.shrine) | only(memory.errand.partner) | only(unranked(memory.jobs.best_shoring)[1])
+    return (
+        only(memory.errand.shrine) | only(memory.errand.partner) | only(unranked(memory.jobs.best_shoring)[1])
+    )
 
 
 @kernel

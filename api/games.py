@@ -1,0 +1,57 @@
+"""The games by name. Each describes itself to the commands, which test for no game's name."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from islandsim.api.grid import Grid
+from islandsim.policies.catalogue import Catalogue
+from islandsim.reports.tallies import Tallies
+from islandsim.simulator.names import match
+from islandsim.simulator.policy import Policy
+from islandsim.simulator.rulebook import GameSettings, Rulebook, load_rulebook
+from islandsim.simulator.runner.cell import Cell
+
+DEFAULT_GAME = "forbidden-island"
+GAMES = (DEFAULT_GAME,)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """One game: its story for reading, its ending for programs, and its record for keeping."""
+
+    text: str
+    ending: dict[str, Any]
+    record: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Game:
+    title: str
+    settings: type[GameSettings]
+    catalogue: Catalogue
+    default_games: int  # in each cell
+    trained_policy: str  # the one that `train` tunes unless told
+    cells: Callable[[Any, Grid], Sequence[Cell]]
+    # From the settings and the grid: the cells that measure any one candidate.
+    training_cells: Callable[[Any, Grid], Callable[[Policy], Sequence[Cell]]]
+    rows: Callable[[Tallies], pd.DataFrame]
+    table: Callable[[pd.DataFrame, Tallies], str]
+    replay: Callable[[Any, int, int], Replay]  # from a cell, its key and a game number
+    listings: Mapping[str, Mapping[str, str]]  # what `rules` lists besides the settings
+
+    @property
+    def name(self) -> str:
+        return self.settings.game
+
+    def rulebook(self, rules: str | Path, changes: Mapping[str, Any] | None) -> Rulebook[GameSettings]:
+        return load_rulebook(self.settings, rules, changes)
+
+
+def find_game(name: str) -> Game:
+    """Only the game asked for is imported."""
+    return import_module(f"islandsim.api.{match('game', name, GAMES).replace('-', '_')}").GAME

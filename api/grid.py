@@ -1,0 +1,58 @@
+"""The lists that choose a run's cells, as every game reads them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from islandsim.policies.catalogue import Catalogue
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.names import match, quoted, repeated
+from islandsim.simulator.policy import Policy
+
+Names = str | int | Iterable[str | int] | None  # one, several, or a comma-separated text
+
+
+def items(flag: str, names: Names) -> list[str]:
+    """The entries of a list, or none if it was not given."""
+    if names is None:
+        return []
+    parts = str(names).split(",") if isinstance(names, str | int) else map(str, names)
+    found = [part.strip() for part in parts if part.strip()]
+    if not found:
+        raise InputError(f"--{flag} is empty. Give it a value, or leave it out.")
+    return found
+
+
+def distinct(flag: str, names: list[str]) -> list[str]:
+    if twice := repeated(names):
+        raise InputError(f"--{flag} has {twice} twice. List each once.")
+    return names
+
+
+@dataclass(frozen=True)
+class Grid:
+    difficulty: Names = None
+    players: Names = None
+    roles: Names = None
+    policy: Names = None
+    lineup: Names = None
+
+    def difficulties(self, known: Iterable[str], aliases: Mapping[str, str] | None = None) -> list[str]:
+        asked = [match("difficulty", name, known, aliases) for name in items("difficulty", self.difficulty)]
+        return distinct("difficulty", asked) or list(known)
+
+    def player_counts(self, fewest: int, most: int) -> list[int]:
+        """The counts asked for, or none."""
+        asked = distinct("players", items("players", self.players))
+        for text in asked:
+            if text not in map(str, range(fewest, most + 1)):
+                raise InputError(f"The game takes {fewest} to {most} players, not {quoted(text)}.")
+        return [int(text) for text in asked]
+
+    def policies(self, catalogue: Catalogue, default: list[str]) -> list[Policy]:
+        found = [catalogue.find(name) for name in items("policy", self.policy) or default]
+        distinct("policy", [policy.name for policy in found])
+        return found
+
+    def refuse(self, flag: str, game: str, instead: str) -> None:
+        if getattr(self, flag) is not None:
+            raise InputError(f"--{flag} does not apply to {game}. Use --{instead}.")

@@ -1,0 +1,44 @@
+"""Check the numbers that the commands share, and fill in their defaults."""
+
+import numbers
+import secrets
+
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.names import quoted
+from islandsim.simulator.runner.targets import FixedGames, Precision, Target
+from islandsim.simulator.runner.threads import all_cores
+
+MAX_GAMES = 10**12
+MAX_SEED = 2**63 - 1
+MAX_WORKERS = 1024
+DRAWN_SEEDS = 10**9  # short enough to retype
+FINEST_POINTS, COARSEST_POINTS = 0.001, 25
+
+
+def whole_number(flag: str, value: int, lowest: int, highest: int) -> int:
+    if not isinstance(value, numbers.Integral) or not lowest <= int(value) <= highest:
+        raise InputError(
+            f"--{flag} must be a whole number from {lowest:,} to {highest:,}, not {quoted(value)}."
+        )
+    return int(value)
+
+
+def seed_or_new(seed: int | None) -> int:
+    return secrets.randbelow(DRAWN_SEEDS) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+
+
+def workers_or_all(workers: int | None) -> int:
+    return all_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+
+
+def target_of(games: int | None, precision: float | None, default_games: int) -> Target:
+    if precision is None:
+        return FixedGames(default_games if games is None else whole_number("games", games, 1, MAX_GAMES))
+    if games is not None:
+        raise InputError("--games and --precision both say when to stop. Give one of them.")
+    if not FINEST_POINTS <= precision <= COARSEST_POINTS:
+        raise InputError(
+            f"--precision is in percentage points, from {FINEST_POINTS} to {COARSEST_POINTS} "
+            f"(0.5 is half a point), not {precision:g}."
+        )
+    return Precision(precision / 100)

@@ -1,0 +1,25 @@
+"""What there is to choose from."""
+
+import pandas as pd
+
+from islandsim.api.games import Game
+from islandsim.simulator.rulebook import value_text
+
+
+def policies_of(game: Game) -> pd.DataFrame:
+    listed = game.catalogue.policies.values()
+    return pd.DataFrame([{"game": game.name, "policy": one.name, "summary": one.summary} for one in listed])
+
+
+def settings_of(game: Game) -> pd.DataFrame:
+    """Every setting with its value in each preset."""
+    presets = {name: game.rulebook(name, None).settings.flat() for name in game.settings.presets}
+    return pd.DataFrame(
+        {
+            "game": game.name,
+            "setting": key,
+            **{name: value_text(values[key]) for name, values in presets.items()},
+            "meaning": game.settings.model_fields[key.partition(".")[0]].description,
+        }
+        for key in next(iter(presets.values()))
+    )

@@ -1,0 +1,53 @@
+"""A run's integer counts as tidy DataFrames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from islandsim.simulator.intervals import mean_and_margin
+from islandsim.simulator.runner.cell import Labels, Tally
+
+
+@dataclass(frozen=True)
+class CellCounts:
+    labels: Labels
+    games: int
+    tally: Tally
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """The cells of a run that have games. Frames are indexed, or keyed, by the cell's number."""
+
+    counts: Sequence[CellCounts]
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        return pd.DataFrame([{**cell.labels, "games": cell.games} for cell in self.counts]).rename_axis(
+            "cell"
+        )
+
+    def frame(self, name: str, *axes: str) -> pd.DataFrame:
+        """One tally's entries that are not zero: the columns `cell`, its axes and `count`."""
+        blocks = []
+        for number, cell in enumerate(self.counts):
+            places = cell.tally[name].nonzero()
+            blocks.append(
+                np.column_stack([np.full(len(places[0]), number), *places, cell.tally[name][places]])
+            )
+        return pd.DataFrame(np.concatenate(blocks), columns=["cell", *axes, "count"])
+
+
+def mean_of(frame: pd.DataFrame, value: str, name: str, by: Sequence[str] = ("cell",)) -> pd.DataFrame:
+    """From counts of a figure: its mean as `name`, and the half-width of its interval as `name_ci`."""
+    total = frame["count"] * frame[value].astype(float)
+    sums = (
+        frame.assign(total=total, squares=total * frame[value])
+        .groupby(list(by))[["count", "total", "squares"]]
+        .sum()
+    )
+    mean, margin = mean_and_margin(sums["count"], sums["total"], sums["squares"])
+    return pd.DataFrame({name: mean, f"{name}_ci": margin})

@@ -1,0 +1,140 @@
+"""A position and a game record, as they are written in files."""
+
+from collections import Counter
+from functools import partial
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field
+
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.layouts import checked_layout, spots
+from islandsim.simulator.forbidden_island.settings import MAX_TURNS, Settings
+from islandsim.simulator.names import listed, match, repeated
+from islandsim.simulator.schema import Schema, check_version
+
+FORMAT_VERSION = 1
+
+Game = Annotated[str, AfterValidator(partial(match, "game", choices=[p.GAME]))]
+Tile = Annotated[str, AfterValidator(partial(match, "tile", choices=p.TILES))]
+Role = Annotated[str, AfterValidator(partial(match, "role", choices=p.ROLES))]
+Card = Annotated[str, AfterValidator(partial(match, "card", choices=p.CARDS))]
+Treasure = Annotated[str, AfterValidator(partial(match, "treasure", choices=p.TREASURES))]
+Phase = Annotated[str, AfterValidator(partial(match, "phase", choices=p.PHASES))]
+Outcome = Annotated[str, AfterValidator(partial(match, "outcome", choices=p.OUTCOMES))]
+Count = Annotated[int, Field(ge=0, le=MAX_TURNS)]
+
+
+class Player(Schema):
+    role: Role
+    at: Tile
+    hand: list[Card] = Field(default_factory=list)
+
+
+class Position(Schema):
+    """Any moment of a game. What is left out is as at the start of a turn."""
+
+    format_version: int = FORMAT_VERSION
+    game: Game = p.GAME
+    layout: Annotated[str, AfterValidator(checked_layout)] | None = None  # if not given, the rules'
+    tiles: list[Tile]
+    flooded: list[Tile] = Field(default_factory=list)
+    sunk: list[Tile] = Field(default_factory=list)
+    water_level: int = Field(ge=1)
+    captured: list[Treasure] = Field(default_factory=list)
+    players: list[Player] = Field(min_length=p.MIN_PLAYERS, max_length=p.MAX_PLAYERS)
+    turn: Role
+    turn_number: Count = Field(1, ge=1)
+    phase: Phase = "actions"
+    actions_left: Count | None = None
+    draws_left: Count | None = None
+    pilot_flew: bool = False
+    flights_used: Count | None = None  # says more than pilot_flew, where the rules allow several
+    flood_discard: list[Tile] = Field(default_factory=list)
+    flood_top: list[list[Tile]] = Field(default_factory=list)
+    treasure_discard: list[Card] = Field(default_factory=list)
+    outcome: Outcome | None = None
+
+    @classmethod
+    def read(cls, data: object) -> Self:
+        check_version(data, "position", FORMAT_VERSION)
+        return cls.parse(data)
+
+    def check(self, settings: Settings) -> None:
+        """Refuse a position that cannot occur under these settings."""
+        self._check_tiles(len(spots(self.layout or settings.layout)))
+        self._check_players()
+        self._check_cards(settings)
+        self._check_counters(settings)
+
+    def _check_tiles(self, count: int) -> None:
+        wanted, stacked = p.TILES[:count], [tile for group in self.flood_top for tile in group]
+        named = [*self.tiles, *self.flooded, *self.sunk, *self.flood_discard, *stacked]
+        if strangers := [tile for tile in (*named, *(one.at for one in self.players)) if tile not in wanted]:
+            raise InputError(f"{strangers[0]} is not on an island of {count} tiles. Check the layout.")
+        if missing := [tile for tile in wanted if tile not in self.tiles]:
+            raise InputError(f"tiles lacks {listed(missing)}. List each of the {count} tiles once.")
+        exclusive = {
+            "tiles": self.tiles,
+            "flooded and sunk": self.flooded + self.sunk,
+            "flood_discard, flood_top and sunk": self.flood_discard + stacked + self.sunk,
+            "captured": self.captured,
+        }
+        for where, names in exclusive.items():
+            if twice := repeated(names):
+                raise InputError(f"{twice} occurs twice in {where}. Keep one.")
+
+    def _check_players(self) -> None:
+        roles = [player.role for player in self.players]
+        if twice := repeated(roles):
+            raise InputError(f"Two players are the {twice}. Give each a different role.")
+        if self.turn not in roles:
+            raise InputError(f"turn is {self.turn}, who is not playing. Choose from: {listed(roles)}.")
+        if len({player.at for player in self.players} & set(self.sunk)) > 1:
+            raise InputError("Pawns stand on two sunk tiles, but they swim after each sinking. Move some.")
+
+    def _check_cards(self, settings: Settings) -> None:
+        held = [card for player in self.players for card in player.hand]
+        if p.CARDS[p.WATERS_RISE] in held:
+            raise InputError("Nobody can hold waters-rise. Put it in treasure_discard.")
+        seen = Counter(held + self.treasure_discard)
+        for card, copies in zip(p.CARDS, settings.deck, strict=True):
+            if seen[card] > copies:
+                raise InputError(
+                    f"The hands and treasure_discard have {seen[card]} {card} cards, but the game has "
+                    f"{copies}. Remove some, or check --rules."
+                )
+
+    def full_draws(self, settings: Settings) -> int:
+        """How many cards this phase draws in all."""
+        meter = settings.water_meter
+        draws = {"treasure": settings.treasure_draws, "flood": meter[min(self.water_level, len(meter)) - 1]}
+        return draws.get(self.phase, 0)
+
+    def _check_counters(self, settings: Settings) -> None:
+        limits = {
+            "water_level": len(settings.water_meter) + settings.skull_loses,
+            "actions_left": settings.actions_per_turn,
+            "draws_left": self.full_draws(settings),
+            "turn_number": settings.max_turns,
+        }
+        for key, most in limits.items():
+            if (value := getattr(self, key) or 0) > most:
+                raise InputError(f"{key} is {value}, but can be {most} at most. Lower it, or check --rules.")
+
+
+class GameRecord(Schema):
+    """A start and all that followed. A file may carry keys of its own beside these."""
+
+    format_version: int = FORMAT_VERSION
+    rules: str | dict[str, Any] | None = None  # a preset's name, or settings
+    start: Position
+    events: list[str]
+
+    @classmethod
+    def read(cls, data: object) -> Self:
+        check_version(data, "game record", FORMAT_VERSION)
+        if not isinstance(data, dict):
+            return cls.parse(data)
+        check_version(data.get("start"), "position", FORMAT_VERSION)
+        return cls.parse({key: value for key, value in data.items() if key.lower() in cls.model_fields})

@@ -1,0 +1,61 @@
+"""Results to standard output; notices and progress to standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from islandsim.reports import text
+from islandsim.simulator.runner.threads import Watcher
+from islandsim.terminal.options import TableFormat
+
+BAR_DELAY_SECONDS = 0.5
+BAR_FORMAT = "{percentage:3.0f}% |{bar}| {n_fmt} of {total_fmt} games, {remaining} left"
+
+
+class _Console(Watcher):
+    def __init__(self) -> None:
+        self.bar: Any = None
+
+    def notice(self, text: str) -> None:
+        tqdm.write(text, file=sys.stderr)
+
+    def progress(self, done: int, expected: int) -> None:
+        if self.bar is None:
+            # disable=None hides the bar where standard error is not a terminal.
+            self.bar = tqdm(
+                total=expected,
+                initial=done,
+                bar_format=BAR_FORMAT,
+                unit_scale=True,
+                smoothing=0,
+                delay=BAR_DELAY_SECONDS,
+                leave=False,
+                disable=None,
+            )
+        self.bar.total = expected
+        self.bar.update(done - self.bar.n)
+
+
+@contextmanager
+def watching() -> Iterator[Watcher]:
+    console = _Console()
+    try:
+        yield console
+    finally:
+        if console.bar is not None:
+            console.bar.close()
+
+
+def show(result: str) -> None:
+    print(result.removesuffix("\n"), flush=True)
+
+
+def show_frame(frame: pd.DataFrame, style: TableFormat, readable: str) -> None:
+    if style == TableFormat.JSON:
+        show(text.to_json({"format_version": 1, "rows": text.records(frame)}))
+    else:
+        show(text.to_csv(frame) if style == TableFormat.CSV else readable)

@@ -1,0 +1,24 @@
+"""Print what `policies` and `rules` list."""
+
+from islandsim.api.games import find_game
+from islandsim.api.listings import policies_of, settings_of
+from islandsim.reports.text import aligned
+from islandsim.terminal.console import show_frame
+from islandsim.terminal.options import TableFormat
+
+
+def show_policies(game: str, style: TableFormat) -> None:
+    frame = policies_of(find_game(game))
+    show_frame(frame, style, aligned({name: frame[name] for name in ("policy", "summary")}, left=2))
+
+
+def show_settings(name: str, style: TableFormat) -> None:
+    game = find_game(name)
+    frame = settings_of(game)
+    columns = {title: frame[title] for title in frame.columns.drop("game")}
+    columns["meaning"] = frame["meaning"].mask(frame["meaning"].duplicated(), "")
+    parts = [aligned(columns, left=len(columns))]
+    for title, entries in game.listings.items():
+        parts.append(aligned({title: list(entries), "": list(entries.values())}, left=2))
+    parts.append("Choose a preset with --rules NAME, and change a setting with --set KEY=VALUE.")
+    show_frame(frame, style, "\n\n".join(parts))
