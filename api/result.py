@@ -40,7 +40,7 @@ class Result:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The results. Each row says what it is, so that rows of different runs can be pooled."""
-        identity = {
+        identity: dict[str, Any] = {
             "game": self.game.name,
             "rules": self.rulebook.name,
             "changes": self.rulebook.changes,

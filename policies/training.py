@@ -18,7 +18,7 @@ from islandsim.simulator.policy import Policy, Weights
 from islandsim.simulator.runner.cell import Cell, stream_key
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.simulator.runner.threads import Watcher, compile_first, run_step
+from islandsim.simulator.runner.threads import Watcher, prepare_cells, run_step
 
 # Added before taking logarithms, so that a weight can reach zero and come back.
 LOG_OFFSET = 4
@@ -93,7 +93,7 @@ class Trainer:
     def train(self, policy: Policy) -> tuple[Policy, int]:
         """The tuned policy and the generations run, which are fewer after Ctrl-C."""
         cells = self.cells_for(policy)
-        compile_first(lambda: [cell.prepare() for cell in cells], self.watcher)
+        prepare_cells(cells, self.watcher)
         search = _new_search(_to_point(policy.weights), self.effort, self.seed)
         games = len(cells) * self.effort.population * self.effort.games
         centres, pace = [search.mean.copy()], Job.chunk_games

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -32,7 +32,7 @@ def rate_columns(rows: pd.DataFrame, title: str = "win rate") -> dict[str, list[
     }
 
 
-def aligned(columns: Mapping[str, Sequence[str] | pd.Series], left: int = 0) -> str:
+def aligned(columns: Mapping[str, Any], left: int = 0) -> str:
     """Columns of text under their titles: the first `left` aligned left, the others right."""
     padded = []
     for number, (title, values) in enumerate(columns.items()):
@@ -47,7 +47,7 @@ def _as_text(value: Any) -> Any:
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    texts = {name: frame[name].map(_as_text) for name in frame.select_dtypes(exclude=["number", "bool"])}
+    texts = {str(name): frame[name].map(_as_text) for name in frame.select_dtypes(exclude=["number", "bool"])}
     return frame.assign(**texts).to_csv(index=False, lineterminator="\n")
 
 

@@ -54,7 +54,8 @@ def _mind_layout(choose: Choose) -> np.dtype[np.void]:
     for name, own in zip(names, formats, strict=True):
         if own.itemsize > Mind.dtype[name].itemsize:
             raise ValueError(f"The {name} of {choose.__module__} exceed {Mind.dtype[name].itemsize} bytes.")
-    offsets = [(Mind.dtype.fields or {})[name][1] for name in names]
+    fields: Any = Mind.dtype.fields
+    offsets = [fields[name][1] for name in names]
     return np.dtype({"names": names, "formats": formats, "offsets": offsets}, align=True)
 
 

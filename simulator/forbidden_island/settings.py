@@ -88,7 +88,7 @@ class Settings(GameSettings):
     def _fits_together(self) -> Self:
         if self.initial_floods > self.tile_count:
             raise InputError(
-                f"initial_floods is {self.initial_floods}, but the island has {self.tile_count} tiles. Lower it."
+                f"initial_floods is {self.initial_floods}, but there are {self.tile_count} tiles. Lower it."
             )
         if self.starting_hand > self.hand_limit:
             raise InputError(
@@ -121,8 +121,8 @@ class Settings(GameSettings):
             )
         if players * self.starting_hand > dealable:
             raise InputError(
-                f"The deck is too small to deal: {players} players need {players * self.starting_hand} cards, "
-                f"and it has {dealable} besides Waters Rise. Lower starting_hand, or add cards."
+                f"The deck is too small to deal: {players} players need {players * self.starting_hand} "
+                f"cards, and it has {dealable} besides Waters Rise. Lower starting_hand, or add cards."
             )
 
     def warnings(self) -> list[str]:

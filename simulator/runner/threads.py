@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
+from islandsim.simulator.runner.cell import Cell
 from islandsim.simulator.runner.course import Chunk, Course, Job
 from islandsim.simulator.runner.targets import Target
 
@@ -59,6 +60,14 @@ def compile_first(prepare: Callable[[], T], watcher: Watcher) -> T:
     return done.result()
 
 
+def prepare_cells(cells: Sequence[Cell], watcher: Watcher) -> None:
+    def prepare() -> None:
+        for cell in cells:
+            cell.prepare()
+
+    compile_first(prepare, watcher)
+
+
 @contextmanager
 def _deferred_interrupt() -> Iterator[threading.Event]:
     """Turn Ctrl-C into a flag, so that it cannot strike halfway through counting a chunk."""
@@ -102,7 +111,7 @@ def _play_courses(courses: list[Course], workers: int, watcher: Watcher, stop: t
 
 def run_jobs(jobs: Sequence[Job], target: Target, workers: int, watcher: Watcher) -> Timing:
     """Bring every job to its target, or as far as it got by Ctrl-C."""
-    compile_first(lambda: [job.cell.prepare() for job in jobs], watcher)
+    prepare_cells([job.cell for job in jobs], watcher)
     courses = [Course(job, target) for job in jobs]
     start = time.perf_counter()
     with _deferred_interrupt() as stop:

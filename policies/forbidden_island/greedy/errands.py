@@ -42,7 +42,7 @@ def _aim_at_shrine(rules: Rules, state: State, w: Weights, errand: Errand, seat:
 
 @inlined
 def _aim_at_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
-    """Find the best receiver for each kind, and the player most worth meeting. A messenger needs no meeting."""
+    """Find each kind's best receiver, and the player most worth meeting. A messenger needs no meeting."""
     errand, best = memory.errand, ranked(0, state.landing)
     for treasure in range(p.TREASURE_COUNT):
         errand.best_gift[treasure] = 0

@@ -37,7 +37,9 @@ def _follow_plan(rules: Rules, state: State, memory: Memory) -> int:
     plan, tile = memory.plan, state.pawn[state.active]
     here = jobs_at(rules, state, memory.jobs, tile)
     if here & plan.chosen:
-        job = best_job(memory.jobs, here & plan.chosen)
+        # Deeds first: shoring up could dry the water through which a navigated diver is to pass.
+        deeds = here & plan.chosen & ~below(FIRST_DEED)
+        job = best_job(memory.jobs, deeds if deeds else here & plan.chosen)
         if job < FIRST_DEED:
             return _shore(rules, state, memory, job, here)
         plan.turn = NO_PLAN  # a deed changes the errands

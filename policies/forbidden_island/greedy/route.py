@@ -6,7 +6,6 @@ from islandsim.policies.forbidden_island.greedy.memory import BEST_JOBS_KEPT, NO
 from islandsim.policies.forbidden_island.greedy.specials import helicopter_price
 from islandsim.policies.forbidden_island.greedy.weights import UNIT, Weights, scaled
 from islandsim.simulator.bits import first, only, rest
-from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import can_fly, steps, tiles_per_shoring
 from islandsim.simulator.forbidden_island.state import Rules, State
 from islandsim.simulator.jit import inlined, kernel

@@ -81,9 +81,9 @@ def _trapped_seat(rules: Rules, state: State, w: Weights) -> int:
     for seat in range(state.players):
         tile = state.pawn[seat]
         cut_off = has(state.flooded, tile) and not rules.adjacent[tile] & state.land
-        if cut_off and not swim_reach(rules, state, seat):
-            if flood_chance(state, tile, state.draws_left) > w.airlift_chance:
-                return seat
+        would_drown = cut_off and not swim_reach(rules, state, seat)
+        if would_drown and flood_chance(state, tile, state.draws_left) > w.airlift_chance:
+            return seat
     return state.players
 
 

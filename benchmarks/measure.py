@@ -1,0 +1,94 @@
+"""Measure the installed command from outside: start-up, scaling and memory. Needs Linux or macOS.
+
+Usage: python benchmarks/measure.py [startup] [speed] [scaling] [memory]
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+REPEATS = 5
+BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    megabytes: float
+    output: str
+
+    @property
+    def speed(self) -> float:
+        meta: dict[str, Any] = json.loads(self.output)["meta"]
+        return meta["games"] / meta["play_seconds"]
+
+
+def run(arguments: str, cache: str | None = None) -> Run:
+    environment = os.environ | ({"ISLANDSIM_CACHE": cache} if cache else {})
+    command = [sys.executable, "-P", "-m", "islandsim", *arguments.split()]
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        output = process.stdout.read() if process.stdout else ""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"islandsim {arguments} failed.")
+    return Run(time.perf_counter() - start, usage.ru_maxrss * BYTES_PER_RSS_UNIT / 1e6, output)
+
+
+def simulate(arguments: str, cache: str | None = None) -> Run:
+    return run(f"simulate {arguments} --seed 1 --format json", cache)
+
+
+def report(name: str, measure: Callable[[], float], form: str) -> None:
+    values = sorted(measure() for _ in range(REPEATS))
+    middle, low, high = (format(value, form) for value in (statistics.median(values), values[0], values[-1]))
+    print(f"{name}: {middle} (median of {REPEATS}; {low} to {high})", flush=True)
+
+
+def startup() -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        first = simulate("--games 100", cache)
+        print(f"first run: {first.seconds:.1f} s, {first.megabytes:.0f} MB")
+        report("later run of 100 games a cell, s", lambda: simulate("--games 100", cache).seconds, ".2f")
+    report("--help, s", lambda: run("--help").seconds, ".2f")
+
+
+def speed() -> None:
+    for name, arguments in {
+        "passive": "--policy passive --games 100000",
+        "random": "--policy random --games 20000",
+        "greedy": "--policy greedy --games 10000",
+    }.items():
+        report(f"{name}, games/s on one core", lambda a=arguments: simulate(f"{a} --workers 1").speed, ",.0f")
+
+
+def scaling() -> None:
+    def ratio() -> float:
+        return simulate("--games 50000 --workers 2").speed / simulate("--games 25000 --workers 1").speed
+
+    report("two workers over one", ratio, ".2f")
+
+
+def memory() -> None:
+    for policy, games in (("greedy", 10**5), ("greedy", 10**7), ("passive", 10**5), ("passive", 10**8)):
+        cell = f"--difficulty normal --players 3 --policy {policy}"
+        simulate(f"{cell} --games 1")  # so that compiling is not counted
+        print(
+            f"{policy}, {games:,} games: {simulate(f'{cell} --games {games}').megabytes:.0f} MB", flush=True
+        )
+
+
+BENCHMARKS = {function.__name__: function for function in (startup, speed, scaling, memory)}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(BENCHMARKS):
+        sys.exit(__doc__)
+    for chosen in sys.argv[1:] or BENCHMARKS:
+        BENCHMARKS[chosen]()

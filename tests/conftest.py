@@ -1,0 +1,52 @@
+"""Every test runs on kernels with bounds checking, in a cache of their own."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["ISLANDSIM_CACHE"] = str(Path(__file__).parent.parent / ".kernel_cache")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class Command:
+    """The command line, run in this process."""
+
+    process = (sys.executable, "-P", "-m", "islandsim")
+
+    def __init__(self, capsys, monkeypatch):
+        self._capsys, self._monkeypatch = capsys, monkeypatch
+
+    def run(self, *arguments):
+        from islandsim.cli import main
+
+        self._monkeypatch.setattr(sys, "argv", ["islandsim", *map(str, arguments)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        return subprocess.CompletedProcess(arguments, end.value.code or 0, *self._capsys.readouterr())
+
+    def output(self, *arguments):
+        done = self.run(*arguments)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def json(self, *arguments):
+        return json.loads(self.output(*arguments, "--format", "json"))
+
+    def refusal(self, *arguments):
+        done = self.run(*arguments)
+        assert (done.returncode, done.stdout) == (2, "")
+        return done.stderr
+
+
+@pytest.fixture
+def command(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    return Command(capsys, monkeypatch)

@@ -1,0 +1,129 @@
+"""How the built-in policies play."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from forbidden_scenes import ALL_TREASURES, TILE, Scene
+from scipy.stats import chisquare
+
+from islandsim.api.forbidden_island import GAME
+from islandsim.api.grid import Grid
+from islandsim.api.simulation import simulate
+from islandsim.policies.forbidden_island import CATALOGUE
+from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.simulator.errors import PolicyError
+from islandsim.simulator.forbidden_island.events import END
+from islandsim.simulator.forbidden_island.match import record_of
+from islandsim.simulator.forbidden_island.pieces import ROLES
+from islandsim.simulator.forbidden_island.settings import Settings
+from islandsim.simulator.forbidden_island.state import Rules, State
+from islandsim.simulator.jit import kernel
+from islandsim.simulator.policy import Mind, Policy
+from islandsim.simulator.records import Record
+from islandsim.simulator.streams import Stream
+
+
+def choices(name, scene, times=1):
+    policy, mind, game = CATALOGUE.find(name), Mind.blank(), scene.match
+    policy.load_into(mind)
+    return [game.notation.text(policy.compiled()(game.rules, game.state, mind)) for _ in range(times)]
+
+
+def greedy_turn(scene):
+    moves = []
+    while scene.now.phase == "actions" and not scene.now.outcome:
+        moves += choices("greedy", scene)
+        scene.match.play(moves[-1])
+    return moves
+
+
+def assert_even(picks, among):
+    counts = Counter(picks)
+    assert set(counts) == set(among)
+    assert chisquare(list(counts.values())).pvalue > 1e-4
+
+
+def test_random_picks_evenly_among_the_legal_moves():
+    scene = Scene("engineer c2 fire helicopter", "pilot c2 sandbags", flooded="c2 c3")
+    assert_even(choices("random", scene, 5000), scene.match.legal_moves())
+
+
+def test_passive_discards_each_kind_as_often_and_plays_none():
+    scene = Scene("diver c2 fire fire fire fire helicopter sandbags", flooded="a1")
+    assert_even(
+        choices("passive", scene, 600),
+        [f"discard diver {card}" for card in ("fire", "helicopter", "sandbags")],
+    )
+
+
+def test_greedy_has_a_value_for_every_weight():
+    assert set(CATALOGUE.find("greedy").weights) == set(Weights.dtype.names)
+
+
+def test_greedy_walks_to_save_the_landing():
+    assert f"shore {TILE['f2']}" in greedy_turn(
+        Scene("navigator c3", "diver a1", flooded="f2 b2", flood_top=["f2 b2"])
+    )
+
+
+def test_greedy_sandbags_a_landing_that_is_about_to_sink():
+    scene = Scene("diver a1", "pilot a1 sandbags", phase="flood", flooded="f2", flood_top=["f2 c2"])
+    assert choices("greedy", scene) == [f"sandbag pilot {TILE['f2']}"]
+
+
+def test_greedy_completes_a_set_and_captures():
+    assert "give diver earth" in greedy_turn(Scene("engineer c2 earth", "diver c3 earth earth earth"))
+    assert "capture earth" in greedy_turn(Scene("engineer c2 earth earth earth earth"))
+
+
+def test_greedy_keeps_the_last_helicopter_and_finishes_with_a_spare_one():
+    scene = {"captured": ALL_TREASURES}
+    assert all(move.startswith("move") for move in greedy_turn(Scene("engineer a1 helicopter", **scene)))
+    assert greedy_turn(Scene("engineer a1 helicopter helicopter", **scene))[-1] == "escape engineer"
+
+
+def test_greedy_makes_every_kind_of_move():
+    cell = GAME.cells(Settings(), Grid("normal", 4))[0]
+    events = [event for number in range(40) for event in record_of(cell, 1, number).events]
+    verbs = {
+        "move",
+        "fly",
+        "navigate",
+        "shore",
+        "give",
+        "capture",
+        "sandbag",
+        "lift",
+        "escape",
+        "swim",
+        "discard",
+    }
+    assert verbs <= {event.split()[0] for event in events}
+    assert any(" + " in event for event in events)
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_greedy_gains_from_every_ability(role):
+    cell = {"difficulty": "normal", "players": 3, "roles": role, "games": 20_000, "seed": 1}
+    able, unable = (simulate(**cell, changes={f"abilities.{role}": on}).rows.iloc[0] for on in (True, False))
+    assert able["ci_low"] > unable["ci_high"]
+
+
+@pytest.mark.parametrize("rules", ["default", "published"])
+def test_greedy_keeps_its_strength(rules):
+    rates = (
+        simulate(games=2000, seed=1, rules=rules).rows.groupby("difficulty", sort=False)["win_rate"].mean()
+    )
+    assert (rates.to_numpy() > [0.65, 0.48, 0.27, 0.13]).all()
+
+
+@kernel
+def always_end(rules: Rules, state: State, weights: Record, memory: Record, luck: Stream) -> int:
+    return END
+
+
+def test_an_illegal_move_is_an_error_and_not_a_lost_game():
+    cell = replace(GAME.cells(Settings(), Grid())[0], policy=Policy("stubborn", "", always_end))
+    with pytest.raises(PolicyError, match=r"stubborn chose an illegal move in turn \d+ of game 5"):
+        cell.play(1, 5, 10)

@@ -1,0 +1,91 @@
+"""Small Forbidden Island scenes. Tiles are named by their place on this island:
+
+        a1 a2
+     b0 b1 b2 b3
+  c0 c1 c2 c3 c4 c5
+  d0 d1 d2 d3 d4 d5
+     e0 e1 e2 e3
+        f1 f2
+
+The landing is f2. Earth lies at a1 and a2, ocean at c0 and d0, wind at c5 and d5, fire at e3 and f1.
+"""
+
+import re
+
+from islandsim.simulator.forbidden_island import pieces
+from islandsim.simulator.forbidden_island.match import Match
+from islandsim.simulator.forbidden_island.position import Position
+from islandsim.simulator.forbidden_island.settings import Settings
+from islandsim.simulator.rulebook import load_rulebook
+
+PLACES = re.findall(r"[a-f]\d", __doc__.split("The landing")[0])
+_KEY = dict(zip(["f2", "a1", "a2", "c0", "d0", "c5", "d5", "e3", "f1"], pieces.TILES[5:14], strict=True))
+_OTHERS = iter(pieces.TILES[:5] + pieces.TILES[14:24])
+TILE = {place: _KEY.get(place) or next(_OTHERS) for place in PLACES}
+PLACE = {tile: place for place, tile in TILE.items()}
+ALL_TREASURES = list(pieces.TREASURES)
+
+
+def _spelled(text):
+    return re.sub(r"\b[a-f]\d\b", lambda place: TILE[place[0]], text)
+
+
+def _placed(text):
+    return re.sub("|".join(PLACE), lambda tile: PLACE[tile[0]], text)
+
+
+def _tiles(places):
+    return [TILE[place] for place in places.split()]
+
+
+def position_data(*players, flooded="", sunk="", flood_discard="", flood_top=(), **others):
+    """Each player is "ROLE PLACE CARD...". The first is active; a second is added far away if need be."""
+    seats = [player.split() for player in players]
+    if len(seats) == 1:
+        seats.append(["messenger" if seats[0][0] != "messenger" else "pilot", "f2"])
+    return {
+        "tiles": list(TILE.values()),
+        "players": [{"role": role, "at": TILE[at], "hand": hand} for role, at, *hand in seats],
+        "turn": seats[0][0],
+        "water_level": 1,
+        "flooded": _tiles(flooded),
+        "sunk": _tiles(sunk),
+        "flood_discard": _tiles(flood_discard),
+        "flood_top": [_tiles(group) for group in flood_top],
+    } | others
+
+
+class Scene:
+    def __init__(self, *players, preset="default", changes=None, **position):
+        settings = load_rulebook(Settings, preset, changes).settings
+        self.match = Match.resumed(settings, Position.read(position_data(*players, **position)))
+
+    def play(self, *events):
+        for event in events:
+            self.match.play(_spelled(event))
+        return self
+
+    def moves(self, prefix=""):
+        """What follows `prefix` in each legal move that starts with it."""
+        moves = [_placed(move) for move in self.match.legal_moves()]
+        return {move.removeprefix(prefix).strip() for move in moves if move.startswith(prefix)}
+
+    def verbs(self):
+        return {move.split()[0] for move in self.moves()}
+
+    @property
+    def now(self):
+        return self.match.position()
+
+    def places(self, key):
+        return {PLACE[tile] for tile in getattr(self.now, key)}
+
+    def at(self, seat):
+        return PLACE[self.now.players[seat].at]
+
+    def hand(self, seat):
+        return self.now.players[seat].hand
+
+
+def places(text):
+    return set(text.split())
