@@ -45,6 +45,7 @@ def simulate(
     players: o.Players = None,
     roles: o.Roles = None,
     policy: o.Policy = None,
+    lineup: o.Lineup = None,
     games: o.Games = None,
     precision: o.Precision = None,
     seed: o.Seed = None,
@@ -69,6 +70,7 @@ def simulate(
             players=players,
             roles=roles,
             policy=policy,
+            lineup=lineup,
             games=games,
             precision=precision,
             seed=seed,
@@ -77,6 +79,8 @@ def simulate(
             **_rules(rules, assignments),
         )
     show({"table": result.to_text, "csv": result.to_csv, "json": result.to_json}[style]())
+    if style == o.TableFormat.CSV and result.meta["caveat"]:
+        print(result.meta["caveat"], file=sys.stderr)
     if result.partial:
         raise KeyboardInterrupt
 
@@ -93,6 +97,7 @@ def replay(
     players: o.Players = None,
     roles: o.Roles = None,
     policy: o.Policy = None,
+    lineup: o.Lineup = None,
     rules: o.Rules = None,
     assignments: o.Set = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the game's record here.")] = None,
@@ -106,7 +111,7 @@ def replay(
     from islandsim.terminal.replaying import show_replays
 
     cell = {"seed": seed, "game_number": game_number, "difficulty": difficulty, "players": players}
-    cell |= {"roles": roles, "policy": policy}
+    cell |= {"roles": roles, "policy": policy, "lineup": lineup}
     given = {name: value for name, value in cell.items() if value is not None}
     show_replays(game, file, given, _rules(rules, assignments), out, overwrite, style)
 
@@ -156,7 +161,7 @@ def train(
 ) -> None:
     """Tune a policy's weights by CMA-ES.
 
-    Ctrl-C saves the weights reached so far.
+    --rules may be a list, to tune for several at once. Ctrl-C saves the weights reached so far.
 
     Example: islandsim train --set hand_limit=4 --out small-hands.toml
     """
@@ -192,6 +197,26 @@ def train(
         **rate_columns(test),
     }
     show_frame(test, style, aligned(columns, left=1))
+
+
+@app.command()
+def board(
+    name: Annotated[
+        str, typer.Argument(metavar="[NAME|FILE]", help="crater, ridge, or a board file.")
+    ] = "crater",
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A drawing (.png, .svg, .pdf), or a copy to edit (.toml)."),
+    ] = None,
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Check a Fireball Island board, and draw it.
+
+    Example: islandsim board ridge --out ridge.png
+    """
+    from islandsim.api import boards
+
+    print(boards.board(name, out=out, overwrite=overwrite))
 
 
 @app.command()

@@ -58,7 +58,7 @@ def _cells(settings: Settings, grid: Grid) -> list[Cell]:
     return cells
 
 
-def _training_cells(settings: Settings, grid: Grid) -> Callable[[Policy], list[Cell]]:
+def _training_cells(settings: Settings, grid: Grid, _start: Policy) -> Callable[[Policy], list[Cell]]:
     cells = _cells(settings, grid)
     return lambda policy: [replace(cell, policy=policy) for cell in cells]
 
@@ -76,7 +76,8 @@ GAME = Game(
     cells=_cells,
     training_cells=_training_cells,
     rows=summary.rows,
-    table=lambda rows, _tallies: summary.table(rows),
+    tables=lambda _rows, _tallies: {},
+    readout=lambda rows, _tables: summary.table(rows),
     replay=_replay,
     listings={"layout": LAYOUTS},
 )

@@ -17,7 +17,7 @@ from islandsim.simulator.rulebook import GameSettings, Rulebook, load_rulebook
 from islandsim.simulator.runner.cell import Cell
 
 DEFAULT_GAME = "forbidden-island"
-GAMES = (DEFAULT_GAME,)
+GAMES = (DEFAULT_GAME, "fireball-island")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Replay:
 
     text: str
     ending: dict[str, Any]
-    record: dict[str, Any]
+    record: dict[str, Any] | None  # if the game has a format for records
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,11 @@ class Game:
     default_games: int  # in each cell
     trained_policy: str  # the one that `train` tunes unless told
     cells: Callable[[Any, Grid], Sequence[Cell]]
-    # From the settings and the grid: the cells that measure any one candidate.
-    training_cells: Callable[[Any, Grid], Callable[[Policy], Sequence[Cell]]]
+    # From the settings, the grid and the policy to be trained: the cells that measure any one candidate.
+    training_cells: Callable[[Any, Grid, Policy], Callable[[Policy], Sequence[Cell]]]
     rows: Callable[[Tallies], pd.DataFrame]
-    table: Callable[[pd.DataFrame, Tallies], str]
+    tables: Callable[[pd.DataFrame, Tallies], dict[str, pd.DataFrame]]  # further views of the rows
+    readout: Callable[[pd.DataFrame, dict[str, pd.DataFrame]], str]
     replay: Callable[[Any, int, int], Replay]  # from a cell, its key and a game number
     listings: Mapping[str, Mapping[str, str]]  # what `rules` lists besides the settings
 

@@ -49,7 +49,7 @@ class Grid:
         return [int(text) for text in asked]
 
     def policies(self, catalogue: Catalogue, default: list[str]) -> list[Policy]:
-        found = [catalogue.find(name) for name in items("policy", self.policy) or default]
+        found = catalogue.find_all(items("policy", self.policy) or default)
         distinct("policy", [policy.name for policy in found])
         return found
 

@@ -14,6 +14,8 @@ from islandsim.simulator.names import match, quoted
 from islandsim.simulator.rulebook import DEFAULT_PRESET, load_rulebook
 from islandsim.simulator.runner.threads import Watcher, compile_first
 
+RECORDED_GAME = Settings.game
+
 
 def legal_moves(
     file: str | Path,

@@ -35,6 +35,7 @@ class Result:
             "games": sum(cell.games for cell in self.tallies.counts),
             "play_seconds": self.play_seconds,
             "partial": self.partial,
+            "caveat": self.rulebook.settings.caveat(),
         }
 
     @cached_property
@@ -51,6 +52,11 @@ class Result:
         figures = self.game.rows(self.tallies)
         return figures.assign(**identity, partial=self.partial)[[*identity, *figures.columns, "partial"]]
 
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Further views of the same games, by name."""
+        return self.game.tables(self.rows, self.tallies)
+
     def to_text(self) -> str:
         changes = f" with {self.rulebook.changes}" if self.rulebook.changes else ""
         heading = (
@@ -58,12 +64,19 @@ class Result:
             f"{self.meta['games']:,} games in {self.play_seconds:.1f} s"
         )
         partial = ["PARTIAL: interrupted before every game was played."] if self.partial else []
-        return "\n".join([*partial, heading, "", self.game.table(self.rows, self.tallies)])
+        body = self.game.readout(self.rows, self.tables)
+        return "\n".join([*partial, heading, "", body, self.meta["caveat"]]).rstrip()
 
     def to_csv(self) -> str:
         return text.to_csv(self.rows)
 
     def to_json(self) -> str:
+        tables = {name: text.records(frame) for name, frame in self.tables.items()}
         return text.to_json(
-            {"format_version": FORMAT_VERSION, "meta": self.meta, "rows": text.records(self.rows)}
+            {
+                "format_version": FORMAT_VERSION,
+                "meta": self.meta,
+                "rows": text.records(self.rows),
+                "tables": tables,
+            }
         )

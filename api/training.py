@@ -1,6 +1,6 @@
 """Tune a policy's weights, test them on fresh deals, and save them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
@@ -10,7 +10,7 @@ import pandas as pd
 
 from islandsim.api import limits
 from islandsim.api.games import DEFAULT_GAME, find_game
-from islandsim.api.grid import Grid, Names
+from islandsim.api.grid import Grid, Names, items
 from islandsim.policies.training import Effort, Trainer
 from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.errors import InputError
@@ -65,27 +65,40 @@ def train(
     games: int = 300,
     step: float = 0.3,
     seed: int | None = None,
-    rules: str | Path = DEFAULT_PRESET,
+    rules: str | Path | Sequence[str | Path] = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
     overwrite: bool = False,
     watcher: Watcher | None = None,
 ) -> Training:
-    """Tune a policy from its present weights, and write the new ones to `out`, also after Ctrl-C."""
+    """Tune a policy from its present weights, and write the new ones to `out`, also after Ctrl-C.
+
+    With several `rules`, one set of weights is tuned for all of them together.
+    """
     played, out = find_game(game), Path(out)
-    rulebook, start = played.rulebook(rules, changes), played.catalogue.find(policy or played.trained_policy)
+    rulebooks = [
+        played.rulebook(name, changes)
+        for name in items("rules", str(rules) if isinstance(rules, str | Path) else map(str, rules))
+    ]
+    start = played.catalogue.find(policy or played.trained_policy)
     if not start.weights:
         raise InputError(f"{start.name} has no weights to train. Try --policy {played.trained_policy}.")
     if out.suffix.lower() != ".toml":
         raise InputError(f"--out must end in .toml, so that --policy can read it, not {out.name}.")
     check_writable(out, overwrite=overwrite)
-    cells_for = played.training_cells(rulebook.settings, Grid(difficulty, players))
+    grids = [played.training_cells(book.settings, Grid(difficulty, players), start) for book in rulebooks]
     effort, seed = _effort(generations, population, games, step), limits.seed_or_new(seed)
-    trainer = Trainer(cells_for, effort, seed, limits.workers_or_all(workers), watcher or Watcher())
+    trainer = Trainer(
+        lambda one: [cell for grid in grids for cell in grid(one)],
+        effort,
+        seed,
+        limits.workers_or_all(workers),
+        watcher or Watcher(),
+    )
     tuned, done = trainer.train(start)
     how = {
-        "rules": rulebook.preset,
-        "changes": rulebook.changes,
+        "rules": [book.preset for book in rulebooks],
+        "changes": [book.changes for book in rulebooks],
         "seed": seed,
         **asdict(effort),
         "generations": done,

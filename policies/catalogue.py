@@ -25,6 +25,14 @@ class Catalogue:
             return self._from_weights_file(Path(text))
         return self.policies[match("policy", text, self.policies)]
 
+    def find_all(self, texts: Iterable[str]) -> list[Policy]:
+        """Results go by name, so two different policies may not share one."""
+        found = [self.find(text) for text in texts]
+        for policy in found:
+            if "," in policy.name or any(other.name == policy.name and other != policy for other in found):
+                raise InputError(f"{policy.name} needs a name of its own, without a comma. Rename the file.")
+        return found
+
     def _from_weights_file(self, path: Path) -> Policy:
         file = WeightsFile.read(path)
         with blaming(str(path)):

@@ -13,7 +13,7 @@ from islandsim.simulator.policy import Policy, Weights
 from islandsim.simulator.schema import Schema, check_version
 
 FORMAT_VERSION = 1
-MAX_WEIGHT = 100_000  # products of three weights stay far inside 64 bits
+MAX_WEIGHT = 20_000  # keeps products of weights inside 64 bits
 
 Weight = Annotated[int, Field(ge=0, le=MAX_WEIGHT)]
 

@@ -24,7 +24,8 @@ class Record:
     dtype: ClassVar[np.dtype[np.void]] = np.dtype([("unused", np.int64)], align=True)
 
     def __init_subclass__(cls) -> None:
-        fields = inspect.get_annotations(cls).items()
+        lineage = [kind for kind in reversed(cls.__mro__) if issubclass(kind, Record) and kind is not Record]
+        fields = [field for kind in lineage for field in inspect.get_annotations(kind).items()]
         cls.dtype = np.dtype([(name, cls._field_type(name, kind)) for name, kind in fields], align=True)
 
     @classmethod

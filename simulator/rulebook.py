@@ -14,6 +14,7 @@ from islandsim.simulator.schema import Schema, check_version
 
 FORMAT_VERSION = 1
 DEFAULT_PRESET = "default"
+MAX_KEY_DEPTH = 8
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -22,11 +23,16 @@ class GameSettings(Schema):
 
     game: ClassVar[str]
     presets: ClassVar[dict[str, dict[str, Any]]]
+    whole_settings: ClassVar[tuple[str, ...]] = ()  # tables that have a name, and are replaced whole
 
     @classmethod
-    def read_linked_files(cls, changes: dict[str, Any], folder: Path) -> dict[str, Any]:
-        """Replace settings that name a data file, relative to `folder`, by its content."""
-        return changes
+    def preset_values(cls, preset: str) -> dict[str, Any]:
+        return cls.presets[preset]
+
+    @classmethod
+    def read_linked_file(cls, setting: str, value: object, folder: Path) -> object:
+        """A setting's value, or, if that names a data file relative to `folder`, the file's content."""
+        return value
 
     @property
     def layout_name(self) -> str:
@@ -37,9 +43,13 @@ class GameSettings(Schema):
         """What a designer should know before trusting a result under these settings."""
         return []
 
+    def caveat(self) -> str:
+        """What is assumed, for a line under every result; empty if nothing is."""
+        return ""
+
     def flat(self) -> dict[str, Any]:
         """Every setting under the dotted key that `--set` takes."""
-        return dict(_flatten(self.model_dump()))
+        return dict(_flatten(self.model_dump() | {name: getattr(self, name) for name in self.whole_settings}))
 
 
 S = TypeVar("S", bound=GameSettings, covariant=True)
@@ -57,13 +67,15 @@ class Rulebook(Generic[S]):
     def changes(self) -> str:
         """The settings that differ from the preset, as `key=value` joined by semicolons."""
         kind = type(self.settings)
-        standard = kind.parse(kind.presets[self.preset]).flat()
+        standard = kind.parse(kind.preset_values(self.preset)).flat()
         changed = {key: value for key, value in self.settings.flat().items() if standard.get(key) != value}
         return ";".join(f"{key}={value_text(value)}" for key, value in changed.items())
 
 
 def value_text(value: object) -> str:
     """A setting's value as `--set` takes it."""
+    if isinstance(value, Schema):
+        return str(value.model_dump()["name"])
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
 
 
@@ -96,21 +108,26 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
     return changes
 
 
-def _apply(kind: type[GameSettings], values: dict[str, Any], changes: dict[str, Any], folder: Path) -> None:
-    """Merge `changes` into `values`; a table, such as `abilities`, is changed one entry at a time."""
-    spelled: dict[str, Any] = {}
-    for key, value in changes.items():
-        head, dot, entry = key.partition(".")
-        name = match("setting", head, values)
-        if dot and not isinstance(values[name], dict):
-            raise InputError(f"{name} has no parts, so {quoted(key)} is not a setting. Set {name} itself.")
-        spelled[name] = _merged(spelled.get(name, {}), {entry: value}) if dot else value
-    for name, value in kind.read_linked_files(spelled, folder).items():
-        values[name] = _merged(values[name], value)
+def _nested(path: list[str], value: object) -> object:
+    return {path[0]: _nested(path[1:], value)} if path else value
 
 
 def _merged(old: object, new: object) -> object:
-    return old | new if isinstance(old, dict) and isinstance(new, dict) else new
+    """A table, such as `abilities`, is changed one entry at a time."""
+    if not isinstance(old, dict) or not isinstance(new, dict):
+        return new
+    return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+
+
+def _apply(kind: type[GameSettings], values: dict[str, Any], changes: dict[str, Any], folder: Path) -> None:
+    for key, value in changes.items():
+        head, *parts = key.split(".", MAX_KEY_DEPTH)
+        name = match("setting", head, values)
+        is_table = isinstance(values[name], dict) and name not in kind.whole_settings
+        if parts and not is_table:
+            raise InputError(f"{name} has no parts, so {quoted(key)} is not a setting. Set {name} itself.")
+        value = kind.read_linked_file(name, _nested(parts, value), folder)
+        values[name] = _merged(values[name], value) if is_table else value
 
 
 def _read_rules_file(kind: type[GameSettings], path: Path) -> tuple[str, dict[str, Any]]:
@@ -131,7 +148,7 @@ def load_rulebook(kind: type[S], rules: str | Path, changes: Mapping[str, Any] |
     preset, filed = (
         _read_rules_file(kind, path) if is_file else (match("rules", str(rules), kind.presets), {})
     )
-    values = kind.parse(kind.presets[preset]).model_dump()
+    values = kind.parse(kind.preset_values(preset)).model_dump()
     if is_file:
         with blaming(str(path)):
             _apply(kind, values, filed, path.parent)

@@ -1,8 +1,9 @@
 """Validate users' data with pydantic, and word its first fault as one message."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from islandsim.simulator.errors import InputError
@@ -28,6 +29,11 @@ class Schema(BaseModel):
             return cls.model_validate(data)
         except ValidationError as error:
             raise InputError(_sentence(error.errors()[0])) from None
+
+
+def one_of(kind: str, choices: Iterable[str]) -> AfterValidator:
+    """Validates a name as people type it."""
+    return AfterValidator(lambda text: match(kind, text, choices))
 
 
 def _sentence(fault: ErrorDetails) -> str:

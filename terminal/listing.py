@@ -3,8 +3,11 @@
 from islandsim.api.games import find_game
 from islandsim.api.listings import policies_of, settings_of
 from islandsim.reports.text import aligned
+from islandsim.simulator.rulebook import DEFAULT_PRESET
 from islandsim.terminal.console import show_frame
 from islandsim.terminal.options import TableFormat
+
+WIDEST_VALUE = 40
 
 
 def show_policies(game: str, style: TableFormat) -> None:
@@ -16,9 +19,12 @@ def show_settings(name: str, style: TableFormat) -> None:
     game = find_game(name)
     frame = settings_of(game)
     columns = {title: frame[title] for title in frame.columns.drop("game")}
+    for preset in game.settings.presets:
+        columns[preset] = frame[preset].mask(frame[preset].str.len() > WIDEST_VALUE, "(see --format json)")
     columns["meaning"] = frame["meaning"].mask(frame["meaning"].duplicated(), "")
     parts = [aligned(columns, left=len(columns))]
     for title, entries in game.listings.items():
         parts.append(aligned({title: list(entries), "": list(entries.values())}, left=2))
     parts.append("Choose a preset with --rules NAME, and change a setting with --set KEY=VALUE.")
-    show_frame(frame, style, "\n\n".join(parts))
+    parts.append(game.rulebook(DEFAULT_PRESET, None).settings.caveat())
+    show_frame(frame, style, "\n\n".join(parts).rstrip())

@@ -18,7 +18,7 @@ class TextFormat(StrEnum):
 
 
 GAME = "forbidden-island"
-Game = Annotated[str, Argument(metavar="[GAME]", help="forbidden-island.")]
+Game = Annotated[str, Argument(metavar="[GAME]", help="forbidden-island or fireball-island.")]
 Difficulty = Annotated[str | None, Option(metavar="LIST", help="Difficulty levels. Default: all.")]
 Players = Annotated[str | None, Option(metavar="LIST", help="Numbers of players. Default: 2,3,4.")]
 Roles = Annotated[
@@ -29,6 +29,10 @@ Roles = Annotated[
 ]
 Policy = Annotated[
     str | None, Option(metavar="LIST", help="Names from `islandsim policies`, or weights files.")
+]
+Lineup = Annotated[
+    str | None,
+    Option(metavar="LIST", help="Fireball Island strategies for one table. Default: a round robin."),
 ]
 Games = Annotated[int | None, Option(metavar="N", help="Games in each cell.")]
 Precision = Annotated[

@@ -5,7 +5,7 @@ from typing import Any
 
 from islandsim.api import simulation
 from islandsim.api.games import find_game
-from islandsim.api.positions import replay_file
+from islandsim.api.positions import RECORDED_GAME, replay_file
 from islandsim.reports.text import to_json
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import check_writable, write_whole
@@ -23,7 +23,10 @@ def show_replays(
     style: TextFormat,
 ) -> None:
     """`cell` holds those flags that were given of the ones that pick a simulated game."""
-    find_game(game)
+    if find_game(game).name != RECORDED_GAME and (file or out):
+        raise InputError(
+            f"Only {RECORDED_GAME} has game records. Give the --seed and the cell of a simulation."
+        )
     if file and cell:
         flag = next(iter(cell)).replace("_", "-")
         raise InputError(f"--file holds whole games, so --{flag} does not apply. Give one or the other.")

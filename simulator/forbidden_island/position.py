@@ -1,7 +1,6 @@
 """A position and a game record, as they are written in files."""
 
 from collections import Counter
-from functools import partial
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field
@@ -10,18 +9,18 @@ from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.layouts import checked_layout, spots
 from islandsim.simulator.forbidden_island.settings import MAX_TURNS, Settings
-from islandsim.simulator.names import listed, match, repeated
-from islandsim.simulator.schema import Schema, check_version
+from islandsim.simulator.names import listed, repeated
+from islandsim.simulator.schema import Schema, check_version, one_of
 
 FORMAT_VERSION = 1
 
-Game = Annotated[str, AfterValidator(partial(match, "game", choices=[p.GAME]))]
-Tile = Annotated[str, AfterValidator(partial(match, "tile", choices=p.TILES))]
-Role = Annotated[str, AfterValidator(partial(match, "role", choices=p.ROLES))]
-Card = Annotated[str, AfterValidator(partial(match, "card", choices=p.CARDS))]
-Treasure = Annotated[str, AfterValidator(partial(match, "treasure", choices=p.TREASURES))]
-Phase = Annotated[str, AfterValidator(partial(match, "phase", choices=p.PHASES))]
-Outcome = Annotated[str, AfterValidator(partial(match, "outcome", choices=p.OUTCOMES))]
+Game = Annotated[str, one_of("game", [p.GAME])]
+Tile = Annotated[str, one_of("tile", p.TILES)]
+Role = Annotated[str, one_of("role", p.ROLES)]
+Card = Annotated[str, one_of("card", p.CARDS)]
+Treasure = Annotated[str, one_of("treasure", p.TREASURES)]
+Phase = Annotated[str, one_of("phase", p.PHASES)]
+Outcome = Annotated[str, one_of("outcome", p.OUTCOMES)]
 Count = Annotated[int, Field(ge=0, le=MAX_TURNS)]
 
 

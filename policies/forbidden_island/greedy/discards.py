@@ -1,11 +1,12 @@
 """Over the hand limit: throw away the cheapest card, or play a special one if that costs less."""
 
-from islandsim.policies.forbidden_island.greedy.errands import NO_VALUE, best_place, find_errand
+from islandsim.policies.arithmetic import NO_VALUE, scaled
+from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand
 from islandsim.policies.forbidden_island.greedy.hands import keeping_value, survey_hands
 from islandsim.policies.forbidden_island.greedy.memory import Memory
 from islandsim.policies.forbidden_island.greedy.specials import helicopter_price
 from islandsim.policies.forbidden_island.greedy.tiles import shoring_value, survey_key_tiles, survey_risks
-from islandsim.policies.forbidden_island.greedy.weights import Weights, scaled
+from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.bits import first, only, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p

@@ -1,29 +1,15 @@
 """Where a pawn wants to be: at a shrine, with a partner, near the landing, and out of danger."""
 
+from islandsim.policies.arithmetic import NO_VALUE, UNIT_BITS, pick, ranked, unranked
 from islandsim.policies.forbidden_island.greedy.hands import gift_value, shared_kinds
 from islandsim.policies.forbidden_island.greedy.memory import Errand, Memory
 from islandsim.policies.forbidden_island.greedy.tiles import vital_tiles
-from islandsim.policies.forbidden_island.greedy.weights import UNIT_BITS, Weights, pick
+from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.bits import first, has, only, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import neighbours
 from islandsim.simulator.forbidden_island.state import Rules, State
 from islandsim.simulator.jit import inlined, kernel
-
-NO_VALUE = -(1 << 50)
-_TILE_BITS = 6
-_TILE = (1 << _TILE_BITS) - 1
-
-
-@inlined
-def ranked(value: int, number: int) -> int:
-    """A value with a tile or a seat in its low bits, so that `max` finds both without a branch."""
-    return value << _TILE_BITS | number
-
-
-@inlined
-def unranked(rank: int) -> tuple[int, int]:
-    return rank >> _TILE_BITS, rank & _TILE
 
 
 @inlined

@@ -1,7 +1,8 @@
 """What treasure cards are worth: to give, and to keep."""
 
+from islandsim.policies.arithmetic import factor_if, pick, scaled
 from islandsim.policies.forbidden_island.greedy.memory import Hands
-from islandsim.policies.forbidden_island.greedy.weights import Weights, factor_if, pick, scaled
+from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.bits import has, only, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.state import Rules, State

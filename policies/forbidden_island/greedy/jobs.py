@@ -1,10 +1,11 @@
 """List and price what the active player could spend actions on, apart from moving."""
 
-from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand, ranked, unranked
+from islandsim.policies.arithmetic import ranked, scaled, unranked
+from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand
 from islandsim.policies.forbidden_island.greedy.hands import cards_to_give, wanted_kinds
 from islandsim.policies.forbidden_island.greedy.memory import FIRST_DEED, MAX_DEEDS, Jobs, Memory
 from islandsim.policies.forbidden_island.greedy.tiles import shoring_value
-from islandsim.policies.forbidden_island.greedy.weights import Weights, scaled
+from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.bits import below, first, only, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p

@@ -1,10 +1,11 @@
 """Search the active player's routes outward, ring by ring, keeping the best way to each tile."""
 
-from islandsim.policies.forbidden_island.greedy.errands import NO_VALUE, ranked, standing_value, unranked
+from islandsim.policies.arithmetic import NO_VALUE, UNIT, ranked, scaled, unranked
+from islandsim.policies.forbidden_island.greedy.errands import standing_value
 from islandsim.policies.forbidden_island.greedy.jobs import jobs_at
 from islandsim.policies.forbidden_island.greedy.memory import BEST_JOBS_KEPT, NO_JOB, START, Memory, Ways
 from islandsim.policies.forbidden_island.greedy.specials import helicopter_price
-from islandsim.policies.forbidden_island.greedy.weights import UNIT, Weights, scaled
+from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.bits import first, only, rest
 from islandsim.simulator.forbidden_island.reach import can_fly, steps, tiles_per_shoring
 from islandsim.simulator.forbidden_island.state import Rules, State

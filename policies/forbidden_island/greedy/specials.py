@@ -1,10 +1,11 @@
 """When to play sandbags and helicopters, outside the active player's own route."""
 
+from islandsim.policies.arithmetic import pick, scaled
 from islandsim.policies.forbidden_island.greedy.errands import best_place, find_errand
 from islandsim.policies.forbidden_island.greedy.hands import survey_hands
 from islandsim.policies.forbidden_island.greedy.memory import Memory
 from islandsim.policies.forbidden_island.greedy.tiles import survey_key_tiles, worth
-from islandsim.policies.forbidden_island.greedy.weights import Weights, pick, scaled
+from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.bits import below, first, has, only, rest, size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p

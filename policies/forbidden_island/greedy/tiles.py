@@ -1,7 +1,8 @@
 """What shoring up a tile is worth: what its sinking would cost, times how soon that may come."""
 
+from islandsim.policies.arithmetic import pick, scaled
 from islandsim.policies.forbidden_island.greedy.memory import Prices
-from islandsim.policies.forbidden_island.greedy.weights import Weights, pick, scaled
+from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.bits import first, has, only, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards

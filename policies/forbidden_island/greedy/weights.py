@@ -3,11 +3,7 @@
 All are points, except factors, where UNIT means one.
 """
 
-from islandsim.simulator.jit import inlined
 from islandsim.simulator.records import Ints, Record, array
-
-UNIT_BITS = 6
-UNIT = 1 << UNIT_BITS
 
 
 class Weights(Record):
@@ -68,20 +64,3 @@ class Weights(Record):
     sandbag_instead_of_discard: int  # factor
     keep_helicopter_instead_of_discard: int  # factor
     airlift_chance: int  # of drowning, out of CERTAIN, from which a pawn is lifted out
-
-
-@inlined
-def scaled(points: int, factor: int) -> int:
-    return points * factor >> UNIT_BITS
-
-
-@inlined
-def pick(table: Ints, index: int) -> int:
-    """A table's entry, or its nearest end."""
-    return table[max(0, min(index, len(table) - 1))]
-
-
-@inlined
-def factor_if(condition: bool, factor: int) -> int:
-    """The factor, or one. Arithmetic is faster than a branch that cannot be predicted."""
-    return UNIT + condition * (factor - UNIT)

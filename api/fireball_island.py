@@ -1,0 +1,82 @@
+"""Fireball Island as the commands see it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from islandsim.api.games import Game, Replay
+from islandsim.api.grid import Grid, items
+from islandsim.policies.fireball_island import CATALOGUE
+from islandsim.reports.fireball_island import summary
+from islandsim.reports.fireball_island.readout import readout
+from islandsim.reports.fireball_island.story import ending_of, tell_game
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island.board import SHIPPED
+from islandsim.simulator.fireball_island.cell import Cell
+from islandsim.simulator.fireball_island.rules import build_rules
+from islandsim.simulator.fireball_island.settings import Settings
+from islandsim.simulator.policy import Policy
+
+Lineup = tuple[Policy, ...]
+TRAINING_DIFFICULTY = "normal"
+
+
+def _round_robin(pool: Sequence[Policy], counts: list[int]) -> Iterator[Lineup]:
+    """Every table of different strategies; a pool too small for the table fills it as evenly as it can."""
+    for players in counts or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1):
+        rounds, left = divmod(players, len(pool))
+        yield from ((*pool,) * rounds + others for others in combinations(pool, left))
+
+
+def _lineups(grid: Grid) -> list[Lineup]:
+    counts, names = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS), items("lineup", grid.lineup)
+    if not names:
+        return list(_round_robin(grid.policies(CATALOGUE, list(CATALOGUE.policies)), counts))
+    if grid.policy is not None:
+        raise InputError(
+            "--lineup seats one table, and --policy picks who plays a round robin. Give one of them."
+        )
+    if not p.MIN_PLAYERS <= len(names) <= p.MAX_PLAYERS:
+        raise InputError(f"A table seats {p.MIN_PLAYERS} to {p.MAX_PLAYERS}, but --lineup has {len(names)}.")
+    if counts not in ([], [len(names)]):
+        raise InputError(f"--lineup already seats {len(names)} players. Leave --players out.")
+    return [tuple(CATALOGUE.find_all(names))]
+
+
+def _tables(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
+    grid.refuse("roles", p.GAME, instead="lineup")
+    settings.check_start(max(map(len, lineups)))
+    levels = {name: build_rules(settings, name) for name in grid.difficulties(settings.difficulties)}
+    return [Cell(settings, rules, name, lineup) for name, rules in levels.items() for lineup in lineups]
+
+
+def _training_cells(settings: Settings, grid: Grid, start: Policy) -> Callable[[Policy], list[Cell]]:
+    """The candidate meets every table of the other trained strategies."""
+    rivals = [one for one in CATALOGUE.policies.values() if one.weights and one.choose is not start.choose]
+    counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
+    lineups = [(start, *others) for others in _round_robin(rivals, [players - 1 for players in counts])]
+    cells = _tables(settings, replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY), lineups)
+    return lambda policy: [replace(cell, lineup=(policy, *cell.lineup[1:])) for cell in cells]
+
+
+def _replay(cell: Cell, key: int, game_number: int) -> Replay:
+    row, events = cell.chronicle(key, game_number)
+    ending = ending_of(row, [cell.lineup[entrant].name for entrant in row["entrant"][: len(cell.lineup)]])
+    return Replay(tell_game(cell.settings, ending, events.tolist()), ending, record=None)
+
+
+GAME = Game(
+    title="Fireball Island",
+    settings=Settings,
+    catalogue=CATALOGUE,
+    default_games=2400,
+    trained_policy="balanced",
+    cells=lambda settings, grid: _tables(settings, grid, _lineups(grid)),
+    training_cells=_training_cells,
+    rows=summary.rows,
+    tables=summary.tables,
+    readout=lambda _rows, tables: readout(tables),
+    replay=_replay,
+    listings={"board": dict.fromkeys(SHIPPED, "a model; `islandsim board` draws it")},
+)

@@ -1,0 +1,1 @@
+"""Tables, stories and drawings for Fireball Island."""

@@ -1,0 +1,127 @@
+"""Shares of wins, scores and endings. Every interval is over games, never over seats."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from islandsim.reports.tallies import Tallies, mean_of
+from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island.tally import AHEAD, FIGURES
+from islandsim.simulator.intervals import Z_95, mean_and_margin, wilson
+
+TABLE = ["difficulty", "players"]
+MEANS = {
+    "score": "mean_score",
+    **{source: f"points_{source}" for source in p.SOURCES},
+    "boarded": "boarded_rate",
+    "knocked_down": "mean_knocked_down",
+    "knocked_others": "mean_knocked_others",
+}
+
+
+def entrants(tallies: Tallies) -> pd.DataFrame:
+    """Each strategy of each cell, indexed by (cell, strategy), with the seats that it fills."""
+    seated = tallies.cells.assign(policy=tallies.cells["lineup"].str.split(",")).explode("policy")
+    frame = seated.groupby(["cell", "policy"], sort=False).size().rename("seats").reset_index()
+    frame["strategy"] = frame.groupby("cell").cumcount()
+    return frame.join(tallies.cells, on="cell").set_index(["cell", "strategy"])
+
+
+def _figures(tallies: Tallies, index: pd.Index) -> pd.DataFrame:
+    """Columns (figure, power): the sums over games of each figure, and of its square."""
+    blocks = np.concatenate([cell.tally["figures"] for cell in tallies.counts]).astype(float)
+    return pd.DataFrame(blocks.reshape(len(index), -1), index, pd.MultiIndex.from_product([FIGURES, (1, 2)]))
+
+
+def _with_interval(
+    frame: pd.DataFrame, rate: pd.Series, games: pd.Series, seats: pd.Series | int = 1
+) -> pd.DataFrame:
+    """Seats of one strategy win at most one game between them, so the interval is that of their sum."""
+    low, high = wilson((rate * seats).clip(0, 1), games)
+    return frame.assign(win_rate=rate, ci_low=low / seats, ci_high=high / seats)
+
+
+def _endings(tallies: Tallies) -> pd.DataFrame:
+    turns = tallies.frame("turns", "ending", "turns")
+    counts = turns.groupby(["cell", "ending"])["count"].sum().unstack(fill_value=0)
+    counts = counts.reindex(columns=range(len(p.ENDINGS)), fill_value=0)
+    counts.columns = ["timeouts" if name == "timeout" else f"ended_{name}" for name in p.ENDINGS]
+    return mean_of(turns, "turns", "mean_turns").join(counts)
+
+
+def rows(tallies: Tallies) -> pd.DataFrame:
+    """One row for each strategy in each cell. Its figures are for one seat."""
+    frame = entrants(tallies)[[*TABLE, "lineup", "policy", "seats", "games"]]
+    sums, seats, games = _figures(tallies, frame.index), frame["seats"], frame["games"]
+    frame = _with_interval(frame, sums["share", 1] / (p.WHOLE_WIN * games * seats), games, seats)
+    for figure, name in MEANS.items():
+        mean, margin = mean_and_margin(games, sums[figure, 1], sums[figure, 2])
+        frame[name], frame[f"{name}_ci"] = mean / seats, margin / seats
+    scores = tallies.frame("scores", "strategy", "score")
+    over_seats = mean_of(scores, "score", "mean", by=["cell", "strategy"])["mean_ci"]
+    frame["sd_score"] = over_seats / Z_95 * np.sqrt(games * seats)
+    return frame.join(_endings(tallies), on="cell").reset_index(drop=True)
+
+
+def pooled(frame: pd.DataFrame, by: Sequence[str], means: Sequence[str] = ()) -> pd.DataFrame:
+    """Average rows from different cells, which are independent, giving each the same weight."""
+    margins = {f"{name}_ci": frame[f"{name}_ci"] ** 2 for name in means}
+    groups = frame.assign(rarity=1 / frame["games"], **margins).groupby(list(by), sort=False)
+    cells = groups.size()
+    # Unequal cells are worth fewer games than their sum.
+    effective = cells**2 / groups["rarity"].sum()
+    result = _with_interval(
+        groups[["games"]].sum(), groups["win_rate"].mean(), effective, groups["seats"].min()
+    )
+    for name in means:
+        result[name], result[f"{name}_ci"] = (
+            groups[name].mean(),
+            np.sqrt(groups[f"{name}_ci"].sum(min_count=1)) / cells,
+        )
+    return result.reset_index()
+
+
+def by_strategy(rows: pd.DataFrame) -> pd.DataFrame:
+    frame = pooled(rows, [*TABLE, "policy"], list(MEANS.values()))
+    second_moment = rows.assign(square=rows["sd_score"] ** 2 + rows["mean_score"] ** 2)
+    squares = second_moment.groupby([*TABLE, "policy"], sort=False)["square"].mean().to_numpy()
+    return frame.assign(sd_score=np.sqrt((squares - frame["mean_score"] ** 2).clip(lower=0)))
+
+
+def by_seat(tallies: Tallies) -> pd.DataFrame:
+    shares = tallies.frame("seats", "strategy", "seat", "share")
+    won = shares.assign(seat=shares["seat"] + 1, won=shares["share"] * shares["count"] / p.WHOLE_WIN)
+    frame = won.groupby(["cell", "seat"], as_index=False)[["won"]].sum().join(tallies.cells, on="cell")
+    return pooled(frame.assign(win_rate=frame["won"] / frame["games"], seats=1), [*TABLE, "seat"])
+
+
+def head_to_head(tallies: Tallies) -> pd.DataFrame:
+    """As `win_rate`: how often a seat of `policy` finishes ahead of one of `rival`. A tie counts half."""
+    seated = entrants(tallies).reset_index()
+    rivals = seated[["cell", "strategy", "policy", "seats"]].set_axis(
+        ["cell", "other", "rival", "rivals"], axis=1
+    )
+    pairs = seated.merge(rivals, on="cell").query("strategy != other")
+    pairs = pairs.merge(tallies.frame("duels", "strategy", "other"), how="left").fillna({"count": 0})
+    ahead = pairs["count"] / (AHEAD * pairs["games"] * pairs["seats"] * pairs["rivals"])
+    return pooled(pairs.assign(win_rate=ahead, seats=1), [*TABLE, "policy", "rival"])
+
+
+def endings(tallies: Tallies) -> pd.DataFrame:
+    """The games' length and the count of each ending, over all the games played."""
+    turns = tallies.frame("turns", "ending", "turns").join(tallies.cells[TABLE], on="cell")
+    counts = (
+        _endings(tallies).drop(columns=["mean_turns", "mean_turns_ci"]).join(tallies.cells[[*TABLE, "games"]])
+    )
+    frame = counts.groupby(TABLE, sort=False).sum()[["games", *counts.columns[: len(p.ENDINGS)]]]
+    return frame.join(mean_of(turns, "turns", "mean_turns", by=TABLE)).reset_index()
+
+
+def tables(rows: pd.DataFrame, tallies: Tallies) -> dict[str, pd.DataFrame]:
+    return {
+        "by_strategy": by_strategy(rows),
+        "by_seat": by_seat(tallies),
+        "head_to_head": head_to_head(tallies),
+        "endings": endings(tallies),
+    }

@@ -1,0 +1,1 @@
+"""Fireball Island: the board and cards as data, the state, a turn, marbles and scoring."""

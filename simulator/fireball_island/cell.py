@@ -1,0 +1,85 @@
+"""One table of Fireball Island, as the runner plays it."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from islandsim.simulator.errors import PolicyError
+from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island.chronicle import EVENT_FIELDS, Row
+from islandsim.simulator.fireball_island.engine import play_games
+from islandsim.simulator.fireball_island.play import Workbench
+from islandsim.simulator.fireball_island.rules import Rules
+from islandsim.simulator.fireball_island.settings import Settings
+from islandsim.simulator.fireball_island.tally import SHARE, count_games
+from islandsim.simulator.policy import Mind, Policy
+from islandsim.simulator.records import Ints
+from islandsim.simulator.runner.cell import Labels, Rows, Tally
+
+_NO_LOG = np.zeros((0, EVENT_FIELDS), np.int64)
+
+
+@cache
+def seatings(players: int) -> Ints:
+    """Every order of the lineup, taken by the games in turn. Each `players` games are one full rotation."""
+    circles = [(0, *others) for others in permutations(range(1, players))]
+    return np.array([np.roll(circle, shift) for circle in circles for shift in range(players)])
+
+
+@dataclass(frozen=True)
+class Cell:
+    settings: Settings
+    rules: Rules  # built from the settings and the difficulty
+    difficulty: str
+    lineup: tuple[Policy, ...]
+
+    def labels(self) -> Labels:
+        names = ",".join(policy.name for policy in self.lineup)
+        return {"difficulty": self.difficulty, "players": len(self.lineup), "lineup": names}
+
+    def prepare(self) -> None:
+        play_games.compiled()
+        for policy in self.lineup:
+            policy.compiled()
+
+    def table(self, key: int, first: int, count: int) -> tuple[Workbench, Any, Rows]:
+        """The workbench, the minds and the empty rows for these games."""
+        players, bench = len(self.lineup), Workbench.blank()
+        bench.key, bench.public.players = key, players
+        minds = np.zeros(players, Mind.dtype).view(np.recarray)
+        for policy, mind in zip(self.lineup, minds, strict=True):
+            policy.load_into(mind)
+        rows, orders = np.zeros(count, Row.dtype), seatings(players)
+        rows["entrant"][:, :players] = orders[(first + np.arange(count)) % len(orders)]
+        return bench, minds, rows
+
+    def _play(self, key: int, first: int, count: int, log: Ints) -> tuple[Workbench, Rows]:
+        bench, minds, rows = self.table(key, first, count)
+        policies = tuple(self.lineup[seat % len(self.lineup)].compiled() for seat in range(p.MAX_PLAYERS))
+        played = play_games(self.rules, bench, minds, first, rows, log, *policies)
+        if played < count:
+            raise PolicyError(
+                f"{self.lineup[rows['entrant'][played, bench.faulty_seat]].name} chose no legal option in turn "
+                f"{bench.public.turn_number} of game {first + played} in the cell {self.labels()}."
+            )
+        return bench, rows
+
+    def play(self, key: int, first: int, count: int) -> Rows:
+        return self._play(key, first, count, _NO_LOG)[1]
+
+    def chronicle(self, key: int, game_number: int) -> tuple[Any, Ints]:
+        """One game's row and its events. It is played twice: first to learn how long its log must be."""
+        bench, _ = self._play(key, game_number, 1, _NO_LOG)
+        log = np.zeros((bench.events, EVENT_FIELDS), np.int64)
+        return self._play(key, game_number, 1, log)[1][0], log
+
+    def tally(self, rows: Rows) -> Tally:
+        names = [policy.name for policy in self.lineup]
+        return count_games(rows, self.settings, [list(dict.fromkeys(names)).index(name) for name in names])
+
+    def win_rates(self, tally: Tally) -> list[float]:
+        """Each strategy's share of the wins, over all its seats."""
+        return (tally["figures"][:, SHARE, 0] / (p.WHOLE_WIN * tally["turns"].sum())).tolist()

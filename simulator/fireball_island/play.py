@@ -1,0 +1,146 @@
+"""A game in progress, and the things that every part of a turn does: ask, draw, note, place a pawn."""
+
+from typing import Any, NamedTuple
+
+from islandsim.simulator.bits import first, only, rest
+from islandsim.simulator.fireball_island import chronicle as c
+from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island import state as s
+from islandsim.simulator.fireball_island.rules import Rules
+from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.records import Ints, Record
+from islandsim.simulator.streams import Stream, pick_member, roll
+
+
+class Workbench(Record):
+    """The memory in which one thread plays."""
+
+    key: int
+    events: int  # in the game so far
+    faulty_seat: int  # whose policy gave an answer that was no option, or NOBODY
+    secrets: s.Secrets
+    public: s.View  # numba reserves the attribute name `view`
+
+
+class Play(NamedTuple):
+    rules: Rules
+    public: s.View  # numba reserves the attribute name `view`
+    secrets: s.Secrets
+    row: c.Row
+    bench: Workbench
+    minds: Any  # in the lineup's order, as are the policies
+    policies: Any
+    log: Ints  # takes as many events as fit
+
+
+@kernel
+def note(play: Play, kind: int, seat: int, subject: int) -> None:
+    event = play.bench.events
+    play.bench.events += 1
+    if event < len(play.log):
+        play.log[event, 0], play.log[event, 1], play.log[event, 2] = kind, seat, subject
+
+
+@inlined
+def setting(fork: int, choice: int) -> int:
+    """A fork with one of its lanes or facings, as one number."""
+    return fork * s.SETTINGS_PER_FORK + choice
+
+
+@inlined
+def offer(view: s.View, option: int) -> None:
+    view.question.option[view.question.options] = option
+    view.question.options += 1
+
+
+@kernel
+def offer_each(view: s.View, options: int) -> None:
+    while options:
+        offer(view, first(options))
+        options = rest(options)
+
+
+@kernel
+def ask(play: Play, seat: int, kind: int, subject: int) -> int:
+    """Have a seat choose among the options offered, then wipe all that was for its eyes only.
+
+    A lone option is taken without asking, except for the card and the route, by which a policy keeps track.
+    """
+    question, answer = play.public.question, 0
+    if question.options > 1 or kind == s.CARD or kind == s.ROUTE:
+        question.kind, question.seat, question.subject = kind, seat, subject
+        question.hand, question.souvenirs = play.secrets.hand[seat], play.secrets.souvenirs[seat]
+        entrant = play.row.entrant[seat]
+        answer = play.policies[entrant](play.rules, play.public, play.minds[entrant])
+        if not 0 <= answer < question.options:
+            play.bench.faulty_seat, answer = seat, 0
+    chosen = question.option[answer]
+    for option in range(question.options):
+        question.option[option] = 0
+    question.options = question.kind = question.seat = question.subject = question.detail = 0
+    question.hand = question.souvenirs = 0
+    return chosen
+
+
+@kernel
+def agrees(play: Play, kind: int, subject: int) -> bool:
+    """Ask the active player a question of yes or no."""
+    offer(play.public, s.DECLINE)
+    offer(play.public, s.YES)
+    return ask(play, play.public.active, kind, subject) == s.YES
+
+
+@kernel
+def use_souvenir(play: Play, seat: int, effect: int) -> int:
+    """Let a seat play a souvenir with this effect. Returns its amount, or 0 if none was played."""
+    offer(play.public, s.DECLINE)
+    offer_each(play.public, play.secrets.souvenirs[seat] & play.rules.souvenirs_with[effect])
+    card = ask(play, seat, s.USE_SOUVENIR, effect)
+    if card == s.DECLINE:
+        return 0
+    play.secrets.souvenirs[seat] &= ~only(card)
+    play.public.souvenir_count[seat] -= 1
+    play.public.souvenir_discard |= only(card)
+    note(play, c.SOUVENIR_USED, seat, card)
+    return play.rules.souvenir_amount[card]
+
+
+@kernel
+def draw_souvenir(play: Play, seat: int) -> None:
+    secrets, view = play.secrets, play.public
+    if not secrets.souvenir_deck:
+        secrets.souvenir_deck, view.souvenir_discard = view.souvenir_discard, 0
+    if secrets.souvenir_deck:
+        card = pick_member(secrets.souvenir_draws, secrets.souvenir_deck)
+        secrets.souvenir_deck &= ~only(card)
+        secrets.souvenirs[seat] |= only(card)
+        view.souvenir_count[seat] += 1
+        note(play, c.SOUVENIR_DRAWN, seat, card)
+
+
+@kernel
+def draw_action_card(play: Play, seat: int) -> None:
+    """There is always one: the card just played, if no other."""
+    secrets = play.secrets
+    if not secrets.action_deck:
+        secrets.action_deck, play.public.action_discard = play.public.action_discard, 0
+    card = pick_member(secrets.actions, secrets.action_deck)
+    secrets.action_deck &= ~only(card)
+    secrets.hand[seat] |= only(card)
+
+
+@inlined
+def happens(stream: Stream, chance: int) -> bool:
+    return roll(stream, p.CERTAIN) < chance
+
+
+@inlined
+def place_pawn(view: s.View, seat: int, space: int) -> None:
+    view.occupant[view.space[seat]] = p.NOBODY
+    view.occupant[space] = seat if space < p.MAX_SPACES else p.NOBODY
+    view.space[seat] = space
+
+
+@inlined
+def is_unstable(rules: Rules, space: int) -> bool:
+    return rules.terrain[space] == p.BRIDGE or rules.terrain[space] == p.LADDER

@@ -1,0 +1,55 @@
+"""Points, and who wins."""
+
+from islandsim.simulator.bits import has, size
+from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island.chronicle import Row
+from islandsim.simulator.fireball_island.rules import Rules
+from islandsim.simulator.fireball_island.state import View
+from islandsim.simulator.jit import inlined, kernel
+
+
+@inlined
+def set_points(rules: Rules, tokens: int) -> int:
+    """The points for this many tokens of one colour."""
+    return rules.token_points[min(tokens, p.MAX_SET)]
+
+
+@inlined
+def points_by_source(rules: Rules, view: View, seat: int) -> tuple[int, int, int, int]:
+    """In the order of SOURCES."""
+    tokens = 0
+    for colour in range(p.COLOUR_COUNT):
+        tokens += set_points(rules, view.tokens[seat, colour])
+    heart = rules.heart_points * (view.heart_holder == seat)
+    penny = rules.penny_points * (view.penny_holder == seat)
+    return tokens, heart, penny, rules.snapshot_points * size(view.snapshots[seat]) * (view.boarded[seat] > 0)
+
+
+@inlined
+def score(rules: Rules, view: View, seat: int) -> int:
+    """The seat's points if the game ended now."""
+    tokens, heart, penny, snapshots = points_by_source(rules, view, seat)
+    return tokens + heart + penny + snapshots
+
+
+@kernel
+def winners(rules: Rules, view: View) -> int:
+    """The set of seats that would win now: a tie goes to whoever boarded first, or else is shared."""
+    seats, best = 0, -1
+    for seat in range(view.players):
+        earliness = p.MAX_PLAYERS + 1 - view.boarded[seat] if view.boarded[seat] else 0
+        rank = score(rules, view, seat) * (p.MAX_PLAYERS + 1) + earliness
+        seats = seats * (rank <= best) | (rank >= best) << seat
+        best = max(best, rank)
+    return seats
+
+
+@kernel
+def note_result(rules: Rules, view: View, row: Row) -> None:
+    row.ending, row.turns = view.ending, view.turn_number
+    won = winners(rules, view)
+    for seat in range(view.players):
+        row.share[seat] = has(won, seat) * p.WHOLE_WIN // size(won)
+        row.boarded[seat] = view.boarded[seat]
+        for source, points in enumerate(points_by_source(rules, view, seat)):
+            row.points[seat, source] = points

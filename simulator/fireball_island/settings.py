@@ -1,0 +1,203 @@
+"""Every setting of Fireball Island, with its limits and the two presets."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from pydantic import AfterValidator, Field, model_validator
+
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import blaming, read_toml
+from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island.board import SHIPPED, Board, Chance, Odds, board_path, read_board
+from islandsim.simulator.fireball_island.board_faults import checked_board
+from islandsim.simulator.names import match
+from islandsim.simulator.rulebook import GameSettings
+from islandsim.simulator.schema import Schema, one_of
+
+STANDARD_DATA = Path(__file__).parent / "data" / "standard.toml"
+MAX_POINTS = 200
+
+Points = Annotated[int, Field(ge=0, le=MAX_POINTS)]
+Copies = Annotated[int, Field(ge=0, le=p.MAX_CARDS)]
+Consequence = Annotated[str, one_of("consequence", p.CONSEQUENCES)]
+
+
+class ActionCard(Schema):
+    copies: Copies = 1
+    move: int = Field(ge=1, le=p.MAX_MOVE)
+    action: Annotated[str, one_of("action", p.ACTIONS)] = "none"
+    amount: int = Field(1, ge=1, le=p.MAX_FACINGS)  # embers, trees or souvenirs, or Vul-Kar's notches
+
+
+class Souvenir(Schema):
+    copies: Copies = 1
+    name: str
+    effect: Annotated[str, one_of("effect", p.EFFECTS)]
+    amount: int = Field(1, ge=1, le=p.MAX_FACINGS)  # steps, tokens or trees
+
+
+class Score(Schema):
+    tokens: list[Points] = Field(min_length=1, max_length=p.MAX_SET, description="For 1, 2, ... of a colour")
+    heart: Points = Field(description="For the Heart of Vul-Kar")
+    penny: Points = Field(description="For the Lucky Penny")
+    snapshot: Points = Field(description="For each snapshot of a player aboard")
+
+
+class KnockDown(Schema):
+    path: Chance
+    sheltered: Chance
+    bridge: Chance
+    ladder: Chance
+    helipad: Chance
+
+
+def _known_falls(odds: dict[str, float]) -> dict[str, float]:
+    return dict.fromkeys(p.FALLS, 0.0) | {
+        match("fall", fall, p.FALLS): chance for fall, chance in odds.items()
+    }
+
+
+class Falls(Schema):
+    stable: Annotated[Odds, AfterValidator(_known_falls)]
+    unstable: Annotated[Odds, AfterValidator(_known_falls)]
+
+
+class MarbleOdds(Schema):
+    ember_accuracy: Chance = Field(description="An ember takes the lane aimed at; if not, any by its odds")
+    marble_stops: Chance = Field(description="A marble stops after a hit")
+    carry: int = Field(ge=0, le=p.MAX_LANE_LENGTH, description="Spaces that a pawn may be swept along")
+    knock_down: KnockDown = Field(description="A marble fells a pawn on this terrain")
+    falls: Falls = Field(description="Where a pawn falls, from a bridge or ladder (unstable) or elsewhere")
+
+
+class Difficulty(Schema):
+    knock_down_scale: float = Field(1.0, ge=0, le=100)
+    cataclysms_per_fireball: int = Field(3, ge=1, le=100)
+
+
+@cache
+def _standard_data() -> dict[str, Any]:
+    return read_toml(STANDARD_DATA) | {"board": read_board(board_path(SHIPPED[0], Path()))}
+
+
+class Settings(GameSettings):
+    game: ClassVar[str] = p.GAME
+    presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "default": {},
+        "published": {
+            "three_snapshots": "nothing",
+            "last_fireball": "last-turns-unless-begun",
+            "first_boarding": "last-turns-unless-begun",
+            "snapshots_to_board": 3,
+        },
+    }
+    whole_settings: ClassVar[tuple[str, ...]] = ("board",)
+
+    three_snapshots: Consequence = Field("ends-game", description="When a player holds all three colours")
+    last_fireball: Consequence = Field("ends-game", description="When the last fireball enters the Scar")
+    first_boarding: Consequence = Field("last-turns", description="When the first player boards")
+    aboard_to_end: int = Field(
+        4, ge=1, le=p.MAX_PLAYERS, description="This many aboard, or all, end the game"
+    )
+    snapshots_to_board: int = Field(1, ge=0, le=p.COLOUR_COUNT, description="Needed until the last turns")
+    last_turns: int = Field(2, ge=0, le=50, description="For each player, after the turn in progress")
+    max_turns: int = Field(400, ge=1, le=p.MAX_TURNS, description="Player turns before a timeout")
+    hand_size: int = Field(2, ge=1, le=12, description="Action cards in a hand")
+    starting_souvenirs: int = Field(1, ge=0, le=12, description="Souvenirs dealt to each player")
+    tokens_per_colour: int = Field(12, ge=0, le=50, description="Treasure tokens")
+    snapshots_per_colour: int = Field(4, ge=0, le=50, description="Snapshots")
+    scar_fireballs: int = Field(1, ge=0, le=20, description="Fireballs in the Scar at set-up")
+    tracker_fireballs: int = Field(3, ge=1, le=20, description="Fireballs on the Cataclysm Tracker")
+    board: Annotated[Board, AfterValidator(checked_board)] = Field(description="A board's name, or its file")
+    action_cards: list[ActionCard] = Field(description="The action deck")
+    souvenirs: list[Souvenir] = Field(description="The souvenir deck")
+    score: Score
+    odds: MarbleOdds
+    difficulties: dict[str, Difficulty] = Field(min_length=1, description="Levels of islandsim's own")
+
+    @classmethod
+    def preset_values(cls, preset: str) -> dict[str, Any]:
+        return _standard_data() | cls.presets[preset]
+
+    @classmethod
+    def read_linked_file(cls, setting: str, value: object, folder: Path) -> object:
+        if setting != "board" or not isinstance(value, str | Path):
+            return value
+        path = board_path(str(value), folder)
+        board = read_board(path)
+        with blaming(str(path)):
+            return checked_board(board)
+
+    @model_validator(mode="after")
+    def _fits_the_kernel(self) -> Self:
+        for name, deck in (("action_cards", self.action_deck), ("souvenirs", self.souvenir_deck)):
+            if len(deck) > p.MAX_CARDS:
+                raise InputError(f"{name} has {len(deck)} cards. Use {p.MAX_CARDS} at most.")
+        if self.longest_move > p.MAX_MOVE:
+            raise InputError(f"A card and a souvenir move {self.longest_move}. Keep them to {p.MAX_MOVE}.")
+        self._check_route_count()
+        return self
+
+    def _check_route_count(self) -> None:
+        """Count walks that never step straight back: every route is one, even with three jumps."""
+        linked = self.board.neighbours()
+        steps = {step: n for n, step in enumerate((one, to) for one in linked for to in linked[one])}
+        turns = [(n, steps[to, on]) for (one, to), n in steps.items() for on in linked[to] if on != one]
+        before, after = np.array(turns, int).reshape(-1, 2).T
+        walks = np.ones(len(steps))
+        for _ in range(self.longest_move + p.MAX_PLAYERS - 2):
+            walks = 1 + np.bincount(before, walks[after], len(steps))
+        for name, others in linked.items():
+            # Half the room: a route through the helipad has a twin that boards.
+            if 2 + sum(walks[steps[name, to]] for to in others) > p.MAX_ROUTE_NODES // 2:
+                raise InputError(
+                    f"board: A move of {self.longest_move} from {name} has too many routes to list. "
+                    "Remove some paths near it, or shorten the longest card."
+                )
+
+    @property
+    def action_deck(self) -> list[ActionCard]:
+        return [card for card in self.action_cards for _ in range(card.copies)]
+
+    @property
+    def souvenir_deck(self) -> list[Souvenir]:
+        return [card for card in self.souvenirs for _ in range(card.copies)]
+
+    @property
+    def longest_move(self) -> int:
+        extra = [card.amount for card in self.souvenir_deck if card.effect == p.EFFECTS[p.EXTRA_MOVE]]
+        return max((card.move for card in self.action_deck), default=0) + max(extra, default=0)
+
+    @property
+    def highest_score(self) -> int:
+        each_colour = max(self.score.tokens) + self.score.snapshot
+        return p.COLOUR_COUNT * each_colour + self.score.heart + self.score.penny
+
+    @property
+    def layout_name(self) -> str:
+        return self.board.name
+
+    def check_start(self, players: int) -> None:
+        """Refuse a game that cannot be set up."""
+        if players * self.hand_size > len(self.action_deck):
+            raise InputError(
+                f"The deck is too small to deal: {players} players need {players * self.hand_size} action "
+                f"cards, and there are {len(self.action_deck)}. Lower hand_size, or add cards."
+            )
+        if players >= len(self.board.spaces):
+            raise InputError(f"The board has too few spaces for {players} pawns. Add some.")
+
+    def warnings(self) -> list[str]:
+        colours = {space.snapshot for space in self.board.spaces.values()} - {None}
+        if len(colours) * (self.snapshots_per_colour > 0) < self.snapshots_to_board:
+            return ["Nobody can board before the last turns: there are too few colours of snapshot."]
+        return []
+
+    def caveat(self) -> str:
+        if self.board.printed:
+            return f"Board {self.board.name}: its file says it is the printed one. Marble odds are assumed."
+        return (
+            f"Board {self.board.name} is a model, not the printed board. Cards and marble odds are assumed."
+        )

@@ -1,0 +1,50 @@
+"""Reduce games to counts. Seats at one table are not independent, so squares are summed over whole games."""
+
+import numpy as np
+
+from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island.settings import Settings
+from islandsim.simulator.records import Ints
+from islandsim.simulator.runner.cell import Rows, Tally, histogram
+
+FIGURES = ("share", "score", *p.SOURCES, "boarded", "knocked_down", "knocked_others")
+SHARE = FIGURES.index("share")
+AHEAD = 2  # a duel counts this for finishing ahead, and half as much for a tie
+MAX_LEAD_CHANGES = 50  # stands for more too
+
+
+def _standing(rows: Rows, scores: Ints) -> Ints:
+    """A number that orders the seats as the rules do: by score, then by who boarded first."""
+    boarded = rows["boarded"][:, : scores.shape[1]]
+    return scores * (p.MAX_PLAYERS + 1) + np.where(boarded > 0, p.MAX_PLAYERS + 1 - boarded, 0)
+
+
+def _moments(values: Ints) -> Ints:
+    """Sums and sums of squares over the games, along a new last axis."""
+    return np.stack([values.sum(axis=0), (values**2).sum(axis=0)], axis=-1)
+
+
+def count_games(rows: Rows, settings: Settings, strategy_of: list[int]) -> Tally:
+    """`strategy_of` numbers the strategy of each entrant of the lineup, from 0."""
+    players, strategies = len(strategy_of), max(strategy_of) + 1
+    points = rows["points"][:, :players]
+    scores, seat = points.sum(axis=2), np.broadcast_to(np.arange(players), points.shape[:2])
+    strategy = np.array(strategy_of)[rows["entrant"][:, :players]]
+    plays = (strategy[:, None, :] == np.arange(strategies)[:, None]).astype(np.int64)  # game, strategy, seat
+    share, boarded, fell, felled = (rows[name][:, :players] for name in ("share", *FIGURES[-3:]))
+    figures = np.dstack([share, scores, points, boarded > 0, fell, felled])
+    standing, ordered = _standing(rows, scores), np.sort(scores, axis=1)
+    duels = np.sign(standing[:, :, None] - standing[:, None, :]) + AHEAD // 2
+    spread, spaces = settings.highest_score + 1, len(settings.board.spaces)
+    return {
+        "figures": _moments(plays @ figures),
+        "duels": (plays @ duels @ plays.transpose(0, 2, 1)).sum(axis=0),
+        "seats": histogram((strategy, strategies), (seat, players), (share, p.WHOLE_WIN + 1)),
+        "scores": histogram((strategy, strategies), (scores, spread)),
+        "turns": histogram((rows["ending"], len(p.ENDINGS)), (rows["turns"], settings.max_turns + 1)),
+        "margins": histogram((ordered[:, -1] - ordered[:, -2], spread)),
+        "gaps": histogram((ordered[:, -1] - ordered[:, 0], spread)),
+        "lead_changes": histogram((np.minimum(rows["lead_changes"], MAX_LEAD_CHANGES), MAX_LEAD_CHANGES + 1)),
+        "visits": rows["visits"][:, :spaces].sum(axis=0, dtype=np.int64),
+        "falls": rows["falls"][:, :spaces].sum(axis=0, dtype=np.int64),
+    }
