@@ -1,16 +1,12 @@
 """The random streams and the bit sets."""
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from islandsim.simulator import bits
 from islandsim.simulator.streams import Stream, pick_by_count, roll, start_stream
-
-# Kernel functions also run as plain Python, where NumPy remarks on the generator's intended overflow.
-pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
 
 
 def test_the_generator_is_splitmix64():

@@ -1,0 +1,162 @@
+"""Whole games under random settings: conservation, secrecy, and compiled against plain Python."""
+
+import numpy as np
+from fireball_scenes import BOARD, python_play
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from islandsim.api.fireball_island import GAME
+from islandsim.api.grid import Grid
+from islandsim.simulator.bits import members
+from islandsim.simulator.fireball_island import pieces
+from islandsim.simulator.fireball_island.scoring import note_result
+from islandsim.simulator.fireball_island.turn import play_turn
+
+CHANCE = st.floats(0, 1)
+
+
+@st.composite
+def cells(draw):
+    card = {
+        "copies": st.integers(4, 6),
+        "move": st.integers(1, 8),
+        "action": st.sampled_from(pieces.ACTIONS),
+        "amount": st.integers(1, 8),
+    }
+    souvenir = {
+        "copies": st.integers(0, 5),
+        "name": st.just("x"),
+        "effect": st.sampled_from(pieces.EFFECTS),
+        "amount": st.integers(1, 2),
+    }
+    values = {
+        "board": st.sampled_from(["crater", "ridge", BOARD]),
+        "action_cards": st.lists(st.fixed_dictionaries(card), min_size=3, max_size=10),
+        "souvenirs": st.lists(st.fixed_dictionaries(souvenir), max_size=8),
+        **dict.fromkeys(
+            ("three_snapshots", "last_fireball", "first_boarding"), st.sampled_from(pieces.CONSEQUENCES)
+        ),
+        "aboard_to_end": st.integers(1, 4),
+        "snapshots_to_board": st.integers(0, 3),
+        "last_turns": st.integers(0, 4),
+        "max_turns": st.integers(1, 60) | st.just(60),
+        "hand_size": st.integers(1, 3),
+        "starting_souvenirs": st.integers(0, 12),
+        "tokens_per_colour": st.integers(0, 50),
+        "snapshots_per_colour": st.integers(0, 4),
+        "scar_fireballs": st.integers(0, 20),
+        "tracker_fireballs": st.integers(1, 20),
+        "score.tokens": st.lists(st.integers(0, 200), min_size=1, max_size=12),
+        "odds.ember_accuracy": CHANCE,
+        "odds.marble_stops": CHANCE,
+        "odds.carry": st.integers(0, 32),
+        "difficulties.normal.knock_down_scale": st.floats(0, 5),
+    }
+    lineup = draw(st.lists(st.sampled_from(list(GAME.catalogue.policies)), min_size=2, max_size=4))
+    return GAME.cells(
+        GAME.rulebook("default", draw(st.fixed_dictionaries(values))).settings, Grid("normal", lineup=lineup)
+    )[0]
+
+
+def check_conservation(play):
+    rules, view, secrets = play.rules, play.public, play.secrets
+    lying = np.bincount(view.token_colour[members(view.tokens_lying)], minlength=3)
+    assert (view.tokens.sum(axis=0) + view.maw + lying == rules.tokens_per_colour).all()
+    held = np.bincount([colour for colours in view.snapshots for colour in members(colours)], minlength=3)
+    assert (held + view.snapshot_supply == rules.snapshots_per_colour).all()
+    assert min(view.tokens.min(), view.maw.min(), view.snapshot_supply.min(), view.scar, view.tracker) >= 0
+    decks = {
+        "actions": (rules.action_cards, [secrets.action_deck, view.action_discard, *secrets.hand]),
+        "souvenirs": (rules.souvenirs, [secrets.souvenir_deck, view.souvenir_discard, *secrets.souvenirs]),
+    }
+    for count, piles in decks.values():
+        assert sorted(card for pile in piles for card in members(pile)) == list(range(count))
+    assert [len(members(hand)) for hand in secrets.hand[: view.players]] == [rules.hand_size] * view.players
+    assert [len(members(hand)) for hand in secrets.souvenirs] == view.souvenir_count.tolist()
+    assert view.scar + view.tracker == rules.scar_fireballs + rules.tracker_fireballs
+    assert (view.fireballs_rolled, view.embers_rolled) == (0, 0)
+    pawns = {
+        space: seat for seat, space in enumerate(view.space[: view.players]) if space < pieces.MAX_SPACES
+    }
+    assert len(pawns) == (view.space[: view.players] < pieces.MAX_SPACES).sum()
+    assert {space: seat for space, seat in enumerate(view.occupant) if seat != pieces.NOBODY} == pawns
+
+
+@settings(max_examples=60)
+@given(cells(), st.integers(0, 10**6))
+def test_everything_is_conserved_and_the_compiled_game_is_the_same(cell, number):
+    row, events = cell.chronicle(1, number)
+    play = python_play(cell, number, [policy.compiled() for policy in cell.lineup], np.zeros_like(events))
+    while play.public.ending == pieces.PLAYING:
+        play_turn(play)
+        check_conservation(play)
+    note_result(play.rules, play.public, play.row)
+    assert (play.log == events).all()
+    assert play.row.tobytes() == row.tobytes()
+    assert row["share"].sum() == pieces.WHOLE_WIN
+
+
+@settings(max_examples=100)
+@given(cells(), st.integers(0, 10**6))
+def test_many_games_stay_in_bounds_and_are_independent(cell, first):
+    rows = cell.play(1, first, 48)
+    assert rows[-1].tobytes() == cell.play(1, first + 47, 1)[0].tobytes()
+    assert cell.tally(rows)["turns"].sum() == 48
+
+
+def shown_until_the_second_seat_has_chosen_a_card(cell, number, meddle):
+    """All that seat 1 is handed, if seat 0 always plays its first card and `meddle` alters the secrets."""
+    shown = []
+
+    def spy(rules, view, mind):
+        if view.question.seat == 1:
+            shown.append(rules.tobytes() + view.tobytes())
+        return 0
+
+    play = python_play(cell, number, [spy] * 2)
+    meddle(play.secrets)
+    play_turn(play)
+    play_turn(play)
+    return shown[0]
+
+
+def test_a_player_is_shown_nothing_of_other_hands_or_the_decks():
+    cell = GAME.cells(GAME.rulebook("default", None).settings, Grid("normal", lineup="random,random"))[0]
+
+    def swap_unseen_cards(secrets):
+        """Seat 0's unplayed card and its souvenir change places with cards of the decks."""
+        kept, other = members(secrets.hand[0])[1], members(secrets.action_deck)[-1]
+        if other > kept:
+            secrets.hand[0] ^= 1 << kept | 1 << other
+            secrets.action_deck ^= 1 << kept | 1 << other
+        swap = secrets.souvenirs[0] | 1 << members(secrets.souvenir_deck)[0]
+        secrets.souvenirs[0] ^= swap
+        secrets.souvenir_deck ^= swap
+        secrets.actions.position += 1
+
+    def swap_own_hand(secrets):
+        secrets.hand[1] ^= 1 << members(secrets.action_deck)[0]
+
+    for number in range(0, 40, 2):
+        plain = shown_until_the_second_seat_has_chosen_a_card(cell, number, lambda _: None)
+        assert shown_until_the_second_seat_has_chosen_a_card(cell, number, swap_unseen_cards) == plain
+        assert shown_until_the_second_seat_has_chosen_a_card(cell, number, swap_own_hand) != plain
+
+
+@settings(max_examples=15)
+@given(cells(), st.integers(0, 10**6))
+def test_strategies_change_nothing_that_they_are_shown(cell, number):
+    def watched(policy):
+        def choose(rules, view, mind):
+            before = view.tobytes()
+            option = policy(rules, view, mind)
+            assert view.tobytes() == before
+            return option
+
+        return choose
+
+    rules = cell.rules.tobytes()
+    play = python_play(cell, number, [watched(policy.compiled()) for policy in cell.lineup])
+    while play.public.ending == pieces.PLAYING:
+        play_turn(play)
+    assert cell.rules.tobytes() == rules

@@ -1,0 +1,144 @@
+"""Tables, round robins and the strategies' strength."""
+
+from collections import Counter
+
+import pandas as pd
+import pytest
+
+from islandsim.api.fireball_island import GAME
+from islandsim.api.simulation import simulate
+from islandsim.simulator.fireball_island.cell import seatings
+
+TRAINED = ["collector", "photographer", "heart-hunter", "raider", "balanced"]
+RUN = ("simulate", "fireball-island", "--difficulty", "normal", "--seed", 1)
+
+
+def table(lineup, games=1200, seed=1, **others):
+    return simulate("fireball-island", difficulty="normal", lineup=lineup, games=games, seed=seed, **others)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_seats_rotate_through_every_order(players):
+    orders = seatings(players)
+    assert len({tuple(order) for order in orders}) == len(orders) == {2: 2, 3: 6, 4: 24}[players]
+    for rotation in orders.reshape(-1, players, players):
+        assert all(sorted(seat) == list(range(players)) for seat in rotation.T)
+
+
+def test_four_copies_of_one_strategy_share_the_wins_evenly(tmp_path):
+    for name in "abcd":
+        (tmp_path / f"{name}.toml").write_text('game = "fireball-island"\npolicy = "balanced"\n[weights]\n')
+    result = table([str(path) for path in tmp_path.iterdir()], games=9600)
+    assert result.rows["win_rate"].tolist() == pytest.approx([0.25] * 4, abs=0.017)  # four standard errors
+    first, *_, last = result.tables["by_seat"].itertuples()
+    assert first.ci_low > last.ci_high  # so it is the rotation that evens them out
+
+
+def test_rows_add_up(command):
+    run = command.json(*RUN, "--lineup", "collector,raider,raider,random", "--games", 240)
+    rows = pd.DataFrame(run["rows"])
+    assert rows[["policy", "seats", "games"]].to_numpy().tolist() == [
+        ["collector", 1, 240],
+        ["raider", 2, 240],
+        ["random", 1, 240],
+    ]
+    assert (rows["win_rate"] * rows["seats"]).sum() == pytest.approx(1)
+    assert rows.filter(regex="^points_[a-z]+$").sum(axis=1).tolist() == pytest.approx(
+        rows["mean_score"].tolist()
+    )
+    assert (rows.filter(regex="^ended_|timeouts").sum(axis=1) == 240).all()
+    assert sum(seat["win_rate"] for seat in run["tables"]["by_seat"]) == pytest.approx(1)
+    duels = {(duel["policy"], duel["rival"]): duel["win_rate"] for duel in run["tables"]["head_to_head"]}
+    assert all(rate + duels[rival, policy] == pytest.approx(1) for (policy, rival), rate in duels.items())
+    assert duels["collector", "random"] > 0.9
+
+
+def test_replay_shows_the_games_that_simulate_counted(command):
+    cell = (*RUN[1:], "--lineup", "collector,photographer,balanced")
+    seats = pd.DataFrame(
+        seat
+        for number in range(12)
+        for seat in command.json("replay", *cell, "--game-number", number)["seats"]
+    )
+    rows = (
+        pd.DataFrame(command.json("simulate", *cell, "--games", 12)["rows"]).set_index("policy").sort_index()
+    )
+    by_policy = seats.groupby("policy")
+    assert rows["win_rate"].tolist() == pytest.approx(by_policy["win_share"].mean().tolist())
+    assert rows["mean_score"].tolist() == pytest.approx(by_policy["score"].mean().tolist())
+    assert rows["sd_score"].tolist() == pytest.approx(by_policy["score"].std().tolist())
+    story = command.output("replay", *cell)
+    assert all(
+        words in story for words in ("Turn 3, seat 3 (balanced): ", "plays move", "wins", "is a model")
+    )
+
+
+def test_intervals_cover_although_seats_depend_on_each_other():
+    lineup = "collector,collector,collector,raider"
+    truth = table(lineup, games=24_000, seed=0).rows.iloc[0]
+    runs = pd.DataFrame(table(lineup, games=120, seed=seed).rows.iloc[0] for seed in range(1, 121))
+    assert runs.eval("ci_low <= @truth.win_rate <= ci_high").mean() >= 0.89  # three standard errors under 95%
+    assert 0.89 <= ((runs["mean_score"] - truth["mean_score"]).abs() <= runs["mean_score_ci"]).mean() < 1
+
+
+def test_the_round_robin(command):
+    rows = command.json(*RUN, "--games", 24)["rows"]
+    assert Counter(row["players"] for row in rows) == {2: 15 * 2, 3: 20 * 3, 4: 15 * 4}
+    (row,) = command.json(*RUN, "--games", 24, "--policy", "balanced", "--players", 4)["rows"]
+    assert (row["lineup"], row["win_rate"]) == ("balanced,balanced,balanced,balanced", 0.25)
+    assert "Head to head" in command.output(*RUN, "--games", 1)
+
+
+def test_counts_do_not_depend_on_the_workers(command):
+    flags = (*RUN, "--lineup", "raider,balanced,random", "--precision", 2)
+    assert command.json(*flags, "--workers", 1)["rows"] == command.json(*flags, "--workers", 5)["rows"]
+
+
+@pytest.mark.parametrize("rules", ["default", "published"])
+@pytest.mark.parametrize("name", TRAINED)
+def test_each_strategy_beats_three_random_players_and_ends_its_games(name, rules):
+    assert table([name, *["random"] * 3], rules=rules).rows["ci_low"][0] > (
+        0.95 if name == "balanced" else 0.8
+    )
+    assert table([name] * 4, rules=rules).rows["timeouts"][0] == 0
+
+
+def test_each_strategy_leads_in_what_it_is_for():
+    rows = simulate("fireball-island", difficulty="normal", players=3, games=480, seed=1, rules="published")
+    best = rows.tables["by_strategy"].set_index("policy").drop("balanced").select_dtypes("number").idxmax()
+    leaders = best[["points_tokens", "points_penny", "points_heart", "mean_knocked_others"]]
+    assert leaders.tolist() == ["collector", "photographer", "heart-hunter", "raider"]
+
+
+def test_every_weight_has_a_value():
+    for name in TRAINED:
+        policy = GAME.catalogue.find(name)
+        assert set(policy.weights) == set(policy.choose.__annotations__["w"].dtype.names)
+
+
+def test_a_strategy_can_be_trained(command):
+    flags = ("--policy", "raider", "--players", 2, "--generations", 2, "--population", 4, "--games", 6)
+    before, after = command.json(
+        "train", "fireball-island", *flags, "--rules", "default,published", "--out", "r.toml"
+    )["rows"]
+    assert before["games"] == after["games"] == 2 * 4 * 6 * 40
+    assert command.json(*RUN, "--lineup", "r.toml,raider", "--games", 10)["rows"][0]["policy"] == "r.toml"
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--lineup raider", "seats 2 to 4"),
+        ("--lineup raider,raidr", "Did you mean 'raider'?"),
+        ("--lineup raider,raider --players 3", "Leave --players out"),
+        ("--lineup raider,raider --policy raider", "Give one of them"),
+        ("--roles pilot", "does not apply"),
+        ("--policy greedy", "Unknown policy"),
+        ("--set hand_size=12", "too small to deal"),
+        ("--set score.hart=9", "Did you mean 'heart'?"),
+        ("--set odds.falls.stable.river=0.9", "odds.falls.stable: The odds sum to 1.75"),
+        ("--set board=crator", "Did you mean 'crater'?"),
+    ],
+)
+def test_bad_input_gets_its_cause(command, flags, cause):
+    assert cause in command.refusal(*RUN, *flags.split())
