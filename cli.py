@@ -2,6 +2,7 @@
 
 import io
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,11 +18,15 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 
+def _given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
 def _rules(rules: str | None, assignments: list[str] | None) -> dict[str, Any]:
     """--rules and --set as the API's arguments."""
     from islandsim.simulator.rulebook import parse_assignments
 
-    return {"changes": parse_assignments(assignments or [])} | ({} if rules is None else {"rules": rules})
+    return _given(rules=rules, changes=parse_assignments(assignments) if assignments else None)
 
 
 @app.callback(invoke_without_command=True)
@@ -40,7 +45,7 @@ def overview(
 
 @app.command()
 def simulate(
-    game: o.Game = o.GAME,
+    game: o.GameOfRun = None,
     difficulty: o.Difficulty = None,
     players: o.Players = None,
     roles: o.Roles = None,
@@ -52,6 +57,13 @@ def simulate(
     rules: o.Rules = None,
     assignments: o.Set = None,
     workers: o.Workers = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save the run in this folder as it goes.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish or extend the run in --out.")] = False,
+    overwrite: o.Overwrite = False,
+    per_game: Annotated[bool, typer.Option("--per-game", help="Also save a row for each game.")] = False,
+    with_report: Annotated[bool, typer.Option("--report", help="Also write the run's report.")] = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
     """Play a grid of games and print win rates.
@@ -62,7 +74,10 @@ def simulate(
     """
     from islandsim.api import simulation
     from islandsim.terminal.console import show, watching
+    from islandsim.terminal.reporting import new_run_folder, write_report
 
+    if with_report and out is None and not resume:
+        out = new_run_folder()
     with watching() as watcher:
         result = simulation.simulate(
             game,
@@ -75,19 +90,53 @@ def simulate(
             precision=precision,
             seed=seed,
             workers=workers,
+            out=out,
+            resume=resume,
+            overwrite=overwrite,
+            per_game=per_game,
             watcher=watcher,
             **_rules(rules, assignments),
         )
     show({"table": result.to_text, "csv": result.to_csv, "json": result.to_json}[style]())
     if style == o.TableFormat.CSV and result.meta["caveat"]:
         print(result.meta["caveat"], file=sys.stderr)
+    if result.partial and out:
+        print(f"To go on: islandsim simulate --out {shlex.quote(str(out))} --resume", file=sys.stderr)
     if result.partial:
         raise KeyboardInterrupt
+    if with_report:
+        print(f"Report: {write_report([result], None, overwrite=False)}", file=sys.stderr)
+
+
+@app.command()
+def report(
+    runs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Runs saved by simulate --out.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: the first run's folder.")] = None,
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Turn saved runs into report.html, charts and tables.
+
+    Several runs are shown side by side.
+
+    Example: islandsim report runs/default runs/published --out both
+    """
+    from islandsim.terminal.reporting import write_report
+
+    print(write_report(runs, out, overwrite=overwrite))
 
 
 @app.command()
 def replay(
-    game: o.Game = o.GAME,
+    source: Annotated[
+        str, typer.Argument(metavar="[GAME|DIR]", help="A game, or a saved run to search.")
+    ] = o.GAME,
+    find: Annotated[
+        str | None, typer.Option(metavar="NAME", help="An example, such as last-turn-win.")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CONDITION", help="On a per-game column, such as 'turns<=5'. Repeatable."),
+    ] = None,
     file: Annotated[Path | None, typer.Option(help="Check and show the game records of a JSON file.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="The seed of the simulation.")] = None,
     game_number: Annotated[
@@ -107,13 +156,15 @@ def replay(
     """Show a simulated or recorded game turn by turn.
 
     Example: islandsim replay --seed 1 --difficulty normal --players 3 --game-number 17
-    """
-    from islandsim.terminal.replaying import show_replays
 
-    cell = {"seed": seed, "game_number": game_number, "difficulty": difficulty, "players": players}
-    cell |= {"roles": roles, "policy": policy, "lineup": lineup}
-    given = {name: value for name, value in cell.items() if value is not None}
-    show_replays(game, file, given, _rules(rules, assignments), out, overwrite, style)
+    Example: islandsim replay runs/first --find early-drowning
+    """
+    from islandsim.terminal.replaying import Wish, show_replays
+
+    cell = _given(difficulty=difficulty, players=players, roles=roles, policy=policy, lineup=lineup)
+    cell |= _given(seed=seed, game_number=game_number)
+    wish = Wish(source, file, cell, _rules(rules, assignments), _given(find=find, where=where))
+    show_replays(wish, out, overwrite, style)
 
 
 @app.command()

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from islandsim.reports.fireball_island.drawing import draw_board
-from islandsim.reports.style import picture
+from islandsim.reports.style import pictures
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import check_writable, read_text, write_whole
 from islandsim.simulator.fireball_island.board import board_path
@@ -27,7 +27,9 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
         source = board_path(str(name), Path())
         write_whole(
             path,
-            read_text(source) if kind == "toml" else picture(draw_board(checked, settings.caveat()), kind),
+            read_text(source)
+            if kind == "toml"
+            else pictures(draw_board(checked, settings.caveat()), kind)[0],
         )
     counts = {
         "spaces": len(spaces),

@@ -41,7 +41,7 @@ def _lineups(grid: Grid) -> list[Lineup]:
         raise InputError(f"A table seats {p.MIN_PLAYERS} to {p.MAX_PLAYERS}, but --lineup has {len(names)}.")
     if counts not in ([], [len(names)]):
         raise InputError(f"--lineup already seats {len(names)} players. Leave --players out.")
-    return [tuple(CATALOGUE.find_all(names))]
+    return [tuple(grid.find_policies(CATALOGUE, names))]
 
 
 def _tables(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
@@ -78,5 +78,13 @@ GAME = Game(
     tables=summary.tables,
     readout=lambda _rows, tables: readout(tables),
     replay=_replay,
+    win_rates=Cell.win_rates,
+    examples={
+        "last-turn-win": ["turns_since_lead_change=0"],
+        "tie": ["margin=0"],
+        "runaway": ["margin>=30"],
+        "seesaw": ["lead_changes>=8"],
+        "all-aboard": ["outcome=all_aboard"],
+    },
     listings={"board": dict.fromkeys(SHIPPED, "a model; `islandsim board` draws it")},
 )

@@ -79,5 +79,14 @@ GAME = Game(
     tables=lambda _rows, _tallies: {},
     readout=lambda rows, _tables: summary.table(rows),
     replay=_replay,
+    win_rates=Cell.win_rates,
+    examples={
+        "win": ["outcome=won"],
+        "loss": ["outcome!=won"],
+        "early-loss": ["outcome!=won", "turns<=4"],
+        "early-drowning": ["outcome=drowned", "turns<=6"],
+        "last-turn-win": ["outcome=won", "levels_left=0"],  # the next Waters Rise would have lost it
+        "near-miss": ["outcome!=won", "treasures=4"],
+    },
     listings={"layout": LAYOUTS},
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,7 +14,10 @@ from islandsim.reports.tallies import Tallies
 from islandsim.simulator.names import match
 from islandsim.simulator.policy import Policy
 from islandsim.simulator.rulebook import GameSettings, Rulebook, load_rulebook
-from islandsim.simulator.runner.cell import Cell
+from islandsim.simulator.runner.cell import Cell, Tally
+
+if TYPE_CHECKING:
+    from islandsim.reports.chart import Analysis
 
 DEFAULT_GAME = "forbidden-island"
 GAMES = (DEFAULT_GAME, "fireball-island")
@@ -43,11 +46,18 @@ class Game:
     tables: Callable[[pd.DataFrame, Tallies], dict[str, pd.DataFrame]]  # further views of the rows
     readout: Callable[[pd.DataFrame, dict[str, pd.DataFrame]], str]
     replay: Callable[[Any, int, int], Replay]  # from a cell, its key and a game number
+    win_rates: Callable[[Tally], list[float]]
+    examples: Mapping[str, Sequence[str]]  # for `replay --find`: conditions on the per-game columns
     listings: Mapping[str, Mapping[str, str]]  # what `rules` lists besides the settings
 
     @property
     def name(self) -> str:
         return self.settings.game
+
+    @property
+    def analysis(self) -> "Analysis":
+        """The game's charts and findings. They load matplotlib, so they wait until they are wanted."""
+        return import_module(f"islandsim.reports.{self.name.replace('-', '_')}.analysis").ANALYSIS
 
     def rulebook(self, rules: str | Path, changes: Mapping[str, Any] | None) -> Rulebook[GameSettings]:
         return load_rulebook(self.settings, rules, changes)

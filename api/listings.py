@@ -4,13 +4,15 @@ from typing import Any
 
 import pandas as pd
 
-from islandsim.api.games import Game
+from islandsim.api.games import DEFAULT_GAME, find_game
 from islandsim.simulator.rulebook import value_text
 
 
-def policies_of(game: Game) -> pd.DataFrame:
-    listed = game.catalogue.policies.values()
-    return pd.DataFrame([{"game": game.name, "policy": one.name, "summary": one.summary} for one in listed])
+def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
+    """The built-in policies, each with a line on how it plays."""
+    played = find_game(game)
+    listed = played.catalogue.policies.values()
+    return pd.DataFrame([{"game": played.name, "policy": one.name, "summary": one.summary} for one in listed])
 
 
 def _meaning(schema: Any, key: str) -> str:
@@ -22,15 +24,16 @@ def _meaning(schema: Any, key: str) -> str:
     return meaning
 
 
-def settings_of(game: Game) -> pd.DataFrame:
+def list_settings(game: str = DEFAULT_GAME) -> pd.DataFrame:
     """Every setting with its value in each preset."""
-    presets = {name: game.rulebook(name, None).settings.flat() for name in game.settings.presets}
+    played = find_game(game)
+    presets = {name: played.rulebook(name, None).settings.flat() for name in played.settings.presets}
     return pd.DataFrame(
         {
-            "game": game.name,
+            "game": played.name,
             "setting": key,
             **{name: value_text(values[key]) for name, values in presets.items()},
-            "meaning": _meaning(game.settings, key),
+            "meaning": _meaning(played.settings, key),
         }
         for key in next(iter(presets.values()))
     )

@@ -1,29 +1,39 @@
 """What a simulation returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from islandsim import __version__
 from islandsim.api.games import Game
+from islandsim.api.plan import Plan
 from islandsim.reports import text
-from islandsim.reports.tallies import Tallies
+from islandsim.reports.tallies import CellCounts, Run, Tallies
+from islandsim.simulator.errors import InputError
 from islandsim.simulator.rulebook import GameSettings, Rulebook
+from islandsim.simulator.runner.course import Job
 
 FORMAT_VERSION = 1
 FULL_SKILL = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Result:
+    """A run's counts. `rows`, `tables`, `chart_data` and `per_game` give them as tidy DataFrames."""
+
     game: Game
     rulebook: Rulebook[GameSettings]
     seed: int
     tallies: Tallies
     play_seconds: float
     partial: bool  # interrupted before every cell was done
+    command: str  # that repeats the run
+    folder: Path | None = None  # where it is saved
+    version: str = __version__  # that played it
 
     @property
     def meta(self) -> dict[str, Any]:
@@ -31,7 +41,7 @@ class Result:
             "game": self.game.name,
             "seed": self.seed,
             "rules": self.rulebook.settings.model_dump(),
-            "version": __version__,
+            "version": self.version,
             "games": sum(cell.games for cell in self.tallies.counts),
             "play_seconds": self.play_seconds,
             "partial": self.partial,
@@ -57,10 +67,28 @@ class Result:
         """Further views of the same games, by name."""
         return self.game.tables(self.rows, self.tallies)
 
+    def as_run(self, name: str = "") -> Run:
+        """This result as reports take it."""
+        return Run(name, self.rulebook, self.rows, self.tallies, self.meta | {"command": self.command})
+
+    def chart_data(self, name: str) -> pd.DataFrame:
+        """The table behind one of `islandsim.charts`, by that function's name."""
+        return self.game.analysis.chart(name).table(self.as_run())
+
+    def per_game(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """A row for each game of a run saved with `per_game=True`. `columns` saves memory."""
+        from islandsim.simulator.saved.per_game import read_games
+
+        if self.folder is None:
+            raise InputError("This run was not saved. Simulate it with out=FOLDER and per_game=True.")
+        return read_games(self.folder, columns).to_pandas()
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
     def to_text(self) -> str:
-        changes = f" with {self.rulebook.changes}" if self.rulebook.changes else ""
         heading = (
-            f"{self.game.title}, {self.rulebook.name} rules{changes}, seed {self.seed}: "
+            f"{self.game.title}, rules {self.rulebook.description}, seed {self.seed}: "
             f"{self.meta['games']:,} games in {self.play_seconds:.1f} s"
         )
         partial = ["PARTIAL: interrupted before every game was played."] if self.partial else []
@@ -80,3 +108,12 @@ class Result:
                 "tables": tables,
             }
         )
+
+
+def result_of(
+    plan: Plan, jobs: Sequence[Job], seconds: float, partial: bool, command: str, folder: Path | None = None
+) -> Result:
+    counts = [CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs if job.games]
+    if not counts:
+        raise KeyboardInterrupt
+    return Result(plan.game, plan.rulebook, plan.seed, Tallies(counts), seconds, partial, command, folder)

@@ -7,17 +7,16 @@ from typing import Any
 from islandsim.api import limits
 from islandsim.api.games import DEFAULT_GAME, Replay, find_game
 from islandsim.api.grid import Grid, Names
-from islandsim.api.result import Result
-from islandsim.reports.tallies import CellCounts, Tallies
+from islandsim.api.plan import Request, new_plan
+from islandsim.api.result import Result, result_of
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.rulebook import DEFAULT_PRESET
 from islandsim.simulator.runner.cell import cell_key
-from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.threads import Watcher, compile_first, run_jobs
 
 
 def simulate(
-    game: str = DEFAULT_GAME,
+    game: str | None = None,
     *,
     difficulty: Names = None,
     players: Names = None,
@@ -27,28 +26,44 @@ def simulate(
     games: int | None = None,
     precision: float | None = None,
     seed: int | None = None,
-    rules: str | Path = DEFAULT_PRESET,
+    rules: str | Path | None = None,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    per_game: bool = False,
     watcher: Watcher | None = None,
 ) -> Result:
-    """Play every cell of the grid. The names are the command's flags; `changes` is `--set`.
+    """Play every cell of the grid. The names and defaults are the command's; `changes` is `--set`.
 
     After Ctrl-C the result holds the games finished so far, and is marked partial.
     """
-    played, watcher = find_game(game), watcher or Watcher()
-    rulebook = played.rulebook(rules, changes)
-    cells = played.cells(rulebook.settings, Grid(difficulty, players, roles, policy, lineup))
-    target = limits.target_of(games, precision, played.default_games)
-    seed, workers = limits.seed_or_new(seed), limits.workers_or_all(workers)
-    for warning in rulebook.settings.warnings():
+    request = Request(
+        game,
+        Grid(difficulty, players, roles, policy, lineup),
+        games,
+        precision,
+        seed,
+        rules,
+        changes,
+        per_game,
+    )
+    workers, watcher = limits.workers_or_all(workers), watcher or Watcher()
+    if out is not None:
+        from islandsim.api.saving import simulate_into  # Parquet is slow to import
+
+        return simulate_into(Path(out), request, workers, watcher, resume=resume, overwrite=overwrite)
+    if resume or overwrite or per_game:
+        raise InputError(
+            "--resume, --overwrite and --per-game act on a saved run. Give its folder with --out."
+        )
+    plan = new_plan(request)
+    for warning in plan.rulebook.settings.warnings():
         watcher.notice(warning)
-    jobs = [Job(cell, cell_key(seed, cell)) for cell in cells]
-    timing = run_jobs(jobs, target, workers, watcher)
-    counts = [CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs if job.games]
-    if not counts:
-        raise KeyboardInterrupt
-    return Result(played, rulebook, seed, Tallies(counts), timing.seconds, timing.interrupted)
+    jobs = plan.jobs()
+    timing = run_jobs(jobs, plan.target, workers, watcher)
+    return result_of(plan, jobs, timing.seconds, timing.interrupted, plan.command)
 
 
 def replay(

@@ -76,10 +76,7 @@ def train(
     With several `rules`, one set of weights is tuned for all of them together.
     """
     played, out = find_game(game), Path(out)
-    rulebooks = [
-        played.rulebook(name, changes)
-        for name in items("rules", str(rules) if isinstance(rules, str | Path) else map(str, rules))
-    ]
+    rulebooks = [played.rulebook(name, changes) for name in items("rules", rules)]
     start = played.catalogue.find(policy or played.trained_policy)
     if not start.weights:
         raise InputError(f"{start.name} has no weights to train. Try --policy {played.trained_policy}.")

@@ -1,6 +1,7 @@
 """The one look of every chart."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,11 +10,12 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, YELLOW = PALETTE = (
+BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = PALETTE = (
     *("#0072B2", "#E69F00", "#009E73", "#D55E00"),
-    *("#CC79A7", "#56B4E9", "#F0E442"),
+    *("#CC79A7", "#56B4E9", "#000000"),
 )
-INK, GREY, PALE = "#222222", "#767676", "#E4E4E4"
+INK, GREY, PALE, BAND = "#222222", "#6A6A6A", "#E0E0E0", "#F5F5F5"
+LUMINANCE = (0.299, 0.587, 0.114)  # of red, green and blue
 DOTS_PER_INCH = 130
 
 _SETTINGS: dict[Any, Any] = {
@@ -37,9 +39,21 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def picture(figure: Figure, kind: str) -> bytes:
-    """The figure as the bytes of a `png`, `svg` or `pdf` file."""
-    buffer = io.BytesIO()
-    with house_style():
-        figure.savefig(buffer, format=kind, dpi=DOTS_PER_INCH)
-    return buffer.getvalue()
+def colour(series: int) -> str:
+    return PALETTE[series % len(PALETTE)]
+
+
+def pictures(figure: Figure, *kinds: str) -> list[bytes]:
+    """The figure as the bytes of `png`, `svg` or `pdf` files. It is laid out once for all of them."""
+    files = []
+    # A name may have letters that the font lacks; an SVG still holds them as text.
+    with house_style(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        for kind in kinds:
+            buffer = io.BytesIO()
+            figure.savefig(
+                buffer, format=kind, dpi=DOTS_PER_INCH, metadata={"Date": None} if kind == "svg" else None
+            )
+            figure.set_layout_engine("none")
+            files.append(buffer.getvalue())
+    return files

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from islandsim.simulator.intervals import mean_and_margin
+from islandsim.simulator.rulebook import Rulebook
 from islandsim.simulator.runner.cell import Labels, Tally
 
 
@@ -39,6 +41,26 @@ class Tallies:
                 np.column_stack([np.full(len(places[0]), number), *places, cell.tally[name][places]])
             )
         return pd.DataFrame(np.concatenate(blocks), columns=["cell", *axes, "count"])
+
+    def labelled(self, name: str, *axes: str) -> pd.DataFrame:
+        """`frame` with each cell's labels, which sort in the order of the run."""
+        cells = self.cells.drop(columns="games")
+        orders = {
+            label: pd.CategoricalDtype(cells[label].unique())
+            for label in cells.select_dtypes(exclude="number")
+        }
+        return self.frame(name, *axes).join(cells.astype(orders), on="cell")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run, as reports take it."""
+
+    name: str
+    rulebook: Rulebook[Any]
+    rows: pd.DataFrame
+    tallies: Tallies
+    meta: dict[str, Any]
 
 
 def mean_of(frame: pd.DataFrame, value: str, name: str, by: Sequence[str] = ("cell",)) -> pd.DataFrame:

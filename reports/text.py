@@ -16,6 +16,10 @@ def percent(rate: float, digits: int = 1) -> str:
     return MISSING if math.isnan(rate) else f"{100 * rate:.{digits}f}%"
 
 
+def rate_with_interval(row: pd.Series) -> str:
+    return f"{percent(row['win_rate'])} ({100 * row['ci_low']:.1f} to {100 * row['ci_high']:.1f})"
+
+
 def plus_minus(mean: float, margin: float, digits: int = 1) -> str:
     if math.isnan(mean):
         return MISSING
@@ -47,7 +51,10 @@ def _as_text(value: Any) -> Any:
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    texts = {str(name): frame[name].map(_as_text) for name in frame.select_dtypes(exclude=["number", "bool"])}
+    texts = {
+        str(name): frame[name].astype(object).map(_as_text)
+        for name in frame.select_dtypes(exclude=["number", "bool"])
+    }
     return frame.assign(**texts).to_csv(index=False, lineterminator="\n")
 
 

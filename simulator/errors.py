@@ -5,5 +5,9 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the cure."""
 
 
+class StorageError(OSError):
+    """A run could not be written. The message says how to go on."""
+
+
 class PolicyError(RuntimeError):
     """A policy broke the rules. The message names the game that shows it."""

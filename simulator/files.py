@@ -15,6 +15,7 @@ from islandsim.simulator.errors import InputError
 
 MAX_BYTES = 256 * 2**20
 STANDARD_INPUT = "-"
+DRAFTS = ".*.islandsim-draft"  # what a kill may leave of `write_whole`
 _NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")
 
 
@@ -92,7 +93,7 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
 
 def write_whole(path: Path, content: str | bytes) -> None:
     """Write atomically: a reader, or a crash, finds the old file or the new one."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.islandsim-draft")
     try:
         with draft.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)

@@ -4,6 +4,7 @@ import json
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -64,6 +65,15 @@ class Rulebook(Generic[S]):
     settings: S
 
     @property
+    def description(self) -> str:
+        return f"{self.name} with {self.changes}" if self.changes else self.name
+
+    def changed(self, changes: Mapping[str, Any] | None) -> "Rulebook[S]":
+        kind, values = type(self.settings), self.settings.model_dump()
+        _apply(kind, values, dict(changes or {}), Path())
+        return Rulebook(self.name, self.preset, kind.parse(values))
+
+    @cached_property
     def changes(self) -> str:
         """The settings that differ from the preset, as `key=value` joined by semicolons."""
         kind = type(self.settings)
@@ -76,7 +86,9 @@ def value_text(value: object) -> str:
     """A setting's value as `--set` takes it."""
     if isinstance(value, Schema):
         return str(value.model_dump()["name"])
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    return (
+        str(value) if isinstance(value, str | Path) else json.dumps(value, separators=(",", ":"), default=str)
+    )
 
 
 def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -93,6 +105,10 @@ def _parse_value(text: str) -> object:
     is_bare_list = "," in text and text[0] not in "[{"
     try:
         return tomllib.loads(f"value = [{text}]" if is_bare_list else f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        pass
+    try:
+        return json.loads(text)  # as results write a list of tables
     except (ValueError, RecursionError):
         return text
 
@@ -148,10 +164,11 @@ def load_rulebook(kind: type[S], rules: str | Path, changes: Mapping[str, Any] |
     preset, filed = (
         _read_rules_file(kind, path) if is_file else (match("rules", str(rules), kind.presets), {})
     )
-    values = kind.parse(kind.preset_values(preset)).model_dump()
+    settings = kind.parse(kind.preset_values(preset))
     if is_file:
         with blaming(str(path)):
+            values = settings.model_dump()
             _apply(kind, values, filed, path.parent)
-            values = kind.parse(values).model_dump()
-    _apply(kind, values, dict(changes or {}), Path())
-    return Rulebook(path.name if is_file else preset, preset, kind.parse(values))
+            settings = kind.parse(values)
+    rulebook = Rulebook(path.name if is_file else preset, preset, settings)
+    return rulebook.changed(changes) if changes else rulebook

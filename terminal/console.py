@@ -12,12 +12,14 @@ from islandsim.reports import text
 from islandsim.simulator.runner.threads import Watcher
 from islandsim.terminal.options import TableFormat
 
+GAMES = "games"
 BAR_DELAY_SECONDS = 0.5
-BAR_FORMAT = "{percentage:3.0f}% |{bar}| {n_fmt} of {total_fmt} games, {remaining} left"
+BAR_FORMAT = "{percentage:3.0f}% |{bar}| {n_fmt} of {total_fmt} {unit}, {remaining} left"
 
 
 class _Console(Watcher):
-    def __init__(self) -> None:
+    def __init__(self, unit: str) -> None:
+        self.unit = unit
         self.bar: Any = None
 
     def notice(self, text: str) -> None:
@@ -30,7 +32,8 @@ class _Console(Watcher):
                 total=expected,
                 initial=done,
                 bar_format=BAR_FORMAT,
-                unit_scale=True,
+                unit=self.unit,
+                unit_scale=self.unit == GAMES,
                 smoothing=0,
                 delay=BAR_DELAY_SECONDS,
                 leave=False,
@@ -41,8 +44,8 @@ class _Console(Watcher):
 
 
 @contextmanager
-def watching() -> Iterator[Watcher]:
-    console = _Console()
+def watching(unit: str = GAMES) -> Iterator[Watcher]:
+    console = _Console(unit)
     try:
         yield console
     finally:

@@ -1,7 +1,7 @@
 """Print what `policies` and `rules` list."""
 
 from islandsim.api.games import find_game
-from islandsim.api.listings import policies_of, settings_of
+from islandsim.api.listings import list_policies, list_settings
 from islandsim.reports.text import aligned
 from islandsim.simulator.rulebook import DEFAULT_PRESET
 from islandsim.terminal.console import show_frame
@@ -11,13 +11,13 @@ WIDEST_VALUE = 40
 
 
 def show_policies(game: str, style: TableFormat) -> None:
-    frame = policies_of(find_game(game))
+    frame = list_policies(game)
     show_frame(frame, style, aligned({name: frame[name] for name in ("policy", "summary")}, left=2))
 
 
 def show_settings(name: str, style: TableFormat) -> None:
     game = find_game(name)
-    frame = settings_of(game)
+    frame = list_settings(name)
     columns = {title: frame[title] for title in frame.columns.drop("game")}
     for preset in game.settings.presets:
         columns[preset] = frame[preset].mask(frame[preset].str.len() > WIDEST_VALUE, "(see --format json)")

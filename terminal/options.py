@@ -19,6 +19,9 @@ class TextFormat(StrEnum):
 
 GAME = "forbidden-island"
 Game = Annotated[str, Argument(metavar="[GAME]", help="forbidden-island or fireball-island.")]
+GameOfRun = Annotated[
+    str | None, Argument(metavar="[GAME]", help="forbidden-island (the default) or fireball-island.")
+]
 Difficulty = Annotated[str | None, Option(metavar="LIST", help="Difficulty levels. Default: all.")]
 Players = Annotated[str | None, Option(metavar="LIST", help="Numbers of players. Default: 2,3,4.")]
 Roles = Annotated[

@@ -1,44 +1,75 @@
-"""The two ways into `replay`: a file of records, or a simulation's seed."""
+"""The three ways into `replay`: a file of records, a saved run, or a simulation's seed."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from islandsim.api import simulation
-from islandsim.api.games import find_game
+from islandsim.api.examples import find_example
+from islandsim.api.games import GAMES, Replay, find_game
 from islandsim.api.positions import RECORDED_GAME, replay_file
 from islandsim.reports.text import to_json
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import check_writable, write_whole
+from islandsim.simulator.runner.threads import Watcher
 from islandsim.terminal.console import show, watching
 from islandsim.terminal.options import TextFormat
 
+_NO_RECORDS = f"Only {RECORDED_GAME} has game records. Leave out --file and --out."
 
-def show_replays(
-    game: str,
-    file: Path | None,
-    cell: dict[str, Any],
-    rules: dict[str, Any],
-    out: Path | None,
-    overwrite: bool,
-    style: TextFormat,
-) -> None:
-    """`cell` holds those flags that were given of the ones that pick a simulated game."""
-    if find_game(game).name != RECORDED_GAME and (file or out):
-        raise InputError(
-            f"Only {RECORDED_GAME} has game records. Give the --seed and the cell of a simulation."
+
+def _refuse(flags: Any, reason: str) -> None:
+    for flag in flags:
+        name = "set" if flag == "changes" else flag.replace("_", "-")
+        raise InputError(f"--{name} does not apply: {reason}. Leave it out.")
+
+
+@dataclass(frozen=True)
+class Wish:
+    """Which game to show. The dictionaries hold only the flags that were given, under the API's names."""
+
+    source: str  # a game's name, or a saved run's folder
+    file: Path | None
+    cell: dict[str, Any]
+    rules: dict[str, Any]
+    search: dict[str, Any]
+
+    def _from_run(self, watcher: Watcher) -> Replay:
+        _refuse(
+            [*self.cell.keys() & {"seed"}, *self.rules, *["file"] * bool(self.file)],
+            "a saved run has its own",
         )
-    if file and cell:
-        flag = next(iter(cell)).replace("_", "-")
-        raise InputError(f"--file holds whole games, so --{flag} does not apply. Give one or the other.")
-    if not file and "seed" not in cell:
-        raise InputError("Say which game to show: --file FILE, or the --seed and the cell of a simulation.")
+        cell = dict(self.cell)
+        if "roles" in cell:
+            cell["team"] = "+".join(sorted(cell.pop("roles").lower().replace(",", "+").split("+")))
+        where = [*(f"{name}={value}" for name, value in cell.items()), *self.search.get("where", [])]
+        return find_example(self.source, find=self.search.get("find"), where=where, watcher=watcher)
+
+    def replays(self, watcher: Watcher) -> list[Replay]:
+        path = Path(self.source)
+        if self.source not in GAMES and (path.exists() or len(path.parts) > 1 or self.search):
+            return [self._from_run(watcher)]
+        game = find_game(self.source).name
+        _refuse(self.search, "it searches a saved run, and none is named")
+        if self.file:
+            _refuse(self.cell, "--file holds whole games")
+            if game != RECORDED_GAME:
+                raise InputError(_NO_RECORDS)
+            return list(replay_file(self.file, watcher=watcher, **self.rules))
+        if "seed" not in self.cell:
+            raise InputError(
+                "Say which game to show: a saved run, --file FILE, or the --seed and cell of a simulation."
+            )
+        return [simulation.replay(game, watcher=watcher, **self.cell, **self.rules)]
+
+
+def show_replays(wish: Wish, out: Path | None, overwrite: bool, style: TextFormat) -> None:
     if out:
         check_writable(out, overwrite=overwrite)
     with watching() as watcher:
-        if file:
-            replays = list(replay_file(file, watcher=watcher, **rules))
-        else:
-            replays = [simulation.replay(game, watcher=watcher, **cell, **rules)]
+        replays = wish.replays(watcher)
+    if out and replays[0].record is None:
+        raise InputError(_NO_RECORDS)
     if out:
         write_whole(out, "".join(to_json(replay.record) + "\n" for replay in replays))
     if style == TextFormat.JSON:

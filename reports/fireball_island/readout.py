@@ -65,7 +65,9 @@ def _block(parts: Mapping[str, pd.DataFrame]) -> str:
 
 def readout(tables: Mapping[str, pd.DataFrame]) -> str:
     blocks = [
-        _block({name: frame[(frame[TABLE] == list(table)).all(axis="columns")] for name, frame in tables.items()})
+        _block(
+            {name: frame[(frame[TABLE] == list(table)).all(axis="columns")] for name, frame in tables.items()}
+        )
         for table in tables["endings"][TABLE].itertuples(index=False, name=None)
     ]
     return "\n\n".join([*blocks, LEGEND])

@@ -1,14 +1,13 @@
 """Shares of wins, scores and endings. Every interval is over games, never over seats."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
+from islandsim.reports.estimates import pooled, with_wilson
 from islandsim.reports.tallies import Tallies, mean_of
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.tally import AHEAD, FIGURES
-from islandsim.simulator.intervals import Z_95, mean_and_margin, wilson
+from islandsim.simulator.intervals import Z_95, mean_and_margin
 
 TABLE = ["difficulty", "players"]
 MEANS = {
@@ -34,14 +33,6 @@ def _figures(tallies: Tallies, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(blocks.reshape(len(index), -1), index, pd.MultiIndex.from_product([FIGURES, (1, 2)]))
 
 
-def _with_interval(
-    frame: pd.DataFrame, rate: pd.Series, games: pd.Series, seats: pd.Series | int = 1
-) -> pd.DataFrame:
-    """Seats of one strategy win at most one game between them, so the interval is that of their sum."""
-    low, high = wilson((rate * seats).clip(0, 1), games)
-    return frame.assign(win_rate=rate, ci_low=low / seats, ci_high=high / seats)
-
-
 def _endings(tallies: Tallies) -> pd.DataFrame:
     turns = tallies.frame("turns", "ending", "turns")
     counts = turns.groupby(["cell", "ending"])["count"].sum().unstack(fill_value=0)
@@ -54,7 +45,7 @@ def rows(tallies: Tallies) -> pd.DataFrame:
     """One row for each strategy in each cell. Its figures are for one seat."""
     frame = entrants(tallies)[[*TABLE, "lineup", "policy", "seats", "games"]]
     sums, seats, games = _figures(tallies, frame.index), frame["seats"], frame["games"]
-    frame = _with_interval(frame, sums["share", 1] / (p.WHOLE_WIN * games * seats), games, seats)
+    frame = with_wilson(frame, "win_rate", sums["share", 1] / (p.WHOLE_WIN * games * seats), games, seats)
     for figure, name in MEANS.items():
         mean, margin = mean_and_margin(games, sums[figure, 1], sums[figure, 2])
         frame[name], frame[f"{name}_ci"] = mean / seats, margin / seats
@@ -62,24 +53,6 @@ def rows(tallies: Tallies) -> pd.DataFrame:
     over_seats = mean_of(scores, "score", "mean", by=["cell", "strategy"])["mean_ci"]
     frame["sd_score"] = over_seats / Z_95 * np.sqrt(games * seats)
     return frame.join(_endings(tallies), on="cell").reset_index(drop=True)
-
-
-def pooled(frame: pd.DataFrame, by: Sequence[str], means: Sequence[str] = ()) -> pd.DataFrame:
-    """Average rows from different cells, which are independent, giving each the same weight."""
-    margins = {f"{name}_ci": frame[f"{name}_ci"] ** 2 for name in means}
-    groups = frame.assign(rarity=1 / frame["games"], **margins).groupby(list(by), sort=False)
-    cells = groups.size()
-    # Unequal cells are worth fewer games than their sum.
-    effective = cells**2 / groups["rarity"].sum()
-    result = _with_interval(
-        groups[["games"]].sum(), groups["win_rate"].mean(), effective, groups["seats"].min()
-    )
-    for name in means:
-        result[name], result[f"{name}_ci"] = (
-            groups[name].mean(),
-            np.sqrt(groups[f"{name}_ci"].sum(min_count=1)) / cells,
-        )
-    return result.reset_index()
 
 
 def by_strategy(rows: pd.DataFrame) -> pd.DataFrame:
@@ -93,7 +66,7 @@ def by_seat(tallies: Tallies) -> pd.DataFrame:
     shares = tallies.frame("seats", "strategy", "seat", "share")
     won = shares.assign(seat=shares["seat"] + 1, won=shares["share"] * shares["count"] / p.WHOLE_WIN)
     frame = won.groupby(["cell", "seat"], as_index=False)[["won"]].sum().join(tallies.cells, on="cell")
-    return pooled(frame.assign(win_rate=frame["won"] / frame["games"], seats=1), [*TABLE, "seat"])
+    return pooled(frame.assign(win_rate=frame["won"] / frame["games"]), [*TABLE, "seat"])
 
 
 def head_to_head(tallies: Tallies) -> pd.DataFrame:

@@ -14,10 +14,10 @@ from islandsim.simulator.fireball_island.engine import play_games
 from islandsim.simulator.fireball_island.play import Workbench
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.tally import SHARE, count_games
+from islandsim.simulator.fireball_island.tally import SHARE, count_games, game_columns
 from islandsim.simulator.policy import Mind, Policy
 from islandsim.simulator.records import Ints
-from islandsim.simulator.runner.cell import Labels, Rows, Tally
+from islandsim.simulator.runner.cell import Columns, Labels, Rows, Tally
 
 _NO_LOG = np.zeros((0, EVENT_FIELDS), np.int64)
 
@@ -35,6 +35,10 @@ class Cell:
     rules: Rules  # built from the settings and the difficulty
     difficulty: str
     lineup: tuple[Policy, ...]
+
+    @property
+    def policies(self) -> tuple[Policy, ...]:
+        return self.lineup
 
     def labels(self) -> Labels:
         names = ",".join(policy.name for policy in self.lineup)
@@ -80,6 +84,10 @@ class Cell:
         names = [policy.name for policy in self.lineup]
         return count_games(rows, self.settings, [list(dict.fromkeys(names)).index(name) for name in names])
 
-    def win_rates(self, tally: Tally) -> list[float]:
+    def columns(self, rows: Rows) -> Columns:
+        return game_columns(rows, [policy.name for policy in self.lineup])
+
+    @staticmethod
+    def win_rates(tally: Tally) -> list[float]:
         """Each strategy's share of the wins, over all its seats."""
         return (tally["figures"][:, SHARE, 0] / (p.WHOLE_WIN * tally["turns"].sum())).tolist()

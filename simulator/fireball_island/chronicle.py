@@ -42,6 +42,7 @@ class Row(Record):
     turns: int
     lead_changes: int
     leader: int
+    lead_taken: int  # in which turn, by that leader
     entrant: Ints = array(p.MAX_PLAYERS)  # which of the lineup sat there
     share: Ints = array(p.MAX_PLAYERS)  # of the win, out of WHOLE_WIN
     boarded: Ints = array(p.MAX_PLAYERS)

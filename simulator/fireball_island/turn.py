@@ -61,7 +61,7 @@ def _note_standings(play: Play) -> None:
     row, leaders = play.row, winners(play.rules, play.public)
     if size(leaders) == 1 and first(leaders) != row.leader:
         row.lead_changes += row.leader != p.NOBODY
-        row.leader = first(leaders)
+        row.leader, row.lead_taken = first(leaders), play.public.turn_number
     for seat in range(play.public.players):
         note(play, c.SCORE_NOW, seat, score(play.rules, play.public, seat))
 

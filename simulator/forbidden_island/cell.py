@@ -8,12 +8,13 @@ import numpy as np
 from islandsim.simulator.bits import set_of
 from islandsim.simulator.errors import PolicyError
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.engine import Row, Workbench, play_games
+from islandsim.simulator.forbidden_island.engine import Workbench, play_games
+from islandsim.simulator.forbidden_island.row import Row, count_games, game_columns, sum_courses
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import Rules
 from islandsim.simulator.policy import Policy
 from islandsim.simulator.records import Ints
-from islandsim.simulator.runner.cell import Labels, Rows, Tally, histogram
+from islandsim.simulator.runner.cell import Columns, Labels, Rows, Tally
 
 ANY_TEAM = "any"
 _NO_LOG = np.zeros(0, np.int64)
@@ -28,6 +29,10 @@ class Cell:
     roles: tuple[str, ...]  # in every team; the other seats are drawn
     policy: Policy
 
+    @property
+    def policies(self) -> tuple[Policy]:
+        return (self.policy,)
+
     def labels(self) -> Labels:
         return {
             "difficulty": self.difficulty,
@@ -38,6 +43,7 @@ class Cell:
 
     def prepare(self) -> None:
         play_games.compiled()
+        sum_courses.compiled()
         self.policy.compiled()
 
     def workbench(self, key: int) -> Workbench:
@@ -71,10 +77,11 @@ class Cell:
         return log.tolist()
 
     def tally(self, rows: Rows) -> Tally:
-        """Games counted by their outcome and each of their figures."""
-        limits = {"turns": self.settings.max_turns, "sunk": p.MAX_TILES, "treasures": p.TREASURE_COUNT}
-        outcome = (rows["outcome"], len(p.OUTCOMES))
-        return {name: histogram(outcome, (rows[name], most + 1)) for name, most in limits.items()}
+        return count_games(rows, self.settings)
 
-    def win_rates(self, tally: Tally) -> list[float]:
+    def columns(self, rows: Rows) -> Columns:
+        return game_columns(rows, self.settings, self.players)
+
+    @staticmethod
+    def win_rates(tally: Tally) -> list[float]:
         return [tally["treasures"][p.WON].sum() / tally["treasures"].sum()]

@@ -4,7 +4,6 @@ from typing import Any
 
 from numba import types
 
-from islandsim.simulator.bits import size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.chance import (
@@ -17,20 +16,12 @@ from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.flow import settle
 from islandsim.simulator.forbidden_island.legal import awaits_draw, is_legal
 from islandsim.simulator.forbidden_island.opening import POLICY_PURPOSE, Chance, Table, set_up
+from islandsim.simulator.forbidden_island.row import Row, note_opening, note_turn
 from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import Entry, inlined, kernel, type_of
+from islandsim.simulator.jit import Entry, inlined, type_of
 from islandsim.simulator.policy import Choose, Mind, forget, policy_signature
 from islandsim.simulator.records import Ints, Record
 from islandsim.simulator.streams import start_stream
-
-
-class Row(Record):
-    """What is kept of one game."""
-
-    outcome: int
-    turns: int
-    sunk: int
-    treasures: int
 
 
 class Workbench(Record):
@@ -44,10 +35,11 @@ class Workbench(Record):
 
 
 @inlined
-def _draw(rules: Rules, state: State, chance: Chance) -> int:
+def _draw(rules: Rules, state: State, chance: Chance, row: Row) -> int:
     if state.awaits == p.TREASURE_DRAW:
         card = pick_treasure_card(state, chance.treasure)
         draw_treasure_card(rules, state, card)
+        row.first_rise_turn += state.turn_number * ((card == p.WATERS_RISE) & (row.first_rise_turn == 0))
         return e.stem(e.DRAW, 0, card)
     tile = pick_flood_card(state, chance.flood)
     draw_flood_card(rules, state, tile)
@@ -55,7 +47,7 @@ def _draw(rules: Rules, state: State, chance: Chance) -> int:
 
 
 @inlined
-def _play_game(rules: Rules, bench: Workbench, ask: Choose, log: Ints) -> bool:
+def _play_game(rules: Rules, bench: Workbench, ask: Choose, row: Row, log: Ints) -> bool:
     """Play to the end, logging as many events as fit. False if the policy chose an illegal move."""
     state = bench.state
     bench.events = 0
@@ -63,35 +55,31 @@ def _play_game(rules: Rules, bench: Workbench, ask: Choose, log: Ints) -> bool:
         only_a_pass = awaits_draw(state) and state.held[p.HELICOPTER] + state.held[p.SANDBAGS] == 0
         event = e.PASS if only_a_pass else ask(rules, state, bench.mind)
         if event == e.PASS and awaits_draw(state):
-            event = _draw(rules, state, bench.chance)
+            event = _draw(rules, state, bench.chance, row)
         elif is_legal(rules, state, event):
             make_move(rules, state, event)
         else:
             return False
+        turn = state.turn_number
         settle(rules, state)
+        if state.turn_number != turn or state.awaits == p.NOTHING:
+            note_turn(rules, state, row, turn)
         if bench.events < len(log):
             log[bench.events] = event
         bench.events += 1
     return True
 
 
-@kernel
-def _note_result(rules: Rules, state: State, row: Row) -> None:
-    row.outcome = state.outcome
-    row.turns = state.turn_number
-    row.sunk = rules.tile_count - size(state.land)
-    row.treasures = size(state.captured)
-
-
 def _play_games(rules: Rules, bench: Workbench, ask: Choose, first_game: int, rows: Any, log: Ints) -> int:
-    """Fill a row for each game. Returns how many were played, which is fewer after an illegal move."""
+    """Fill a blank row for each game. Returns how many were played, which is fewer after an illegal move."""
     for index in range(len(rows)):
         set_up(rules, bench.state, bench.table, bench.chance, first_game + index)
         start_stream(bench.mind.luck, bench.table.key, first_game + index, POLICY_PURPOSE)
         forget(bench.mind)
-        if not _play_game(rules, bench, ask, log):
+        note_opening(bench.state, rows[index])
+        if not _play_game(rules, bench, ask, rows[index], log):
             return index
-        _note_result(rules, bench.state, rows[index])
+        rows[index].outcome = bench.state.outcome
     return len(rows)
 
 

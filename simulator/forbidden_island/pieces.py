@@ -8,6 +8,7 @@ MAX_LEVELS = 30
 ROLES = ("diver", "engineer", "explorer", "messenger", "navigator", "pilot")
 DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR, PILOT, NO_ABILITY = range(7)
 ROLE_COUNT = len(ROLES)
+TEAM_SETS = 1 << ROLE_COUNT
 
 TREASURES = ("earth", "ocean", "wind", "fire")
 TREASURE_COUNT = len(TREASURES)
@@ -18,6 +19,10 @@ CARD_KINDS = len(CARDS)
 
 OUTCOMES = ("won", "water", "drowned", "treasure", "landing", "timeout")
 WON, LOST_WATER, LOST_DROWNED, LOST_TREASURE, LOST_LANDING, LOST_TIMEOUT, PLAYING = range(7)
+
+# The figures followed turn by turn, and for how long.
+TRACED = ("water_level", "sunk", "treasures")
+TRACED_TURNS = 48
 
 PHASES = ("actions", "treasure", "flood")
 # What a state awaits: the next step of its phase, or one of the things that interrupt it.

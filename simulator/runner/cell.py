@@ -2,18 +2,34 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 import numpy.typing as npt
+
+if TYPE_CHECKING:
+    from islandsim.simulator.policy import Policy
 
 Labels = Mapping[str, str | int]
 Rows = npt.NDArray[np.void]  # one record for each game
 Tally = dict[str, npt.NDArray[np.int64]]  # named counts, which add up over games
 
 
+class Coded(NamedTuple):
+    """A column of names, held as their numbers. A masked number is a missing value."""
+
+    codes: npt.NDArray[Any]
+    names: Sequence[str]
+
+
+Columns = dict[str, npt.NDArray[Any] | Coded]
+
+
 class Cell(Protocol):
+    @property
+    def policies(self) -> Sequence["Policy"]: ...
+
     def labels(self) -> Labels:
         """What tells this cell from the others of its grid."""
 
@@ -24,6 +40,9 @@ class Cell(Protocol):
         """Play games `first` to `first + count - 1`. A pure function, which releases the GIL."""
 
     def tally(self, rows: Rows) -> Tally: ...
+
+    def columns(self, rows: Rows) -> Columns:
+        """The rows as an analyst gets them. Every cell of a game has the same columns."""
 
     def win_rates(self, tally: Tally) -> list[float]:
         """The rate of each policy at the table, in the cell's own order."""

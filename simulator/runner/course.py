@@ -1,13 +1,14 @@
 """One cell's way to its target: hand out chunks, and count them in order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from islandsim.simulator.runner.cell import Cell, Tally
+from islandsim.simulator.runner.cell import Cell, Columns, Tally
 from islandsim.simulator.runner.targets import Target
 
 # Chunks are short so that Ctrl-C is quick, and bounded so that memory is.
 CHUNK_SECONDS = 0.1
-MAX_CHUNK_GAMES = 32_768
+MAX_CHUNK_GAMES = 16_384
 MAX_CHUNK_GROWTH = 16
 
 
@@ -19,6 +20,7 @@ class Chunk:
     count: int
     tally: Tally
     seconds: float
+    columns: Columns | None  # if the job keeps every game
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Job:
     games: int = 0
     tally: Tally = field(default_factory=dict)
     chunk_games: int = 4
+    keep: Callable[[int, Columns], None] | None = None  # is handed each game, in order, from a first number
 
     def win_rates(self) -> list[float]:
         return self.cell.win_rates(self.tally) if self.games else []
@@ -63,6 +66,8 @@ class Course:
         while ready := self._early.pop(job.games, None):
             job.tally = {name: job.tally.get(name, 0) + counts for name, counts in ready.tally.items()}
             job.games += ready.count
+            if job.keep and ready.columns:
+                job.keep(ready.first, ready.columns)
         if job.games == self._stop:
             self._stop = self._target.next_stop(job.games, job.win_rates())
             self.forecast = max(self._stop, self._target.forecast(job.games, job.win_rates()))

@@ -85,8 +85,9 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
 
 def _play_chunk(job: Job, first: int, count: int) -> Chunk:
     start = time.perf_counter()
-    tally = job.cell.tally(job.cell.play(job.key, first, count))
-    return Chunk(first, count, tally, time.perf_counter() - start)
+    rows = job.cell.play(job.key, first, count)
+    tally, columns = job.cell.tally(rows), job.cell.columns(rows) if job.keep else None
+    return Chunk(first, count, tally, time.perf_counter() - start, columns)
 
 
 def _play_courses(courses: list[Course], workers: int, watcher: Watcher, stop: threading.Event) -> None:

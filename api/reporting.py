@@ -1,0 +1,50 @@
+"""Write the report of one or several runs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from islandsim.api.result import Result
+from islandsim.api.saving import load
+from islandsim.reports.page import PAGE_NAME, Part, render
+from islandsim.reports.published import publish
+from islandsim.reports.tallies import Run
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.runner.threads import Watcher
+
+Source = Result | str | Path  # a result, or the folder of a saved run
+
+
+def named_runs(sources: Sequence[Source]) -> list[tuple[Result, Run]]:
+    """Each goes by its folder's name, or else by its rules; namesakes are numbered."""
+    results = [source if isinstance(source, Result) else load(source) for source in sources]
+    if not results:
+        raise InputError("There is nothing to report. Name at least one run.")
+    names = [
+        result.folder.resolve().name if result.folder else result.rulebook.description for result in results
+    ]
+    uses = Counter(names)
+    return [
+        (result, result.as_run(name if uses[name] == 1 else f"{name} ({number})"))
+        for number, (result, name) in enumerate(zip(results, names, strict=True), 1)
+    ]
+
+
+def report(
+    *runs: Source, out: str | Path | None = None, overwrite: bool = False, watcher: Watcher | None = None
+) -> Path:
+    """Write report.html, charts/ and tables/ into `out`, or else the first run's folder. Returns the page's path.
+
+    An earlier report there is replaced. Any other file in the way is replaced only with `overwrite`.
+    """
+    named = named_runs(runs)
+    folder = named[0][0].folder if out is None else Path(out)
+    if folder is None:
+        raise InputError("This run was not saved, so say where its report goes, with out=FOLDER.")
+    games = {result.game.name: result.game for result, _ in named}
+    parts = [
+        Part(name, game.title, game.analysis, [run for result, run in named if result.game is game])
+        for name, game in games.items()
+    ]
+    publish(folder, render(parts, (watcher or Watcher()).progress), overwrite=overwrite)
+    return folder / PAGE_NAME

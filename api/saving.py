@@ -1,0 +1,102 @@
+"""Play a plan into a folder, and read a folder back."""
+
+from pathlib import Path
+
+from islandsim.api import limits
+from islandsim.api.games import find_game
+from islandsim.api.plan import Plan, Request, new_plan, plan_from, saved_rulebook
+from islandsim.api.result import Result, result_of
+from islandsim.reports.published import withdraw
+from islandsim.reports.tallies import CellCounts, Tallies
+from islandsim.simulator.errors import InputError, StorageError
+from islandsim.simulator.runner.targets import FixedGames
+from islandsim.simulator.runner.threads import Watcher, prepare_cells, run_jobs
+from islandsim.simulator.saved.checkpoint import Checkpoint
+from islandsim.simulator.saved.keeper import Keeper, check_destination, is_run, locked
+from islandsim.simulator.saved.manifest import Manifest
+
+
+def checked_against(saved: Manifest, plan: Plan, folder: Path) -> Manifest:
+    """The saved manifest with the plan's target, or a refusal that names the first difference."""
+    new = plan.manifest()
+    if difference := next(saved.differences(new), None):
+        raise InputError(
+            f"This is not the run in {folder}: {difference}. Leave that flag out, or start a new run."
+        )
+    command = f"{saved.command.rsplit(maxsplit=2)[0]} {' '.join(plan.stop_flag)}"
+    return saved.model_copy(update={"games": new.games, "precision": new.precision, "command": command})
+
+
+def _saved_progress(folder: Path, saved: Manifest, plan: Plan) -> Checkpoint:
+    progress = Checkpoint.read(folder, saved)
+    if isinstance(plan.target, FixedGames) and plan.target.games < max(progress.games):
+        raise InputError(
+            f"{folder} already has {max(progress.games):,} games in a cell. Ask for that many or more."
+        )
+    return progress
+
+
+def _play_into(folder: Path, plan: Plan, saved: Manifest | None, workers: int, watcher: Watcher) -> Result:
+    prepare_cells(plan.cells, watcher)
+    jobs, manifest = plan.jobs(), checked_against(saved, plan, folder) if saved else plan.manifest()
+    keeper = Keeper(folder, manifest, jobs, watcher)
+    progress = _saved_progress(folder, saved, plan) if saved else None
+    try:
+        if not saved:
+            withdraw(folder)
+        keeper.begin(progress)
+        timing = run_jobs(jobs, plan.target, workers, keeper)
+        keeper.save(timing.seconds)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write in {folder}: {error.strerror or error}. What was saved is intact: "
+            "put that right, and run the command again with --resume."
+        ) from None
+    seconds = keeper.earlier_seconds + timing.seconds
+    return result_of(plan, jobs, seconds, timing.interrupted, manifest.command, folder)
+
+
+def simulate_into(
+    folder: Path, request: Request, workers: int, watcher: Watcher, *, resume: bool, overwrite: bool
+) -> Result:
+    """With its seed given, a run that never got as far as its folder can be "resumed" from the start."""
+    if resume and overwrite:
+        raise InputError("--resume keeps the run, and --overwrite replaces it. Give one of them.")
+    if resume and request.seed is None:
+        Manifest.read(folder)
+    plan = None if resume and is_run(folder) else new_plan(request)
+    check_destination(folder, may_reuse=resume or overwrite)
+    with locked(folder):
+        check_destination(folder, may_reuse=resume or overwrite)  # another process may have been first
+        saved = Manifest.read(folder) if resume and is_run(folder) else None
+        plan = plan_from(saved, request) if saved else plan or new_plan(request)
+        for warning in plan.rulebook.settings.warnings():
+            watcher.notice(warning)
+        return _play_into(folder, plan, saved, workers, watcher)
+
+
+def load(folder: str | Path) -> Result:
+    """A saved run, finished or not."""
+    folder = Path(folder)
+    saved = Manifest.read(folder)
+    game, progress = find_game(saved.game), Checkpoint.read(folder, saved)
+    counts = [CellCounts(*cell) for cell in zip(saved.cells, progress.games, progress.tallies, strict=True)]
+    if not any(progress.games):
+        raise InputError(f"{folder} has no games yet. Play them with simulate --out {folder} --resume.")
+    target = limits.target_of(saved.games, saved.precision, game.default_games)
+    partial = any(
+        not cell.games or target.next_stop(cell.games, game.win_rates(cell.tally)) > cell.games
+        for cell in counts
+    )
+    tallies, rulebook = Tallies([cell for cell in counts if cell.games]), saved_rulebook(game, saved)
+    return Result(
+        game,
+        rulebook,
+        saved.seed,
+        tallies,
+        progress.play_seconds,
+        partial,
+        saved.command,
+        folder,
+        saved.version,
+    )

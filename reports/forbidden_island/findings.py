@@ -1,0 +1,122 @@
+"""The sentences that open a Forbidden Island report."""
+
+from collections.abc import Iterator, Mapping
+from math import hypot
+
+import pandas as pd
+
+from islandsim.reports.estimates import pooled, standard_error
+from islandsim.reports.judge import Judge, Verdict, breakdown, joined, pairs, points, signed
+from islandsim.reports.text import rate_with_interval
+
+Tables = Mapping[str, pd.DataFrame]
+CAUSES = {
+    "water": "the water reaching the skull",
+    "drowned": "a drowning",
+    "treasure": "a treasure sinking",
+    "landing": "Fool's Landing sinking",
+    "timeout": "the turn limit",
+}
+
+
+def _difficulty(policy: str, rates: pd.DataFrame) -> str:
+    levels = [
+        f"{rate_with_interval(row)} on {row['difficulty']}"
+        for _, row in pooled(rates, ["difficulty"]).iterrows()
+    ]
+    counts = joined([str(players) for players in rates["players"].unique()])
+    team = "" if (rates["roles"] == "any").all() else f", with {rates['roles'].iloc[0]} in every team"
+    tables = f"averaged over {counts} players" if rates["players"].nunique() > 1 else f"with {counts} players"
+    return f"{policy} wins {joined(levels)}, {tables}{team} ({rates['games'].sum():,} games)."
+
+
+def _players(rates: pd.DataFrame, judge: Judge) -> Iterator[str]:
+    frame = pooled(rates, ["players"]).sort_values("win_rate")
+    judge.count(pairs(len(frame)))
+    if len(frame) > 1:
+        gap = frame["win_rate"].iloc[-1] - frame["win_rate"].iloc[0]
+        worst, best = frame["players"].iloc[[0, -1]]
+        yield {
+            Verdict.REAL: f"A team of {best} wins {points(gap)} more often than a team of {worst}.",
+            Verdict.NEGLIGIBLE: "The number of players makes a negligible difference.",
+            Verdict.UNCLEAR: "These games cannot tell whether the number of players matters.",
+        }[judge.verdict(gap, hypot(*standard_error(frame).iloc[[0, -1]]))]
+
+
+def _roles(effects: pd.DataFrame, judge: Judge) -> Iterator[str]:
+    for players, frame in effects.sort_values("effect", ascending=False).groupby("players"):
+        judge.count(len(frame))
+        judged = list(
+            zip(
+                frame["role"],
+                frame["effect"],
+                map(judge.verdict, frame["effect"], standard_error(frame)),
+                strict=True,
+            )
+        )
+        real = [f"{role} {signed(effect)}" for role, effect, verdict in judged if verdict == Verdict.REAL]
+        parts = (
+            [f"having a role in the team changes the win rate by these points: {', '.join(real)}"]
+            if real
+            else []
+        )
+        for kind, words in ((Verdict.NEGLIGIBLE, "negligible"), (Verdict.UNCLEAR, "too close to call")):
+            if roles := [role for role, _, verdict in judged if verdict == kind]:
+                parts.append(
+                    f"the effect of {'every role' if len(roles) == len(frame) else joined(roles)} is {words}"
+                )
+        yield f"With {players} players, {'; '.join(parts)}."
+
+
+def _losses(losses: pd.DataFrame, judge: Judge) -> Iterator[str]:
+    counts = losses.groupby("cause", observed=True)["count"].sum().sort_values(ascending=False)
+    counts, lost = counts[counts > 0], counts.sum()
+    judge.count(pairs(len(CAUSES)))
+    if lost:
+        top, second = [*(counts / lost), 0][:2]
+        error = ((top + second - (top - second) ** 2 + 1 / lost) / lost) ** 0.5  # of two shares of one total
+        leads = judge.verdict(top - second, error) == Verdict.REAL
+        opening = (
+            f"What kills the team most often is {CAUSES[counts.index[0]]}"
+            if leads
+            else "No one cause of loss clearly leads"
+        )
+        yield f"{opening}. Of {lost:,} losses: {breakdown(counts)}."
+
+
+def findings(tables: Tables, judge: Judge) -> list[str]:
+    sentences = []
+    for policy, rates in tables["win_rates"].groupby("policy", sort=False):
+        effects, losses = (
+            table[table["policy"] == policy] if len(table) else None
+            for table in (tables["role_effects"], tables["losses"])
+        )
+        sentences.append(" ".join([_difficulty(str(policy), rates), *_players(rates, judge)]))
+        sentences += [] if effects is None or not rates["win_rate"].any() else _roles(effects, judge)
+        sentences += [] if losses is None else _losses(losses, judge)
+    return sentences
+
+
+def comparison(tables: Tables, judge: Judge) -> list[str]:
+    """Each policy of each run against the first, over the cells that both played."""
+    rates, sentences = tables["win_rates"], []
+    keys = [key for key in ("run", "policy") if rates[key].nunique() > 1]
+    (base_name, base), *others = rates.groupby(keys or ["run"], sort=False)
+    for name, frame in others:
+        judge.count(1)
+        both = [one.merge(other[["difficulty", "players"]]) for one, other in ((frame, base), (base, frame))]
+        this, that = (", ".join(map(str, parts)) for parts in (name, base_name))
+        if both[0].empty:
+            sentences.append(f"{this} and {that} have no difficulty and number of players in common.")
+            continue
+        means = pd.concat([pooled(one, ["run"]) for one in both])
+        gap = means["win_rate"].iloc[0] - means["win_rate"].iloc[1]
+        sentences.append(
+            {
+                Verdict.REAL: f"{this} wins {points(gap)} {'more' if gap > 0 else 'less'} often than {that}",
+                Verdict.NEGLIGIBLE: f"The difference between {this} and {that} is negligible",
+                Verdict.UNCLEAR: f"{this} and {that} are too close to call",
+            }[judge.verdict(gap, hypot(*standard_error(means)))]
+            + f", over the {len(both[0])} cell{'s' * (len(both[0]) > 1)} that both played."
+        )
+    return sentences

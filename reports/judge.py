@@ -1,0 +1,60 @@
+"""Decide what a report may claim."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from statistics import NormalDist
+
+import pandas as pd
+
+from islandsim.reports.text import percent
+from islandsim.simulator.intervals import wilson
+
+FALSE_CLAIM_CHANCE = 0.05  # for a whole report
+NEGLIGIBLE = 0.01  # a difference between rates of under one point
+
+
+class Verdict(Enum):
+    REAL = auto()
+    NEGLIGIBLE = auto()
+    UNCLEAR = auto()
+
+
+@dataclass
+class Judge:
+    """Bonferroni's correction over every comparison of a report. A first reading counts them."""
+
+    allowed_for: int = 1
+    made: int = 0
+
+    def count(self, comparisons: int) -> None:
+        """Every comparison that could have been picked for a claim counts, not just the one that was."""
+        self.made += comparisons
+
+    def verdict(self, difference: float, standard_error: float) -> Verdict:
+        doubt = NormalDist().inv_cdf(1 - FALSE_CLAIM_CHANCE / (2 * max(self.allowed_for, 1))) * standard_error
+        if abs(difference) + doubt < NEGLIGIBLE:
+            return Verdict.NEGLIGIBLE
+        return Verdict.REAL if abs(difference) > max(doubt, NEGLIGIBLE) else Verdict.UNCLEAR
+
+
+def points(difference: float) -> str:
+    return f"{100 * abs(difference):.1f} points"
+
+
+def signed(difference: float) -> str:
+    return f"{100 * difference:+.1f}".replace("-", "\u2212")
+
+
+def breakdown(counts: pd.Series) -> str:
+    """Each kind's share of the total, with the widest of their margins."""
+    low, high = wilson(counts / counts.sum(), counts.sum())
+    parts = [f"{kind} {percent(count / counts.sum())}" for kind, count in counts.items() if count]
+    return f"{', '.join(parts)} (each \u00b1{100 * (high - low).max() / 2:.1f} at most)"
+
+
+def joined(phrases: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def pairs(count: int) -> int:
+    return count * (count - 1) // 2

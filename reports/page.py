@@ -1,0 +1,106 @@
+"""A whole report as files: one self-contained page, each chart as PNG and SVG, each table as CSV."""
+
+import base64
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from islandsim.reports import text
+from islandsim.reports.chart import Analysis, Chart, Panel
+from islandsim.reports.judge import NEGLIGIBLE, Judge
+from islandsim.reports.style import pictures
+from islandsim.reports.tallies import Run
+
+PAGE_NAME = "report.html"
+MOST_ROWS_SHOWN = 60
+
+
+@dataclass
+class Part:
+    """What a report holds on one game."""
+
+    game: str
+    title: str
+    analysis: Analysis
+    runs: Sequence[Run]
+    tables: dict[str, pd.DataFrame] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tables = {chart.name: chart.combined(self.runs) for chart in self.analysis.charts}
+
+    def findings(self, judge: Judge) -> list[tuple[str, list[str]]]:
+        """Sentences under headings: the comparison of runs, if there is one, then each run."""
+        groups = [("Side by side", self.analysis.comparison(self.tables, judge))]
+        for run in self.runs:
+            own = {
+                name: table[table["run"] == run.name] if len(table) else table
+                for name, table in self.tables.items()
+            }
+            groups.append((run.name, self.analysis.findings(own, judge)))
+        return [(heading, sentences) for heading, sentences in groups if sentences]
+
+    def panels(self, chart: Chart) -> list[Panel]:
+        return list(chart.panels(self.tables[chart.name], self.runs))
+
+
+def _readable(table: pd.DataFrame) -> dict[str, object]:
+    """The start of a table, for the page."""
+    shown = table.head(MOST_ROWS_SHOWN).drop(columns=["run"] if table["run"].nunique() == 1 else [])
+    cells = shown.astype(object).map(lambda value: f"{value:.4f}" if isinstance(value, float) else value)
+    return {
+        "columns": list(shown.columns),
+        "rows": cells.to_numpy().tolist(),
+        "hidden": len(table) - len(shown),
+    }
+
+
+def _chart_entry(
+    part: Part, chart: Chart, files: dict[str, bytes], tick: Callable[[], None]
+) -> dict[str, object]:
+    """Adds the chart's files to `files`. Their names never hold a user's text."""
+    stem, images, panels = f"{part.game}-{chart.name.replace('_', '-')}", [], part.panels(chart)
+    for number, panel in enumerate(panels, 1):
+        name = f"charts/{stem}-{number}" if len(panels) > 1 else f"charts/{stem}"
+        files[f"{name}.png"], files[f"{name}.svg"] = pictures(panel.figure(), "png", "svg")
+        images.append(
+            {"title": panel.title, "note": panel.note, "svg": base64.b64encode(files[f"{name}.svg"]).decode()}
+        )
+        tick()
+    table = part.tables[chart.name]
+    if len(table):
+        files[f"tables/{stem}.csv"] = text.to_csv(table).encode()
+    return {
+        "chart": chart,
+        "images": images,
+        "csv": f"tables/{stem}.csv",
+        "table": _readable(table) if len(table) else None,
+    }
+
+
+def render(parts: Sequence[Part], progress: Callable[[int, int], None]) -> dict[str, bytes]:
+    """The report's files by their relative paths."""
+    counting = Judge()
+    for part in parts:
+        part.findings(counting)
+    total = sum(len(part.panels(chart)) for part in parts for chart in part.analysis.charts)
+    files: dict[str, bytes] = {}
+    done = iter(range(1, total + 1))
+    games = []
+    for part in parts:
+        rows = pd.concat([run.rows.assign(run=run.name) for run in part.runs])
+        files[f"tables/{part.game}-rows.csv"] = text.to_csv(rows).encode()
+        charts = [
+            _chart_entry(part, chart, files, lambda: progress(next(done), total))
+            for chart in part.analysis.charts
+        ]
+        games.append({"part": part, "findings": part.findings(Judge(counting.made)), "charts": charts})
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+    )
+    page = templates.get_template("page.html").render(
+        games=games, comparisons=counting.made, margin=100 * NEGLIGIBLE
+    )
+    return files | {PAGE_NAME: page.encode()}

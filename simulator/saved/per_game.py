@@ -1,0 +1,73 @@
+"""games/: a row for each game, in numbered Parquet files that together are one table."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import write_whole
+from islandsim.simulator.names import match
+from islandsim.simulator.runner.cell import Coded, Columns, Labels
+from islandsim.simulator.saved.checkpoint import Checkpoint, parquet_bytes
+from islandsim.simulator.saved.manifest import Manifest
+
+FOLDER_NAME = "games"
+
+
+def _arrow(column: Any) -> Any:
+    if isinstance(column, Coded):
+        return pa.DictionaryArray.from_arrays(pa.array(column.codes.astype(np.int16)), pa.array(column.names))
+    return pa.array(column)
+
+
+def games_table(cell: int, labels: Labels, first: int, columns: Columns) -> Any:
+    """An Arrow table of consecutive games of one cell."""
+    figures = {name: _arrow(column) for name, column in columns.items()}
+    count = len(figures["outcome"])
+    constant = {
+        name: _arrow(
+            Coded(np.zeros(count), [value]) if isinstance(value, str) else np.full(count, value, np.int32)
+        )
+        for name, value in {"cell": cell, **labels}.items()
+    }
+    return pa.table({**constant, "game_number": np.arange(first, first + count), **figures})
+
+
+def part_path(folder: Path, number: int) -> Path:
+    return folder / FOLDER_NAME / f"part-{number:06}.parquet"
+
+
+def write_part(folder: Path, number: int, tables: list[Any]) -> None:
+    part_path(folder, number).parent.mkdir(exist_ok=True)
+    whole = pa.concat_tables(tables).unify_dictionaries().combine_chunks()
+    write_whole(part_path(folder, number), parquet_bytes(whole))
+
+
+def drop_parts_from(folder: Path, number: int) -> None:
+    """Remove the files that no checkpoint vouches for. The last goes first, so that no gap is left."""
+    for path in sorted((folder / FOLDER_NAME).glob("part-*.parquet"), reverse=True):
+        if path.name >= part_path(folder, number).name:
+            path.unlink()
+
+
+def _read_part(path: Path, columns: Sequence[str] | None) -> Any:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return file.read(columns and [match("column", name, file.schema_arrow.names) for name in columns])
+    except (pa.ArrowException, OSError):
+        raise InputError(
+            f"{path} is damaged or missing. Restore it from a copy, or play the run again."
+        ) from None
+
+
+def read_games(folder: Path, columns: Sequence[str] | None) -> Any:
+    """An Arrow table of the games that the run's tallies count."""
+    manifest = Manifest.read(folder)
+    parts = Checkpoint.read(folder, manifest).parts
+    if not parts:
+        raise InputError(f"{folder} has no rows for single games. Play the run again with --per-game.")
+    return pa.concat_tables(_read_part(part_path(folder, number), columns) for number in range(parts))

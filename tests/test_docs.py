@@ -1,0 +1,46 @@
+"""The public API, the example, and the commands that the docs show."""
+
+import re
+import runpy
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import matplotlib as mpl
+import pytest
+
+import islandsim
+
+ROOT = Path(__file__).parent.parent
+SMALL = {"simulate": ["--games", "24"], "train": ["--generations", "1", "--population", "4", "--games", "2"]}
+
+
+def test_every_public_name_exists_and_is_documented():
+    manual = (ROOT / "docs" / "python-api.md").read_text("utf-8")
+    for name in islandsim.__all__:
+        assert getattr(islandsim, name).__doc__
+        assert name in manual
+
+
+def test_the_example(tmp_path, monkeypatch, capsys):
+    mpl.use("agg")
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "run"), "40000"])
+    runpy.run_path(str(ROOT / "examples" / "opening_luck.py"))
+    gaps = re.findall(r"wins ([\d.]+) \+-([\d.]+) points", capsys.readouterr().out)
+    assert [float(gap) > float(margin) for gap, margin in gaps] == [True, True]
+    assert (tmp_path / "run" / "opening-luck.png").exists()
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/commands.md", "docs/saved-runs.md", "docs/fireball-files.md"]
+)
+def test_the_commands_of_a_page_run(command, page):
+    shutil.copytree(ROOT / "examples", "examples")
+    lines = re.findall(
+        r"^(?:islandsim|python3 tools/run.py) (.*)$", (ROOT / page).read_text("utf-8"), re.MULTILINE
+    )
+    assert lines
+    for line in lines:
+        words = shlex.split(re.sub(r"--precision \S+", "", line), comments=True)
+        assert command.output(*words, *SMALL.get(words[0], []))

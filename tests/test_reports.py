@@ -1,0 +1,190 @@
+"""Reports: their files, their statistics, their sentences and their layout."""
+
+import re
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+import islandsim
+from islandsim.api.reporting import named_runs
+from islandsim.reports.forbidden_island import findings
+from islandsim.reports.judge import Judge, Verdict
+from islandsim.reports.page import Part
+from islandsim.reports.tallies import CellCounts, Tallies
+from islandsim.simulator.forbidden_island.pieces import ROLES
+
+HOSTILE = "=$<b>_{x$&"
+
+
+@pytest.fixture(scope="module")
+def grid():
+    return islandsim.simulate(policy="greedy", games=3000, seed=1)
+
+
+@pytest.fixture(scope="module")
+def marbles():
+    return islandsim.simulate("fireball-island", games=48, seed=1, rules="published")
+
+
+def part_of(*results):
+    game = results[0].game
+    return Part(game.name, game.title, game.analysis, [run for _, run in named_runs(results)])
+
+
+def test_simulate_report_writes_one_self_contained_page_with_its_charts_and_tables(command):
+    done = command.run("simulate", "--players", 3, "--games", 2000, "--seed", 1, "--report")
+    folder = Path("islandsim-run-1")
+    page = (folder / "report.html").read_text("utf-8")
+    assert "islandsim-run-1" in done.stderr
+    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)"', page))
+    assert all(
+        words in " ".join(page.split()) for words in ("greedy wins", "sampling error only", "not for people")
+    )
+    pictures = [{path.stem for path in folder.glob(f"charts/*.{kind}")} for kind in ("png", "svg")]
+    assert pictures[0] == pictures[1]
+    assert len(pictures[0]) == page.count("<img") == 16 == len(list(folder.glob("tables/*.csv"))) - 1
+    assert len(pd.read_csv(folder / "tables/forbidden-island-teams.csv")) == 20
+
+
+def test_users_names_stay_text_and_only_a_reports_own_files_are_replaced(command):
+    Path(f"{HOSTILE}.toml").write_text("hand_limit = 6")
+    for rules, out in ((f"{HOSTILE}.toml", HOSTILE), ("default", "_plain")):
+        command.output(
+            "simulate", "--games", 1, "--players", 2, "--difficulty", "normal", "--rules", rules, "--out", out
+        )
+    Path("both").mkdir()
+    Path("both/report.html").write_text("mine")
+    assert "is not from a report" in command.refusal("report", HOSTILE, "_plain", "--out", "both")
+    command.output("report", HOSTILE, "_plain", "--out", "both", "--overwrite")
+    page, chart = (
+        Path("both", name).read_text("utf-8")
+        for name in ("report.html", "charts/forbidden-island-win-rates.svg")
+    )
+    assert HOSTILE not in page
+    assert all("=$&lt;b&gt;_{x$&amp;" in text and "_plain" in text for text in (page, chart))
+    assert pd.read_csv("both/tables/forbidden-island-win-rates.csv")["run"].tolist() == [
+        f"'{HOSTILE}",
+        "_plain",
+    ]
+    Path("both/charts/mine.png").touch()
+    command.output("report", "_plain", "--out", "both")
+    assert {path.name for path in Path("both/charts").glob("*-[0-9].png")} == set()
+    assert Path("both/charts/mine.png").exists()
+
+
+def overlaps_and_clips(figure):
+    figure.draw_without_rendering()
+    hidden = {
+        tick.label1
+        for ax in figure.axes
+        for axis in (ax.xaxis, ax.yaxis)
+        for tick in axis.majorTicks
+        if not ax.axison or tick not in axis._update_ticks()
+    }
+    texts = [
+        text for text in figure.findobj(Text) if text.get_visible() and text.get_text() and text not in hidden
+    ]
+    boxes = {text: text.get_window_extent().padded(-1.5) for text in texts}
+    clipped = [
+        text
+        for text, box in boxes.items()
+        if not all(figure.bbox.contains(*corner) for corner in box.corners())
+    ]
+    level = [text for text in boxes if text.get_rotation() in (0, 90)]
+    return clipped + [pair for pair in combinations(level, 2) if boxes[pair[0]].overlaps(boxes[pair[1]])]
+
+
+def test_no_label_is_clipped_or_overlaps_with_one_cell_or_six_hundred(marbles):
+    large = islandsim.simulate(roles="all", policy="passive,random,greedy", games=20, seed=1)
+    thin = {"layout": "bridge-of-horrors", "water_meter": [1] * 30, "abilities.navigator": False}
+    small = islandsim.simulate(difficulty="normal", roles="pilot,diver", games=40, seed=1, changes=thin)
+    alone = islandsim.simulate("fireball-island", lineup="raider,raider", difficulty="calm", games=2, seed=1)
+    assert len(large.rows) == 600
+    for part in (part_of(large), part_of(small), part_of(marbles, alone)):
+        assert part.findings(Judge())
+        for chart in part.analysis.charts:
+            for panel in part.panels(chart)[-2:]:
+                assert overlaps_and_clips(panel.figure()) == [], panel.title
+
+
+def with_team_rates(result, rate_of, games, noise=None):
+    """The result, with one cell whose teams of three win at the given rates."""
+    counts = np.zeros((2, 64), np.int64)
+    for team in combinations(range(6), 3):
+        rate = rate_of({ROLES[role] for role in team})
+        wins = noise.binomial(games, rate) if noise else round(games * rate)
+        counts[:, sum(1 << role for role in team)] = games - wins, wins
+    cell = result.tallies.counts[1]
+    return replace(
+        result, tallies=Tallies([CellCounts(cell.labels, cell.games, cell.tally | {"teams": counts})])
+    )
+
+
+def test_role_effects_and_synergy_worked_out_on_paper(grid):
+    adding = with_team_rates(grid, lambda team: 0.4 + 0.1 * ("pilot" in team), 1000)
+    effects = adding.chart_data("role_effects").set_index("role")["effect"]
+    # The pilot is in 4 of the 10 teams with a diver, and in 6 of the 10 without.
+    assert effects[["pilot", "diver"]].tolist() == pytest.approx([0.1, -0.02])
+    assert adding.chart_data("synergy")["synergy"].tolist() == pytest.approx([0] * 15)
+    paired = with_team_rates(grid, lambda team: 0.4 + 0.2 * ({"diver", "pilot"} <= team), 1000)
+    assert paired.chart_data("synergy").set_index("pair")["synergy"]["diver+pilot"] == pytest.approx(0.2)
+
+
+def test_equal_roles_are_seldom_called_different(grid):
+    noise, claims = np.random.default_rng(1), 0
+    for _ in range(100):
+        effects = with_team_rates(grid, lambda _: 0.5, 200, noise).chart_data("role_effects")
+        claims += "changes the win rate" in next(findings._roles(effects, Judge(allowed_for=6)))
+    assert claims <= 11  # 5% of trials, and three standard errors
+
+
+def test_verdicts():
+    assert Judge().verdict(0.004, 0.0001) == Verdict.NEGLIGIBLE
+    assert Judge().verdict(0.004, 0.01) == Verdict.UNCLEAR
+    assert (Judge(1).verdict(0.05, 0.02), Judge(50).verdict(0.05, 0.02)) == (Verdict.REAL, Verdict.UNCLEAR)
+
+
+def test_runs_are_compared_only_as_far_as_the_data_goes(grid):
+    def said(**others):
+        other = islandsim.simulate(games=3000, **{"seed": 2} | others)
+        return part_of(grid, other).findings(Judge())[0][1][0]
+
+    assert "points more often than default" in said(changes={"hand_limit": 9})
+    assert re.search("too close to call|negligible", said())
+    assert "over the 4 cells" in said(players=2)
+
+
+def test_turn_by_turn_means_agree_with_replayed_games():
+    cell = {"difficulty": "normal", "players": 2, "seed": 1}
+    course = islandsim.simulate(**cell, games=100).chart_data("water_by_turn").query("turn == 4")
+    stories = [islandsim.replay(**cell, game_number=number).text for number in range(100)]
+    for result, ending in (("won", "Won:"), ("lost", "Lost:")):
+        levels = [
+            re.findall(r"Water level (\d+)", story)[4]
+            for story in stories
+            if ending in story and "Turn 4:" in story
+        ]
+        row = course[course["result"] == result].iloc[0]
+        assert (row["games"], row["mean"]) == (len(levels), pytest.approx(np.mean(list(map(int, levels)))))
+
+
+def test_every_chart_is_a_function_that_takes_and_returns_axes(grid, marbles):
+    for result in (grid, marbles):
+        for chart in result.game.analysis.charts:
+            ax, table = Figure().subplots(), result.chart_data(chart.name)
+            assert (
+                getattr(islandsim.charts, chart.name)(
+                    result, ax, **({"players": 3} if "players" in table else {})
+                )
+                is ax
+            )
+            assert ax.has_data()
+            assert {"games", "ci_low", "ci_high"} <= set(table)
+    with pytest.raises(islandsim.InputError, match=r"Choose one with players= \(2, 3, 4\)"):
+        islandsim.charts.teams(grid, Figure().subplots())
