@@ -84,7 +84,7 @@ GAME = Game(
         "win": ["outcome=won"],
         "loss": ["outcome!=won"],
         "early-loss": ["outcome!=won", "turns<=4"],
-        "early-drowning": ["outcome=drowned", "turns<=6"],
+        "early-drowning": ["outcome=drowned", "turns<=10"],
         "last-turn-win": ["outcome=won", "levels_left=0"],  # the next Waters Rise would have lost it
         "near-miss": ["outcome!=won", "treasures=4"],
     },

@@ -33,7 +33,7 @@ def named_runs(sources: Sequence[Source]) -> list[tuple[Result, Run]]:
 def report(
     *runs: Source, out: str | Path | None = None, overwrite: bool = False, watcher: Watcher | None = None
 ) -> Path:
-    """Write report.html, charts/ and tables/ into `out`, or else the first run's folder. Returns the page's path.
+    """Write report.html, charts/ and tables/ into `out`, or else the first run's folder; return the page.
 
     An earlier report there is replaced. Any other file in the way is replaced only with `overwrite`.
     """

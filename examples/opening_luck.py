@@ -29,8 +29,9 @@ for feature in ("team", "landing_place"):
         measuring["won"][measuring[feature].isin(part)] for part in (ranked[:quarter], ranked[-quarter:])
     )
     margin = 1.96 * (best.sem() ** 2 + worst.sem() ** 2) ** 0.5
+    gap = best.mean() - worst.mean()
     print(
-        f"{feature}: the best quarter wins {100 * (best.mean() - worst.mean()):.1f} +-{100 * margin:.1f} points "
+        f"{feature}: the best quarter wins {100 * gap:.1f} +-{100 * margin:.1f} points "
         f"more than the worst ({len(best) + len(worst):,} games)"
     )
 

@@ -11,7 +11,7 @@ from islandsim.simulator.intervals import Z_95, mean_and_margin, wilson
 def with_wilson(
     frame: pd.DataFrame, name: str, rate: pd.Series, games: pd.Series, seats: pd.Series | int = 1
 ) -> pd.DataFrame:
-    """Several seats win at most one game between them, so one seat's interval is a part of that of their sum."""
+    """Several seats win at most one game between them, so one seat's interval is a part of their sum's."""
     low, high = wilson((rate * seats).clip(0, 1), games)
     return frame.assign(**{name: rate}, ci_low=low / seats, ci_high=high / seats)
 
@@ -41,11 +41,11 @@ def win_rates(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 
 def shares(counts: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
-    """Within each group: the share of `count` at each value, those that never occurred in its range included."""
+    """Within each group: the share of `count` at each value, including those between that never occurred."""
     found = counts.groupby([*by, value], observed=True)["count"].sum().unstack(fill_value=0)
     if len(found) and pd.api.types.is_integer_dtype(found.columns):
         found = found.reindex(
-            columns=pd.RangeIndex(found.columns.min(), found.columns.max() + 1, name=value), fill_value=0
+            columns=pd.RangeIndex(counts[value].min(), counts[value].max() + 1, name=value), fill_value=0
         )
     frame = (
         found.melt(ignore_index=False, value_name="count")

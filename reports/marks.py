@@ -121,7 +121,7 @@ def dots(
     elif measure.span:
         ax.set_xlim(measure.span)
     else:
-        ax.set_xlim(np.clip(ax.get_xlim(), 0, WHOLE_SCALE[1] if measure.unit == "%" else None))
+        ax.set_xlim(*np.clip(ax.get_xlim(), 0, WHOLE_SCALE[1] if measure.unit == "%" else None))
     _label_axis(ax.xaxis, measure)
     if count > 1:
         _legend(ax, entries)

@@ -12,8 +12,9 @@ from islandsim.policies.fireball_island import (
     uniform,
 )
 from islandsim.simulator.fireball_island.pieces import GAME
+from islandsim.simulator.policy import Choose
 
-_TRAINED = {
+_TRAINED: dict[str, tuple[str, Choose]] = {
     "collector": ("Builds sets of one colour, and stays out until the last turns", collector.choose),
     "photographer": ("Tours the snapshots and races home for the Penny", photographer.choose),
     "heart-hunter": ("Gets the Heart by any means, then guards it on the way home", heart_hunter.choose),

@@ -50,11 +50,11 @@ def _arrow(ax: Axes, start: Any, end: Any, colour: str, **looks: Any) -> None:
 
 
 def _mark(
-    ax: Axes, at: Any, label: str, marker: str, area: float, colour: str, edge: str = style.INK
+    ax: Axes, at: Any, label: str, marker: Any, area: float, colour: str, edge: str = style.INK
 ) -> None:
     if len(at):
-        ax.scatter(
-            *np.transpose(at), area, marker=marker, facecolors=colour, edgecolors=edge, label=label, zorder=4
+        x, y = np.transpose(at)
+        ax.scatter(x, y, area, marker=marker,, facecolors=colour, edgecolors=edge, label=label, zorder=4
         )
 
 

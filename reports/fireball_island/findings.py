@@ -54,7 +54,7 @@ def findings(tables: Tables, judge: Judge) -> list[str]:
 
 
 def comparison(tables: Tables, judge: Judge) -> list[str]:
-    """How each strategy's share moves from the first run to each other, where the two seated the same ones."""
+    """How each strategy's share moves from the first run to each other, where both seated the same ones."""
     cell, sentences = ["players", "difficulty", "field", "policy"], []
     shares = tables["win_shares"]
     fields = shares.groupby(["run", "players", "difficulty"], observed=True)["policy"].transform(
@@ -88,7 +88,6 @@ def comparison(tables: Tables, judge: Judge) -> list[str]:
             )
         else:
             slight = set(verdicts.values()) == {Verdict.NEGLIGIBLE}
-            sentences.append(
-                f"Between {base_name} and {name}, {'every change is negligible' if slight else 'no change is clear'}."
-            )
+            change = "every change is negligible" if slight else "no change is clear"
+            sentences.append(f"Between {base_name} and {name}, {change}.")
     return sentences

@@ -16,7 +16,7 @@ ENDING_WORDS = {
     "timeouts": "turn limit",
 }
 LEGEND = (
-    "Figures are means for one seat. sd: the spread of its scores. tokens to snapshots: its points by source.\n"
+    "Means for one seat. sd: the spread of its scores. tokens to snapshots: its points by source.\n"
     "fell, felled: knock-downs suffered and dealt. +- is a 95% margin; csv and json give every one."
 )
 
@@ -46,7 +46,8 @@ def _head_to_head(frame: pd.DataFrame) -> str:
         rival: [MISSING if rival == name else percent(ahead[rival][name]) for name in ahead.index]
         for rival in ahead.index
     }
-    title = f"Head to head, the row ahead of the column ({frame['games'].min():,} games or more, {_widest_margin(frame)}):"
+    sample = f"{frame['games'].min():,} games or more, {_widest_margin(frame)}"
+    title = f"Head to head, the row ahead of the column ({sample}):"
     return f"{title}\n{aligned({'': ahead.index, **columns}, left=1)}"
 
 

@@ -11,7 +11,6 @@ from islandsim.simulator.fireball_island import chronicle as c
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.board_faults import lanes_from_the_sea
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.state import SETTINGS_PER_FORK
 
 LINE_WIDTH = 100
 _FALLS = ("where it stood", "across two spaces", "into a river", "off the map", "beside the path")
@@ -72,7 +71,7 @@ class Narrator:
         }
 
     def _subject(self, kind: int, subject: int) -> str:
-        fork, choice = divmod(subject, SETTINGS_PER_FORK)
+        fork, choice = divmod(subject, p.SETTINGS_PER_FORK)
         if kind == c.EMBER_LAUNCHED:
             return f"the {list(self._board.embers)[fork - p.FIRST_EMBER]} ember at {self._lanes[choice]}"
         if kind == c.PIECE_TURNED:

@@ -73,7 +73,7 @@ def role_effects(run: Run) -> pd.DataFrame:
 
 
 def synergy(run: Run) -> pd.DataFrame:
-    """Teams with both roles and with neither, less teams with only one or the other: zero if roles just add up."""
+    """Teams with both roles and with neither, less those with just one or the other: zero if roles add up."""
 
     def contrast(frame: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.Series]]:
         for pair in combinations(ROLES, 2):

@@ -51,7 +51,7 @@ def course(run: Run, figure: str) -> pd.DataFrame:
         .sum()
         .unstack(fill_value=0)
     )
-    ended = ended.reindex(columns=pd.RangeIndex(1, max(ended.columns) + 1, name="turn"), fill_value=0)
+    ended = ended.reindex(columns=pd.RangeIndex(1, int(max(ended.columns)) + 1, name="turn"), fill_value=0)
     lasting = (
         ended.iloc[:, ::-1].cumsum(axis="columns").melt(ignore_index=False, value_name="games").reset_index()
     )

@@ -35,7 +35,7 @@ def _launch_ember(play: Play) -> None:
                 offer(view, setting(fork, rules.branch_lane[fork, 0, branch]))
     aim = ask(play, view.active, s.AIM_EMBER, 0)
     if aim != s.DECLINE:
-        fork, lane = divmod(aim, s.SETTINGS_PER_FORK)
+        fork, lane = divmod(aim, p.SETTINGS_PER_FORK)
         view.embers_rolled |= only(fork - p.FIRST_EMBER)
         note(play, c.EMBER_LAUNCHED, view.active, aim)
         roll_marble(
@@ -54,7 +54,7 @@ def _turn_one_of(play: Play, first_fork: int, forks: int, notches: int) -> None:
                 offer(view, setting(fork, facing))
     turn = ask(play, view.active, s.TURN_PIECE, 0)
     if turn != s.DECLINE:
-        fork, facing = divmod(turn, s.SETTINGS_PER_FORK)
+        fork, facing = divmod(turn, p.SETTINGS_PER_FORK)
         view.facing[fork] = facing
         note(play, c.PIECE_TURNED, view.active, turn)
 

@@ -65,8 +65,9 @@ class Cell:
         policies = tuple(self.lineup[seat % len(self.lineup)].compiled() for seat in range(p.MAX_PLAYERS))
         played = play_games(self.rules, bench, minds, first, rows, log, *policies)
         if played < count:
+            culprit = self.lineup[rows["entrant"][played, bench.faulty_seat]]
             raise PolicyError(
-                f"{self.lineup[rows['entrant'][played, bench.faulty_seat]].name} chose no legal option in turn "
+                f"{culprit.name} chose no legal option in turn "
                 f"{bench.public.turn_number} of game {first + played} in the cell {self.labels()}."
             )
         return bench, rows

@@ -25,6 +25,7 @@ VUL_KAR = 0
 FIRST_TREE = 1
 FIRST_EMBER = FIRST_TREE + MAX_TREES
 FIRST_LANE_END = FIRST_EMBER + MAX_EMBERS
+SETTINGS_PER_FORK = SEA + 1  # a fork and one of its lanes or facings make one number
 FORKS = FIRST_LANE_END + MAX_LANES
 
 COLOURS = ("red", "yellow", "blue")

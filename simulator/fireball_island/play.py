@@ -44,7 +44,7 @@ def note(play: Play, kind: int, seat: int, subject: int) -> None:
 @inlined
 def setting(fork: int, choice: int) -> int:
     """A fork with one of its lanes or facings, as one number."""
-    return fork * s.SETTINGS_PER_FORK + choice
+    return fork * p.SETTINGS_PER_FORK + choice
 
 
 @inlined

@@ -146,7 +146,7 @@ class Settings(GameSettings):
         steps = {step: n for n, step in enumerate((one, to) for one in linked for to in linked[one])}
         turns = [(n, steps[to, on]) for (one, to), n in steps.items() for on in linked[to] if on != one]
         before, after = np.array(turns, int).reshape(-1, 2).T
-        walks = np.ones(len(steps))
+        walks: Any = np.ones(len(steps))
         for _ in range(self.longest_move + p.MAX_PLAYERS - 2):
             walks = 1 + np.bincount(before, walks[after], len(steps))
         for name, others in linked.items():

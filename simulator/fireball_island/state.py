@@ -12,14 +12,13 @@ from islandsim.simulator.streams import Stream
     TAKE_TOKEN,  # YES or DECLINE; the subject is the colour
     TAKE_SNAPSHOT,  # likewise
     TAKE_HEART,  # YES or DECLINE
-    USE_SOUVENIR,  # a souvenir, or DECLINE; the subject is its effect, and for a re-roll the detail is the cave
+    USE_SOUVENIR,  # one, or DECLINE; the subject is its effect, the detail the cave, victim or card at hand
     AIM_EMBER,  # a `setting` of an ember's fork and a lane, or DECLINE
     TURN_PIECE,  # a `setting` of the fork of Vul-Kar or a tree and a facing, or DECLINE
     DO_ACTION,  # YES or DECLINE; the subject is the action
     GIVE_UP,  # the colour of a token
 ) = range(11)
 DECLINE, YES = -1, 1
-SETTINGS_PER_FORK = p.SEA + 1
 
 
 class Routes(Record):
@@ -48,7 +47,7 @@ class Question(Record):
 
 
 class View(Record):
-    """What lies open on the table, and the question in hand. Cards, slots, colours and embers are bit sets."""
+    """What lies open on the table, and the question in hand. Cards, slots, colours and embers are sets."""
 
     players: int
     active: int

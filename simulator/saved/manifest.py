@@ -82,7 +82,7 @@ class Manifest(Schema):
             yield "it has other cells"
         for name in self.policies.keys() & new.policies.keys():
             if self.policies[name] != new.policies[name]:
-                yield f"{name} plays differently in this islandsim ({new.version}) than it did (in {self.version})"
+                yield f"{name} plays differently now (islandsim {new.version}) than then ({self.version})"
 
 
 def _changes(prefix: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:

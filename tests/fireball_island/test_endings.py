@@ -98,7 +98,7 @@ def test_a_whole_score():
         .give(0, tokens=(3, 1, 0), snapshots="red blue")
         .give(1, (5, 2, 4), "red blue", heart=True)
     )
-    # Seat 0: 6 + 1 for tokens, 6 for the Penny, 2 x 5 for snapshots. Seat 1: 15 + 3 + 10, 7, and no snapshots.
+    # Seat 0: tokens 6 + 1, the Penny 6, snapshots 2 x 5. Seat 1: tokens 15 + 3 + 10, the Heart 7.
     assert scene.turn(1, script="aboard").result() == ([23, 35], [0, 1])
 
 

@@ -44,7 +44,7 @@ def _option_value(rules: Rules, view: s.View, memory: Memory, option: int) -> in
         return set_points(rules, held - 1) - set_points(rules, held)
     if option == s.DECLINE:
         return 0
-    fork, choice = divmod(option, s.SETTINGS_PER_FORK)
+    fork, choice = divmod(option, p.SETTINGS_PER_FORK)
     if question.kind == s.AIM_EMBER:
         return ember_gain(rules, memory, fork, choice)
     return fork_gain(rules, memory, fork, choice) - fork_gain(rules, memory, fork, view.facing[fork])

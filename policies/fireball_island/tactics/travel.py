@@ -42,7 +42,7 @@ def is_final_turn(view: View) -> bool:
 
 @kernel
 def standing_value(rules: Rules, view: View, aims: Aims, space: int, haul: tuple[int, int, bool]) -> int:
-    """`haul` is what the move has brought: the tokens taken, the snapshots now held, and whether the Heart."""
+    """`haul` is the tokens taken on the way, the snapshots now held, and whether the Heart was taken."""
     tokens, snapshots, took_heart = haul
     value = -aims.caution * rules.exposure[space] // p.CERTAIN
     if is_final_turn(view):
