@@ -54,8 +54,7 @@ def _mark(
 ) -> None:
     if len(at):
         x, y = np.transpose(at)
-        ax.scatter(x, y, area, marker=marker,, facecolors=colour, edgecolors=edge, label=label, zorder=4
-        )
+        ax.scatter(x, y, area, marker=marker, facecolors=colour, edgecolors=edge, label=label, zorder=4)
 
 
 def _draw_spaces(board: Board, ax: Axes) -> None:

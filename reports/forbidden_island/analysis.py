@@ -45,9 +45,7 @@ def _by_difficulty(
 
 
 def _course(name: str, figure: str, what: str) -> Chart:
-    caption = (
-        f"The mean after each turn, over the games that had it ({tables.FEWEST_GAMES_IN_A_TURN} or more)."
-    )
+    caption = f"The mean after each turn, over games that had it ({tables.FEWEST_GAMES_IN_A_TURN} or more)."
     draw = partial(marks.lines, x=TURN, hue="difficulty", measure=Measure("mean", what), dash="result")
     return Chart(
         name,
