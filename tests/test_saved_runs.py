@@ -16,7 +16,6 @@ from islandsim.simulator.saved import keeper
 
 CELLS = ("--difficulty", "normal", "--players", "2,3", "--seed", 1)
 FIREBALL = ("fireball-island", "--difficulty", "normal", "--lineup", "raider,random,random", "--seed", 1)
-STORED = Path(__file__).parent / "stored"
 
 
 def saved(command, *flags, games=300, out="run"):
@@ -226,11 +225,3 @@ def test_replay_finds_examples_in_a_saved_run(command):
     assert "--seed does not apply" in command.refusal("replay", "run", "--seed", 1)
     saved(command, *FIREBALL, out="marbles")
     assert "Turn 1" in command.output("replay", "marbles", "--where", "seat2_policy=raider")
-
-
-@pytest.mark.parametrize("folder", sorted(STORED.glob("run-*")), ids=lambda folder: folder.name)
-def test_runs_of_every_format_still_open(folder):
-    result, printed = islandsim.load(folder), pd.read_csv(folder / "rows.csv", keep_default_na=False)
-    pd.testing.assert_frame_equal(result.rows[printed.columns], printed, check_dtype=False)
-    assert len(result.per_game()) == result.meta["games"]
-    assert all(len(result.chart_data(chart.name)) for chart in result.game.analysis.charts)

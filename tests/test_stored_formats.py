@@ -1,0 +1,37 @@
+"""Files of every released format still open. Add to tests/stored; never change what is there."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import islandsim
+
+STORED = Path(__file__).parent / "stored"
+SMALL = {"players": 2, "games": 10, "seed": 1}
+
+
+@pytest.mark.parametrize("folder", sorted(STORED.glob("run-*")), ids=lambda folder: folder.name)
+def test_runs_of_every_format_still_open(folder):
+    result, printed = islandsim.load(folder), pd.read_csv(folder / "rows.csv", keep_default_na=False)
+    pd.testing.assert_frame_equal(result.rows[printed.columns], printed, check_dtype=False)
+    assert len(result.per_game()) == result.meta["games"]
+    assert all(len(result.chart_data(chart.name)) for chart in result.game.analysis.charts)
+
+
+def test_a_position_and_a_record():
+    assert "end" in islandsim.legal_moves(STORED / "position-1.json")[0]
+    assert next(islandsim.replay_file(STORED / "record-1.json")).ending["outcome"]
+
+
+def test_a_rules_file_and_a_board():
+    assert islandsim.simulate(rules=STORED / "rules-1.toml", **SMALL).meta["rules"]["hand_limit"] == 6
+    played = islandsim.simulate("fireball-island", changes={"board": STORED / "board-1.toml"}, **SMALL)
+    assert set(played.rows["layout"]) == {"mine"}
+
+
+@pytest.mark.parametrize(
+    ("game", "name"), [("forbidden-island", "weights-1.toml"), ("fireball-island", "weights-1-fireball.toml")]
+)
+def test_a_weights_file(game, name):
+    assert set(islandsim.simulate(game, policy=STORED / name, **SMALL).rows["policy"]) == {name}
