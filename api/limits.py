@@ -31,9 +31,9 @@ def workers_or_all(workers: int | None) -> int:
     return all_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
 
 
-def target_of(games: int | None, precision: float | None, default_games: int) -> Target:
+def target_of(games: int | None, precision: float | None) -> Target:
     if precision is None:
-        return FixedGames(default_games if games is None else whole_number("games", games, 1, MAX_GAMES))
+        return FixedGames(whole_number("games", games or 0, 1, MAX_GAMES))
     if games is not None:
         raise InputError("--games and --precision both say when to stop. Give one of them.")
     if not FINEST_POINTS <= precision <= COARSEST_POINTS:

@@ -20,7 +20,7 @@ from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.targets import Target
 from islandsim.simulator.saved.manifest import Manifest, SavedPolicy, SavedRules
 
-FINGERPRINT_GAMES = 48
+FINGERPRINT_GAMES, FEWEST_FINGERPRINT_GAMES = 48, 3
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Plan:
     def stop_flag(self) -> list[str]:
         if self.request.precision is not None:
             return ["--precision", f"{self.request.precision:g}"]
-        return ["--games", str(self.request.games or self.game.default_games)]
+        return ["--games", str(self.request.games)]
 
     @property
     def command(self) -> str:
@@ -79,7 +79,7 @@ class Plan:
             command=self.command,
             game=self.game.name,
             seed=self.seed,
-            games=None if request.precision else int(request.games or self.game.default_games),
+            games=None if request.precision else int(request.games or 0),
             precision=request.precision and float(request.precision),
             per_game=request.per_game,
             grid=grid,
@@ -101,8 +101,14 @@ class Plan:
         return saved
 
 
+def _slowness(cell: Cell) -> int:
+    return max(policy.slowness for policy in cell.policies)
+
+
 def _fingerprint(cell: Cell) -> str:
-    rows = cell.play(stream_key("fingerprint"), 0, FINGERPRINT_GAMES)
+    rows = cell.play(
+        stream_key("fingerprint"), 0, max(FEWEST_FINGERPRINT_GAMES, FINGERPRINT_GAMES // _slowness(cell))
+    )
     played = rows["turns"].tolist(), [round(float(rate), 6) for rate in cell.win_rates(cell.tally(rows))]
     return hashlib.sha256(repr(played).encode()).hexdigest()[:16]
 
@@ -111,7 +117,9 @@ def new_plan(request: Request, rulebook: Rulebook[GameSettings] | None = None) -
     game = find_game(request.game or DEFAULT_GAME)
     rulebook = rulebook or game.rulebook(request.rules or DEFAULT_PRESET, request.changes)
     cells = game.cells(rulebook.settings, request.grid)
-    target = limits.target_of(request.games, request.precision, game.default_games)
+    if request.games is None and request.precision is None:
+        request = replace(request, games=game.default_games // max(map(_slowness, cells)))
+    target = limits.target_of(request.games, request.precision)
     return Plan(request, game, rulebook, cells, limits.seed_or_new(request.seed), target)
 
 

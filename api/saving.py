@@ -83,7 +83,7 @@ def load(folder: str | Path) -> Result:
     counts = [CellCounts(*cell) for cell in zip(saved.cells, progress.games, progress.tallies, strict=True)]
     if not any(progress.games):
         raise InputError(f"{folder} has no games yet. Play them with simulate --out {folder} --resume.")
-    target = limits.target_of(saved.games, saved.precision, game.default_games)
+    target = limits.target_of(saved.games, saved.precision)
     partial = any(
         not cell.games or target.next_stop(cell.games, game.win_rates(cell.tally)) > cell.games
         for cell in counts

@@ -10,12 +10,11 @@ import numpy as np
 from numba import types
 
 from islandsim.simulator.jit import Entry, inlined, recast, type_of
-from islandsim.simulator.records import Ints, Record, array
+from islandsim.simulator.records import Ints, Record, array, word_count
 from islandsim.simulator.streams import Stream
 
 MAX_WEIGHTS = 256
-MEMORY_WORDS = 4096
-WORD_BYTES = 8
+MEMORY_WORDS = 8192
 
 Choose = Callable[..., int]
 Weights = Mapping[str, int | list[int]]
@@ -85,6 +84,7 @@ class Policy:
     summary: str
     choose: Choose
     weights: Weights = field(default_factory=dict)
+    slowness: int = 1  # by which the default number of games is divided
 
     def with_weights(self, weights: Weights) -> Self:
         return replace(self, weights=weights)
@@ -94,7 +94,7 @@ class Policy:
 
     def load_into(self, mind: Mind) -> None:
         _, _, weights, memory, _ = _parameter_types(self.choose)
-        own = mind.weights[: weights.dtype.itemsize // WORD_BYTES].view(weights.dtype)
+        own = mind.weights[: word_count(weights)].view(weights.dtype)
         for name, value in self.weights.items():
             own[name] = value
-        mind.memory_used = -(-memory.dtype.itemsize // WORD_BYTES)
+        mind.memory_used = word_count(memory)

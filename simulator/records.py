@@ -39,3 +39,8 @@ class Record:
     def blank(cls) -> Self:
         """A new record, all zeros."""
         return cast(Self, np.zeros(1, cls.dtype).view(np.recarray)[0])
+
+
+def word_count(record: type[Record]) -> int:
+    """How many 64-bit words the record takes."""
+    return -(-record.dtype.itemsize // np.dtype(np.int64).itemsize)

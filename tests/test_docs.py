@@ -33,7 +33,8 @@ def test_the_example(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/commands.md", "docs/saved-runs.md", "docs/fireball-files.md"]
+    "page",
+    ["README.md", "docs/commands.md", "docs/saved-runs.md", "docs/fireball-files.md", "docs/policies.md"],
 )
 def test_the_commands_of_a_page_run(command, page):
     shutil.copytree(ROOT / "examples", "examples")

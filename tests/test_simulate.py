@@ -153,7 +153,14 @@ def test_a_rules_file_lists_its_changes_and_its_name_stays_text(command):
 
 
 def test_the_listings(command):
-    assert [row["policy"] for row in command.json("policies")["rows"]] == ["passive", "random", "greedy"]
+    assert [row["policy"] for row in command.json("policies")["rows"]] == [
+        "passive",
+        "random",
+        "greedy",
+        "defender",
+        "collector",
+        "master",
+    ]
     assert all(word in command.output("rules") for word in ("hand_limit", "when-empty", "arch-of-fate"))
 
 

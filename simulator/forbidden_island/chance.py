@@ -1,6 +1,7 @@
 """Drawing cards: which can come up, and what each does."""
 
 from islandsim.simulator.bits import has, only
+from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import (
     add_to_discard,
@@ -74,3 +75,15 @@ def draw_flood_card(rules: Rules, state: State, tile: int) -> None:
         state.flood_discard |= only(tile)
     if not state.flood_groups and rules.reshuffle_when_empty:
         stack_flood_discard(state)
+
+
+@inlined
+def draw_card(rules: Rules, state: State, treasure: Stream, flood: Stream) -> int:
+    """Make the draw that the state awaits, and return its event. The caller then calls `settle`."""
+    if state.awaits == p.TREASURE_DRAW:
+        card = pick_treasure_card(state, treasure)
+        draw_treasure_card(rules, state, card)
+        return e.stem(e.DRAW, 0, card)
+    tile = pick_flood_card(state, flood)
+    draw_flood_card(rules, state, tile)
+    return e.on_tile(e.FLOOD, tile)

@@ -6,15 +6,10 @@ from numba import types
 
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.chance import (
-    draw_flood_card,
-    draw_treasure_card,
-    pick_flood_card,
-    pick_treasure_card,
-)
+from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.flow import settle
-from islandsim.simulator.forbidden_island.legal import awaits_draw, is_legal
+from islandsim.simulator.forbidden_island.legal import awaits_draw, can_only_pass, is_legal
 from islandsim.simulator.forbidden_island.opening import POLICY_PURPOSE, Chance, Table, set_up
 from islandsim.simulator.forbidden_island.row import Row, note_opening, note_turn
 from islandsim.simulator.forbidden_island.state import Rules, State
@@ -35,27 +30,16 @@ class Workbench(Record):
 
 
 @inlined
-def _draw(rules: Rules, state: State, chance: Chance, row: Row) -> int:
-    if state.awaits == p.TREASURE_DRAW:
-        card = pick_treasure_card(state, chance.treasure)
-        draw_treasure_card(rules, state, card)
-        row.first_rise_turn += state.turn_number * ((card == p.WATERS_RISE) & (row.first_rise_turn == 0))
-        return e.stem(e.DRAW, 0, card)
-    tile = pick_flood_card(state, chance.flood)
-    draw_flood_card(rules, state, tile)
-    return e.on_tile(e.FLOOD, tile)
-
-
-@inlined
 def _play_game(rules: Rules, bench: Workbench, ask: Choose, row: Row, log: Ints) -> bool:
     """Play to the end, logging as many events as fit. False if the policy chose an illegal move."""
     state = bench.state
     bench.events = 0
     while state.awaits != p.NOTHING:
-        only_a_pass = awaits_draw(state) and state.held[p.HELICOPTER] + state.held[p.SANDBAGS] == 0
-        event = e.PASS if only_a_pass else ask(rules, state, bench.mind)
+        event = e.PASS if can_only_pass(state) else ask(rules, state, bench.mind)
         if event == e.PASS and awaits_draw(state):
-            event = _draw(rules, state, bench.chance, row)
+            event = draw_card(rules, state, bench.chance.treasure, bench.chance.flood)
+            is_first_rise = (event == e.stem(e.DRAW, 0, p.WATERS_RISE)) & (row.first_rise_turn == 0)
+            row.first_rise_turn += state.turn_number * is_first_rise
         elif is_legal(rules, state, event):
             make_move(rules, state, event)
         else:

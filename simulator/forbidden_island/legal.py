@@ -15,6 +15,11 @@ def awaits_draw(state: State) -> bool:
 
 
 @inlined
+def can_only_pass(state: State) -> bool:
+    return awaits_draw(state) and state.held[p.HELICOPTER] + state.held[p.SANDBAGS] == 0
+
+
+@inlined
 def ready_to_escape(state: State) -> bool:
     """Whether only a helicopter is needed to win."""
     return state.captured == p.ALL_TREASURES and reach.pawns_on(state, state.landing) == below(state.players)

@@ -31,7 +31,7 @@ class Job:
     key: int
     games: int = 0
     tally: Tally = field(default_factory=dict)
-    chunk_games: int = 4
+    chunk_games: int = 1
     keep: Callable[[int, Columns], None] | None = None  # is handed each game, in order, from a first number
 
     def win_rates(self) -> list[float]:

@@ -101,6 +101,8 @@ def _play_courses(courses: list[Course], workers: int, watcher: Watcher, stop: t
                 running[pool.submit(_play_chunk, course.job, *course.next_chunk())] = course
                 if course.has_work:
                     waiting.append(course)
+            if stop.is_set():
+                running = {future: course for future, course in running.items() if not future.cancel()}
             for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
                 course = running.pop(future)
                 was_idle = not course.has_work

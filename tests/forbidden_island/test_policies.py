@@ -118,6 +118,32 @@ def test_greedy_keeps_its_strength(rules):
     assert (rates.to_numpy() > [0.65, 0.48, 0.27, 0.13]).all()
 
 
+def test_master_beats_greedy():
+    greedy, master = (
+        simulate(difficulty="extreme", players=4, policy=name, games=games, seed=1).rows.iloc[0]
+        for name, games in (("greedy", 5000), ("master", 60))
+    )
+    assert master["ci_low"] > greedy["ci_high"]
+
+
+def test_master_changes_nothing_and_decides_by_the_position_and_its_own_stream_alone():
+    scene = Scene(
+        "engineer c2 fire fire helicopter", "pilot c3 fire earth", flooded="f2 c0 d0", flood_top=["f2 c0"]
+    )
+    before = scene.match.state.tobytes()
+    assert choices("master", scene) == choices("master", scene)
+    assert scene.match.state.tobytes() == before
+
+
+def test_the_styles_differ_in_how_they_lose():
+    rows = simulate(
+        difficulty="normal", players=3, policy="defender,greedy,collector", games=3000, seed=1
+    ).rows
+    assert rows["lost_water"].is_monotonic_decreasing
+    assert rows["mean_turns_won"].is_monotonic_decreasing
+    assert rows["lost_treasure"].idxmax() == 2
+
+
 @kernel
 def always_end(rules: Rules, state: State, weights: Record, memory: Record, luck: Stream) -> int:
     return END

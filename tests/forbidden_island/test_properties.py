@@ -1,11 +1,14 @@
 """Whole games under random settings, with invariants checked after every event."""
 
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from islandsim.api.forbidden_island import GAME
 from islandsim.api.grid import Grid
+from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.bits import members
 from islandsim.simulator.forbidden_island import events, pieces, stepping
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
@@ -101,6 +104,26 @@ def test_a_game_can_be_saved_and_resumed_at_every_moment(cell, number):
 def test_policies_only_make_legal_moves_and_games_are_independent(cell, first):
     rows = cell.play(1, first, 60)
     assert rows[-1] == cell.play(1, first + 59, 1)[0]
+
+
+@settings(max_examples=25)
+@given(cells(["master"]), st.integers(0, 10**6))
+def test_master_only_makes_legal_moves_and_its_games_are_independent(cell, first):
+    cell.rules.max_turns = 4
+    assert cell.play(1, first, 2)[1] == cell.play(1, first + 1, 1)[0]
+
+
+@settings(max_examples=100)
+@given(cells(["greedy"]), st.randoms(use_true_random=False))
+def test_greedy_plays_legally_with_any_weights(cell, random):
+    def any_weight():
+        return random.choice([0, 1, MAX_WEIGHT, MAX_WEIGHT])
+
+    weights = {
+        name: [any_weight() for _ in old] if isinstance(old, list) else any_weight()
+        for name, old in cell.policy.weights.items()
+    }
+    assert len(replace(cell, policy=cell.policy.with_weights(weights)).play(1, 0, 30)) == 30
 
 
 def copy_of(state):

@@ -4,7 +4,7 @@ from islandsim.policies.arithmetic import NO_VALUE, UNIT_BITS, pick, ranked, unr
 from islandsim.policies.forbidden_island.greedy.hands import gift_value, shared_kinds
 from islandsim.policies.forbidden_island.greedy.memory import Errand, Memory
 from islandsim.policies.forbidden_island.greedy.tiles import vital_tiles
-from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.policies.forbidden_island.greedy.weights import MOST_POINTS, Weights
 from islandsim.simulator.bits import first, has, only, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import neighbours
@@ -39,7 +39,7 @@ def _aim_at_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat
         getting, got = gift_value(rules, state, w, memory.hands, (other, seat), kind)
         pull = giving * given * w.giver_pull * (state.ability[seat] != p.MESSENGER)
         pull += getting * got * w.receiver_pull * (state.ability[other] != p.MESSENGER)
-        best = max(best, ranked(pull >> UNIT_BITS, state.pawn[other]))
+        best = max(best, ranked(min(pull >> UNIT_BITS, MOST_POINTS), state.pawn[other]))
         errand.best_gift[kind] = max(errand.best_gift[kind], ranked(giving, other))
         pairs = rest(pairs)
     errand.partner_pull, errand.partner = unranked(best)

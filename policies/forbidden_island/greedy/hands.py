@@ -2,7 +2,7 @@
 
 from islandsim.policies.arithmetic import factor_if, pick, scaled
 from islandsim.policies.forbidden_island.greedy.memory import Hands
-from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.policies.forbidden_island.greedy.weights import MOST_POINTS, Weights
 from islandsim.simulator.bits import has, only, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.state import Rules, State
@@ -57,7 +57,7 @@ def gift_value(
     value = scaled(value, factor_if(theirs == 1, w.gift_to_lone_card))
     value += pick(w.relief_by_room, hands.room[giver])
     value -= pick(w.crowding_by_room, hands.room[receiver] - cards + 1)
-    return max(value, 0) * (cards > 0), cards
+    return min(max(value, 0), MOST_POINTS) * (cards > 0), cards
 
 
 @kernel

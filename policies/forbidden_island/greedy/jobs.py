@@ -5,7 +5,7 @@ from islandsim.policies.forbidden_island.greedy.errands import best_place, find_
 from islandsim.policies.forbidden_island.greedy.hands import cards_to_give, wanted_kinds
 from islandsim.policies.forbidden_island.greedy.memory import FIRST_DEED, MAX_DEEDS, Jobs, Memory
 from islandsim.policies.forbidden_island.greedy.tiles import shoring_value
-from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.policies.forbidden_island.greedy.weights import MOST_POINTS, Weights
 from islandsim.simulator.bits import below, first, only, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -36,7 +36,7 @@ def _new_deed(jobs: Jobs, move: int, value: int) -> int:
         return 0
     job = FIRST_DEED + jobs.deeds
     jobs.deed_move[jobs.deeds] = move
-    jobs.rank[job] = ranked(value, job)
+    jobs.rank[job] = ranked(min(value, MOST_POINTS), job)
     jobs.deeds += 1
     return only(job)
 

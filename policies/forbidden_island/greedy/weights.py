@@ -5,6 +5,8 @@ All are points, except factors, where UNIT means one.
 
 from islandsim.simulator.records import Ints, Record, array
 
+MOST_POINTS = 1 << 20  # a cap on products of weights, far above any sensible one, against overflow
+
 
 class Weights(Record):
     # What a tile is worth keeping.
