@@ -8,13 +8,11 @@ Each function takes a result, a saved run's folder, or a list of them to show si
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Protocol
 
 from matplotlib.axes import Axes
 
-from islandsim.api.reporting import Source, named_runs
-from islandsim.api.result import Result
+from islandsim.api.reporting import Source, as_list, named_runs
 from islandsim.reports.chart import Panel
 from islandsim.reports.style import house_style
 from islandsim.simulator.errors import InputError
@@ -58,7 +56,7 @@ def _panel(name: str, sources: Sequence[Source], only: dict[str, str | int]) -> 
 
 def _chart(name: str, summary: str) -> ChartFunction:
     def draw(runs: Source | Sequence[Source], ax: Axes | None = None, **only: str | int) -> Axes:
-        panel = _panel(name, [runs] if isinstance(runs, Result | str | Path) else runs, only)
+        panel = _panel(name, as_list(runs), only)
         if ax is None:
             from matplotlib import pyplot
 

@@ -18,7 +18,7 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
     settings = load_rulebook(Settings, DEFAULT_PRESET, {"board": name}).settings
     checked, spaces = settings.board, settings.board.spaces.values()
     if out is not None:
-        path, kind = Path(out), Path(out).suffix.lower().removeprefix(".")
+        path, kind = Path(out).expanduser(), Path(out).suffix.lower().removeprefix(".")
         if kind not in (*PICTURES, "toml"):
             raise InputError(
                 f"--out must end in .png, .svg or .pdf for a drawing, or .toml for a copy, not {path.name}."

@@ -1,8 +1,6 @@
 """Find a game in a saved run by what happened in it, and show it."""
 
-import operator
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,11 +8,13 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from islandsim.api.conditions import HAS, Condition, parse_condition
 from islandsim.api.games import Replay
+from islandsim.api.grid import Names, items
 from islandsim.api.plan import Request, plan_from
 from islandsim.api.saving import checked_against
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.names import match, quoted
+from islandsim.simulator.names import match
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.threads import Watcher, compile_first, prepare_cells
 from islandsim.simulator.saved.checkpoint import Checkpoint
@@ -22,31 +22,6 @@ from islandsim.simulator.saved.manifest import Manifest
 from islandsim.simulator.saved.per_game import games_table
 
 FIRST_BATCH, LARGEST_BATCH = 64, 4096
-_COMPARISONS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "==": operator.eq}
-_COMPARISONS |= {"=": operator.eq, "<": operator.lt, ">": operator.gt}
-_CONDITION = re.compile(rf"\s*([\w-]+)\s*({'|'.join(_COMPARISONS)})\s*(\S.*?)\s*")
-_TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
-
-Condition = tuple[str, Callable[[Any, Any], Any], Any]
-
-
-def _condition(text: str, samples: pd.DataFrame) -> Condition:
-    """`samples` has a game of each cell, and so every name that a column can hold."""
-    if not (parts := _CONDITION.fullmatch(text)):
-        raise InputError(
-            f"--where takes a column, a comparison and a value, such as turns<=5, not {quoted(text)}."
-        )
-    column, compare, value = match("column", parts[1], samples.columns), _COMPARISONS[parts[2]], parts[3]
-    if isinstance(kind := samples[column].dtype, pd.CategoricalDtype):
-        if compare not in (operator.eq, operator.ne):
-            raise InputError(f"{column} holds names, so compare it with = or !=.")
-        return column, compare, match(column, value, kind.categories)
-    try:
-        number = float(_TRUTHS.get(value.lower(), value))
-        int(number)  # refuses nan and inf
-        return column, compare, number
-    except (ValueError, OverflowError):
-        raise InputError(f"{column} holds numbers, so it cannot be compared with {quoted(value)}.") from None
 
 
 def _games(number: int, job: Job, first: int, count: int) -> Any:
@@ -65,14 +40,19 @@ def _batches(jobs: dict[int, Job], start: int, watcher: Watcher) -> Iterator[tup
         watcher.progress(sum(min(first, job.games) for job in jobs.values()), total)
 
 
-def _conditions(texts: Sequence[str], jobs: list[Job]) -> list[Condition]:
-    samples = pa.concat_tables(_games(number, job, 0, 1) for number, job in enumerate(jobs)).to_pandas()
-    return [_condition(text, samples) for text in texts]
+def _selection(samples: pd.DataFrame, cell: dict[str, Any]) -> list[str]:
+    """The flags that choose cells, as conditions. At a shared table, a policy is one that sits there."""
+    forms = {"roles": f"team{HAS}"} | ({} if "policy" in samples else {"policy": f"lineup{HAS}"})
+    given = {name: ",".join(items(name, value)) for name, value in cell.items() if value is not None}
+    return [
+        forms.get(name, f"{name}=") + value for name, value in given.items() if value not in ("any", "all")
+    ]
 
 
-def _could_hold(job: Job, conditions: list[Condition]) -> bool:
-    labels = job.cell.labels()
-    return all(compare(labels[column], value) for column, compare, value in conditions if column in labels)
+def _meeting(games: pd.DataFrame, conditions: Iterable[Condition]) -> pd.DataFrame:
+    for condition in conditions:
+        games = games[condition.holds(games[condition.column])]
+    return games
 
 
 def find_example(
@@ -80,28 +60,38 @@ def find_example(
     *,
     find: str | None = None,
     where: Sequence[str] = (),
+    difficulty: Names = None,
+    players: Names = None,
+    roles: Names = None,
+    policy: Names = None,
+    lineup: Names = None,
+    game_number: int | None = None,
     watcher: Watcher | None = None,
 ) -> Replay:
     """The first game of a saved run that meets every condition, such as "turns<=5", on the per-game columns.
 
     `find` names a ready-made set of conditions. The games are played again, so --per-game is not needed.
     """
-    folder, watcher = Path(folder), watcher or Watcher()
+    folder, watcher = Path(folder).expanduser(), watcher or Watcher()
     saved = Manifest.read(folder)
     plan, played = plan_from(saved, Request()), Checkpoint.read(folder, saved).games
     named = plan.game.examples[match("example", find, plan.game.examples)] if find else ()
     prepare_cells(plan.cells, watcher)
     checked_against(saved, plan, folder)
     jobs = [replace(job, games=games) for job, games in zip(plan.jobs(), played, strict=True)]
-    texts = [*named, *([where] if isinstance(where, str) else where)]
-    conditions = _conditions(texts, jobs)
-    wanted = {number: job for number, job in enumerate(jobs) if _could_hold(job, conditions)}
-    exact = [
-        value for column, compare, value in conditions if (column, compare) == ("game_number", operator.eq)
+    samples = pa.concat_tables(_games(number, job, 0, 1) for number, job in enumerate(jobs)).to_pandas()
+    cell = {"difficulty": difficulty, "players": players, "roles": roles, "policy": policy, "lineup": lineup}
+    texts = [
+        *named,
+        *([where] if isinstance(where, str) else where),
+        *_selection(samples, cell | {"game_number": game_number}),
     ]
-    for job, games in _batches(wanted, max(0, int(exact[0])) if exact else 0, watcher):
-        for column, compare, value in conditions:
-            games = games[compare(games[column].astype(object if isinstance(value, str) else float), value)]
+    conditions = [parse_condition(text, samples, plan.game.aliases) for text in texts]
+    on_cells = [condition for condition in conditions if condition.column in saved.cells[0]]
+    wanted = {number: jobs[number] for number in _meeting(samples, on_cells)["cell"]}
+    start = max([0, *(int(one.lowest) for one in conditions if one.column == "game_number")])
+    for job, batch in _batches(wanted, start, watcher):
+        games = _meeting(batch, conditions)
         if len(games):
             return _shown(plan.game.replay, job, int(games["game_number"].iloc[0]), watcher)
     raise InputError(

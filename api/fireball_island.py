@@ -81,10 +81,11 @@ GAME = Game(
     win_rates=Cell.win_rates,
     examples={
         "last-turn-win": ["turns_since_lead_change=0"],
-        "tie": ["margin=0"],
+        "level-on-points": ["margin=0"],
         "runaway": ["margin>=30"],
         "seesaw": ["lead_changes>=8"],
         "all-aboard": ["outcome=all_aboard"],
     },
+    aliases={},
     listings={"board": dict.fromkeys(SHIPPED, "a model; `islandsim board` draws it")},
 )

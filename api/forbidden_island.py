@@ -88,5 +88,6 @@ GAME = Game(
         "last-turn-win": ["outcome=won", "levels_left=0"],  # the next Waters Rise would have lost it
         "near-miss": ["outcome!=won", "treasures=4"],
     },
+    aliases=DIFFICULTY_ALIASES,
     listings={"layout": LAYOUTS},
 )

@@ -48,6 +48,7 @@ class Game:
     replay: Callable[[Any, int, int], Replay]  # from a cell, its key and a game number
     win_rates: Callable[[Tally], list[float]]
     examples: Mapping[str, Sequence[str]]  # for `replay --find`: conditions on the per-game columns
+    aliases: Mapping[str, str]  # other names for its difficulties
     listings: Mapping[str, Mapping[str, str]]  # what `rules` lists besides the settings
 
     @property

@@ -15,6 +15,10 @@ from islandsim.simulator.runner.threads import Watcher
 Source = Result | str | Path  # a result, or the folder of a saved run
 
 
+def as_list(runs: Source | Sequence[Source]) -> Sequence[Source]:
+    return [runs] if isinstance(runs, Result | str | Path) else runs
+
+
 def named_runs(sources: Sequence[Source]) -> list[tuple[Result, Run]]:
     """Each goes by its folder's name, or else by its rules; namesakes are numbered."""
     results = [source if isinstance(source, Result) else load(source) for source in sources]
@@ -31,14 +35,17 @@ def named_runs(sources: Sequence[Source]) -> list[tuple[Result, Run]]:
 
 
 def report(
-    *runs: Source, out: str | Path | None = None, overwrite: bool = False, watcher: Watcher | None = None
+    *runs: Source | Sequence[Source],
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    watcher: Watcher | None = None,
 ) -> Path:
     """Write report.html, charts/ and tables/ into `out`, or else the first run's folder; return the page.
 
     An earlier report there is replaced. Any other file in the way is replaced only with `overwrite`.
     """
-    named = named_runs(runs)
-    folder = named[0][0].folder if out is None else Path(out)
+    named = named_runs([source for run in runs for source in as_list(run)])
+    folder = named[0][0].folder if out is None else Path(out).expanduser()
     if folder is None:
         raise InputError("This run was not saved, so say where its report goes, with out=FOLDER.")
     games = {result.game.name: result.game for result, _ in named}

@@ -81,7 +81,7 @@ class Result:
 
         if self.folder is None:
             raise InputError("This run was not saved. Simulate it with out=FOLDER and per_game=True.")
-        return read_games(self.folder, columns).to_pandas()
+        return read_games(self.folder, [columns] if isinstance(columns, str) else columns).to_pandas()
 
     def __repr__(self) -> str:
         return self.to_text()

@@ -6,7 +6,7 @@ from islandsim.api import limits
 from islandsim.api.games import find_game
 from islandsim.api.plan import Plan, Request, new_plan, plan_from, saved_rulebook
 from islandsim.api.result import Result, result_of
-from islandsim.reports.published import withdraw
+from islandsim.reports.published import has_report, withdraw
 from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.simulator.errors import InputError, StorageError
 from islandsim.simulator.runner.targets import FixedGames
@@ -33,6 +33,14 @@ def _saved_progress(folder: Path, saved: Manifest, plan: Plan) -> Checkpoint:
         raise InputError(
             f"{folder} already has {max(progress.games):,} games in a cell. Ask for that many or more."
         )
+    if (precision := plan.request.precision) and precision > (saved.precision or 0):
+        # A new run would stop sooner than this one has, so no command would repeat the result.
+        had = (
+            f"--precision {saved.precision:g}. Ask for a finer one"
+            if saved.precision
+            else "--games. Ask for more"
+        )
+        raise InputError(f"{folder} was played with {had}, or start a new run.")
     return progress
 
 
@@ -52,6 +60,10 @@ def _play_into(folder: Path, plan: Plan, saved: Manifest | None, workers: int, w
             f"Cannot write in {folder}: {error.strerror or error}. What was saved is intact: "
             "put that right, and run the command again with --resume."
         ) from None
+    if progress and [job.games for job in jobs] != progress.games and has_report(folder):
+        watcher.notice(
+            f"The report in {folder} is of the earlier games. Renew it with: islandsim report {folder}"
+        )
     seconds = keeper.earlier_seconds + timing.seconds
     return result_of(plan, jobs, seconds, timing.interrupted, manifest.command, folder)
 
@@ -77,7 +89,7 @@ def simulate_into(
 
 def load(folder: str | Path) -> Result:
     """A saved run, finished or not."""
-    folder = Path(folder)
+    folder = Path(folder).expanduser()
     saved = Manifest.read(folder)
     game, progress = find_game(saved.game), Checkpoint.read(folder, saved)
     counts = [CellCounts(*cell) for cell in zip(saved.cells, progress.games, progress.tallies, strict=True)]

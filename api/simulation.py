@@ -53,7 +53,9 @@ def simulate(
     if out is not None:
         from islandsim.api.saving import simulate_into  # Parquet is slow to import
 
-        return simulate_into(Path(out), request, workers, watcher, resume=resume, overwrite=overwrite)
+        return simulate_into(
+            Path(out).expanduser(), request, workers, watcher, resume=resume, overwrite=overwrite
+        )
     if resume or overwrite or per_game:
         raise InputError(
             "--resume, --overwrite and --per-game act on a saved run. Give its folder with --out."

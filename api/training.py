@@ -75,7 +75,7 @@ def train(
 
     With several `rules`, one set of weights is tuned for all of them together.
     """
-    played, out = find_game(game), Path(out)
+    played, out = find_game(game), Path(out).expanduser()
     rulebooks = [played.rulebook(name, changes) for name in items("rules", rules)]
     start = played.catalogue.find(policy or played.trained_policy)
     if not start.weights:

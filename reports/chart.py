@@ -72,7 +72,7 @@ class Chart:
 
 
 def _names(values: Any) -> str:
-    names = list(dict.fromkeys(map(short, values)))
+    names = list(dict.fromkeys(short(value, 2 * NOTE_CHARACTERS) for value in values))
     rest = len(names) - MOST_NAMES_IN_A_NOTE
     return ", ".join(names[:MOST_NAMES_IN_A_NOTE]) + (f" and {rest} more" if rest > 0 else "")
 

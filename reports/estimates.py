@@ -16,6 +16,11 @@ def with_wilson(
     return frame.assign(**{name: rate}, ci_low=low / seats, ci_high=high / seats)
 
 
+def _whole(frame: pd.DataFrame, *counts: str) -> pd.DataFrame:
+    """Counts that were scaled to even out their cells are shown rounded."""
+    return frame.assign(**{name: frame[name].round().astype(int) for name in ("games", *counts)})
+
+
 def with_margin(frame: pd.DataFrame, name: str, value: pd.Series, margin: pd.Series) -> pd.DataFrame:
     return frame.assign(**{name: value}, ci_low=value - margin, ci_high=value + margin)
 
@@ -23,12 +28,15 @@ def with_margin(frame: pd.DataFrame, name: str, value: pd.Series, margin: pd.Ser
 def with_mean(frame: pd.DataFrame, name: str) -> pd.DataFrame:
     """From the columns `games`, `sum` and `squares`."""
     mean, margin = mean_and_margin(frame["games"], frame["sum"].astype(float), frame["squares"].astype(float))
-    return with_margin(frame.drop(columns=["sum", "squares"]), name, mean, margin)
+    return _whole(with_margin(frame.drop(columns=["sum", "squares"]), name, mean, margin))
 
 
 def standard_error(frame: pd.DataFrame) -> pd.Series:
-    """From the interval's width, so that it is not zero where nothing was ever won."""
-    return (frame["ci_high"] - frame["ci_low"]) / (2 * Z_95)
+    """From the interval's width, so that it is not zero where nothing was ever won.
+
+    Wilson's interval is as narrow as if there were Z_95**2 more games, which is undone here.
+    """
+    return (frame["ci_high"] - frame["ci_low"]) / (2 * Z_95) * (1 + Z_95**2 / frame["games"]) ** 0.5
 
 
 def win_rates(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
@@ -37,7 +45,7 @@ def win_rates(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
         list(by), observed=True
     )
     frame = sums[["games", "wins"]].sum().reset_index()
-    return with_wilson(frame, "win_rate", frame["wins"] / frame["games"], frame["games"])
+    return _whole(with_wilson(frame, "win_rate", frame["wins"] / frame["games"], frame["games"]), "wins")
 
 
 def shares(counts: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
@@ -53,7 +61,7 @@ def shares(counts: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
         .sort_values([*by, value], ignore_index=True)
     )
     frame["games"] = frame.groupby(list(by), observed=True)["count"].transform("sum")
-    return with_wilson(frame, "share", frame["count"] / frame["games"], frame["games"])
+    return _whole(with_wilson(frame, "share", frame["count"] / frame["games"], frame["games"]), "count")
 
 
 def pooled(frame: pd.DataFrame, by: Sequence[str], means: Sequence[str] = ()) -> pd.DataFrame:
@@ -66,6 +74,8 @@ def pooled(frame: pd.DataFrame, by: Sequence[str], means: Sequence[str] = ()) ->
     result = with_wilson(
         groups[["games"]].sum(), "win_rate", groups["win_rate"].mean(), effective, groups["seats"].min()
     )
+    if "seats" in frame:
+        result.insert(0, "seats", groups["seats"].min())
     for name in means:
         result[name], result[f"{name}_ci"] = (
             groups[name].mean(),

@@ -6,6 +6,7 @@ from statistics import NormalDist
 
 import pandas as pd
 
+from islandsim.reports.tallies import evening_weights
 from islandsim.reports.text import percent
 from islandsim.simulator.intervals import wilson
 
@@ -43,6 +44,16 @@ def points(difference: float) -> str:
 
 def signed(difference: float) -> str:
     return f"{100 * difference:+.1f}".replace("-", "\u2212")
+
+
+def games(count: int) -> str:
+    return "1 game" if count == 1 else f"{count:,} games"
+
+
+def evenly_summed(frame: pd.DataFrame, kind: str, played: str) -> pd.Series:
+    """`count` by kind, largest first, with each group of `played` games counting alike."""
+    weighted = frame["count"] * evening_weights(frame[played])
+    return weighted.groupby(frame[kind], observed=True).sum().sort_values(ascending=False)
 
 
 def breakdown(counts: pd.Series) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
@@ -39,9 +40,9 @@ WIN_RATE = Measure("win_rate", "Win rate", 100, "%")
 WHOLE_SCALE = (0, 100)
 
 
-def short(label: object) -> str:
-    text, half = str(label), LONGEST_LABEL // 2
-    return text if len(text) <= LONGEST_LABEL else f"{text[: half - 1]}\u2026{text[-half:]}"
+def short(label: object, longest: int = LONGEST_LABEL) -> str:
+    text, half = str(label), longest // 2
+    return text if len(text) <= longest else f"{text[: half - 1]}\u2026{text[-half:]}"
 
 
 def _series(frame: pd.DataFrame, hue: str) -> Iterator[tuple[int, str, pd.DataFrame]]:
@@ -86,7 +87,8 @@ def _label_dots(ax: Axes, places: Any, spans: tuple[Any, Any, Any], measure: Mea
     for place, value, low, high in zip(places, *spans, strict=True):
         end, offset, side = (high, 6, "left") if value < WHOLE_SCALE[1] / 2 else (low, -6, "right")
         looks: dict[str, Any] = {"textcoords": "offset points", "ha": side, "va": "center", "fontsize": 8}
-        ax.annotate(f"{value:.1f}{measure.unit}", (end, place), (offset, 0), **looks)
+        halo = [withStroke(linewidth=4, foreground="white")]
+        ax.annotate(f"{value:.1f}{measure.unit}", (end, place), (offset, 0), path_effects=halo, **looks)
 
 
 def dots(
@@ -158,7 +160,7 @@ def lines(
 def heat(
     ax: Axes, frame: pd.DataFrame, at: tuple[Any, Any], measure: Measure, centre: float | None = None
 ) -> None:
-    """A square at (column, row) for each estimate, with its figure and its interval's half-width."""
+    """A square at (column, row) for each estimate, with its figure and its interval."""
     value, low, high = _spans(frame, measure)
     columns, rows = (np.asarray(axis) - np.min(axis) for axis in at)
     grid = np.full((rows.max() + 1, columns.max() + 1), np.nan)
@@ -172,10 +174,11 @@ def heat(
         np.arange(grid.shape[1]), np.arange(len(grid)), grid, cmap=colours, norm=norm, edgecolors="white"
     )
     size = min(9, 52 / grid.shape[1], 52 / len(grid))
-    for column, row, figure, half_width in zip(columns, rows, value, (high - low) / 2, strict=True):
+    for column, row, figure, least, most in zip(columns, rows, value, low, high, strict=True):
         ink = "white" if np.dot(colours(norm(figure))[:3], style.LUMINANCE) < 0.5 else style.INK
-        text = f"{figure:.1f}{measure.unit}\n\u00b1{half_width:.1f}"
-        ax.text(column, row, text, ha="center", va="center", fontsize=size, color=ink)
+        looks: dict[str, Any] = {"ha": "center", "color": ink}
+        ax.text(column, row, f"{figure:.1f}{measure.unit}", va="bottom", fontsize=size, **looks)
+        ax.text(column, row + 0.06, f"{least:.1f}\u2013{most:.1f}", va="top", fontsize=0.78 * size, **looks)
     ax.set(xticks=[], yticks=[], ylim=(len(grid) - 0.5, -0.5), xlabel=measure.label)
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)

@@ -19,6 +19,10 @@ def _earlier_files(folder: Path) -> set[str]:
     )
 
 
+def has_report(folder: Path) -> bool:
+    return bool(_earlier_files(folder))
+
+
 def withdraw(folder: Path) -> None:
     """Remove a report whose run is being replaced."""
     for name in _earlier_files(folder):

@@ -13,6 +13,11 @@ from islandsim.simulator.rulebook import Rulebook
 from islandsim.simulator.runner.cell import Labels, Tally
 
 
+def evening_weights(games: pd.Series) -> pd.Series:
+    """Factors that bring samples to their harmonic mean, which is what an even average of them is worth."""
+    return (1 / (games * (1 / games).mean())).round(12)
+
+
 @dataclass(frozen=True)
 class CellCounts:
     labels: Labels
@@ -42,14 +47,21 @@ class Tallies:
             )
         return pd.DataFrame(np.concatenate(blocks), columns=["cell", *axes, "count"])
 
-    def labelled(self, name: str, *axes: str) -> pd.DataFrame:
-        """`frame` with each cell's labels, which sort in the order of the run."""
+    def labelled(self, name: str, *axes: str, within: Sequence[str] | None = None) -> pd.DataFrame:
+        """`frame` with each cell's labels, which sort in the order of the run.
+
+        Counts that will be added up `within` some labels are scaled so that each cell counts alike.
+        """
         cells = self.cells.drop(columns="games")
         orders = {
             label: pd.CategoricalDtype(cells[label].unique())
             for label in cells.select_dtypes(exclude="number")
         }
-        return self.frame(name, *axes).join(cells.astype(orders), on="cell")
+        frame = self.frame(name, *axes).join(cells.astype(orders), on="cell")
+        if within is None:
+            return frame
+        weights = self.cells.groupby(list(within))["games"].transform(evening_weights)
+        return frame.assign(count=frame["count"] * frame["cell"].map(weights))
 
 
 @dataclass(frozen=True)

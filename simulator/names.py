@@ -16,6 +16,20 @@ def _plain(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold())).removesuffix("s")
 
 
+def same(one: str, other: str) -> bool:
+    return _plain(one) == _plain(other)
+
+
+def likely_slips(kind: str, names: Iterable[str], usual: Sequence[str]) -> list[str]:
+    """Warnings of new names that look like mistyped usual ones."""
+    near = {
+        name: difflib.get_close_matches(name, usual, n=1, cutoff=0.8) for name in names if name not in usual
+    }
+    return [
+        f"{name!r} adds a new {kind}. Did you mean {found[0]!r}?" for name, found in near.items() if found
+    ]
+
+
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
     text = repr(value)

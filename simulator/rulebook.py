@@ -1,6 +1,7 @@
 """Turn a preset or a rules file, and single changes, into one game's validated settings."""
 
 import json
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,9 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy as np
+
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import blaming, read_toml
-from islandsim.simulator.names import match, quoted
+from islandsim.simulator.names import match, quoted, same
 from islandsim.simulator.schema import Schema, check_version
 
 FORMAT_VERSION = 1
@@ -66,9 +69,14 @@ class Rulebook(Generic[S]):
 
     @property
     def description(self) -> str:
-        return f"{self.name} with {self.changes}" if self.changes else self.name
+        changed = f"{self.preset} with {self.changes}" if self.changes else self.preset
+        return changed if self.name == self.preset else f"{self.name} ({changed})"
 
     def changed(self, changes: Mapping[str, Any] | None) -> "Rulebook[S]":
+        if not isinstance(changes or {}, Mapping):
+            raise InputError(
+                f'changes should be a dict, such as {{"max_turns": 100}}, not {quoted(changes)}.'
+            )
         kind, values = type(self.settings), self.settings.model_dump()
         _apply(kind, values, dict(changes or {}), Path())
         return Rulebook(self.name, self.preset, kind.parse(values))
@@ -87,7 +95,13 @@ def value_text(value: object) -> str:
     if isinstance(value, Schema):
         return str(value.model_dump()["name"])
     return (
-        str(value) if isinstance(value, str | Path) else json.dumps(value, separators=(",", ":"), default=str)
+        str(value)
+        if isinstance(value, str | Path)
+        else json.dumps(
+            value,
+            separators=(",", ":"),
+            default=lambda odd: _plain(odd) if hasattr(odd, "tolist") else str(odd),
+        )
     )
 
 
@@ -102,6 +116,7 @@ def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 def _parse_value(text: str) -> object:
     if text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
+    text = re.sub(r"^\.(?=\d+$)", "0.", text)
     is_bare_list = "," in text and text[0] not in "[{"
     try:
         return tomllib.loads(f"value = [{text}]" if is_bare_list else f"value = {text}")["value"]
@@ -128,8 +143,19 @@ def _nested(path: list[str], value: object) -> object:
     return {path[0]: _nested(path[1:], value)} if path else value
 
 
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, and tuples, as the types that a file would give."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
 def _merged(old: object, new: object) -> object:
     """A table, such as `abilities`, is changed one entry at a time."""
+    if isinstance(old, list) and isinstance(new, int):
+        return [new]
     if not isinstance(old, dict) or not isinstance(new, dict):
         return new
     return old | {key: _merged(old.get(key), value) for key, value in new.items()}
@@ -142,8 +168,8 @@ def _apply(kind: type[GameSettings], values: dict[str, Any], changes: dict[str, 
         is_table = isinstance(values[name], dict) and name not in kind.whole_settings
         if parts and not is_table:
             raise InputError(f"{name} has no parts, so {quoted(key)} is not a setting. Set {name} itself.")
-        value = kind.read_linked_file(name, _nested(parts, value), folder)
-        values[name] = _merged(values[name], value) if is_table else value
+        value = kind.read_linked_file(name, _nested(parts, _plain(value)), folder)
+        values[name] = value if name in kind.whole_settings else _merged(values[name], value)
 
 
 def _read_rules_file(kind: type[GameSettings], path: Path) -> tuple[str, dict[str, Any]]:
@@ -152,14 +178,14 @@ def _read_rules_file(kind: type[GameSettings], path: Path) -> tuple[str, dict[st
         check_version(changes, "rules file", FORMAT_VERSION)
         changes.pop("format_version", None)
         game = changes.pop("game", kind.game)
-        if game != kind.game:
+        if not same(str(game), kind.game):
             raise InputError(f"These rules are for {quoted(game)}, not {kind.game}. Name that game instead.")
         return match("preset", str(changes.pop("preset", DEFAULT_PRESET)), kind.presets), changes
 
 
 def load_rulebook(kind: type[S], rules: str | Path, changes: Mapping[str, Any] | None = None) -> Rulebook[S]:
     """Settings from a preset's name or a rules file's path, with `changes` on top."""
-    path = Path(rules)
+    path = Path(rules).expanduser()
     is_file = rules not in kind.presets and bool(path.suffix or len(path.parts) > 1 or path.is_file())
     preset, filed = (
         _read_rules_file(kind, path) if is_file else (match("rules", str(rules), kind.presets), {})

@@ -39,14 +39,12 @@ class Wish:
             [*self.cell.keys() & {"seed"}, *self.rules, *["file"] * bool(self.file)],
             "a saved run has its own",
         )
-        cell = dict(self.cell)
-        if "roles" in cell:
-            cell["team"] = "+".join(sorted(cell.pop("roles").lower().replace(",", "+").split("+")))
-        where = [*(f"{name}={value}" for name, value in cell.items()), *self.search.get("where", [])]
-        return find_example(self.source, find=self.search.get("find"), where=where, watcher=watcher)
+        return find_example(self.source, watcher=watcher, **self.search, **self.cell)
 
     def replays(self, watcher: Watcher) -> list[Replay]:
         path = Path(self.source)
+        if self.source not in GAMES and path.is_file():
+            raise InputError(f"{path} is a file. To replay the records in it, use --file {path}.")
         if self.source not in GAMES and (path.exists() or len(path.parts) > 1 or self.search):
             return [self._from_run(watcher)]
         game = find_game(self.source).name

@@ -157,7 +157,8 @@ def test_runs_are_compared_only_as_far_as_the_data_goes(grid):
 
     assert "points more often than default" in said(changes={"hand_limit": 9})
     assert re.search("too close to call|negligible", said())
-    assert "over the 4 cells" in said(players=2)
+    assert said(players=2, difficulty="normal").endswith("on normal with 2 players.")
+    assert "Their teams differ too: pilot against any" in said(roles="pilot")
 
 
 def test_turn_by_turn_means_agree_with_replayed_games():
@@ -188,3 +189,36 @@ def test_every_chart_is_a_function_that_takes_and_returns_axes(grid, marbles):
             assert {"games", "ci_low", "ci_high"} <= set(table)
     with pytest.raises(islandsim.InputError, match=r"Choose one with players= \(2, 3, 4\)"):
         islandsim.charts.teams(grid, Figure().subplots())
+
+
+def test_cells_count_alike_however_many_games_each_has(grid):
+    def enlarged(cell):
+        factor = 50 if cell.labels["players"] == 2 or cell.labels["difficulty"] == "novice" else 1
+        return CellCounts(
+            cell.labels, cell.games * factor, {name: counts * factor for name, counts in cell.tally.items()}
+        )
+
+    uneven = replace(grid, tallies=Tallies([enlarged(cell) for cell in grid.tallies.counts]))
+    for name, figure in (("losses", "share"), ("game_length", "share"), ("landing_place", "win_rate")):
+        assert uneven.chart_data(name)[figure].tolist() == pytest.approx(
+            grid.chart_data(name)[figure].tolist()
+        )
+    shares = [re.findall(r"[\d.]+%", part_of(one).findings(Judge())[0][1][-1]) for one in (grid, uneven)]
+    assert shares[0] == shares[1] != []
+
+
+def test_teams_averaged_over_other_difficulties_are_named_by_them(grid):
+    part = part_of(grid, islandsim.simulate(difficulty="normal", players=2, games=500, seed=1))
+    assert part.panels(part.analysis.chart("teams"))[0].frame["series"].iloc[-1].endswith("on normal")
+
+
+def test_fireball_sentences_respect_seats_and_small_samples():
+    def table(lineup, games):
+        return islandsim.simulate("fireball-island", difficulty="normal", lineup=lineup, games=games, seed=1)
+
+    groups = part_of(table("balanced,balanced,random", 240), table("balanced,random,random", 240)).findings(
+        Judge()
+    )
+    assert "no table of the same strategies" in groups[0][1][0]
+    assert "to 50.0)" in groups[1][1][0]
+    assert "points" not in part_of(table("balanced,random", 1)).findings(Judge())[0][1][0]

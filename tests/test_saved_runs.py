@@ -100,6 +100,7 @@ def test_a_full_disk_at_any_write_loses_nothing(command, monkeypatch, writes):
         ("--players 2", "--players was 2, 3 and is now 2"),
         ("--policy random", "--policy was greedy and is now random"),
         ("--per-game", "per_game was False"),
+        ("--precision 5", "was played with --games"),
         ("--games 10", "already has 300 games"),
         ("fireball-island", "That run is of forbidden-island"),
         ("--overwrite", "Give one of them"),
@@ -225,3 +226,19 @@ def test_replay_finds_examples_in_a_saved_run(command):
     assert "--seed does not apply" in command.refusal("replay", "run", "--seed", 1)
     saved(command, *FIREBALL, out="marbles")
     assert "Turn 1" in command.output("replay", "marbles", "--where", "seat2_policy=raider")
+
+
+def test_replay_takes_the_flags_that_made_the_run(command):
+    saved(command, "--roles", "pilot", "--players", 3, "--seed", 1)
+    found = command.json("replay", "run", "--roles", "engineer,pilot", "--difficulty", "elite")
+    assert found["difficulty"] == "extreme"
+    assert {"engineer", "pilot"} < {player["role"] for player in found["position"]["players"]}
+    assert command.json("replay", "run", "--where", "team=pilot+diver+engineer")["roles"] == "pilot"
+    saved(command, "fireball-island", "--players", 2, games=2, out="marbles")
+    assert command.json("replay", "marbles", "--lineup", "balanced,raider")["lineup"] == "raider,balanced"
+    assert "photographer" in command.json("replay", "marbles", "--policy", "photographer")["lineup"]
+
+
+def test_extending_a_run_says_that_its_report_is_old(command):
+    saved(command, "--players", 2, "--difficulty", "normal", "--report", games=1)
+    assert "earlier games" in command.run("simulate", "--out", "run", "--resume", "--games", 5).stderr

@@ -9,9 +9,12 @@ import time
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
+
+import islandsim
 
 SMALL = ("simulate", "--games", 200, "--seed", 1)
 ONE_CELL = (*SMALL, "--difficulty", "normal", "--players", 2)
@@ -126,6 +129,7 @@ def test_every_team(command):
         ("--set water_meter=2,2", "extreme starts at water level 3"),
         ("--set cards_per_treasure=1 --set starting_hand=3", "too small to deal"),
         ("--set layout=#######.#######", "in pieces"),
+        ("--set starting_level.hand_limit=6", "is a setting, not a difficulty"),
         ("--set layout=####", "Draw 14 to 48"),
     ],
 )
@@ -138,6 +142,20 @@ def test_bad_input_gets_one_message_with_its_cause(command, flags, cause):
 def test_an_unwinnable_game_is_played_with_a_warning(command):
     done = command.run(*ONE_CELL, "--set", "helicopter_cards=0")
     assert (done.returncode, "No game can be won" in done.stderr) == (0, True)
+
+
+def test_a_mistyped_new_difficulty_gets_a_warning(command):
+    assert "Did you mean 'normal'?" in command.run(*ONE_CELL, "--set", "starting_level.noraml=3").stderr
+
+
+def test_the_api_takes_numpy_values_and_tuples():
+    cell = {"difficulty": "novice", "players": np.int64(2), "games": np.int64(5), "seed": np.int64(1)}
+    result = islandsim.simulate(**cell, changes={"hand_limit": np.int64(6), "water_meter": (2, 3)})
+    assert result.rows["changes"][0] == "hand_limit=6;water_meter=[2,3]"
+    assert "--set hand_limit=6" in result.command
+    for bad in ({"changes": ["hand_limit=6"]}, {"precision": "1"}):
+        with pytest.raises(islandsim.InputError):
+            islandsim.simulate(**bad)
 
 
 def test_a_rules_file_lists_its_changes_and_its_name_stays_text(command):

@@ -6,7 +6,17 @@ from math import hypot
 import pandas as pd
 
 from islandsim.reports.estimates import pooled, standard_error
-from islandsim.reports.judge import Judge, Verdict, breakdown, joined, pairs, points, signed
+from islandsim.reports.judge import (
+    Judge,
+    Verdict,
+    breakdown,
+    evenly_summed,
+    games,
+    joined,
+    pairs,
+    points,
+    signed,
+)
 from islandsim.reports.text import rate_with_interval
 
 Tables = Mapping[str, pd.DataFrame]
@@ -23,7 +33,7 @@ def _strategies(shares: pd.DataFrame, judge: Judge) -> Iterator[str]:
     judge.count(pairs(len(frame)))
     if len(frame) > 1:
         (gap, verdict), (best, second) = _gap(frame, judge), frame["policy"].iloc[:2]
-        share = f"{rate_with_interval(frame.iloc[0])} of its {frame['games'].iloc[0]:,} games"
+        share = f"{rate_with_interval(frame.iloc[0])} of its {games(frame['games'].iloc[0])}"
         yield {
             Verdict.REAL: f"{best} wins most: {share}, {points(gap)} more than {second}.",
             Verdict.NEGLIGIBLE: f"{best} wins {share}, and its lead on {second} is negligible.",
@@ -48,18 +58,18 @@ def findings(tables: Tables, judge: Judge) -> list[str]:
     for players, frame in shares.groupby("players"):
         said = [*_strategies(frame, judge), _seats(seats[seats["players"] == players], judge)]
         sentences.append(f"With {players} players: {' '.join(said)}")
-    ways = tables["endings"].groupby("ending", observed=True)["count"].sum().sort_values(ascending=False)
+    ways = evenly_summed(tables["endings"], "ending", "games")
     levels = joined([str(level) for level in shares["difficulty"].unique()])
-    return [*sentences, f"Of {ways.sum():,} games on {levels}, the endings were: {breakdown(ways)}."]
+    return [*sentences, f"Of {games(round(ways.sum()))} on {levels}, the endings were: {breakdown(ways)}."]
 
 
 def comparison(tables: Tables, judge: Judge) -> list[str]:
     """How each strategy's share moves from the first run to each other, where both seated the same ones."""
     cell, sentences = ["players", "difficulty", "field", "policy"], []
     shares = tables["win_shares"]
-    fields = shares.groupby(["run", "players", "difficulty"], observed=True)["policy"].transform(
-        lambda names: ",".join(sorted(names))
-    )
+    seated = shares["policy"] + " x" + shares["seats"].astype(str)
+    table = [shares[key] for key in ("run", "players", "difficulty")]
+    fields = seated.groupby(table, observed=True).transform(lambda names: ",".join(sorted(names)))
     (base_name, base), *others = shares.assign(field=fields).groupby("run", sort=False)
     for name, frame in others:
         new, old = (

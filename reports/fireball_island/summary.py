@@ -78,7 +78,7 @@ def head_to_head(tallies: Tallies) -> pd.DataFrame:
     pairs = seated.merge(rivals, on="cell").query("strategy != other")
     pairs = pairs.merge(tallies.frame("duels", "strategy", "other"), how="left").fillna({"count": 0})
     ahead = pairs["count"] / (AHEAD * pairs["games"] * pairs["seats"] * pairs["rivals"])
-    return pooled(pairs.assign(win_rate=ahead, seats=1), [*TABLE, "policy", "rival"])
+    return pooled(pairs.assign(win_rate=ahead).drop(columns="seats"), [*TABLE, "policy", "rival"])
 
 
 def endings(tallies: Tallies) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import pandas as pd
 from islandsim.reports import estimates
 from islandsim.reports.fireball_island import summary
 from islandsim.reports.fireball_island.readout import ENDING_WORDS
-from islandsim.reports.tallies import Run
+from islandsim.reports.tallies import Run, evening_weights
 from islandsim.simulator.fireball_island.pieces import SOURCES
 
 SCORE_BIN = 5
@@ -44,33 +44,29 @@ def scores(run: Run) -> pd.DataFrame:
     seated = summary.entrants(run.tallies)
     counts = run.tallies.frame("scores", "strategy", "score").join(seated, on=["cell", "strategy"])
     order = pd.CategoricalDtype(seated["policy"].unique())
-    counts = counts.assign(
-        score=counts["score"] // SCORE_BIN,
-        count=counts["count"] / counts["seats"],
-        policy=counts["policy"].astype(order),
-    )
+    weights = seated.groupby(["players", "policy"])["games"].transform(evening_weights) / seated["seats"]
+    counts = counts.join(weights.rename("weight"), on=["cell", "strategy"]).astype({"policy": order})
+    counts = counts.assign(score=counts["score"] // SCORE_BIN, count=counts["count"] * counts["weight"])
     frame = estimates.shares(counts, ["players", "policy"], "score")
-    return frame.assign(score=frame["score"] * SCORE_BIN, games=frame["games"].round().astype(int)).drop(
-        columns="count"
-    )
+    return frame.assign(score=frame["score"] * SCORE_BIN)
 
 
 def spread(run: Run, tally: str, figure: str, step: int) -> pd.DataFrame:
-    counts = run.tallies.labelled(tally, figure)
+    counts = run.tallies.labelled(tally, figure, within=["players"])
     frame = estimates.shares(counts.assign(**{figure: counts[figure] // step}), ["players"], figure)
     return frame.assign(**{figure: frame[figure] * step})
 
 
 def game_length(run: Run) -> pd.DataFrame:
     """In rounds, since a game often ends with a full round, which would make its turns jagged."""
-    counts = run.tallies.labelled("turns", "ending", "turns")
+    counts = run.tallies.labelled("turns", "ending", "turns", within=["players"])
     return estimates.shares(
         counts.assign(rounds=-(-counts["turns"] // counts["players"])), ["players"], "rounds"
     )
 
 
 def endings(run: Run) -> pd.DataFrame:
-    counts = run.tallies.labelled("turns", "ending", "turns")
+    counts = run.tallies.labelled("turns", "ending", "turns", within=["players", "difficulty"])
     words = pd.Categorical.from_codes(
         counts["ending"], pd.Index(ENDING_WORDS.values())
     ).remove_unused_categories()

@@ -9,6 +9,7 @@ from islandsim.reports.forbidden_island import findings, roles, tables
 from islandsim.reports.marks import WHOLE_SCALE, WIN_RATE, Measure
 
 POLICY = ("policy",)
+OVER_LEVELS = ("policy", "difficulties")  # runs that played other difficulties are named by theirs
 BY_PLAYERS, BY_SERIES = ("players",), ("series",)
 AVERAGED = "averaged over the difficulties played"
 TURN = Measure("turn", "Player turn")
@@ -32,7 +33,7 @@ def _ranking(name: str, title: str, caption: str, rows: str, measure: Measure) -
         getattr(roles, name),
         draw,
         BY_PLAYERS,
-        POLICY,
+        OVER_LEVELS,
         height_of_rows(rows),
     )
 
@@ -80,7 +81,7 @@ CHARTS = [
         roles.role_pairs,
         partial(marks.matrix, keys=("role", "partner"), measure=WIN_RATE),
         ("series", "players"),
-        POLICY,
+        OVER_LEVELS,
         lambda _: 4.6,
     ),
     _ranking(

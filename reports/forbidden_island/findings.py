@@ -6,7 +6,17 @@ from math import hypot
 import pandas as pd
 
 from islandsim.reports.estimates import pooled, standard_error
-from islandsim.reports.judge import Judge, Verdict, breakdown, joined, pairs, points, signed
+from islandsim.reports.judge import (
+    Judge,
+    Verdict,
+    breakdown,
+    evenly_summed,
+    games,
+    joined,
+    pairs,
+    points,
+    signed,
+)
 from islandsim.reports.text import rate_with_interval
 
 Tables = Mapping[str, pd.DataFrame]
@@ -27,7 +37,7 @@ def _difficulty(policy: str, rates: pd.DataFrame) -> str:
     counts = joined([str(players) for players in rates["players"].unique()])
     team = "" if (rates["roles"] == "any").all() else f", with {rates['roles'].iloc[0]} in every team"
     tables = f"averaged over {counts} players" if rates["players"].nunique() > 1 else f"with {counts} players"
-    return f"{policy} wins {joined(levels)}, {tables}{team} ({rates['games'].sum():,} games)."
+    return f"{policy} wins {joined(levels)}, {tables}{team} ({games(rates['games'].sum())})."
 
 
 def _players(rates: pd.DataFrame, judge: Judge) -> Iterator[str]:
@@ -69,7 +79,7 @@ def _roles(effects: pd.DataFrame, judge: Judge) -> Iterator[str]:
 
 
 def _losses(losses: pd.DataFrame, judge: Judge) -> Iterator[str]:
-    counts = losses.groupby("cause", observed=True)["count"].sum().sort_values(ascending=False)
+    counts = evenly_summed(losses, "cause", "played")
     counts, lost = counts[counts > 0], counts.sum()
     judge.count(pairs(len(CAUSES)))
     if lost:
@@ -81,7 +91,7 @@ def _losses(losses: pd.DataFrame, judge: Judge) -> Iterator[str]:
             if leads
             else "No one cause of loss clearly leads"
         )
-        yield f"{opening}. Of {lost:,} losses: {breakdown(counts)}."
+        yield f"{opening}. Of {games(round(lost))} lost: {breakdown(counts)}."
 
 
 def findings(tables: Tables, judge: Judge) -> list[str]:
@@ -95,6 +105,15 @@ def findings(tables: Tables, judge: Judge) -> list[str]:
         sentences += [] if effects is None or not rates["win_rate"].any() else _roles(effects, judge)
         sentences += [] if losses is None else _losses(losses, judge)
     return sentences
+
+
+def _scope(one: pd.DataFrame, other: pd.DataFrame) -> str:
+    levels, counts = (
+        joined([str(value) for value in one[key].unique()]) for key in ("difficulty", "players")
+    )
+    teams = [joined(list(frame["roles"].unique())) for frame in (one, other)]
+    caution = f". Their teams differ too: {teams[0]} against {teams[1]}" * (teams[0] != teams[1])
+    return f"on {levels} with {counts} players{caution}"
 
 
 def comparison(tables: Tables, judge: Judge) -> list[str]:
@@ -111,12 +130,10 @@ def comparison(tables: Tables, judge: Judge) -> list[str]:
             continue
         means = pd.concat([pooled(one, ["run"]) for one in both])
         gap = means["win_rate"].iloc[0] - means["win_rate"].iloc[1]
-        sentences.append(
-            {
-                Verdict.REAL: f"{this} wins {points(gap)} {'more' if gap > 0 else 'less'} often than {that}",
-                Verdict.NEGLIGIBLE: f"The difference between {this} and {that} is negligible",
-                Verdict.UNCLEAR: f"{this} and {that} are too close to call",
-            }[judge.verdict(gap, hypot(*standard_error(means)))]
-            + f", over the {len(both[0])} cell{'s' * (len(both[0]) > 1)} that both played."
-        )
+        verdict = {
+            Verdict.REAL: f"{this} wins {points(gap)} {'more' if gap > 0 else 'less'} often than {that}",
+            Verdict.NEGLIGIBLE: f"The difference between {this} and {that} is negligible",
+            Verdict.UNCLEAR: f"{this} and {that} are too close to call",
+        }[judge.verdict(gap, hypot(*standard_error(means)))]
+        sentences.append(f"{verdict}, {_scope(*both)}.")
     return sentences

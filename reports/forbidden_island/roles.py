@@ -13,19 +13,22 @@ import pandas as pd
 from islandsim.reports import estimates
 from islandsim.reports.tallies import Run
 from islandsim.simulator.forbidden_island.pieces import ROLE_COUNT, ROLES
+from islandsim.simulator.intervals import Z_95
 
-TABLE = ["policy", "players"]
+TABLE = ["policy", "difficulties", "players"]
 Contrast = Callable[[pd.DataFrame], Iterator[tuple[dict[str, str], pd.Series]]]
 
 
 def teams(run: Run) -> pd.DataFrame:
     """Each team's win rate, averaged over the difficulties. One that missed any of them is left out."""
-    rates = estimates.win_rates(run.tallies.labelled("teams", "won", "team"), [*TABLE, "team", "difficulty"])
+    counts = run.tallies.labelled("teams", "won", "team")
+    counts["difficulties"] = f"on {'/'.join(counts['difficulty'].unique())}"
+    rates = estimates.win_rates(counts, [*TABLE, "team", "difficulty"])
     levels = rates.groupby([*TABLE, "team"], observed=True)["games"].transform("size")
     frame = estimates.pooled(rates[levels == rates["difficulty"].nunique()], [*TABLE, "team"])
     names = ["+".join(name for role, name in enumerate(ROLES) if team >> role & 1) for team in frame["team"]]
     return frame.assign(team=pd.Series(names, dtype=str)).sort_values(
-        [*TABLE, "win_rate"], ascending=[True, True, False], ignore_index=True
+        [*TABLE, "win_rate"], ascending=[True] * len(TABLE) + [False], ignore_index=True
     )
 
 
@@ -48,9 +51,9 @@ def _mean_over(chosen: pd.Series) -> pd.Series:
 def _contrasts(run: Run, name: str, contrast: Contrast) -> pd.DataFrame:
     """Weighted sums of the teams' independent rates."""
     found = []
-    for (policy, players), frame in _complete(run).groupby(TABLE, observed=True):
+    for table, frame in _complete(run).groupby(TABLE, observed=True):
         for labels, weights in contrast(frame):
-            margin = np.sqrt(((weights * (frame["ci_high"] - frame["ci_low"]) / 2) ** 2).sum())
+            margin = Z_95 * np.sqrt(((weights * estimates.standard_error(frame)) ** 2).sum())
             value = (weights * frame["win_rate"]).sum()
             estimate = {
                 "games": frame["games"].sum(),
@@ -58,7 +61,7 @@ def _contrasts(run: Run, name: str, contrast: Contrast) -> pd.DataFrame:
                 "ci_low": value - margin,
                 "ci_high": value + margin,
             }
-            found.append({"policy": policy, "players": players, **labels, **estimate})
+            found.append({**dict(zip(TABLE, table, strict=True)), **labels, **estimate})
     return pd.DataFrame(found)
 
 

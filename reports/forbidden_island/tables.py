@@ -14,7 +14,7 @@ FEWEST_GAMES_IN_A_TURN = 30
 
 
 def _ended(run: Run, figure: str) -> pd.DataFrame:
-    counts = run.tallies.labelled(figure, "outcome", figure)
+    counts = run.tallies.labelled(figure, "outcome", figure, within=LEVEL)
     return counts.assign(result=counts["outcome"].map(lambda outcome: "won" if outcome == p.WON else "lost"))
 
 
@@ -28,9 +28,12 @@ def win_rates(run: Run) -> pd.DataFrame:
 
 
 def losses(run: Run) -> pd.DataFrame:
-    counts = _ended(run, "treasures").query("result == 'lost'")
+    """`games` are the lost ones, and `played` all of that difficulty."""
+    ended = _ended(run, "treasures")
+    counts, played = ended.query("result == 'lost'"), ended.groupby(LEVEL, observed=True)["count"].sum()
     causes = pd.Categorical.from_codes(counts["outcome"], pd.Index(p.OUTCOMES)).remove_unused_categories()
-    return estimates.shares(counts.assign(cause=causes), LEVEL, "cause")
+    frame = estimates.shares(counts.assign(cause=causes), LEVEL, "cause")
+    return frame.join(played.round().astype(int).rename("played"), on=LEVEL)
 
 
 def game_length(run: Run) -> pd.DataFrame:
@@ -41,7 +44,7 @@ def game_length(run: Run) -> pd.DataFrame:
 def course(run: Run, figure: str) -> pd.DataFrame:
     """The figure's mean at the end of each turn, over the games that had that turn."""
     keys = [*LEVEL, "result", "turn"]
-    sums = run.tallies.labelled("course", "won", "turn", "figure", "power")
+    sums = run.tallies.labelled("course", "won", "turn", "figure", "power", within=LEVEL)
     sums = sums[sums["figure"] == p.TRACED.index(figure)]
     sums = sums.assign(result=sums["won"].map({0: "lost", 1: "won"}), turn=sums["turn"] + 1)
     moments = sums.groupby([*keys, "power"], observed=True)["count"].sum().unstack().reindex(columns=[0, 1])
@@ -77,13 +80,15 @@ def tiles_at_win(run: Run) -> pd.DataFrame:
 
 
 def landing_place(run: Run) -> pd.DataFrame:
-    frame = estimates.win_rates(run.tallies.labelled("landing_place", "won", "place"), ["policy", "place"])
+    frame = estimates.win_rates(
+        run.tallies.labelled("landing_place", "won", "place", within=["policy"]), ["policy", "place"]
+    )
     places = pd.DataFrame(spots(run.rulebook.settings.layout), columns=["row", "column"])
     return frame.join(places, on="place")
 
 
 def opening_floods(run: Run) -> pd.DataFrame:
-    counts = run.tallies.labelled("opening_floods", "won", "landing", "shrines")
+    counts = run.tallies.labelled("opening_floods", "won", "landing", "shrines", within=LEVEL)
     named = counts.assign(landing=counts["landing"].map({0: "landing dry", 1: "landing flooded"}))
     return estimates.win_rates(
         named.assign(shrines=counts["shrines"].clip(upper=MANY_SHRINES)), [*LEVEL, "landing", "shrines"]
@@ -92,7 +97,7 @@ def opening_floods(run: Run) -> pd.DataFrame:
 
 def first_rise(run: Run) -> pd.DataFrame:
     """Games in which the waters never rose count with the late ones."""
-    counts = run.tallies.labelled("first_rise", "won", "turn")
+    counts = run.tallies.labelled("first_rise", "won", "turn", within=LEVEL)
     return estimates.win_rates(
         counts.assign(turn=counts["turn"].replace(0, LATE_RISE).clip(upper=LATE_RISE)), [*LEVEL, "turn"]
     )

@@ -14,6 +14,7 @@ from islandsim.simulator.schema import Schema, check_version, one_of
 
 FORMAT_VERSION = 1
 SEA = "sea"
+MAX_NAME = 60
 ODDS_TOLERANCE = 0.0015  # lets three times 0.333 pass
 BOARDS_FOLDER = Path(__file__).parent / "data" / "boards"
 SHIPPED = ("crater", "ridge")
@@ -75,7 +76,7 @@ class Ember(Schema):
 
 class Board(Schema):
     format_version: int = FORMAT_VERSION
-    name: str = Field(min_length=1, max_length=60)
+    name: str = Field(min_length=1, max_length=MAX_NAME)
     printed: bool = False  # true if this is a copy of the real board, and not a model
     paths: list[list[str]]  # each a chain of spaces
     spaces: dict[str, Space] = Field(min_length=2, max_length=p.MAX_SPACES)
@@ -107,7 +108,7 @@ class Board(Schema):
 def board_path(name: str, folder: Path) -> Path:
     """A shipped board by its name, or a file relative to `folder`."""
     if Path(name).suffix or (folder / name).is_file():
-        return folder / name
+        return folder / Path(name).expanduser()
     return BOARDS_FOLDER / f"{match('board', name, SHIPPED)}.toml"
 
 

@@ -10,9 +10,18 @@ from pydantic import AfterValidator, Field, model_validator
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import blaming, read_toml
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.board import SHIPPED, Board, Chance, Odds, board_path, read_board
+from islandsim.simulator.fireball_island.board import (
+    BOARDS_FOLDER,
+    MAX_NAME,
+    SHIPPED,
+    Board,
+    Chance,
+    Odds,
+    board_path,
+    read_board,
+)
 from islandsim.simulator.fireball_island.board_faults import checked_board
-from islandsim.simulator.names import match
+from islandsim.simulator.names import likely_slips, match
 from islandsim.simulator.rulebook import GameSettings
 from islandsim.simulator.schema import Schema, one_of
 
@@ -127,6 +136,9 @@ class Settings(GameSettings):
             return value
         path = board_path(str(value), folder)
         board = read_board(path)
+        if board.name in SHIPPED and board != read_board(board_path(board.name, BOARDS_FOLDER)):
+            # An edited copy must not pass for the shipped board in pooled rows.
+            board = board.model_copy(update={"name": path.name[-MAX_NAME:]})
         with blaming(str(path)):
             return checked_board(board)
 
@@ -190,10 +202,11 @@ class Settings(GameSettings):
             raise InputError(f"The board has too few spaces for {players} pawns. Add some.")
 
     def warnings(self) -> list[str]:
+        warnings = likely_slips("difficulty", self.difficulties, list(_standard_data()["difficulties"]))
         colours = {space.snapshot for space in self.board.spaces.values()} - {None}
         if len(colours) * (self.snapshots_per_colour > 0) < self.snapshots_to_board:
-            return ["Nobody can board before the last turns: there are too few colours of snapshot."]
-        return []
+            warnings.append("Nobody can board before the last turns: there are too few colours of snapshot.")
+        return warnings
 
     def caveat(self) -> str:
         if self.board.printed:

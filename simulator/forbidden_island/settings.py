@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island.layouts import checked_layout, spots
 from islandsim.simulator.forbidden_island.pieces import GAME, MAX_LEVELS, MAX_TILES, ROLES, TREASURE_COUNT
-from islandsim.simulator.names import match
+from islandsim.simulator.names import likely_slips, match
 from islandsim.simulator.rulebook import GameSettings
 
 MAX_COPIES = 30
@@ -82,6 +82,8 @@ class Settings(GameSettings):
     @field_validator("starting_level")
     @classmethod
     def _proper_names(cls, levels: dict[str, int]) -> dict[str, int]:
+        if strays := levels.keys() & cls.model_fields.keys():
+            raise InputError(f"{min(strays)} is a setting, not a difficulty. Move it above [starting_level].")
         return {DIFFICULTY_ALIASES.get(name.lower(), name.lower()): level for name, level in levels.items()}
 
     @model_validator(mode="after")
@@ -131,4 +133,7 @@ class Settings(GameSettings):
             "cards_to_capture is over cards_per_treasure": self.cards_to_capture > self.cards_per_treasure,
             "cards_to_capture is over hand_limit": self.cards_to_capture > self.hand_limit,
         }
-        return [f"No game can be won: {reason}." for reason, holds in reasons.items() if holds]
+        slips = likely_slips(
+            "difficulty", self.starting_level, list(Settings.model_fields["starting_level"].default)
+        )
+        return slips + [f"No game can be won: {reason}." for reason, holds in reasons.items() if holds]

@@ -77,6 +77,15 @@ def test_a_copied_board_plays_as_the_shipped_one(command):
     assert (copied["rows"][0]["layout"], copied["rows"][0]["changes"]) == ("ridge", "board=ridge")
 
 
+def test_an_edited_copy_does_not_pass_for_the_shipped_board(command):
+    command.output("board", "--out", "mine.toml")
+    Path("mine.toml").write_text(Path("mine.toml").read_text().replace(", token = true", "", 1))
+    assert (
+        command.json(*RUN, "--set", "board=mine.toml", "--set", "odds.marble_stops=.4")["rows"][0]["layout"]
+        == "mine.toml"
+    )
+
+
 def test_every_result_says_that_the_board_is_a_model(command):
     assert "is a model" in command.output(*RUN).splitlines()[-1]
     assert "is a model" in command.json(*RUN)["meta"]["caveat"]
