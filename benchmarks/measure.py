@@ -1,6 +1,6 @@
 """Measure the installed command from outside: start-up, scaling and memory. Needs Linux or macOS.
 
-Usage: python benchmarks/measure.py [startup] [speed] [scaling] [memory]
+Usage: python benchmarks/measure.py [startup] [speed] [scaling] [memory] [rendering]
 """
 
 import json
@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 REPEATS = 5
+FOUR_BALANCED = "fireball-island --policy balanced --players 4 --difficulty normal --rules published"
 BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -54,6 +55,7 @@ def report(name: str, measure: Callable[[], float], form: str) -> None:
 
 def startup() -> None:
     with tempfile.TemporaryDirectory() as cache:
+        print(f"first run of Fireball Island: {simulate('fireball-island --games 1', cache).seconds:.1f} s")
         first = simulate("--games 100", cache)
         print(f"first run: {first.seconds:.1f} s, {first.megabytes:.0f} MB")
         report("later run of 100 games a cell, s", lambda: simulate("--games 100", cache).seconds, ".2f")
@@ -65,6 +67,7 @@ def speed() -> None:
         "passive": "--policy passive --games 100000",
         "random": "--policy random --games 20000",
         "greedy": "--policy greedy --games 10000",
+        "four balanced": f"{FOUR_BALANCED} --games 24000",
     }.items():
         report(f"{name}, games/s on one core", lambda a=arguments: simulate(f"{a} --workers 1").speed, ",.0f")
 
@@ -85,7 +88,13 @@ def memory() -> None:
         )
 
 
-BENCHMARKS = {function.__name__: function for function in (startup, speed, scaling, memory)}
+def rendering() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        simulate(f"--roles all --games 2000 --out {folder}")
+        report("report of 200 cells, s", lambda: run(f"report {folder}").seconds, ".1f")
+
+
+BENCHMARKS = {function.__name__: function for function in (startup, speed, scaling, memory, rendering)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(BENCHMARKS):

@@ -47,7 +47,7 @@ def short(label: object, longest: int = LONGEST_LABEL) -> str:
 
 def _series(frame: pd.DataFrame, hue: str) -> Iterator[tuple[int, str, pd.DataFrame]]:
     for number, (name, part) in enumerate(frame.groupby(hue, sort=False, observed=True)):
-        yield number, f"{name} players" if hue == "players" else short(name), part
+        yield number, f"{name} players" if hue == "players" else short(name, LEGEND_CHARACTERS), part
 
 
 def _legend(ax: Axes, entries: list[tuple[Any, str]]) -> None:

@@ -209,7 +209,7 @@ def test_cells_count_alike_however_many_games_each_has(grid):
 
 def test_teams_averaged_over_other_difficulties_are_named_by_them(grid):
     part = part_of(grid, islandsim.simulate(difficulty="normal", players=2, games=500, seed=1))
-    assert part.panels(part.analysis.chart("teams"))[0].frame["series"].iloc[-1].endswith("on normal")
+    assert part.panels(part.analysis.chart("teams"))[0].frame["series"].iloc[-1].endswith(", normal")
 
 
 def test_fireball_sentences_respect_seats_and_small_samples():

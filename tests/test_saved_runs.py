@@ -211,7 +211,7 @@ def test_fireball_rows_have_each_seats_points(command):
 
 
 def test_replay_finds_examples_in_a_saved_run(command):
-    saved(command, games=3000)
+    saved(command, "--seed", 1, games=10_000)
     drowning = command.json("replay", "run", "--find", "early-drowning", "--players", 3)
     assert (drowning["outcome"], drowning["players"], drowning["position"]["turn_number"] <= 10) == (
         "drowned",

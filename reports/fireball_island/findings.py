@@ -60,7 +60,7 @@ def findings(tables: Tables, judge: Judge) -> list[str]:
         sentences.append(f"With {players} players: {' '.join(said)}")
     ways = evenly_summed(tables["endings"], "ending", "games")
     levels = joined([str(level) for level in shares["difficulty"].unique()])
-    return [*sentences, f"Of {games(round(ways.sum()))} on {levels}, the endings were: {breakdown(ways)}."]
+    return [*sentences, f"On {levels}, games ended by: {breakdown(ways)}."]
 
 
 def comparison(tables: Tables, judge: Judge) -> list[str]:

@@ -75,7 +75,7 @@ def _roles(effects: pd.DataFrame, judge: Judge) -> Iterator[str]:
                 parts.append(
                     f"the effect of {'every role' if len(roles) == len(frame) else joined(roles)} is {words}"
                 )
-        yield f"With {players} players, {'; '.join(parts)}."
+        yield f"With {players} {frame['policy'].iloc[0]} players, {'; '.join(parts)}."
 
 
 def _losses(losses: pd.DataFrame, judge: Judge) -> Iterator[str]:
@@ -124,7 +124,7 @@ def comparison(tables: Tables, judge: Judge) -> list[str]:
     for name, frame in others:
         judge.count(1)
         both = [one.merge(other[["difficulty", "players"]]) for one, other in ((frame, base), (base, frame))]
-        this, that = (", ".join(map(str, parts)) for parts in (name, base_name))
+        this, that = (" in ".join(map(str, parts[::-1])) for parts in (name, base_name))
         if both[0].empty:
             sentences.append(f"{this} and {that} have no difficulty and number of players in common.")
             continue

@@ -22,7 +22,7 @@ Contrast = Callable[[pd.DataFrame], Iterator[tuple[dict[str, str], pd.Series]]]
 def teams(run: Run) -> pd.DataFrame:
     """Each team's win rate, averaged over the difficulties. One that missed any of them is left out."""
     counts = run.tallies.labelled("teams", "won", "team")
-    counts["difficulties"] = f"on {'/'.join(counts['difficulty'].unique())}"
+    counts["difficulties"] = "+".join(counts["difficulty"].unique())
     rates = estimates.win_rates(counts, [*TABLE, "team", "difficulty"])
     levels = rates.groupby([*TABLE, "team"], observed=True)["games"].transform("size")
     frame = estimates.pooled(rates[levels == rates["difficulty"].nunique()], [*TABLE, "team"])
