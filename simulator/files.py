@@ -50,21 +50,30 @@ def read_text(path: Path) -> str:
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
-            return re.sub(r"\r+\n?", "\n", text)
+            return re.sub(r"\r+\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
     raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path} is empty. Check that it was saved.")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
-def read_json_values(path: Path) -> Iterator[tuple[int, Any]]:
-    """Yield (line, value) for one JSON value, one on each line, or each item of a list."""
-    text, decoder = read_text(path), json.JSONDecoder()
+def _number(text: str) -> int | float:
+    return int(text.removesuffix(".0")) if text.endswith(".0") else float(text)
+
+
+def read_json_values(path: Path, *, exact: bool = False) -> Iterator[tuple[int, Any]]:
+    """Yield (line, value) for one JSON value, one on each line, or each item of a list.
+
+    Unless `exact`, 2.0 is read as the whole number 2.
+    """
+    text, decoder = read_text(path), json.JSONDecoder(parse_float=float if exact else _number)
     start = _NOT_SPACE.search(text)
     if not start:
         raise InputError(f"{path} is empty. Give one JSON object, or one on each line.")

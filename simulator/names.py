@@ -1,6 +1,7 @@
 """Match names as people type them."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
@@ -13,7 +14,7 @@ LONGEST_QUOTE = 80
 @lru_cache(maxsize=4096)
 def _plain(text: str) -> str:
     """Drop what people vary: case, spacing, punctuation and a plural's s."""
-    return "".join(filter(str.isalnum, text.casefold())).removesuffix("s")
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())).removesuffix("s")
 
 
 def same(one: str, other: str) -> bool:

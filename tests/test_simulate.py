@@ -170,6 +170,11 @@ def test_a_rules_file_lists_its_changes_and_its_name_stays_text(command):
     assert ",'=mine.toml," in command.output(*ONE_CELL, "--rules", "=mine.toml", "--format", "csv")
 
 
+def test_an_empty_rules_file_is_refused(command):
+    Path("mine.toml").touch()
+    assert "is empty" in command.refusal("simulate", "--rules", "mine.toml")
+
+
 def test_the_listings(command):
     assert [row["policy"] for row in command.json("policies")["rows"]] == [
         "passive",

@@ -48,7 +48,7 @@ class Manifest(Schema):
             raise InputError(
                 f"{folder} is not a saved run: it has no {FILE_NAME}. Save one with simulate --out."
             )
-        _, data = next(read_json_values(path))
+        _, data = next(read_json_values(path, exact=True))
         with blaming(str(path)):
             check_version(data, "run", FORMAT_VERSION)
             return cls.parse(data)

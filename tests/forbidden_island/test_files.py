@@ -28,7 +28,9 @@ def test_moves_prints_a_list_for_each_line(command):
 def test_a_position_as_people_save_it_reads_the_same(command, encoding):
     data = position_data("pilot f2 fire", flooded="f2")
     text = (
-        json.dumps(data, indent=2).replace("Fool's Landing", "FOOLS\u2019 landing").replace("pilot", "Pilot")
+        json.dumps(data | {"water_level": 1.0}, indent="\N{NO-BREAK SPACE}")
+        .replace("Fool's Landing", "FOOLS\u2019 landing")
+        .replace("pilot", "Pilot")
     )
     Path("typed.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert command.json("moves", "typed.json") == command.json("moves", saved(data))
