@@ -20,6 +20,8 @@ TITLE_CHARACTERS, NOTE_CHARACTERS = 58, 84
 NOTE_POINTS = 7.5
 MOST_NAMES_IN_A_NOTE = 6
 
+Tables = Mapping[str, pd.DataFrame]  # by chart
+
 
 def usual_height(_frame: pd.DataFrame) -> float:
     return 3.9
@@ -140,8 +142,8 @@ class Analysis:
     """All that a report says of one game."""
 
     charts: Sequence[Chart]
-    findings: Callable[[Mapping[str, pd.DataFrame], Judge], list[str]]  # from one run's tables
-    comparison: Callable[[Mapping[str, pd.DataFrame], Judge], list[str]]  # from all the runs' tables
+    findings: Callable[[Tables, Judge], list[str]]  # from one run's tables
+    comparison: Callable[[Tables, Judge], list[str]]  # from all the runs' tables
 
     def chart(self, name: str) -> Chart:
         by_name = {chart.name: chart for chart in self.charts}

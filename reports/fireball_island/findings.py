@@ -1,10 +1,11 @@
 """The sentences that open a Fireball Island report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from math import hypot
 
 import pandas as pd
 
+from islandsim.reports.chart import Tables
 from islandsim.reports.estimates import pooled, standard_error
 from islandsim.reports.judge import (
     Judge,
@@ -18,8 +19,6 @@ from islandsim.reports.judge import (
     signed,
 )
 from islandsim.reports.text import rate_with_interval
-
-Tables = Mapping[str, pd.DataFrame]
 
 
 def _gap(frame: pd.DataFrame, judge: Judge) -> tuple[float, Verdict]:

@@ -1,10 +1,11 @@
 """The sentences that open a Forbidden Island report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from math import hypot
 
 import pandas as pd
 
+from islandsim.reports.chart import Tables
 from islandsim.reports.estimates import pooled, standard_error
 from islandsim.reports.judge import (
     Judge,
@@ -19,7 +20,6 @@ from islandsim.reports.judge import (
 )
 from islandsim.reports.text import rate_with_interval
 
-Tables = Mapping[str, pd.DataFrame]
 CAUSES = {
     "water": "the water reaching the skull",
     "drowned": "a drowning",

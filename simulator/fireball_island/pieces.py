@@ -51,5 +51,4 @@ CONSEQUENCES = ("nothing", "ends-game", "last-turns", "last-turns-unless-begun")
 NO_CONSEQUENCE, ENDS_GAME, LAST_TURNS, LAST_TURNS_UNLESS_BEGUN = range(len(CONSEQUENCES))
 
 SOURCES = ("tokens", "heart", "penny", "snapshots")
-FROM_TOKENS, FROM_HEART, FROM_PENNY, FROM_SNAPSHOTS = range(len(SOURCES))
 WHOLE_WIN = 12  # shares of a win are twelfths, which any tie of up to four divides
