@@ -5,28 +5,18 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from islandsim import __version__
 from islandsim.simulator.errors import InputError, PolicyError
+from islandsim.terminal import listing_commands, studies
 from islandsim.terminal import options as o
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-
-
-def _given(**flags: Any) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value is not None}
-
-
-def _rules(rules: str | None, assignments: list[str] | None) -> dict[str, Any]:
-    """--rules and --set as the API's arguments."""
-    from islandsim.simulator.rulebook import parse_assignments
-
-    return _given(rules=rules, changes=parse_assignments(assignments) if assignments else None)
 
 
 @app.callback(invoke_without_command=True)
@@ -51,6 +41,9 @@ def simulate(
     roles: o.Roles = None,
     policy: o.Policy = None,
     lineup: o.Lineup = None,
+    skill: o.Skill = None,
+    start: o.Start = None,
+    debug: o.Debug = False,
     games: o.Games = None,
     precision: o.Precision = None,
     seed: o.Seed = None,
@@ -63,7 +56,7 @@ def simulate(
     resume: Annotated[bool, typer.Option("--resume", help="Finish or extend the run in --out.")] = False,
     overwrite: o.Overwrite = False,
     per_game: Annotated[bool, typer.Option("--per-game", help="Also save a row for each game.")] = False,
-    with_report: Annotated[bool, typer.Option("--report", help="Also write the run's report.")] = False,
+    with_report: o.Report = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
     """Play a grid of games and print win rates.
@@ -73,7 +66,7 @@ def simulate(
     Example: islandsim simulate --difficulty normal --roles pilot,engineer --precision 0.5
     """
     from islandsim.api import simulation
-    from islandsim.terminal.console import show, watching
+    from islandsim.terminal.console import show_result, watching
     from islandsim.terminal.reporting import new_run_folder, write_report
 
     if with_report and out is None and not resume:
@@ -86,6 +79,9 @@ def simulate(
             roles=roles,
             policy=policy,
             lineup=lineup,
+            skill=skill,
+            start=start,
+            debug=debug,
             games=games,
             precision=precision,
             seed=seed,
@@ -95,9 +91,9 @@ def simulate(
             overwrite=overwrite,
             per_game=per_game,
             watcher=watcher,
-            **_rules(rules, assignments),
+            **o.rules_arguments(rules, assignments),
         )
-    show({"table": result.to_text, "csv": result.to_csv, "json": result.to_json}[style]())
+    show_result(result, style)
     if style == o.TableFormat.CSV and result.meta["caveat"]:
         print(result.meta["caveat"], file=sys.stderr)
     if result.partial and out:
@@ -110,11 +106,13 @@ def simulate(
 
 @app.command()
 def report(
-    runs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Runs saved by simulate --out.")],
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Runs saved by simulate --out, or one study.")
+    ],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: the first run's folder.")] = None,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Turn saved runs into report.html, charts and tables.
+    """Turn saved runs, or a study, into report.html, charts and tables.
 
     Several runs are shown side by side.
 
@@ -147,6 +145,9 @@ def replay(
     roles: o.Roles = None,
     policy: o.Policy = None,
     lineup: o.Lineup = None,
+    skill: o.Skill = None,
+    start: o.Start = None,
+    debug: o.Debug = False,
     rules: o.Rules = None,
     assignments: o.Set = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the game's record here.")] = None,
@@ -161,16 +162,19 @@ def replay(
     """
     from islandsim.terminal.replaying import Wish, show_replays
 
-    cell = _given(difficulty=difficulty, players=players, roles=roles, policy=policy, lineup=lineup)
-    cell |= _given(seed=seed, game_number=game_number)
-    wish = Wish(source, file, cell, _rules(rules, assignments), _given(find=find, where=where))
+    cell = o.given(difficulty=difficulty, players=players, roles=roles, policy=policy, lineup=lineup)
+    cell |= o.given(skill=skill, start=start, debug=debug or None, seed=seed, game_number=game_number)
+    wish = Wish(source, file, cell, o.rules_arguments(rules, assignments), o.given(find=find, where=where))
     show_replays(wish, out, overwrite, style)
 
 
 @app.command()
 def moves(
     file: Annotated[
-        Path, typer.Argument(help="JSON: one position, or one on each line. - is standard input.")
+        Path,
+        typer.Argument(
+            help="A position in TOML or JSON, or JSON with one on each line. - is standard input."
+        ),
     ],
     rules: o.Rules = None,
     assignments: o.Set = None,
@@ -185,11 +189,43 @@ def moves(
     from islandsim.terminal.console import show, watching
 
     with watching() as watcher:
-        found = legal_moves(file, watcher=watcher, **_rules(rules, assignments))
+        found = legal_moves(file, watcher=watcher, **o.rules_arguments(rules, assignments))
     if style == o.TextFormat.JSON:
         show("\n".join(map(to_json, found)))
     else:
         show("\n\n".join("\n".join(legal) or "No moves: the game is over." for legal in found))
+
+
+@app.command()
+def advise(
+    position: Annotated[Path, typer.Argument(help="A Forbidden Island position, in TOML or JSON.")],
+    plans: Annotated[int, typer.Option(metavar="N", help="How many plans to weigh.")] = 5,
+    policy: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who plays on after the plan. Default: planner.")
+    ] = None,
+    skill: o.Skill = None,
+    games: Annotated[int | None, typer.Option(metavar="N", help="Games from each plan.")] = None,
+    seed: o.Seed = None,
+    rules: o.Rules = None,
+    assignments: o.Set = None,
+    workers: o.Workers = None,
+    style: o.Format = o.TableFormat.TABLE,
+) -> None:
+    """List the best plans for a position, with their chances of winning.
+
+    Example: islandsim advise examples/position.toml
+    """
+    from islandsim.api import advice
+    from islandsim.terminal.console import show_result, watching
+
+    with watching() as watcher:
+        flags = o.given(policy=policy, skill=skill, games=games, seed=seed, workers=workers)
+        result = advice.advise(
+            position, plans=plans, watcher=watcher, **flags, **o.rules_arguments(rules, assignments)
+        )
+    show_result(result, style)
+    if result.meta["partial"]:
+        raise KeyboardInterrupt
 
 
 @app.command()
@@ -199,10 +235,15 @@ def train(
     policy: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="The policy to start from.")] = None,
     difficulty: o.Difficulty = None,
     players: o.Players = None,
-    generations: Annotated[int, typer.Option(metavar="N", help="Steps of the search.")] = 100,
-    population: Annotated[int, typer.Option(metavar="N", help="Candidates in a generation.")] = 32,
-    games: Annotated[int, typer.Option(metavar="N", help="Games in each cell, for each candidate.")] = 300,
-    step: Annotated[float, typer.Option(help="How far the first candidates stray; 0.3 is about 30%.")] = 0.3,
+    generations: Annotated[int | None, typer.Option(metavar="N", help="Steps of the search.")] = None,
+    population: Annotated[int | None, typer.Option(metavar="N", help="Candidates in a generation.")] = None,
+    games: Annotated[
+        int | None, typer.Option(metavar="N", help="Games in each cell, for each candidate.")
+    ] = None,
+    step: Annotated[
+        float | None, typer.Option(help="How far the weights stray at first; 0.3 is about 30%.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with interrupted training.")] = False,
     seed: o.Seed = None,
     rules: o.Rules = None,
     assignments: o.Set = None,
@@ -210,9 +251,10 @@ def train(
     overwrite: o.Overwrite = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
-    """Tune a policy's weights by CMA-ES.
+    """Tune a policy's weights, a plug-in's too, and test them on fresh deals.
 
-    --rules may be a list, to tune for several at once. Ctrl-C saves the weights reached so far.
+    --rules may be a list, to tune for several at once. The defaults of the search suit the policy.
+    Ctrl-C saves the weights reached so far.
 
     Example: islandsim train --set hand_limit=4 --out small-hands.toml
     """
@@ -220,7 +262,7 @@ def train(
     from islandsim.reports.text import aligned, rate_columns
     from islandsim.terminal.console import show_frame, watching
 
-    with watching() as watcher:
+    with watching("generations") as watcher:
         result = training.train(
             game,
             out=out,
@@ -233,13 +275,16 @@ def train(
             step=step,
             seed=seed,
             workers=workers,
+            resume=resume,
             overwrite=overwrite,
             watcher=watcher,
-            **_rules(rules, assignments),
+            **o.rules_arguments(rules, assignments),
         )
-        how = result.weights.training
-        watcher.notice(f"Wrote {out} after {how['generations']} generations with seed {how['seed']}.")
     if result.partial:
+        done = result.weights.training["generations"]
+        print(
+            f"Wrote {out} after {done} generations. To go on, add --resume to the command.", file=sys.stderr
+        )
         raise KeyboardInterrupt
     test = result.test
     columns = {
@@ -270,26 +315,9 @@ def board(
     print(boards.board(name, out=out, overwrite=overwrite))
 
 
-@app.command()
-def policies(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
-    """List the built-in policies.
-
-    Example: islandsim policies
-    """
-    from islandsim.terminal.listing import show_policies
-
-    show_policies(game, style)
-
-
-@app.command()
-def rules(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
-    """List the settings, presets and layouts.
-
-    Example: islandsim rules
-    """
-    from islandsim.terminal.listing import show_settings
-
-    show_settings(game, style)
+app.add_typer(studies.commands)
+app.add_typer(listing_commands.policies)
+app.add_typer(listing_commands.rules)
 
 
 def _run() -> int | str | None:

@@ -14,12 +14,14 @@ from islandsim.simulator.errors import InputError
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.board import SHIPPED
 from islandsim.simulator.fireball_island.cell import Cell
+from islandsim.simulator.fireball_island.levers import LEVERS
 from islandsim.simulator.fireball_island.rules import build_rules
 from islandsim.simulator.fireball_island.settings import Settings
 from islandsim.simulator.policy import Policy
 
 Lineup = tuple[Policy, ...]
 TRAINING_DIFFICULTY = "normal"
+RIVALS = ("balanced", "photographer", "collector")
 
 
 def _round_robin(pool: Sequence[Policy], counts: list[int]) -> Iterator[Lineup]:
@@ -30,18 +32,15 @@ def _round_robin(pool: Sequence[Policy], counts: list[int]) -> Iterator[Lineup]:
 
 
 def _lineups(grid: Grid) -> list[Lineup]:
-    counts, names = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS), items("lineup", grid.lineup)
-    if not names:
-        return list(_round_robin(grid.policies(CATALOGUE, list(CATALOGUE.policies)), counts))
-    if grid.policy is not None:
-        raise InputError(
-            "--lineup seats one table, and --policy picks who plays a round robin. Give one of them."
-        )
-    if not p.MIN_PLAYERS <= len(names) <= p.MAX_PLAYERS:
-        raise InputError(f"A table seats {p.MIN_PLAYERS} to {p.MAX_PLAYERS}, but --lineup has {len(names)}.")
-    if counts not in ([], [len(names)]):
-        raise InputError(f"--lineup already seats {len(names)} players. Leave --players out.")
-    return [tuple(grid.find_policies(CATALOGUE, names))]
+    if names := grid.lineup_texts(p.MIN_PLAYERS, p.MAX_PLAYERS):
+        return grid.tables(CATALOGUE, names)
+    counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
+    lineups = (
+        table
+        for pool in grid.pools(CATALOGUE, list(CATALOGUE.policies))
+        for table in _round_robin(pool, counts)
+    )
+    return list({tuple(policy.label for policy in table): table for table in lineups}.values())
 
 
 def _tables(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
@@ -60,9 +59,27 @@ def _training_cells(settings: Settings, grid: Grid, start: Policy) -> Callable[[
     return lambda policy: [replace(cell, lineup=(policy, *cell.lineup[1:])) for cell in cells]
 
 
+def _study_grid(grid: Grid) -> Grid:
+    """A full table of the trained strategies, at one difficulty."""
+    grid = replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY)
+    if grid.lineup is not None:
+        return grid
+    trained = [name for name, policy in CATALOGUE.policies.items() if policy.weights]
+    return replace(grid, players=grid.players or p.MAX_PLAYERS, policy=grid.policy or trained)
+
+
+def _seat_one(grid: Grid) -> Grid:
+    """It joins the --lineup, or else the usual rivals."""
+    players, *others = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or [p.MAX_PLAYERS]
+    if others:
+        raise InputError("Strategies are compared at one table. Give one number of --players.")
+    rivals = items("lineup", grid.lineup) or RIVALS[: players - 1]
+    return replace(grid, policy=None, lineup=[*items("policy", grid.policy), *rivals])
+
+
 def _replay(cell: Cell, key: int, game_number: int) -> Replay:
     row, events = cell.chronicle(key, game_number)
-    ending = ending_of(row, [cell.lineup[entrant].name for entrant in row["entrant"][: len(cell.lineup)]])
+    ending = ending_of(row, [cell.lineup[entrant].label for entrant in row["entrant"][: len(cell.lineup)]])
     return Replay(tell_game(cell.settings, ending, events.tolist()), ending, record=None)
 
 
@@ -88,4 +105,8 @@ GAME = Game(
     },
     aliases={},
     listings={"board": dict.fromkeys(SHIPPED, "a model; `islandsim board` draws it")},
+    levers=LEVERS,
+    study_games=12_000,
+    study_grid=_study_grid,
+    seat_one=_seat_one,
 )

@@ -1,23 +1,27 @@
 """Forbidden Island as the commands see it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations, product
 
 from islandsim.api.games import Game, Replay
 from islandsim.api.grid import Grid, items
-from islandsim.api.positions import replay_record
+from islandsim.api.positions import open_position, read_position, replay_record
 from islandsim.policies.forbidden_island import CATALOGUE
+from islandsim.policies.training import Course, Learner
 from islandsim.reports.forbidden_island import summary
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.cell import ANY_TEAM, Cell
+from islandsim.simulator.forbidden_island.cell import ANY_TEAM, Cell, cell_from
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
+from islandsim.simulator.forbidden_island.levers import LEVERS
 from islandsim.simulator.forbidden_island.match import record_of
+from islandsim.simulator.forbidden_island.position import Position
 from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, Settings
 from islandsim.simulator.forbidden_island.state import build_rules
 from islandsim.simulator.names import match, repeated
 from islandsim.simulator.policy import Policy
+from islandsim.simulator.runner.threads import Watcher
 
 EVERY_TEAM = "all"
 DEFAULT_POLICY = "greedy"
@@ -47,20 +51,47 @@ def _teams(grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
     return _fixed_team(names, counts)
 
 
+def _cells_from_position(settings: Settings, grid: Grid, tables: list[tuple[Policy, ...]]) -> list[Cell]:
+    for flag in grid.given().keys() & {"difficulty", "players", "roles"}:
+        raise InputError(f"--{flag} does not apply: the position of --from decides it. Leave it out.")
+    game = open_position(settings, grid.start, Watcher())
+    if len(tables[0]) not in (1, game.state.players):
+        raise InputError(
+            f"The position has {game.state.players} players, but --lineup has {len(tables[0])}. "
+            "Name one for each."
+        )
+    return [cell_from(game.settings, game.rules, game.state, table) for table in tables]
+
+
 def _cells(settings: Settings, grid: Grid) -> list[Cell]:
-    grid.refuse("lineup", p.GAME, instead="policy")
-    difficulties = grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
-    policies, rules = grid.policies(CATALOGUE, [DEFAULT_POLICY]), build_rules(settings)
-    cells = []
-    for difficulty, (players, roles), policy in product(difficulties, _teams(grid), policies):
+    lineup = grid.lineup_texts(p.MIN_PLAYERS, p.MAX_PLAYERS)
+    tables: list[tuple[Policy, ...]] = (
+        grid.tables(CATALOGUE, lineup)
+        if lineup
+        else [(one,) for one in grid.policies(CATALOGUE, [DEFAULT_POLICY])]
+    )
+    if grid.start is not None:
+        return _cells_from_position(settings, grid, tables)
+    difficulties, rules = (
+        grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES),
+        build_rules(settings),
+    )
+    teams, cells = _teams(replace(grid, players=len(lineup)) if lineup else grid), []
+    for difficulty, (players, roles), table in product(difficulties, teams, tables):
         settings.check_start(difficulty, players)
-        cells.append(Cell(settings, rules, difficulty, players, roles, policy))
+        cells.append(Cell(settings, rules, difficulty, players, roles, table))
     return cells
 
 
 def _training_cells(settings: Settings, grid: Grid, _start: Policy) -> Callable[[Policy], list[Cell]]:
     cells = _cells(settings, grid)
-    return lambda policy: [replace(cell, policy=policy) for cell in cells]
+    return lambda policy: [replace(cell, policies=(policy,)) for cell in cells]
+
+
+def _self_play(course: Course, cells: Sequence[Cell]) -> Learner:
+    from islandsim.policies.forbidden_island.value.learning import SelfPlay
+
+    return SelfPlay(course, lambda _generation: cells)
 
 
 def _replay(cell: Cell, key: int, game_number: int) -> Replay:
@@ -90,4 +121,9 @@ GAME = Game(
     },
     aliases=DIFFICULTY_ALIASES,
     listings={"layout": LAYOUTS},
+    levers=LEVERS,
+    study_games=60_000,
+    ladder=(DEFAULT_POLICY, "planner", "master"),
+    self_play=_self_play,
+    position=lambda source: Position.read(source) if isinstance(source, dict) else read_position(source),
 )

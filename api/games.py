@@ -10,11 +10,14 @@ import pandas as pd
 
 from islandsim.api.grid import Grid
 from islandsim.policies.catalogue import Catalogue
+from islandsim.policies.training import Course, Learner
 from islandsim.reports.tallies import Tallies
+from islandsim.simulator.errors import InputError
 from islandsim.simulator.names import match
 from islandsim.simulator.policy import Policy
 from islandsim.simulator.rulebook import GameSettings, Rulebook, load_rulebook
 from islandsim.simulator.runner.cell import Cell, Tally
+from islandsim.simulator.studies.figures import Levers
 
 if TYPE_CHECKING:
     from islandsim.reports.chart import Analysis
@@ -50,6 +53,15 @@ class Game:
     examples: Mapping[str, Sequence[str]]  # for `replay --find`: conditions on the per-game columns
     aliases: Mapping[str, str]  # other names for its difficulties
     listings: Mapping[str, Mapping[str, str]]  # what `rules` lists besides the settings
+    levers: Levers
+    study_games: int  # for each rule set of a sweep
+    ladder: Sequence[str] = ()  # policies, each stronger than the last
+    study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless told
+    seat_one: Callable[[Grid], Grid] = lambda grid: grid  # the table at which one --policy is measured
+    self_play: Callable[[Course, Sequence[Any]], Learner] | None = (
+        None  # trains a policy's network in these cells
+    )
+    position: Callable[[Any], Any] | None = None  # reads one from a file or a dict, for --from
 
     @property
     def name(self) -> str:
@@ -59,6 +71,14 @@ class Game:
     def analysis(self) -> "Analysis":
         """The game's charts and findings. They load matplotlib, so they wait until they are wanted."""
         return import_module(f"islandsim.reports.{self.name.replace('-', '_')}.analysis").ANALYSIS
+
+    def start_from(self, source: object) -> Any:
+        """The position that --from names, if it was given."""
+        if source is None:
+            return None
+        if self.position is None:
+            raise InputError(f"{self.title} has no positions. Leave --from out.")
+        return self.position(source)
 
     def rulebook(self, rules: str | Path, changes: Mapping[str, Any] | None) -> Rulebook[GameSettings]:
         return load_rulebook(self.settings, rules, changes)

@@ -1,16 +1,17 @@
 """The lists that choose a run's cells, as every game reads them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from islandsim.policies.catalogue import Catalogue
+from islandsim.policies.catalogue import Catalogue, parse_skill, split_skill
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.names import match, quoted, repeated
-from islandsim.simulator.policy import Policy
+from islandsim.simulator.policy import FULL_SKILL, Policy
 
-Names = str | int | Path | Iterable[str | int | Path] | None  # one, several, or a comma-separated text
-LISTS = ("difficulty", "players", "roles", "policy", "lineup")
+Names = str | float | Path | Iterable[str | float | Path] | None  # one, several, or a comma-separated text
+LISTS = ("difficulty", "players", "roles", "policy", "lineup", "skill")
 
 
 def items(flag: str, names: Names) -> list[str]:
@@ -41,15 +42,58 @@ class Grid:
     roles: Names = None
     policy: Names = None
     lineup: Names = None
+    skill: Names = None
+    start: Any = None  # a position from which every game goes on, as its game reads it
+    debug: bool = False
     known: Mapping[str, Policy] = field(default_factory=dict)  # policies of a saved run, by name
 
     def given(self) -> dict[str, list[str]]:
         return {flag: names for flag in LISTS if (names := items(flag, getattr(self, flag)))}
 
-    def find_policies(self, catalogue: Catalogue, names: list[str]) -> list[Policy]:
-        if self.known.keys() >= set(names):
-            return [self.known[name] for name in names]
-        return catalogue.find_all(names)
+    def skills(self) -> list[float]:
+        asked = [parse_skill(text) for text in items("skill", self.skill)]
+        distinct("skill", [f"{skill:g}" for skill in asked])
+        return asked or [FULL_SKILL]
+
+    def find_policies(
+        self, catalogue: Catalogue, texts: list[str], skill: float = FULL_SKILL
+    ) -> list[Policy]:
+        """At `skill`, except those that are written with their own."""
+        names, own_skills = zip(*map(split_skill, texts), strict=True)
+        found = (
+            [self.known[name] for name in names]
+            if self.known.keys() >= set(names)
+            else catalogue.find_all(names)
+        )
+        return [
+            replace(policy, skill=skill if own is None else own, debug=self.debug and not policy.is_built_in)
+            for policy, own in zip(found, own_skills, strict=True)
+        ]
+
+    def tables(self, catalogue: Catalogue, texts: list[str]) -> list[tuple[Policy, ...]]:
+        """These policies at each skill that makes a difference to them."""
+        found = [tuple(self.find_policies(catalogue, texts, skill)) for skill in self.skills()]
+        return list({tuple(policy.label for policy in table): table for table in found}.values())
+
+    def pools(self, catalogue: Catalogue, default: list[str]) -> list[tuple[Policy, ...]]:
+        """The --policy list at each skill."""
+        pools = self.tables(catalogue, items("policy", self.policy) or list(self.known) or default)
+        for pool in pools:
+            distinct("policy", [policy.label for policy in pool])
+        return pools
+
+    def lineup_texts(self, fewest: int, most: int) -> list[str]:
+        """The --lineup, if there is one."""
+        names = items("lineup", self.lineup)
+        if names and self.policy is not None:
+            raise InputError(
+                "--lineup seats one table, and --policy lists who plays in turn. Give one of them."
+            )
+        if names and not fewest <= len(names) <= most:
+            raise InputError(f"A table seats {fewest} to {most}, but --lineup has {len(names)}.")
+        if names and self.player_counts(fewest, most) not in ([], [len(names)]):
+            raise InputError(f"--lineup already seats {len(names)} players. Leave --players out.")
+        return names
 
     def difficulties(self, known: Iterable[str], aliases: Mapping[str, str] | None = None) -> list[str]:
         asked = [match("difficulty", name, known, aliases) for name in items("difficulty", self.difficulty)]
@@ -64,9 +108,10 @@ class Grid:
         return [int(text) for text in asked]
 
     def policies(self, catalogue: Catalogue, default: list[str]) -> list[Policy]:
-        found = self.find_policies(catalogue, items("policy", self.policy) or list(self.known) or default)
-        distinct("policy", [policy.name for policy in found])
-        return found
+        """Each of the --policy list at each skill."""
+        return list(
+            {policy.label: policy for pool in self.pools(catalogue, default) for policy in pool}.values()
+        )
 
     def refuse(self, flag: str, game: str, instead: str) -> None:
         if getattr(self, flag) is not None:

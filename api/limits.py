@@ -36,9 +36,14 @@ def target_of(games: int | None, precision: float | None) -> Target:
         return FixedGames(whole_number("games", games or 0, 1, MAX_GAMES))
     if games is not None:
         raise InputError("--games and --precision both say when to stop. Give one of them.")
-    if not isinstance(precision, numbers.Real) or not FINEST_POINTS <= precision <= COARSEST_POINTS:
+    return Precision(points("precision", precision))
+
+
+def points(flag: str, value: float) -> float:
+    """A width in percentage points, as a fraction."""
+    if not isinstance(value, numbers.Real) or not FINEST_POINTS <= value <= COARSEST_POINTS:
         raise InputError(
-            f"--precision is in percentage points, from {FINEST_POINTS} to {COARSEST_POINTS} "
-            f"(0.5 is half a point), not {quoted(precision)}."
+            f"--{flag} is in percentage points, from {FINEST_POINTS} to {COARSEST_POINTS} "
+            f"(0.5 is half a point), not {quoted(value)}."
         )
-    return Precision(precision / 100)
+    return value / 100

@@ -2,7 +2,8 @@
 
 import hashlib
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,19 @@ from islandsim import __version__
 from islandsim.api import limits
 from islandsim.api.games import DEFAULT_GAME, Game, find_game
 from islandsim.api.grid import LISTS, Grid
-from islandsim.simulator.errors import InputError
+from islandsim.policies.catalogue import split_skill
+from islandsim.simulator.errors import InputError, PolicyError
 from islandsim.simulator.files import blaming
 from islandsim.simulator.names import match
+from islandsim.simulator.policy import SKILL_MARK, Policy
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook, value_text
-from islandsim.simulator.runner.cell import Cell, cell_key, stream_key
+from islandsim.simulator.runner.cell import Cell, Labels, cell_key, stream_key
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.targets import Target
 from islandsim.simulator.saved.manifest import Manifest, SavedPolicy, SavedRules
 
 FINGERPRINT_GAMES, FEWEST_FINGERPRINT_GAMES = 48, 3
+DEBUG_GAMES = 1
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Request:
     rules: str | Path | None = None
     changes: Mapping[str, Any] | None = None
     per_game: bool = False
+    start: str | Path | None = None  # the file of --from
 
 
 @dataclass(frozen=True)
@@ -58,22 +63,79 @@ class Plan:
     @property
     def command(self) -> str:
         """The command that repeats the run."""
-        request, words = self.request, ["islandsim", "simulate", self.game.name]
-        for flag, names in request.grid.given().items():
-            words += [f"--{flag}", ",".join(names)]
+        words = [
+            word
+            for flag, names in self.request.grid.given().items()
+            for word in (f"--{flag}", ",".join(names))
+        ]
+        return shlex.join(
+            ["islandsim", "simulate", self.game.name, *words, *self._rules_flags, *self.stop_flag]
+        )
+
+    @property
+    def _rules_flags(self) -> list[str]:
+        request = self.request
+        words = ["--from", str(request.start)] if request.start else []
         words += ["--rules", str(request.rules or self.rulebook.name)]
         for key, value in (request.changes or {}).items():
             words += ["--set", f"{key}={value_text(value)}"]
-        return shlex.join([*words, "--seed", str(self.seed), *self.stop_flag])
+        return [*words, "--seed", str(self.seed)]
+
+    def replay_command(self, labels: Labels, game_number: int) -> str:
+        """The command that shows one game, as plain Python."""
+        flags = {
+            name: value for name, value in self.request.grid.given().items() if name in ("policy", "lineup")
+        }
+        texts = [*flags.get("policy", ()), *flags.get("lineup", ())]
+        named = self.request.grid.find_policies(self.game.catalogue, texts) if texts else []
+        typed = {policy.name: split_skill(text)[0] for policy, text in zip(named, texts, strict=True)}
+        seats = [
+            label.partition(SKILL_MARK) for label in str(labels.get("lineup") or labels["policy"]).split(",")
+        ]
+        cell = (
+            {}
+            if self.request.start
+            else {name: labels.get(name) for name in ("difficulty", "players", "roles")}
+        )
+        cell["lineup" if len(seats) > 1 else "policy"] = ",".join(
+            typed.get(name, name) + mark + skill for name, mark, skill in seats
+        )
+        words = [
+            word
+            for name, value in cell.items()
+            if value not in (None, "any")
+            for word in (f"--{name}", str(value))
+        ]
+        return shlex.join(
+            [
+                "islandsim",
+                "replay",
+                self.game.name,
+                *words,
+                *self._rules_flags,
+                "--game-number",
+                str(game_number),
+                "--debug",
+            ]
+        )
+
+    @contextmanager
+    def showing_faults(self) -> Iterator[None]:
+        """Add the seed to a policy's fault, and the command that shows it."""
+        try:
+            yield
+        except PolicyError as error:
+            if error.game is None:
+                raise
+            raise PolicyError(f"{error} To see it: {self.replay_command(*error.game)}", error.game) from error
 
     def manifest(self) -> Manifest:
         """This plays a few games, so the cells must be prepared."""
         request, rulebook = self.request, self.rulebook
         grid = request.grid.given()
         for flag in grid.keys() & {"policy", "lineup"}:
-            grid[flag] = [
-                policy.name for policy in request.grid.find_policies(self.game.catalogue, grid[flag])
-            ]
+            found = zip(request.grid.find_policies(self.game.catalogue, grid[flag]), grid[flag], strict=True)
+            grid[flag] = [policy.name + text.removeprefix(split_skill(text)[0]) for policy, text in found]
         return Manifest(
             version=__version__,
             command=self.command,
@@ -83,6 +145,7 @@ class Plan:
             precision=request.precision and float(request.precision),
             per_game=request.per_game,
             grid=grid,
+            start=request.grid.start and request.grid.start.model_dump(),
             rules=SavedRules(
                 name=rulebook.name, preset=rulebook.preset, settings=rulebook.settings.model_dump()
             ),
@@ -94,9 +157,8 @@ class Plan:
         saved: dict[str, SavedPolicy] = {}
         for cell in self.cells:
             for policy in (policy for policy in cell.policies if policy.name not in saved):
-                built_in, weights = self.game.catalogue.base_name(policy), dict(policy.weights)
                 saved[policy.name] = SavedPolicy(
-                    built_in=built_in, weights=weights, fingerprint=_fingerprint(cell)
+                    built_in=policy.source, weights=dict(policy.weights), fingerprint=_fingerprint(cell)
                 )
         return saved
 
@@ -106,9 +168,11 @@ def _slowness(cell: Cell) -> int:
 
 
 def _fingerprint(cell: Cell) -> str:
-    rows = cell.play(
-        stream_key("fingerprint"), 0, max(FEWEST_FINGERPRINT_GAMES, FINGERPRINT_GAMES // _slowness(cell))
-    )
+    games = max(FEWEST_FINGERPRINT_GAMES, FINGERPRINT_GAMES // _slowness(cell))
+    try:
+        rows = cell.play(stream_key("fingerprint"), 0, games)
+    except PolicyError:
+        return ""  # the run itself will show the fault, in a game that can be replayed
     played = rows["turns"].tolist(), [round(float(rate), 6) for rate in cell.win_rates(cell.tally(rows))]
     return hashlib.sha256(repr(played).encode()).hexdigest()[:16]
 
@@ -116,9 +180,16 @@ def _fingerprint(cell: Cell) -> str:
 def new_plan(request: Request, rulebook: Rulebook[GameSettings] | None = None) -> Plan:
     game = find_game(request.game or DEFAULT_GAME)
     rulebook = rulebook or game.rulebook(request.rules or DEFAULT_PRESET, request.changes)
+    if request.start is not None:
+        request = replace(request, grid=replace(request.grid, start=game.start_from(request.start)))
+    if request.grid.start and request.grid.start.layout:
+        rulebook = rulebook.changed({"layout": request.grid.start.layout})
     cells = game.cells(rulebook.settings, request.grid)
     if request.games is None and request.precision is None:
-        request = replace(request, games=game.default_games // max(map(_slowness, cells)))
+        request = replace(
+            request,
+            games=DEBUG_GAMES if request.grid.debug else game.default_games // max(map(_slowness, cells)),
+        )
     target = limits.target_of(request.games, request.precision)
     return Plan(request, game, rulebook, cells, limits.seed_or_new(request.seed), target)
 
@@ -127,6 +198,13 @@ def saved_rulebook(game: Game, saved: Manifest) -> Rulebook[GameSettings]:
     with blaming("The run's rules"):
         preset = match("preset", saved.rules.preset, game.settings.presets)
         return Rulebook(saved.rules.name, preset, game.settings.parse(saved.rules.settings))
+
+
+def _saved_policies(game: Game, saved: Manifest) -> dict[str, Policy]:
+    return {
+        name: replace(game.catalogue.code_of(policy.built_in), name=name, weights=policy.weights)
+        for name, policy in saved.upgraded(game.catalogue.former_names).policies.items()
+    }
 
 
 def plan_from(saved: Manifest, request: Request) -> Plan:
@@ -138,19 +216,17 @@ def plan_from(saved: Manifest, request: Request) -> Plan:
         )
     given = request.grid.given()
     # Where the policies are not named anew, the saved weights play, and their files need not exist.
-    known = (
-        {}
-        if given.keys() & {"policy", "lineup"}
-        else {
-            name: replace(game.catalogue.find(policy.built_in), name=name, weights=policy.weights)
-            for name, policy in saved.policies.items()
-        }
-    )
+    known = {} if given.keys() & {"policy", "lineup"} else _saved_policies(game, saved)
     keeps_target = request.games is None and request.precision is None
     filled = replace(
         request,
         game=game.name,
-        grid=Grid(**{flag: (saved.grid | given).get(flag) for flag in LISTS}, known=known),
+        grid=Grid(
+            **{flag: (saved.grid | given).get(flag) for flag in LISTS},
+            start=game.start_from(saved.start),
+            debug=request.grid.debug,
+            known=known,
+        ),
         games=saved.games if keeps_target else request.games,
         precision=saved.precision if keeps_target else request.precision,
         seed=saved.seed if request.seed is None else request.seed,

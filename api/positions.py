@@ -6,7 +6,9 @@ from typing import Any
 
 from islandsim.api.games import Replay
 from islandsim.reports.forbidden_island.board import tell_game
-from islandsim.simulator.files import blaming, read_json_values
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import blaming, read_json_or_toml, read_json_values
+from islandsim.simulator.forbidden_island import stepping
 from islandsim.simulator.forbidden_island.match import Match, prepare_stepping
 from islandsim.simulator.forbidden_island.position import GameRecord, Position
 from islandsim.simulator.forbidden_island.settings import Settings
@@ -24,14 +26,34 @@ def legal_moves(
     changes: Mapping[str, Any] | None = None,
     watcher: Watcher | None = None,
 ) -> list[list[str]]:
-    """Every legal move of each position in a JSON file."""
+    """Every legal move of each position in a JSON file, or of the one in a TOML file."""
     settings, found = load_rulebook(Settings, rules, changes).settings, []
-    values = list(read_json_values(Path(file)))
+    values = read_json_or_toml(Path(file))
     compile_first(prepare_stepping, watcher or Watcher())
-    for line, value in values:
-        with blaming(f"{file}, line {line}"):
+    for place, value in values:
+        with blaming(place):
             found.append(Match.resumed(settings, Position.read(value)).legal_moves())
     return found
+
+
+def read_position(file: str | Path) -> Position:
+    (place, value), *others = read_json_or_toml(Path(file))
+    if others:
+        raise InputError(f"{file} holds {len(others) + 1} positions. Give a file with one.")
+    with blaming(place):
+        return Position.read(value)
+
+
+def open_position(settings: Settings, source: str | Path | Position, watcher: Watcher) -> Match:
+    """A game that is still to be played on."""
+    position = source if isinstance(source, Position) else read_position(source)
+    with blaming("The position" if isinstance(source, Position) else str(source)):
+        position.check(settings)
+        compile_first(stepping.resume.compiled, watcher)
+        game = Match.resumed(settings, position)
+        if outcome := game.position().outcome:
+            raise InputError(f"This game is already over ({outcome}). Give a position from before its end.")
+    return game
 
 
 def replay_record(settings: Settings, record: GameRecord) -> Replay:

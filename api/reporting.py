@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from islandsim.api.result import Result
 from islandsim.api.saving import load
+from islandsim.api.studies.study import Study, is_study, load_study
 from islandsim.reports.page import PAGE_NAME, Part, render
 from islandsim.reports.published import publish
+from islandsim.reports.studies import page as study_page
 from islandsim.reports.tallies import Run
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.threads import Watcher
@@ -34,8 +37,17 @@ def named_runs(sources: Sequence[Source]) -> list[tuple[Result, Run]]:
     ]
 
 
+def _report_study(source: Study | str | Path, out: str | Path | None, *, overwrite: bool) -> Path:
+    study = source if isinstance(source, Study) else load_study(source)
+    folder = study.folder if out is None else Path(out).expanduser()
+    if folder is None:
+        raise InputError("This study was not saved, so say where its report goes, with out=FOLDER.")
+    publish(folder, study_page.render(study), overwrite=overwrite)
+    return folder / PAGE_NAME
+
+
 def report(
-    *runs: Source | Sequence[Source],
+    *runs: Source | Study | Sequence[Source | Study],
     out: str | Path | None = None,
     overwrite: bool = False,
     watcher: Watcher | None = None,
@@ -44,7 +56,12 @@ def report(
 
     An earlier report there is replaced. Any other file in the way is replaced only with `overwrite`.
     """
-    named = named_runs([source for run in runs for source in as_list(run)])
+    sources: list[Any] = [one for run in runs for one in ([run] if isinstance(run, Study | Source) else run)]
+    if any(isinstance(one, Study) or (not isinstance(one, Result) and is_study(one)) for one in sources):
+        if len(sources) > 1:
+            raise InputError("A study has a report to itself. Name it alone.")
+        return _report_study(sources[0], out, overwrite=overwrite)
+    named = named_runs(sources)
     folder = named[0][0].folder if out is None else Path(out).expanduser()
     if folder is None:
         raise InputError("This run was not saved, so say where its report goes, with out=FOLDER.")

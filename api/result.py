@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -14,11 +15,21 @@ from islandsim.api.plan import Plan
 from islandsim.reports import text
 from islandsim.reports.tallies import CellCounts, Run, Tallies
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.policy import FULL_SKILL, SKILL_MARK
 from islandsim.simulator.rulebook import GameSettings, Rulebook
 from islandsim.simulator.runner.course import Job
 
 FORMAT_VERSION = 1
-FULL_SKILL = 1.0
+
+
+def _skill(label: str) -> float:
+    """Of a mixed table: the mean over its seats."""
+    return fmean(float(seat.partition(SKILL_MARK)[2] or FULL_SKILL) for seat in label.split(","))
+
+
+def _name(label: str) -> str:
+    """A mixed table keeps its seats' skills in its name."""
+    return label if "," in label else label.partition(SKILL_MARK)[0]
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,27 +60,34 @@ class Result:
         }
 
     @cached_property
-    def rows(self) -> pd.DataFrame:
-        """The results. Each row says what it is, so that rows of different runs can be pooled."""
+    def _labelled_rows(self) -> pd.DataFrame:
+        """A policy goes by its label here, so that tables and charts keep its skills apart."""
+        figures = self.game.rows(self.tallies)
         identity: dict[str, Any] = {
             "game": self.game.name,
             "rules": self.rulebook.name,
             "changes": self.rulebook.changes,
             "layout": self.rulebook.settings.layout_name,
             "seed": self.seed,
-            "skill": FULL_SKILL,
+            "skill": figures["policy"].map(_skill),
         }
-        figures = self.game.rows(self.tallies)
         return figures.assign(**identity, partial=self.partial)[[*identity, *figures.columns, "partial"]]
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The results. Each row says what it is, so that rows of different runs can be pooled."""
+        return self._labelled_rows.assign(policy=self._labelled_rows["policy"].map(_name))
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Further views of the same games, by name."""
-        return self.game.tables(self.rows, self.tallies)
+        return self.game.tables(self._labelled_rows, self.tallies)
 
     def as_run(self, name: str = "") -> Run:
         """This result as reports take it."""
-        return Run(name, self.rulebook, self.rows, self.tallies, self.meta | {"command": self.command})
+        return Run(
+            name, self.rulebook, self._labelled_rows, self.tallies, self.meta | {"command": self.command}
+        )
 
     def chart_data(self, name: str) -> pd.DataFrame:
         """The table behind one of `islandsim.charts`, by that function's name."""
@@ -92,7 +110,7 @@ class Result:
             f"{self.meta['games']:,} games in {self.play_seconds:.1f} s"
         )
         partial = ["PARTIAL: interrupted before every game was played."] if self.partial else []
-        body = self.game.readout(self.rows, self.tables)
+        body = self.game.readout(self._labelled_rows, self.tables)
         return "\n".join([*partial, heading, "", body, self.meta["caveat"]]).rstrip()
 
     def to_csv(self) -> str:

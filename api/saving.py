@@ -18,7 +18,7 @@ from islandsim.simulator.saved.manifest import Manifest
 
 def checked_against(saved: Manifest, plan: Plan, folder: Path) -> Manifest:
     """The saved manifest with the plan's target, or a refusal that names the first difference."""
-    new = plan.manifest()
+    saved, new = saved.upgraded(plan.game.catalogue.former_names), plan.manifest()
     if difference := next(saved.differences(new), None):
         raise InputError(
             f"This is not the run in {folder}: {difference}. Leave that flag out, or start a new run."
@@ -84,7 +84,8 @@ def simulate_into(
         plan = plan_from(saved, request) if saved else plan or new_plan(request)
         for warning in plan.rulebook.settings.warnings():
             watcher.notice(warning)
-        return _play_into(folder, plan, saved, workers, watcher)
+        with plan.showing_faults():
+            return _play_into(folder, plan, saved, workers, watcher)
 
 
 def load(folder: str | Path) -> Result:

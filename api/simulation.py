@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from islandsim.api import limits
-from islandsim.api.games import DEFAULT_GAME, Replay, find_game
+from islandsim.api.games import DEFAULT_GAME, Replay
 from islandsim.api.grid import Grid, Names
 from islandsim.api.plan import Request, new_plan
 from islandsim.api.result import Result, result_of
@@ -23,6 +23,9 @@ def simulate(
     roles: Names = None,
     policy: Names = None,
     lineup: Names = None,
+    skill: Names = None,
+    start: str | Path | None = None,
+    debug: bool = False,
     games: int | None = None,
     precision: float | None = None,
     seed: int | None = None,
@@ -35,21 +38,14 @@ def simulate(
     per_game: bool = False,
     watcher: Watcher | None = None,
 ) -> Result:
-    """Play every cell of the grid. The names and defaults are the command's; `changes` is `--set`.
+    """Play every cell of the grid. The names and defaults are the command's; `changes` is `--set`,
+    and `start` is `--from`.
 
     After Ctrl-C the result holds the games finished so far, and is marked partial.
     """
-    request = Request(
-        game,
-        Grid(difficulty, players, roles, policy, lineup),
-        games,
-        precision,
-        seed,
-        rules,
-        changes,
-        per_game,
-    )
-    workers, watcher = limits.workers_or_all(workers), watcher or Watcher()
+    grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
+    request = Request(game, grid, games, precision, seed, rules, changes, per_game, start)
+    workers, watcher = 1 if debug else limits.workers_or_all(workers), watcher or Watcher()
     if out is not None:
         from islandsim.api.saving import simulate_into  # Parquet is slow to import
 
@@ -64,7 +60,8 @@ def simulate(
     for warning in plan.rulebook.settings.warnings():
         watcher.notice(warning)
     jobs = plan.jobs()
-    timing = run_jobs(jobs, plan.target, workers, watcher)
+    with plan.showing_faults():
+        timing = run_jobs(jobs, plan.target, workers, watcher)
     return result_of(plan, jobs, timing.seconds, timing.interrupted, plan.command)
 
 
@@ -78,15 +75,17 @@ def replay(
     roles: Names = None,
     policy: Names = None,
     lineup: Names = None,
+    skill: Names = None,
+    start: str | Path | None = None,
+    debug: bool = False,
     rules: str | Path = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     watcher: Watcher | None = None,
 ) -> Replay:
     """The game that `simulate` plays as number `game_number`, from 0, of one cell under this seed."""
-    played = find_game(game)
-    cell, *others = played.cells(
-        played.rulebook(rules, changes).settings, Grid(difficulty, players, roles, policy, lineup)
-    )
+    grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
+    plan = new_plan(Request(game, grid, seed=seed, rules=rules, changes=changes, start=start))
+    cell, *others = plan.cells
     if others:
         varying = [
             name for name, value in cell.labels().items() if any(o.labels()[name] != value for o in others)
@@ -95,6 +94,6 @@ def replay(
         raise InputError(
             f"A game belongs to one cell, and these flags leave {len(others) + 1}. Choose one {flags}."
         )
-    key = cell_key(limits.seed_or_new(seed), cell)
+    key = cell_key(plan.seed, cell)
     number = limits.whole_number("game-number", game_number, 0, limits.MAX_GAMES)
-    return compile_first(lambda: played.replay(cell, key, number), watcher or Watcher())
+    return compile_first(lambda: plan.game.replay(cell, key, number), watcher or Watcher())

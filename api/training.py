@@ -1,7 +1,10 @@
 """Tune a policy's weights, test them on fresh deals, and save them."""
 
+import hashlib
+import json
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -9,15 +12,18 @@ from typing import Any
 import pandas as pd
 
 from islandsim.api import limits
-from islandsim.api.games import DEFAULT_GAME, find_game
+from islandsim.api.games import DEFAULT_GAME, Game, find_game
 from islandsim.api.grid import Grid, Names, items
-from islandsim.policies.training import Effort, Trainer
+from islandsim.policies import training
+from islandsim.policies.evolution import CellsFor, Evolution
+from islandsim.policies.training import Checkpoint, Course, Effort, Learner
 from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import check_writable
 from islandsim.simulator.intervals import wilson
 from islandsim.simulator.policy import Policy
-from islandsim.simulator.rulebook import DEFAULT_PRESET
+from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook
+from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.targets import FixedGames
 from islandsim.simulator.runner.threads import Watcher, run_step
 
@@ -25,6 +31,10 @@ MIN_POPULATION, MAX_POPULATION = 4, 1000
 MAX_GENERATIONS = 100_000
 MAX_STEP = 3
 TEST_GAMES_FACTOR = 40  # times the games that one candidate gets
+FASTEST_TESTED = 100  # a policy slower than this gets fewer test games, in proportion
+BUILT_IN_EFFORT = Effort(generations=100, population=32, games=300, step=0.3)
+PLUG_IN_EFFORT = Effort(generations=30, population=12, games=100, step=0.5)
+NETWORK_EFFORT = Effort(generations=200, population=MIN_POPULATION, games=160, step=0.1)
 
 
 @dataclass(frozen=True)
@@ -34,23 +44,74 @@ class Training:
     partial: bool
 
 
-def _effort(generations: int, population: int, games: int, step: float) -> Effort:
-    if not 0 < step <= MAX_STEP:
-        raise InputError(f"--step must be over 0 and at most {MAX_STEP}, not {step:g}.")
-    return Effort(
-        limits.whole_number("generations", generations, 1, MAX_GENERATIONS),
-        limits.whole_number("population", population, MIN_POPULATION, MAX_POPULATION),
-        limits.whole_number("games", games, 1, limits.MAX_GAMES),
-        step,
+def _has_network(policy: Policy) -> bool:
+    return any(isinstance(value, str) for value in policy.weights.values())
+
+
+def usual_effort(policy: Policy) -> Effort:
+    return (
+        NETWORK_EFFORT if _has_network(policy) else BUILT_IN_EFFORT if policy.is_built_in else PLUG_IN_EFFORT
     )
 
 
-def _test(trainer: Trainer, name: str, policy: Policy) -> dict[str, Any]:
-    jobs = trainer.jobs(policy, "test")
-    run_step(jobs, FixedGames(trainer.effort.games * TEST_GAMES_FACTOR), trainer.workers)
+def learner_for(game: Game, course: Course, cells_for: CellsFor) -> Learner:
+    if game.self_play and _has_network(course.start):
+        return game.self_play(course, cells_for(course.start))
+    return Evolution(course, cells_for)
+
+
+def _effort(policy: Policy, **given: Any) -> Effort:
+    effort = replace(
+        usual_effort(policy), **{name: value for name, value in given.items() if value is not None}
+    )
+    if not 0 < effort.step <= MAX_STEP:
+        raise InputError(f"--step must be over 0 and at most {MAX_STEP}, not {effort.step:g}.")
+    return Effort(
+        limits.whole_number("generations", effort.generations, 1, MAX_GENERATIONS),
+        limits.whole_number("population", effort.population, MIN_POPULATION, MAX_POPULATION),
+        limits.whole_number("games", effort.games, 1, limits.MAX_GAMES),
+        effort.step,
+    )
+
+
+def _test(course: Course, cells_for: CellsFor, name: str, policy: Policy) -> dict[str, Any]:
+    jobs = [Job(cell, course.key("test", number)) for number, cell in enumerate(cells_for(policy))]
+    each = course.effort.games * TEST_GAMES_FACTOR // max(1, policy.slowness // FASTEST_TESTED)
+    run_step(jobs, FixedGames(max(each, 1)), course.workers)
     games, rate = sum(job.games for job in jobs), fmean(job.win_rates()[0] for job in jobs)
     low, high = wilson(rate, games)
     return {"weights": name, "games": games, "win_rate": rate, "ci_low": low, "ci_high": high}
+
+
+def _checkpoint(out: Path, decisive: object, *, resume: bool, overwrite: bool) -> Checkpoint:
+    if out.suffix.lower() != ".toml":
+        raise InputError(f"--out must end in .toml, so that --policy can read it, not {out.name}.")
+    if resume and overwrite:
+        raise InputError("--resume goes on with the training, and --overwrite starts anew. Give one of them.")
+    path = out.with_suffix(".progress.npz")
+    if path.exists() and not resume and not overwrite:
+        raise InputError(
+            f"{path} holds unfinished training. Add --resume to go on, or --overwrite to start anew."
+        )
+    check_writable(out, overwrite=overwrite or resume)
+    return Checkpoint(path, hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest())
+
+
+def _source_from(folder: Path, policy: Policy) -> str:
+    """A plug-in is named relative to the weights file, so that the two can move together."""
+    try:
+        return (
+            policy.source
+            if policy.is_built_in
+            else Path(os.path.relpath(policy.source, folder.resolve())).as_posix()
+        )
+    except ValueError:  # on another drive
+        return policy.source
+
+
+def _how(rulebooks: Sequence[Rulebook[GameSettings]], course: Course, done: int) -> dict[str, Any]:
+    rules = {"rules": [book.preset for book in rulebooks], "changes": [book.changes for book in rulebooks]}
+    return rules | {"seed": course.seed, **asdict(course.effort), "generations": done}
 
 
 def train(
@@ -60,14 +121,15 @@ def train(
     policy: str | None = None,
     difficulty: Names = None,
     players: Names = None,
-    generations: int = 100,
-    population: int = 32,
-    games: int = 300,
-    step: float = 0.3,
+    generations: int | None = None,
+    population: int | None = None,
+    games: int | None = None,
+    step: float | None = None,
     seed: int | None = None,
     rules: str | Path | Sequence[str | Path] = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    resume: bool = False,
     overwrite: bool = False,
     watcher: Watcher | None = None,
 ) -> Training:
@@ -75,37 +137,42 @@ def train(
 
     With several `rules`, one set of weights is tuned for all of them together.
     """
-    played, out = find_game(game), Path(out).expanduser()
+    played, out, watcher = find_game(game), Path(out).expanduser(), watcher or Watcher()
     rulebooks = [played.rulebook(name, changes) for name in items("rules", rules)]
-    start = played.catalogue.find(policy or played.trained_policy)
+    start = played.catalogue.find(str(policy or played.trained_policy))
     if not start.weights:
-        raise InputError(f"{start.name} has no weights to train. Try --policy {played.trained_policy}.")
-    if out.suffix.lower() != ".toml":
-        raise InputError(f"--out must end in .toml, so that --policy can read it, not {out.name}.")
-    check_writable(out, overwrite=overwrite)
+        cure = (
+            f"Try --policy {played.trained_policy}"
+            if start.is_built_in
+            else "Add some, as in (game, move, shoring=100)"
+        )
+        raise InputError(f"{start.name} has no weights to train. {cure}.")
     grids = [played.training_cells(book.settings, Grid(difficulty, players), start) for book in rulebooks]
-    effort, seed = _effort(generations, population, games, step), limits.seed_or_new(seed)
-    trainer = Trainer(
-        lambda one: [cell for grid in grids for cell in grid(one)],
-        effort,
-        seed,
-        limits.workers_or_all(workers),
-        watcher or Watcher(),
-    )
-    tuned, done = trainer.train(start)
-    how = {
-        "rules": [book.preset for book in rulebooks],
-        "changes": [book.changes for book in rulebooks],
-        "seed": seed,
-        **asdict(effort),
-        "generations": done,
-    }
+
+    def cells_for(one: Policy) -> list[Any]:
+        return [cell for grid in grids for cell in grid(one)]
+
+    effort = _effort(start, generations=generations, population=population, games=games, step=step)
+    tables = [cell.labels() for cell in cells_for(start)]
+    decisive = [
+        dict(start.weights),
+        [book.settings.model_dump() for book in rulebooks],
+        tables,
+        asdict(effort),
+    ]
+    checkpoint = _checkpoint(out, decisive, resume=resume, overwrite=overwrite)
+    seed = checkpoint.seed(seed) if resume else limits.seed_or_new(seed)
+    course = Course(start, effort, seed, limits.workers_or_all(workers))
+    learner = learner_for(played, course, cells_for)
+    done = training.train(learner, watcher, checkpoint, resume=resume)
+    tuned, how = learner.policy(), _how(rulebooks, course, done)
     file = WeightsFile(
-        game=played.name, policy=played.catalogue.base_name(start), training=how, weights=dict(tuned.weights)
+        game=played.name, policy=_source_from(out.parent, start), training=how, weights=dict(tuned.weights)
     )
     file.write(out)
     if done < effort.generations:
         return Training(file, pd.DataFrame(), partial=True)
-    return Training(
-        file, pd.DataFrame([_test(trainer, "before", start), _test(trainer, "after", tuned)]), partial=False
-    )
+    watcher.notice(f"Wrote {out} after {done} generations with seed {seed}. Testing it on fresh deals.")
+    test = pd.DataFrame([_test(course, cells_for, "before", start), _test(course, cells_for, "after", tuned)])
+    checkpoint.path.unlink()
+    return Training(file, test, partial=False)

@@ -67,6 +67,8 @@ def speed() -> None:
         "passive": "--policy passive --games 100000",
         "random": "--policy random --games 20000",
         "greedy": "--policy greedy --games 10000",
+        "planner": "--policy planner --games 1500",
+        "master": "--policy master --games 20",
         "four balanced": f"{FOUR_BALANCED} --games 24000",
     }.items():
         report(f"{name}, games/s on one core", lambda a=arguments: simulate(f"{a} --workers 1").speed, ",.0f")

@@ -102,39 +102,51 @@ class Panel:
         sentences += dict.fromkeys(run.meta["caveat"] for run in self.runs)
         return " ".join([*sentences, "PARTIAL run." * any(run.meta["partial"] for run in self.runs)]).strip()
 
-    def _note_lines(self) -> list[str]:
-        return textwrap.wrap(self.note, NOTE_CHARACTERS)
+    def _plot(self, ax: Axes) -> None:
+        self.chart.draw(ax, self.frame)
+        if self.chart.backdrop:
+            self.chart.backdrop(ax, self.runs[0])
 
     def draw(self, ax: Axes) -> Axes:
-        """Titles end at the axes' right edge, since long labels on the left move the left one."""
-        with style.house_style():
-            self.chart.draw(ax, self.frame)
-            if self.chart.backdrop:
-                self.chart.backdrop(ax, self.runs[0])
-            note = self._note_lines()
-            ax.annotate(
-                "\n".join(note),
-                (1, 1),
-                (0, 6),
-                xycoords="axes fraction",
-                textcoords="offset points",
-                ha="right",
-                va="bottom",
-                fontsize=NOTE_POINTS,
-                color=style.GREY,
-            )
-            pad = 12 + 1.25 * NOTE_POINTS * len(note)
-            ax.set_title(textwrap.fill(self.title, TITLE_CHARACTERS), loc="right", pad=pad, weight="bold")
-        return ax
+        return _titled(ax, self.title, self.note, self._plot)
 
     def figure_size(self) -> tuple[float, float]:
-        return WIDTH_INCHES, self.chart.height(self.frame) + 0.13 * len(self._note_lines())
+        return _size(self.note, self.chart.height(self.frame))
 
     def figure(self) -> Figure:
-        with style.house_style():
-            figure = Figure(self.figure_size(), layout="constrained")
-            self.draw(figure.subplots())
-        return figure
+        return titled_figure(self.title, self.note, self.chart.height(self.frame), self._plot)
+
+
+def _size(note: str, height: float) -> tuple[float, float]:
+    return WIDTH_INCHES, height + 0.13 * len(textwrap.wrap(note, NOTE_CHARACTERS))
+
+
+def _titled(ax: Axes, title: str, note: str, plot: Callable[[Axes], None]) -> Axes:
+    """Titles end at the axes' right edge, since long labels on the left move the left one."""
+    with style.house_style():
+        plot(ax)
+        lines = textwrap.wrap(note, NOTE_CHARACTERS)
+        ax.annotate(
+            "\n".join(lines),
+            (1, 1),
+            (0, 6),
+            xycoords="axes fraction",
+            textcoords="offset points",
+            ha="right",
+            va="bottom",
+            fontsize=NOTE_POINTS,
+            color=style.GREY,
+        )
+        pad = 12 + 1.25 * NOTE_POINTS * len(lines)
+        ax.set_title(textwrap.fill(title, TITLE_CHARACTERS), loc="right", pad=pad, weight="bold")
+    return ax
+
+
+def titled_figure(title: str, note: str, height: float, plot: Callable[[Axes], None]) -> Figure:
+    with style.house_style():
+        figure = Figure(_size(note, height), layout="constrained")
+        _titled(figure.subplots(), title, note, plot)
+    return figure
 
 
 @dataclass(frozen=True)

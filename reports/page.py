@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from islandsim.reports import text
 from islandsim.reports.chart import Analysis, Chart, Panel
@@ -80,6 +80,11 @@ def _chart_entry(
     }
 
 
+def template(name: str) -> Template:
+    loader = FileSystemLoader(Path(__file__).parent)
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined).get_template(name)
+
+
 def render(parts: Sequence[Part], progress: Callable[[int, int], None]) -> dict[str, bytes]:
     """The report's files by their relative paths."""
     counting = Judge()
@@ -97,10 +102,5 @@ def render(parts: Sequence[Part], progress: Callable[[int, int], None]) -> dict[
             for chart in part.analysis.charts
         ]
         games.append({"part": part, "findings": part.findings(Judge(counting.made)), "charts": charts})
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
-    )
-    page = templates.get_template("page.html").render(
-        games=games, comparisons=counting.made, margin=100 * NEGLIGIBLE
-    )
+    page = template("page.html").render(games=games, comparisons=counting.made, margin=100 * NEGLIGIBLE)
     return files | {PAGE_NAME: page.encode()}

@@ -16,6 +16,7 @@ from islandsim.simulator.errors import InputError
 MAX_BYTES = 256 * 2**20
 STANDARD_INPUT = "-"
 DRAFTS = ".*.islandsim-draft"  # what a kill may leave of `write_whole`
+_TOML_START = re.compile(r"\s*(#|\[\[\w|\w+\s*=)")
 _NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")
 
 
@@ -54,14 +55,17 @@ def read_text(path: Path) -> str:
     raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+def _parse_toml(path: Path, text: str) -> dict[str, Any]:
     if not text.strip():
         raise InputError(f"{path} is empty. Check that it was saved.")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return _parse_toml(path, read_text(path))
 
 
 def _number(text: str) -> int | float:
@@ -73,7 +77,19 @@ def read_json_values(path: Path, *, exact: bool = False) -> Iterator[tuple[int, 
 
     Unless `exact`, 2.0 is read as the whole number 2.
     """
-    text, decoder = read_text(path), json.JSONDecoder(parse_float=float if exact else _number)
+    return _parse_json(path, read_text(path), exact=exact)
+
+
+def read_json_or_toml(path: Path) -> list[tuple[str, Any]]:
+    """Each value of a JSON file, or the one of a TOML file, with its place for messages."""
+    text = read_text(path)
+    if path.suffix.lower() == ".toml" or _TOML_START.match(text):
+        return [(str(path), _parse_toml(path, text))]
+    return [(f"{path}, line {line}", value) for line, value in _parse_json(path, text, exact=False)]
+
+
+def _parse_json(path: Path, text: str, *, exact: bool) -> Iterator[tuple[int, Any]]:
+    decoder = json.JSONDecoder(parse_float=float if exact else _number)
     start = _NOT_SPACE.search(text)
     if not start:
         raise InputError(f"{path} is empty. Give one JSON object, or one on each line.")

@@ -5,7 +5,13 @@ from typing import Any
 
 import numpy as np
 
+RISK = 0.05
 Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def z_for(comparisons: int) -> float:
+    """For intervals that all hold together 95% of the time, by Bonferroni's bound."""
+    return NormalDist().inv_cdf(1 - RISK / 2 / max(comparisons, 1))
 
 
 def wilson(rate: Any, games: Any) -> tuple[Any, Any]:

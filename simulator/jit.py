@@ -8,12 +8,15 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar
 
 import llvmlite.binding as llvm
 import numba
 import platformdirs
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
+
+from islandsim.simulator.linking import LinkOnly
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,27 +24,26 @@ CACHE_VARIABLE = "ISLANDSIM_CACHE"
 PACKAGE = Path(__file__).parent.parent
 # Without numba's runtime nothing is reference-counted, and a kernel that allocates fails to compile.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+INNER = {**_OPTIONS, "pipeline_class": LinkOnly, "no_cfunc_wrapper": True, "forceinline": False}
+INLINED = {**INNER, "forceinline": True}
 _LOCK = threading.RLock()
 
 
 def kernel(function: F) -> F:
     """Mark a function as callable from compiled code. It compiles with the entry point that uses it."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(**INNER)(function)
 
 
 def inlined(function: F) -> F:
     """A `kernel` function on the hottest path, which is always merged into its callers."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    return register_jitable(**INLINED)(function)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def recast(_context: Any, block: Any, layout: Any) -> Any:
-    """View the memory of the record `block` as a record of the dtype `layout`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
-
-    return layout.dtype(block, layout), generate
+def specialised(template: Any, name: str, **bindings: object) -> Any:
+    """A copy of a function with some of its globals bound anew. numba caches it under `name`."""
+    function = FunctionType(template.__code__, {**template.__globals__, **bindings}, name)
+    function.__qualname__ = name
+    return function
 
 
 def _digest(folder: Path) -> str:
@@ -103,7 +105,7 @@ class Entry:
     def __init__(
         self, function: Callable[..., Any], signature: Any, sources: tuple[str, ...] = ("simulator",)
     ) -> None:
-        self._function, self._signature, self._sources = function, signature, sources
+        self.uncompiled, self._signature, self._sources = function, signature, sources
         self._dispatcher: Any = None
 
     def compiled(self) -> Any:
@@ -113,7 +115,7 @@ class Entry:
         return self._dispatcher
 
     def _build(self) -> Any:
-        dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(self.uncompiled)
         if folder := _cache_folder(self._sources):
             _cache_in(dispatcher, folder)
         with _keeping_conditional_moves():

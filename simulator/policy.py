@@ -1,32 +1,53 @@
 """What every game's engine knows of a player: a compiled function, its weights and its scratch space."""
 
+import base64
 import inspect
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
 from numba import types
 
-from islandsim.simulator.jit import Entry, inlined, recast, type_of
-from islandsim.simulator.records import Ints, Record, array, word_count
-from islandsim.simulator.streams import Stream
+from islandsim.simulator.jit import Entry, inlined, specialised, type_of
+from islandsim.simulator.raw import recast, record_at
+from islandsim.simulator.records import Ints, Record, Table, aligned_zeros, array, word_count
+from islandsim.simulator.streams import Stream, roll
 
-MAX_WEIGHTS = 256
-MEMORY_WORDS = 8192
+MEMORY_WORDS = 12_288
+FULL_SKILL, SKILL_MARK = 1.0, "@"
+ALWAYS = 10_000  # carelessness at no skill
+PACKED = np.dtype("<i2")
 
 Choose = Callable[..., int]
-Weights = Mapping[str, int | list[int]]
+Weights = Mapping[str, int | list[int] | str]  # a text is a packed table
+
+
+def pack(table: Table) -> str:
+    """A table of 16-bit weights as lines of text."""
+    return base64.encodebytes(zlib.compress(table.astype(PACKED).tobytes())).decode()
+
+
+def unpack(text: str, count: int) -> Table:
+    """The numbers of a packed table. Raises ValueError unless there are `count`."""
+    try:
+        data = zlib.decompressobj().decompress(base64.b64decode(text), (count + 1) * PACKED.itemsize)
+    except zlib.error as error:
+        raise ValueError(error) from None
+    return np.frombuffer(data, PACKED).reshape(count)
 
 
 class Mind(Record):
-    """One player's private block. Each policy sees `weights` and `memory` as records of its own."""
+    """One player's private block. Each policy sees `memory` as a record of its own."""
 
-    weights: Ints = array(MAX_WEIGHTS)
     memory: Ints = array(MEMORY_WORDS)
     memory_used: int
+    weights_address: int
+    carelessness: int
     luck: Stream
+    slips: Stream
 
 
 @inlined
@@ -36,39 +57,38 @@ def forget(mind: Mind) -> None:
         mind.memory[word] = 0
 
 
+@inlined
+def slips(mind: Mind, percent: int) -> bool:
+    """Whether this player now makes a slip that one with no skill makes so often."""
+    return roll(mind.slips, ALWAYS * 100) < mind.carelessness * percent
+
+
 def policy_signature(rules: type[Record], view: type[Record]) -> Any:
     """How an engine calls any policy of its game."""
     return types.int64(type_of(rules), type_of(view), type_of(Mind))
 
 
+@cache
 def _parameter_types(choose: Choose) -> list[type[Record]]:
     return [parameter.annotation for parameter in inspect.signature(choose).parameters.values()]
 
 
-def _mind_layout(choose: Choose) -> np.dtype[np.void]:
-    """Mind as this policy sees it: the same offsets, with its own records as the fields."""
-    _, _, weights, memory, _ = _parameter_types(choose)
-    names = ["weights", "memory", "luck"]
-    formats = [weights.dtype, memory.dtype, Stream.dtype]
-    for name, own in zip(names, formats, strict=True):
-        if own.itemsize > Mind.dtype[name].itemsize:
-            raise ValueError(f"The {name} of {choose.__module__} exceed {Mind.dtype[name].itemsize} bytes.")
-    fields: Any = Mind.dtype.fields
-    offsets = [fields[name][1] for name in names]
-    return np.dtype({"names": names, "formats": formats, "offsets": offsets}, align=True)
+# Each policy gets a copy of `_ask`, with these names bound anew.
+choose: Any = None
+WEIGHTS = MEMORY = Record.dtype
+
+
+def _ask(rules: Any, view: Any, mind: Mind) -> int:
+    return choose(rules, view, record_at(mind.weights_address, WEIGHTS), recast(mind, MEMORY), mind.luck)
 
 
 @cache
-def _entry(choose: Choose) -> Entry:
-    layout = _mind_layout(choose)
-
-    def ask(rules: Any, view: Any, mind: Mind) -> int:
-        own = recast(mind, layout)
-        return choose(rules, view, own.weights, own.memory, own.luck)
-
-    # numba names cache files after the function, and two policies must not share one.
-    ask.__qualname__ = f"{choose.__module__}.{choose.__name__}"
-    rules, view, *_ = _parameter_types(choose)
+def _entry(function: Choose) -> Entry:
+    rules, view, weights, memory, _ = _parameter_types(function)
+    if word_count(memory) > MEMORY_WORDS:
+        raise ValueError(f"The memory of {function.__module__} exceeds {MEMORY_WORDS} words.")
+    name = f"{function.__module__}.{function.__name__}"
+    ask = specialised(_ask, name, choose=function, WEIGHTS=weights.dtype, MEMORY=memory.dtype)
     return Entry(ask, policy_signature(rules, view), sources=("simulator", "policies"))
 
 
@@ -85,6 +105,19 @@ class Policy:
     choose: Choose
     weights: Weights = field(default_factory=dict)
     slowness: int = 1  # by which the default number of games is divided
+    source: str = ""  # whose code it runs: a built-in's name, or a plug-in's file and function
+    training: Mapping[str, Any] = field(default_factory=dict, compare=False)  # as in its weights file
+    skill: float = FULL_SKILL
+    debug: bool = False  # whether a plug-in runs as plain Python
+
+    @property
+    def is_built_in(self) -> bool:
+        return True
+
+    @property
+    def label(self) -> str:
+        """As results name it."""
+        return self.name if self.skill == FULL_SKILL else f"{self.name}{SKILL_MARK}{self.skill:g}"
 
     def with_weights(self, weights: Weights) -> Self:
         return replace(self, weights=weights)
@@ -92,9 +125,29 @@ class Policy:
     def compiled(self) -> Any:
         return _entry(self.choose).compiled()
 
-    def load_into(self, mind: Mind) -> None:
-        _, _, weights, memory, _ = _parameter_types(self.choose)
-        own = mind.weights[: word_count(weights)].view(weights.dtype)
+    @cached_property
+    def weights_record(self) -> Any:
+        """The weights as the kernel reads them: an array of one record, which all threads share."""
+        own = aligned_zeros(_parameter_types(self.choose)[2].dtype)
         for name, value in self.weights.items():
-            own[name] = value
-        mind.memory_used = word_count(memory)
+            own[name] = (
+                unpack(value, own[name].size).reshape(own[name].shape) if isinstance(value, str) else value
+            )
+        return own
+
+    def from_python(self) -> Choose:
+        """How an engine that runs as plain Python asks it."""
+        return self.compiled()
+
+    def explain(self, error: Exception, question: Sequence[Any]) -> str:
+        """What went wrong when it was called with these arguments."""
+        return f"failed: {error!r}."
+
+
+def new_minds(policies: Sequence[Policy]) -> Any:
+    """An array with a Mind for each. They are good for as long as the policies live."""
+    minds = aligned_zeros(Mind.dtype, len(policies))
+    minds["weights_address"] = [policy.weights_record.ctypes.data for policy in policies]
+    minds["memory_used"] = [word_count(_parameter_types(policy.choose)[3]) for policy in policies]
+    minds["carelessness"] = [round(ALWAYS * (FULL_SKILL - policy.skill)) for policy in policies]
+    return minds.view(np.recarray)

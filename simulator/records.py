@@ -8,6 +8,8 @@ import numpy.typing as npt
 
 Ints = npt.NDArray[np.int64]
 Bytes = npt.NDArray[np.uint8]
+Table = npt.NDArray[Any]  # rows of numbers of any kind
+CACHE_LINE = 64
 
 
 def array(*shape: int, of: Any = np.int64) -> Any:
@@ -38,7 +40,23 @@ class Record:
     @classmethod
     def blank(cls) -> Self:
         """A new record, all zeros."""
-        return cast(Self, np.zeros(1, cls.dtype).view(np.recarray)[0])
+        return cast(Self, aligned_zeros(cls.dtype).view(np.recarray)[0])
+
+
+def aligned_zeros(dtype: np.dtype[np.void], count: int = 1) -> npt.NDArray[np.void]:
+    """An array of blank records that starts on a cache line, where vector loads are fastest."""
+    block = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
+    start = -block.ctypes.data % CACHE_LINE
+    return block[start : start + count * dtype.itemsize].view(dtype)
+
+
+def copied(record: Any) -> Any:
+    return np.frombuffer(bytearray(record.tobytes()), record.dtype).view(np.recarray)[0]
+
+
+def words_before(record: type[Record], name: str) -> int:
+    fields: Any = record.dtype.fields
+    return fields[name][1] // np.dtype(np.int64).itemsize
 
 
 def word_count(record: type[Record]) -> int:

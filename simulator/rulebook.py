@@ -3,7 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +13,10 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import blaming, read_toml
+from islandsim.simulator.files import read_text, read_toml
 from islandsim.simulator.names import match, quoted, same
 from islandsim.simulator.schema import Schema, check_version
+from islandsim.simulator.toml_lines import line_about
 
 FORMAT_VERSION = 1
 DEFAULT_PRESET = "default"
@@ -28,6 +30,7 @@ class GameSettings(Schema):
     game: ClassVar[str]
     presets: ClassVar[dict[str, dict[str, Any]]]
     whole_settings: ClassVar[tuple[str, ...]] = ()  # tables that have a name, and are replaced whole
+    named_values: ClassVar[dict[str, Sequence[str]]] = {}  # of settings that take names
 
     @classmethod
     def preset_values(cls, preset: str) -> dict[str, Any]:
@@ -50,6 +53,10 @@ class GameSettings(Schema):
     def caveat(self) -> str:
         """What is assumed, for a line under every result; empty if nothing is."""
         return ""
+
+    def file_values(self) -> dict[str, Any]:
+        """Every setting as a rules file gives it."""
+        return self.model_dump()
 
     def flat(self) -> dict[str, Any]:
         """Every setting under the dotted key that `--set` takes."""
@@ -113,7 +120,7 @@ def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
             yield prefix + key, value
 
 
-def _parse_value(text: str) -> object:
+def parse_value(text: str) -> object:
     if text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
     text = re.sub(r"^\.(?=\d+$)", "0.", text)
@@ -135,7 +142,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
         key, equals, value = assignment.partition("=")
         if not equals or not value.strip():
             raise InputError(f"--set takes KEY=VALUE, such as max_turns=100, not {quoted(assignment)}.")
-        changes[key.strip()] = _parse_value(value.strip())
+        changes[key.strip()] = parse_value(value.strip())
     return changes
 
 
@@ -153,9 +160,14 @@ def _plain(value: Any) -> Any:
 
 
 def _merged(old: object, new: object) -> object:
-    """A table, such as `abilities`, is changed one entry at a time."""
+    """A table, such as `abilities`, is changed one entry at a time. So is a list, if given by places."""
     if isinstance(old, list) and isinstance(new, int):
         return [new]
+    if isinstance(old, list) and isinstance(new, dict):
+        places = {str(place): entry for place, entry in enumerate(old, 1)}
+        if strays := new.keys() - places.keys():
+            raise InputError(f"A list of {len(old)} has no entry {quoted(min(strays))}. Count them from 1.")
+        return [_merged(entry, new[place]) if place in new else entry for place, entry in places.items()]
     if not isinstance(old, dict) or not isinstance(new, dict):
         return new
     return old | {key: _merged(old.get(key), value) for key, value in new.items()}
@@ -165,16 +177,28 @@ def _apply(kind: type[GameSettings], values: dict[str, Any], changes: dict[str, 
     for key, value in changes.items():
         head, *parts = key.split(".", MAX_KEY_DEPTH)
         name = match("setting", head, values)
-        is_table = isinstance(values[name], dict) and name not in kind.whole_settings
+        is_table = isinstance(values[name], dict | list) and name not in kind.whole_settings
         if parts and not is_table:
             raise InputError(f"{name} has no parts, so {quoted(key)} is not a setting. Set {name} itself.")
         value = kind.read_linked_file(name, _nested(parts, _plain(value)), folder)
         values[name] = value if name in kind.whole_settings else _merged(values[name], value)
 
 
+@contextmanager
+def blaming_line(path: Path) -> Iterator[None]:
+    """Prefix a bad-input message with a TOML file's name, and the line of the key that it names."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith((f"{path} ", f"{path},", f"{path}:", f"Cannot read {path}")):
+            raise
+        line = line_about(read_text(path), str(error)) if path.is_file() else None
+        raise InputError(f"{path}, line {line}: {error}" if line else f"{path}: {error}") from None
+
+
 def _read_rules_file(kind: type[GameSettings], path: Path) -> tuple[str, dict[str, Any]]:
     changes = read_toml(path)
-    with blaming(str(path)):
+    with blaming_line(path):
         check_version(changes, "rules file", FORMAT_VERSION)
         changes.pop("format_version", None)
         game = changes.pop("game", kind.game)
@@ -192,7 +216,7 @@ def load_rulebook(kind: type[S], rules: str | Path, changes: Mapping[str, Any] |
     )
     settings = kind.parse(kind.preset_values(preset))
     if is_file:
-        with blaming(str(path)):
+        with blaming_line(path):
             values = settings.model_dump()
             _apply(kind, values, filed, path.parent)
             settings = kind.parse(values)

@@ -1,6 +1,6 @@
 """Validate users' data with pydantic, and word its first fault as one message."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
@@ -31,9 +31,9 @@ class Schema(BaseModel):
             raise InputError(_sentence(error.errors()[0])) from None
 
 
-def one_of(kind: str, choices: Iterable[str]) -> AfterValidator:
+def one_of(kind: str, choices: Iterable[str], aliases: Mapping[str, str] | None = None) -> AfterValidator:
     """Validates a name as people type it."""
-    return AfterValidator(lambda text: match(kind, text, choices))
+    return AfterValidator(lambda text: match(kind, text, choices, aliases))
 
 
 def _sentence(fault: ErrorDetails) -> str:

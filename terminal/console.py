@@ -21,9 +21,12 @@ class _Console(Watcher):
     def __init__(self, unit: str) -> None:
         self.unit = unit
         self.bar: Any = None
+        self.said: set[str] = set()
 
     def notice(self, text: str) -> None:
-        tqdm.write(text, file=sys.stderr)
+        if text not in self.said:
+            tqdm.write(text, file=sys.stderr)
+        self.said.add(text)
 
     def progress(self, done: int, expected: int) -> None:
         if self.bar is None:
@@ -55,6 +58,10 @@ def watching(unit: str = GAMES) -> Iterator[Watcher]:
 
 def show(result: str) -> None:
     print(result.removesuffix("\n"), flush=True)
+
+
+def show_result(result: Any, style: TableFormat) -> None:
+    show({"table": result.to_text, "csv": result.to_csv, "json": result.to_json}[style]())
 
 
 def show_frame(frame: pd.DataFrame, style: TableFormat, readable: str) -> None:

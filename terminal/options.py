@@ -1,7 +1,8 @@
 """The flags. One that several commands take means the same in each."""
 
 from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -31,12 +32,23 @@ Roles = Annotated[
     ),
 ]
 Policy = Annotated[
-    str | None, Option(metavar="LIST", help="Names from `islandsim policies`, or weights files.")
+    str | None,
+    Option(metavar="LIST", help="Names from `islandsim policies`, weights files, or FILE.py:NAME."),
 ]
 Lineup = Annotated[
     str | None,
-    Option(metavar="LIST", help="Fireball Island strategies for one table. Default: a round robin."),
+    Option(metavar="LIST", help="A policy for each seat of one table, as in planner,greedy@0.4."),
 ]
+Skill = Annotated[
+    str | None,
+    Option(
+        metavar="LIST", help="From 0, a careless player, to 1 (the default). NAME@SKILL sets one policy's."
+    ),
+]
+Start = Annotated[
+    Path | None, Option("--from", metavar="POSITION", help="Play on from this Forbidden Island position.")
+]
+Debug = Annotated[bool, Option("--debug", help="Run plug-ins as plain Python, for print and breakpoints.")]
 Games = Annotated[int | None, Option(metavar="N", help="Games in each cell.")]
 Precision = Annotated[
     float | None,
@@ -57,3 +69,15 @@ Workers = Annotated[int | None, Option(metavar="N", help="Threads. Default: all 
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
 Format = Annotated[TableFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
 PlainFormat = Annotated[TextFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
+Report = Annotated[bool, Option("--report", help="Also write the report: a page, charts and tables.")]
+
+
+def given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def rules_arguments(rules: str | None, assignments: list[str] | None) -> dict[str, Any]:
+    """--rules and --set as the API's arguments."""
+    from islandsim.simulator.rulebook import parse_assignments
+
+    return given(rules=rules, changes=parse_assignments(assignments) if assignments else None)

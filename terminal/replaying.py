@@ -20,7 +20,7 @@ _NO_RECORDS = f"Only {RECORDED_GAME} has game records. Leave out --file and --ou
 
 def _refuse(flags: Any, reason: str) -> None:
     for flag in flags:
-        name = "set" if flag == "changes" else flag.replace("_", "-")
+        name = {"changes": "set", "start": "from"}.get(flag, flag.replace("_", "-"))
         raise InputError(f"--{name} does not apply: {reason}. Leave it out.")
 
 
@@ -36,7 +36,11 @@ class Wish:
 
     def _from_run(self, watcher: Watcher) -> Replay:
         _refuse(
-            [*self.cell.keys() & {"seed"}, *self.rules, *["file"] * bool(self.file)],
+            [
+                *self.cell.keys() & {"seed", "start", "debug", "skill"},
+                *self.rules,
+                *["file"] * bool(self.file),
+            ],
             "a saved run has its own",
         )
         return find_example(self.source, watcher=watcher, **self.search, **self.cell)

@@ -13,6 +13,8 @@ def new_run_folder() -> Path:
     return next(folder for number in count(1) if not (folder := Path(f"islandsim-run-{number}")).exists())
 
 
-def write_report(runs: Sequence["islandsim.Result | Path"], out: Path | None, *, overwrite: bool) -> Path:
+def write_report(
+    runs: Sequence["islandsim.Result | islandsim.Study | Path"], out: Path | None, *, overwrite: bool
+) -> Path:
     with watching("charts") as watcher:
         return islandsim.report(*runs, out=out, overwrite=overwrite, watcher=watcher)

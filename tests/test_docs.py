@@ -13,7 +13,12 @@ import pytest
 import islandsim
 
 ROOT = Path(__file__).parent.parent
-SMALL = {"simulate": ["--games", "24"], "train": ["--generations", "1", "--population", "4", "--games", "2"]}
+SMALL = {
+    **dict.fromkeys(
+        ("simulate", "advise", "compare", "sweep", "sensitivity", "tune", "calibrate"), ("--games", "24")
+    ),
+    "train": ("--generations", "1", "--population", "4", "--games", "2"),
+}
 
 
 def test_every_public_name_exists_and_is_documented():
@@ -34,7 +39,16 @@ def test_the_example(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/commands.md", "docs/saved-runs.md", "docs/fireball-files.md", "docs/policies.md"],
+    [
+        "README.md",
+        "docs/commands.md",
+        "docs/saved-runs.md",
+        "docs/fireball-files.md",
+        "docs/policies.md",
+        "docs/plug-ins.md",
+        "docs/studies.md",
+        "docs/tutorial.md",
+    ],
 )
 def test_the_commands_of_a_page_run(command, page):
     shutil.copytree(ROOT / "examples", "examples")
@@ -43,5 +57,5 @@ def test_the_commands_of_a_page_run(command, page):
     )
     assert lines
     for line in lines:
-        words = shlex.split(re.sub(r"--precision \S+", "", line), comments=True)
+        words = shlex.split(re.sub(r"--precision \S+|--retrain", "", line), comments=True)
         assert command.output(*words, *SMALL.get(words[0], []))

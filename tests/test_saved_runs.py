@@ -163,7 +163,7 @@ def flip_a_count():
     ("damage", "cause"),
     [
         (
-            lambda: edit_manifest(lambda manifest: manifest.update(format_version=2, more=1)),
+            lambda: edit_manifest(lambda manifest: manifest.update(format_version=3, more=1)),
             "Upgrade islandsim",
         ),
         (lambda: edit_manifest(lambda manifest: manifest.update(seed=2)), "the manifest was edited"),

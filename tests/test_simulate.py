@@ -182,7 +182,9 @@ def test_the_listings(command):
         "greedy",
         "defender",
         "collector",
+        "planner",
         "master",
+        "rollout",
     ]
     assert all(word in command.output("rules") for word in ("hand_limit", "when-empty", "arch-of-fate"))
 

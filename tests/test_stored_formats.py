@@ -1,11 +1,13 @@
 """Files of every released format still open. Add to tests/stored; never change what is there."""
 
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import islandsim
+from islandsim.policies.forbidden_island import CATALOGUE
 
 STORED = Path(__file__).parent / "stored"
 SMALL = {"players": 2, "games": 10, "seed": 1}
@@ -13,10 +15,26 @@ SMALL = {"players": 2, "games": 10, "seed": 1}
 
 @pytest.mark.parametrize("folder", sorted(STORED.glob("run-*")), ids=lambda folder: folder.name)
 def test_runs_of_every_format_still_open(folder):
-    result, printed = islandsim.load(folder), pd.read_csv(folder / "rows.csv", keep_default_na=False)
+    result, printed = (
+        islandsim.load(folder),
+        pd.read_csv(folder / "rows.csv", dtype={"changes": str}).fillna({"changes": ""}),
+    )
     pd.testing.assert_frame_equal(result.rows[printed.columns], printed, check_dtype=False)
     assert len(result.per_game()) == result.meta["games"]
     assert all(len(result.chart_data(chart.name)) for chart in result.game.analysis.charts)
+
+
+@pytest.mark.parametrize("name", ["run-1-master", "run-1-fireball", "run-1-forbidden"])
+def test_runs_of_the_first_format_can_be_extended(name, tmp_path):
+    folder = shutil.copytree(STORED / name, tmp_path / name)
+    games = islandsim.load(folder).rows["games"].max()
+    assert set(islandsim.simulate(out=folder, resume=True, games=games + 1).rows["games"]) == {games + 1}
+    assert set(islandsim.load(folder).rows["games"]) == {games + 1}
+
+
+def test_weights_for_the_first_master_go_to_the_policy_that_it_was():
+    policy = CATALOGUE.find(str(STORED / "weights-1-master.toml"))
+    assert (policy.source, policy.weights["landing"]) == ("rollout", 900)
 
 
 def test_a_position_and_a_record():

@@ -1,10 +1,18 @@
 """`train`, and the weights files that it writes."""
 
+import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+import islandsim
+from islandsim.api.forbidden_island import GAME
+from islandsim.api.grid import Grid
+from islandsim.policies.forbidden_island.value.learning import SelfPlay
+from islandsim.policies.training import Course, Effort, train
 from islandsim.policies.weights import WeightsFile
+from islandsim.simulator.forbidden_island.settings import Settings
 
 TRAIN = ("train", "--difficulty", "normal", "--players", 3, "--seed", 1, "--population", 12, "--games", 150)
 
@@ -44,3 +52,55 @@ def test_training_refuses_before_it_starts(command):
 )
 def test_a_faulty_weights_file_gets_its_reason(command, weights, cause):
     assert cause in command.refusal("simulate", "--policy", weights_file(weights))
+
+
+class Interrupter(islandsim.Watcher):
+    def progress(self, done, expected):
+        if done == 2:
+            signal.raise_signal(signal.SIGINT)
+
+
+@pytest.mark.parametrize("policy", ["greedy", "planner"])
+def test_interrupted_training_resumes_to_the_same_weights(command, policy):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    course = {
+        "policy": policy,
+        "difficulty": "normal",
+        "players": 3,
+        "generations": 4,
+        "population": 4,
+        "games": 20,
+    }
+    islandsim.train(**course, out="whole.toml", seed=5, workers=1)
+    assert islandsim.train(**course, out="broken.toml", seed=5, watcher=Interrupter()).partial
+    assert WeightsFile.read(Path("broken.toml")).training["generations"] == 2
+    for flags, cause in (
+        ({}, "unfinished training"),
+        ({"resume": True, "step": 0.2}, "other training"),
+        ({"resume": True, "seed": 6}, "--seed 5"),
+    ):
+        with pytest.raises(islandsim.InputError, match=cause):
+            islandsim.train(**course, out="broken.toml", **flags)
+    assert len(islandsim.train(**course, out="broken.toml", resume=True).test) == 2
+    assert Path("broken.toml").read_text() == Path("whole.toml").read_text()
+    assert {path.name for path in Path().iterdir()} == {"broken.toml", "whole.toml"}
+
+
+def test_self_play_teaches_a_network_from_nothing():
+    cells, planner = GAME.cells(Settings(), Grid("novice", 3)), GAME.catalogue.find("planner")
+    learner = SelfPlay(Course(planner, Effort(60, 4, 1000, 2.0), 1, 2), lambda _: cells, cells[0].policies[0])
+
+    def win_rate():
+        cell = replace(cells[0], policies=(learner.policy(),))
+        return cell.win_rates(cell.tally(cell.play(1, 0, 500)))[0]
+
+    assert win_rate() < 0.05
+    train(learner, islandsim.Watcher())
+    assert win_rate() > 0.5
+
+
+def test_a_damaged_network_is_refused(command):
+    WeightsFile(game="forbidden-island", policy="planner", weights={"network": "eJwr\n"}).write(
+        Path("cut.toml")
+    )
+    assert "network is damaged" in command.refusal("simulate", "--policy", "cut.toml")

@@ -7,16 +7,26 @@ from islandsim.policies.catalogue import Catalogue, built_in
 from islandsim.policies.forbidden_island import passive, uniform
 from islandsim.policies.forbidden_island.greedy import player as greedy
 from islandsim.policies.forbidden_island.master import player as master
+from islandsim.policies.forbidden_island.planner import player as planner
+from islandsim.policies.forbidden_island.rollout import player as rollout
 from islandsim.simulator.forbidden_island.pieces import GAME
 from islandsim.simulator.policy import Policy
 
+_HERE = Path(__file__).parent
 _GREEDY = built_in(
     "greedy",
     "Takes the most valuable route of each turn, by trained weights",
     greedy.choose,
-    Path(__file__).parent / "greedy" / "weights.toml",
+    _HERE / "greedy" / "weights.toml",
+)
+_PLANNER = built_in(
+    "planner",
+    "Plans each whole turn by a value network learned in self-play",
+    planner.choose,
+    _HERE / "value" / "weights.toml",
 )
 STYLE_FACTOR = 6
+MASTERS_EFFORT = {"forks": 2, "finalists": 4, "playouts": 16, "turns": 2, "margin": 12}
 
 
 def _style(name: str, summary: str, shoring: float) -> Policy:
@@ -37,12 +47,24 @@ CATALOGUE = Catalogue(
         _GREEDY,
         _style("defender", "A style of greedy that shores up first", STYLE_FACTOR),
         _style("collector", "A style of greedy that chases sets first", 1 / STYLE_FACTOR),
+        replace(_PLANNER, slowness=10),
+        replace(
+            _PLANNER,
+            name="master",
+            source="master",
+            summary="Searches wider than planner, and plays its best plans on. The strongest",
+            choose=master.choose,
+            weights={**MASTERS_EFFORT, **_PLANNER.weights},
+            slowness=1000,
+        ),
         replace(
             _GREEDY,
-            name="master",
-            summary="Plays out its best few plans many times before each draw. Strong, and slow",
-            choose=master.choose,
+            name="rollout",
+            source="rollout",
+            summary="Plays its plans out to the end with greedy. Slow, but needs no network",
+            choose=rollout.choose,
             slowness=2000,
         ),
     ],
+    former_names={"master": "rollout"},
 )

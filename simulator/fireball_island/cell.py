@@ -1,13 +1,14 @@
 """One table of Fireball Island, as the runner plays it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import permutations
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from islandsim.simulator.errors import PolicyError
+from islandsim.simulator.faults import Scene, play_checked
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.chronicle import EVENT_FIELDS, Row
 from islandsim.simulator.fireball_island.engine import play_games
@@ -15,9 +16,9 @@ from islandsim.simulator.fireball_island.play import Workbench
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.settings import Settings
 from islandsim.simulator.fireball_island.tally import SHARE, count_games, game_columns
-from islandsim.simulator.policy import Mind, Policy
+from islandsim.simulator.policy import Policy, new_minds
 from islandsim.simulator.records import Ints
-from islandsim.simulator.runner.cell import Columns, Labels, Rows, Tally
+from islandsim.simulator.runner.cell import WHOLE, Columns, Labels, Rows, Tally
 
 _NO_LOG = np.zeros((0, EVENT_FIELDS), np.int64)
 
@@ -41,7 +42,7 @@ class Cell:
         return self.lineup
 
     def labels(self) -> Labels:
-        names = ",".join(policy.name for policy in self.lineup)
+        names = ",".join(policy.label for policy in self.lineup)
         return {"difficulty": self.difficulty, "players": len(self.lineup), "lineup": names}
 
     def prepare(self) -> None:
@@ -53,23 +54,20 @@ class Cell:
         """The workbench, the minds and the empty rows for these games."""
         players, bench = len(self.lineup), Workbench.blank()
         bench.key, bench.public.players = key, players
-        minds = np.zeros(players, Mind.dtype).view(np.recarray)
-        for policy, mind in zip(self.lineup, minds, strict=True):
-            policy.load_into(mind)
         rows, orders = np.zeros(count, Row.dtype), seatings(players)
         rows["entrant"][:, :players] = orders[(first + np.arange(count)) % len(orders)]
-        return bench, minds, rows
+        return bench, new_minds(self.lineup), rows
 
     def _play(self, key: int, first: int, count: int, log: Ints) -> tuple[Workbench, Rows]:
         bench, minds, rows = self.table(key, first, count)
-        policies = tuple(self.lineup[seat % len(self.lineup)].compiled() for seat in range(p.MAX_PLAYERS))
-        played = play_games(self.rules, bench, minds, first, rows, log, *policies)
-        if played < count:
-            culprit = self.lineup[rows["entrant"][played, bench.faulty_seat]]
-            raise PolicyError(
-                f"{culprit.name} chose no legal option in turn "
-                f"{bench.public.turn_number} of game {first + played} in the cell {self.labels()}."
-            )
+
+        def scene() -> Scene:
+            question = self.rules, bench.public, minds[bench.last_asked]
+            return Scene(self.lineup[bench.last_asked], question, bench.game_number, bench.public.turn_number)
+
+        play_checked(
+            self, play_games, self.rules, (bench, minds, first, rows.view(np.recarray), log), count, scene
+        )
         return bench, rows
 
     def play(self, key: int, first: int, count: int) -> Rows:
@@ -81,12 +79,28 @@ class Cell:
         log = np.zeros((bench.events, EVENT_FIELDS), np.int64)
         return self._play(key, game_number, 1, log)[1][0], log
 
+    def seating(self, policies: Sequence[Policy]) -> Self:
+        return replace(self, lineup=tuple(policies))
+
+    def subjects(self) -> list[str]:
+        return list(dict.fromkeys(policy.label for policy in self.lineup))
+
+    def _subject_of_each(self) -> list[int]:
+        return [self.subjects().index(policy.label) for policy in self.lineup]
+
+    def wins(self, rows: Rows) -> Ints:
+        players, plays = (
+            len(self.lineup),
+            np.eye(len(self.subjects()), dtype=np.int64)[self._subject_of_each()],
+        )
+        shares = (rows["share"][:, :players, None] * plays[rows["entrant"][:, :players]]).sum(axis=1)
+        return shares * (WHOLE // p.WHOLE_WIN // plays.sum(axis=0))
+
     def tally(self, rows: Rows) -> Tally:
-        names = [policy.name for policy in self.lineup]
-        return count_games(rows, self.settings, [list(dict.fromkeys(names)).index(name) for name in names])
+        return count_games(rows, self.settings, self._subject_of_each())
 
     def columns(self, rows: Rows) -> Columns:
-        return game_columns(rows, [policy.name for policy in self.lineup])
+        return game_columns(rows, [policy.label for policy in self.lineup])
 
     @staticmethod
     def win_rates(tally: Tally) -> list[float]:

@@ -21,10 +21,10 @@ from islandsim.simulator.records import Ints
 def _play_game(play: Play, game_number: int) -> bool:
     """False if a policy gave an answer that was no option."""
     set_up(play, game_number)
-    while play.public.ending == p.PLAYING and play.bench.faulty_seat == p.NOBODY:
+    while play.public.ending == p.PLAYING and not play.bench.is_faulty:
         play_turn(play)
     note_result(play.rules, play.public, play.row)
-    return play.bench.faulty_seat == p.NOBODY
+    return not play.bench.is_faulty
 
 
 def _play_games(

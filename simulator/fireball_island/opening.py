@@ -58,6 +58,7 @@ def _lay_island(rules: Rules, view: View) -> None:
 def _seat_player(play: Play, seat: int, game_number: int) -> None:
     view, mind = play.public, play.minds[play.row.entrant[seat]]
     start_stream(mind.luck, play.bench.key, game_number, _FIRST_POLICY + seat)
+    start_stream(mind.slips, play.bench.key, game_number, _FIRST_POLICY + p.MAX_PLAYERS + seat)
     forget(mind)
     view.space[seat], view.posture[seat] = p.HELICOPTER, p.STANDING
     view.fell_to[seat] = view.has_set_out[seat] = view.boarded[seat] = view.turns_left[seat] = 0
@@ -74,7 +75,7 @@ def _seat_player(play: Play, seat: int, game_number: int) -> None:
 def set_up(play: Play, game_number: int) -> None:
     """`view.players` and the row's entrants are already filled in, and the rest of the row is zero."""
     rules, secrets = play.rules, play.secrets
-    play.bench.events, play.bench.faulty_seat, play.row.leader = 0, p.NOBODY, p.NOBODY
+    play.bench.events, play.bench.game_number, play.row.leader = 0, game_number, p.NOBODY
     _start_streams(secrets, play.bench.key, game_number)
     _lay_island(rules, play.public)
     _deal_tokens(rules, play.public, secrets.set_up)

@@ -8,8 +8,12 @@ from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.policy import Mind, slips
 from islandsim.simulator.records import Ints, Record
 from islandsim.simulator.streams import Stream, pick_member, roll
+
+# How often a player with no skill makes each slip, in percent.
+TAKES_NEXT_BEST, FORGETS_TO = 70, 20
 
 
 class Workbench(Record):
@@ -17,7 +21,9 @@ class Workbench(Record):
 
     key: int
     events: int  # in the game so far
-    faulty_seat: int  # whose policy gave an answer that was no option, or NOBODY
+    game_number: int
+    last_asked: int  # the entrant
+    is_faulty: int  # whether its answer was no option
     secrets: s.Secrets
     public: s.View  # numba reserves the attribute name `view`
 
@@ -60,20 +66,47 @@ def offer_each(view: s.View, options: int) -> None:
         options = rest(options)
 
 
-@kernel
-def ask(play: Play, seat: int, kind: int, subject: int) -> int:
-    """Have a seat choose among the options offered, then wipe all that was for its eyes only.
+@inlined
+def _passes_over(mind: Mind, question: s.Question) -> bool:
+    is_yes_or_no = question.options == 2 and question.option[0] == s.DECLINE
+    return question.options > 1 and slips(mind, FORGETS_TO if is_yes_or_no else TAKES_NEXT_BEST)
+
+
+@inlined
+def _strike(question: s.Question, answer: int) -> None:
+    question.options -= 1
+    for option in range(answer, question.options):
+        question.option[option] = question.option[option + 1]
+    question.option[question.options] = 0
+
+
+@inlined
+def _consult(play: Play, entrant: int) -> int:
+    """A careless player's choice may be struck from the options, again and again, for its next best.
 
     A lone option is taken without asking, except for the card and the route, by which a policy keeps track.
     """
-    question, answer = play.public.question, 0
-    if question.options > 1 or kind == s.CARD or kind == s.ROUTE:
-        question.kind, question.seat, question.subject = kind, seat, subject
-        question.hand, question.souvenirs = play.secrets.hand[seat], play.secrets.souvenirs[seat]
-        entrant = play.row.entrant[seat]
-        answer = play.policies[entrant](play.rules, play.public, play.minds[entrant])
+    bench, question, mind = play.bench, play.public.question, play.minds[entrant]
+    is_tracked = question.kind == s.CARD or question.kind == s.ROUTE
+    while not bench.is_faulty and (question.options > 1 or is_tracked):
+        bench.last_asked = entrant
+        answer = play.policies[entrant](play.rules, play.public, mind)
         if not 0 <= answer < question.options:
-            play.bench.faulty_seat, answer = seat, 0
+            bench.is_faulty = True
+        elif mind.carelessness and _passes_over(mind, question):
+            _strike(question, answer)
+        else:
+            return answer
+    return 0
+
+
+@kernel
+def ask(play: Play, seat: int, kind: int, subject: int) -> int:
+    """Have a seat choose among the options offered, then wipe all that was for its eyes only."""
+    question = play.public.question
+    question.kind, question.seat, question.subject = kind, seat, subject
+    question.hand, question.souvenirs = play.secrets.hand[seat], play.secrets.souvenirs[seat]
+    answer = _consult(play, play.row.entrant[seat])
     chosen = question.option[answer]
     for option in range(question.options):
         question.option[option] = 0

@@ -1,5 +1,6 @@
 """Every setting of Fireball Island, with its limits and the two presets."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
@@ -103,6 +104,10 @@ class Settings(GameSettings):
         },
     }
     whole_settings: ClassVar[tuple[str, ...]] = ("board",)
+    named_values: ClassVar[dict[str, Sequence[str]]] = {
+        **dict.fromkeys(("three_snapshots", "last_fireball", "first_boarding"), p.CONSEQUENCES),
+        "board": SHIPPED,
+    }
 
     three_snapshots: Consequence = Field("ends-game", description="When a player holds all three colours")
     last_fireball: Consequence = Field("ends-game", description="When the last fireball enters the Scar")
@@ -190,6 +195,15 @@ class Settings(GameSettings):
     @property
     def layout_name(self) -> str:
         return self.board.name
+
+    def file_values(self) -> dict[str, Any]:
+        """A shipped board goes by its name. Any other is written out, so that the file stands alone."""
+        is_shipped = self.board.name in SHIPPED and self.board == read_board(
+            board_path(self.board.name, BOARDS_FOLDER)
+        )
+        return self.model_dump() | {
+            "board": self.board.name if is_shipped else self.board.model_dump(by_alias=True)
+        }
 
     def check_start(self, players: int) -> None:
         """Refuse a game that cannot be set up."""

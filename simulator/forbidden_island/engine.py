@@ -1,4 +1,4 @@
-"""The game loop: the policy moves, the engine checks, chance draws."""
+"""The game loop: a policy moves, the engine checks, chance draws."""
 
 from typing import Any
 
@@ -9,12 +9,15 @@ from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.flow import settle
+from islandsim.simulator.forbidden_island.lapses import Lapse
 from islandsim.simulator.forbidden_island.legal import awaits_draw, can_only_pass, is_legal
 from islandsim.simulator.forbidden_island.opening import POLICY_PURPOSE, Chance, Table, set_up
 from islandsim.simulator.forbidden_island.row import Row, note_opening, note_turn
+from islandsim.simulator.forbidden_island.seating import NOBODY, Seating, table_move
 from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import Entry, inlined, type_of
+from islandsim.simulator.jit import Entry, inlined, kernel, type_of
 from islandsim.simulator.policy import Choose, Mind, forget, policy_signature
+from islandsim.simulator.raw import copy_record
 from islandsim.simulator.records import Ints, Record
 from islandsim.simulator.streams import start_stream
 
@@ -25,17 +28,36 @@ class Workbench(Record):
     table: Table
     state: State
     chance: Chance
-    mind: Mind
+    seating: Seating
+    start: State  # of every game, if it has players; otherwise each is dealt
+    draws_first: int  # whether that game begins with a draw, whatever the policy would say
     events: int  # how many the last game had
 
 
+@kernel
+def begin_game(rules: Rules, bench: Workbench, minds: Any, game_number: int) -> None:
+    set_up(rules, bench.state, bench.table, bench.chance, game_number)
+    seating = bench.seating
+    seating.first, seating.last_mover = game_number % seating.entrants, NOBODY
+    if bench.start.players:
+        copy_record(bench.start, bench.state)
+        seating.first = 0
+    for entrant in range(seating.entrants):
+        start_stream(minds[entrant].luck, bench.table.key, game_number, POLICY_PURPOSE + 2 * entrant)
+        start_stream(minds[entrant].slips, bench.table.key, game_number, POLICY_PURPOSE + 2 * entrant + 1)
+        forget(minds[entrant])
+
+
 @inlined
-def _play_game(rules: Rules, bench: Workbench, ask: Choose, row: Row, log: Ints) -> bool:
-    """Play to the end, logging as many events as fit. False if the policy chose an illegal move."""
-    state = bench.state
+def _play_game(rules: Rules, bench: Workbench, players: Any, row: Row, log: Ints) -> bool:
+    """Play to the end, logging as many events as fit. False if a policy chose an illegal move."""
+    state, mind, ask = bench.state, players[0][0], players[2][0]
+    is_plain = bench.seating.entrants == 1 and not mind.carelessness
     bench.events = 0
     while state.awaits != p.NOTHING:
-        event = e.PASS if can_only_pass(state) else ask(rules, state, bench.mind)
+        event = e.PASS
+        if not can_only_pass(state) and bench.events >= bench.draws_first:
+            event = ask(rules, state, mind) if is_plain else table_move(rules, state, bench.seating, players)
         if event == e.PASS and awaits_draw(state):
             event = draw_card(rules, state, bench.chance.treasure, bench.chance.flood)
             is_first_rise = (event == e.stem(e.DRAW, 0, p.WATERS_RISE)) & (row.first_rise_turn == 0)
@@ -54,27 +76,36 @@ def _play_game(rules: Rules, bench: Workbench, ask: Choose, row: Row, log: Ints)
     return True
 
 
-def _play_games(rules: Rules, bench: Workbench, ask: Choose, first_game: int, rows: Any, log: Ints) -> int:
-    """Fill a blank row for each game. Returns how many were played, which is fewer after an illegal move."""
+def _play_games(
+    rules: Rules,
+    bench: Workbench,
+    minds: Any,
+    lapses: Any,
+    first_game: int,
+    rows: Any,
+    log: Ints,
+    one: Choose,
+    two: Choose,
+    three: Choose,
+    four: Choose,
+) -> int:
+    """Fill a blank row for each game. Returns how many were played, which is fewer after an illegal move.
+
+    The policies come one by one, because numba warns of a tuple of functions that Python passes in.
+    """
+    players = minds, lapses, (one, two, three, four)
     for index in range(len(rows)):
-        set_up(rules, bench.state, bench.table, bench.chance, first_game + index)
-        start_stream(bench.mind.luck, bench.table.key, first_game + index, POLICY_PURPOSE)
-        forget(bench.mind)
+        begin_game(rules, bench, minds, first_game + index)
+        for entrant in range(len(lapses)):
+            lapses[entrant].turn = 0
         note_opening(bench.state, rows[index])
-        if not _play_game(rules, bench, ask, rows[index], log):
+        if not _play_game(rules, bench, players, rows[index], log):
             return index
         rows[index].outcome = bench.state.outcome
     return len(rows)
 
 
-play_games = Entry(
-    _play_games,
-    types.int64(
-        type_of(Rules),
-        type_of(Workbench),
-        types.FunctionType(policy_signature(Rules, State)),
-        types.int64,
-        type_of(Row)[::1],
-        types.int64[::1],
-    ),
-)
+ASK = types.FunctionType(policy_signature(Rules, State))
+TABLE = type_of(Rules), type_of(Workbench), type_of(Mind)[::1]
+_GAMES = type_of(Lapse)[::1], types.int64, type_of(Row)[::1], types.int64[::1]
+play_games = Entry(_play_games, types.int64(*TABLE, *_GAMES, *[ASK] * p.MAX_PLAYERS))

@@ -70,7 +70,8 @@ def prepare_stepping() -> None:
 def record_of(cell: Cell, key: int, game_number: int) -> GameRecord:
     """The record of one game of a simulation."""
     bench = cell.workbench(key)
-    stepping.open_game(cell.rules, bench.state, bench.table, bench.chance, game_number)
-    opening = Match(cell.settings, cell.rules, bench.state)
+    if cell.start is None:
+        stepping.open_game(cell.rules, bench.start, bench.table, bench.chance, game_number)
+    opening = Match(cell.settings, cell.rules, bench.start)
     events = [opening.notation.text(event) for event in cell.events(key, game_number)]
     return GameRecord(rules=cell.settings.model_dump(), start=opening.position(), events=events)

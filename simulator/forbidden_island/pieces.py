@@ -4,6 +4,7 @@ GAME = "forbidden-island"
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
 MIN_TILES, MAX_TILES = 14, 48
 MAX_LEVELS = 30
+MAX_ACTIONS = 12
 
 ROLES = ("diver", "engineer", "explorer", "messenger", "navigator", "pilot")
 DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR, PILOT, NO_ABILITY = range(7)

@@ -1,9 +1,9 @@
 """A position and a game record, as they are written in files."""
 
 from collections import Counter
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import pieces as p
@@ -14,11 +14,29 @@ from islandsim.simulator.schema import Schema, check_version, one_of
 
 FORMAT_VERSION = 1
 
+_TREASURE_NAMES = {
+    "earth": ("Earth Stone", "The Earth Stone", "stone"),
+    "ocean": ("Chalice of Oceans", "Ocean's Chalice", "The Ocean's Chalice", "chalice", "water"),
+    "wind": ("Statue of the Wind", "The Statue of the Wind", "statue", "air"),
+    "fire": ("Crystal Flame", "Crystal of Fire", "The Crystal of Fire", "crystal"),
+}
+_CARD_ALIASES = {alias: name for name, aliases in _TREASURE_NAMES.items() for alias in aliases}
+_CARD_ALIASES |= {"Helicopter Lift": "helicopter", "heli": "helicopter", "Water Rise": "waters-rise"}
+_TILE_ALIASES = {alias: name for name in p.TILES for alias in (f"The {name}", name.replace(" the ", " "))}
+_TILE_ALIASES |= {"Landing": p.TILES[p.LANDING_NAME], "Cliff of Abandon": "Cliffs of Abandon"}
+
+
+def _in_one_row(tiles: object) -> object:
+    """The island may be typed row by row."""
+    is_rows = isinstance(tiles, list) and all(isinstance(row, list) for row in tiles)
+    return [tile for row in cast(list[list[object]], tiles) for tile in row] if is_rows else tiles
+
+
 Game = Annotated[str, one_of("game", [p.GAME])]
-Tile = Annotated[str, one_of("tile", p.TILES)]
+Tile = Annotated[str, one_of("tile", p.TILES, _TILE_ALIASES)]
 Role = Annotated[str, one_of("role", p.ROLES)]
-Card = Annotated[str, one_of("card", p.CARDS)]
-Treasure = Annotated[str, one_of("treasure", p.TREASURES)]
+Card = Annotated[str, one_of("card", p.CARDS, _CARD_ALIASES)]
+Treasure = Annotated[str, one_of("treasure", p.TREASURES, _CARD_ALIASES)]
 Phase = Annotated[str, one_of("phase", p.PHASES)]
 Outcome = Annotated[str, one_of("outcome", p.OUTCOMES)]
 Count = Annotated[int, Field(ge=0, le=MAX_TURNS)]
@@ -36,7 +54,7 @@ class Position(Schema):
     format_version: int = FORMAT_VERSION
     game: Game = p.GAME
     layout: Annotated[str, AfterValidator(checked_layout)] | None = None  # if not given, the rules'
-    tiles: list[Tile]
+    tiles: Annotated[list[Tile], BeforeValidator(_in_one_row)]
     flooded: list[Tile] = Field(default_factory=list)
     sunk: list[Tile] = Field(default_factory=list)
     water_level: int = Field(ge=1)

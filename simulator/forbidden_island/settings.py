@@ -1,12 +1,22 @@
 """Every setting of Forbidden Island, with its limits and the two presets."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.forbidden_island.layouts import checked_layout, spots
-from islandsim.simulator.forbidden_island.pieces import GAME, MAX_LEVELS, MAX_TILES, ROLES, TREASURE_COUNT
+from islandsim.simulator.forbidden_island.layouts import LAYOUTS, checked_layout, spots
+from islandsim.simulator.forbidden_island.pieces import (
+    GAME,
+    MAX_ACTIONS,
+    MAX_LEVELS,
+    MAX_PLAYERS,
+    MAX_TILES,
+    MIN_TILES,
+    ROLES,
+    TREASURE_COUNT,
+)
 from islandsim.simulator.names import likely_slips, match
 from islandsim.simulator.rulebook import GameSettings
 
@@ -27,6 +37,7 @@ class Settings(GameSettings):
             "reshuffle": "when-empty",
         },
     }
+    named_values: ClassVar[dict[str, Sequence[str]]] = {"layout": list(LAYOUTS)}
 
     diver_path: Literal["straight", "any"] = Field(
         "straight", description="A diver's move keeps one direction (straight) or may turn (any)"
@@ -41,7 +52,7 @@ class Settings(GameSettings):
     reshuffle: Literal["when-needed", "when-empty"] = Field(
         "when-needed", description="Discards become the deck when-needed for a draw, or when-empty"
     )
-    actions_per_turn: int = Field(3, ge=1, le=12, description="Actions in a turn")
+    actions_per_turn: int = Field(3, ge=1, le=MAX_ACTIONS, description="Actions in a turn")
     hand_limit: int = Field(5, ge=1, le=50, description="Cards that a player may keep")
     starting_hand: int = Field(2, ge=0, le=50, description="Cards dealt to each player")
     treasure_draws: int = Field(2, ge=1, le=12, description="Treasure cards drawn in a turn")
@@ -65,7 +76,8 @@ class Settings(GameSettings):
         description="Water level at which a difficulty starts; a new name adds a difficulty",
     )
     layout: Annotated[str, AfterValidator(checked_layout)] = Field(
-        "classic", description="A layout's name, or rows of # and . separated by /"
+        "classic",
+        description=f"A name, or a drawing of {MIN_TILES} to {MAX_TILES} tiles: rows of # and . (the sea)",
     )
     abilities: dict[str, bool] = Field(
         dict.fromkeys(ROLES, True), description="Whether a role has its ability, in swimming too"
@@ -127,11 +139,19 @@ class Settings(GameSettings):
                 f"cards, and it has {dealable} besides Waters Rise. Lower starting_hand, or add cards."
             )
 
+    @property
+    def _most_cards_drawn(self) -> int:
+        return MAX_PLAYERS * self.starting_hand + self.max_turns * self.treasure_draws
+
     def warnings(self) -> list[str]:
         reasons = {
             "there is no helicopter to escape with": self.helicopter_cards == 0,
             "cards_to_capture is over cards_per_treasure": self.cards_to_capture > self.cards_per_treasure,
             "cards_to_capture is over hand_limit": self.cards_to_capture > self.hand_limit,
+            "max_turns leaves too few actions for four captures": self.max_turns * self.actions_per_turn
+            < TREASURE_COUNT,
+            "max_turns ends it before enough cards are drawn": self._most_cards_drawn
+            < TREASURE_COUNT * self.cards_to_capture + 1,
         }
         slips = likely_slips(
             "difficulty", self.starting_level, list(Settings.model_fields["starting_level"].default)

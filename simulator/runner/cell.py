@@ -3,13 +3,15 @@
 import hashlib
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 import numpy as np
 import numpy.typing as npt
 
 if TYPE_CHECKING:
     from islandsim.simulator.policy import Policy
+
+WHOLE = 144  # any share of a win among four seats, spread over any number of seats, is so many 144ths
 
 Labels = Mapping[str, str | int]
 Rows = npt.NDArray[np.void]  # one record for each game
@@ -26,7 +28,9 @@ class Coded(NamedTuple):
 Columns = dict[str, npt.NDArray[Any] | Coded]
 
 
-class Cell(Protocol):
+class Playable(Protocol):
+    """All that the runner needs."""
+
     @property
     def policies(self) -> Sequence["Policy"]: ...
 
@@ -46,6 +50,19 @@ class Cell(Protocol):
 
     def win_rates(self, tally: Tally) -> list[float]:
         """The rate of each policy at the table, in the cell's own order."""
+
+
+class Cell(Playable, Protocol):
+    """One table of a game."""
+
+    def seating(self, policies: Sequence["Policy"]) -> Self:
+        """The same cell with other policies."""
+
+    def subjects(self) -> list[str]:
+        """Whose win rates it gives."""
+
+    def wins(self, rows: Rows) -> npt.NDArray[np.int64]:
+        """By game and subject, out of WHOLE: the share of the win, for one seat if the seats compete."""
 
 
 def stream_key(*parts: object) -> int:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
-from islandsim.simulator.runner.cell import Cell, Columns, Tally
+from islandsim.simulator.runner.cell import Columns, Tally
 from islandsim.simulator.runner.targets import Target
 
 # Chunks are short so that Ctrl-C is quick, and bounded so that memory is.
@@ -27,11 +28,12 @@ class Chunk:
 class Job:
     """A cell with its streams. `tally` always counts exactly games 0 to `games` - 1."""
 
-    cell: Cell
+    cell: Any  # a Playable; in most jobs a Cell
     key: int
     games: int = 0
     tally: Tally = field(default_factory=dict)
     chunk_games: int = 1
+    chunk_seconds: float = CHUNK_SECONDS
     keep: Callable[[int, Columns], None] | None = None  # is handed each game, in order, from a first number
 
     def win_rates(self) -> list[float]:
@@ -60,7 +62,7 @@ class Course:
 
     def receive(self, chunk: Chunk) -> None:
         job = self.job
-        fitting = chunk.count * CHUNK_SECONDS / max(chunk.seconds, CHUNK_SECONDS / MAX_CHUNK_GROWTH)
+        fitting = chunk.count * job.chunk_seconds / max(chunk.seconds, job.chunk_seconds / MAX_CHUNK_GROWTH)
         job.chunk_games = max(1, min(int(fitting), MAX_CHUNK_GAMES))
         self._early[chunk.first] = chunk
         while ready := self._early.pop(job.games, None):

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from islandsim.simulator.runner.cell import Cell
+from islandsim.simulator.runner.cell import Playable
 from islandsim.simulator.runner.course import Chunk, Course, Job
 from islandsim.simulator.runner.targets import Target
 
@@ -60,7 +60,7 @@ def compile_first(prepare: Callable[[], T], watcher: Watcher) -> T:
     return done.result()
 
 
-def prepare_cells(cells: Sequence[Cell], watcher: Watcher) -> None:
+def prepare_cells(cells: Sequence[Playable], watcher: Watcher) -> None:
     def prepare() -> None:
         for cell in cells:
             cell.prepare()
@@ -68,17 +68,26 @@ def prepare_cells(cells: Sequence[Cell], watcher: Watcher) -> None:
     compile_first(prepare, watcher)
 
 
+_interrupt = threading.Event()
+
+
+def _flag_interrupt(_signal: int, _frame: object) -> None:
+    _interrupt.set()
+
+
 @contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C into a flag, so that it cannot strike halfway through counting a chunk."""
-    flag = threading.Event()
-    ours = threading.current_thread() is threading.main_thread()
-    if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield flag
+def deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn Ctrl-C into a flag, so that it cannot strike halfway through counting. Nested uses share it."""
+    handler = (
+        signal.getsignal(signal.SIGINT) if threading.current_thread() is threading.main_thread() else None
+    )
+    if handler is not signal.default_int_handler:
+        yield _interrupt if handler is _flag_interrupt else threading.Event()
         return
-    signal.signal(signal.SIGINT, lambda *_: flag.set())
+    _interrupt.clear()
+    signal.signal(signal.SIGINT, _flag_interrupt)
     try:
-        yield flag
+        yield _interrupt
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -117,7 +126,7 @@ def run_jobs(jobs: Sequence[Job], target: Target, workers: int, watcher: Watcher
     prepare_cells([job.cell for job in jobs], watcher)
     courses = [Course(job, target) for job in jobs]
     start = time.perf_counter()
-    with _deferred_interrupt() as stop:
+    with deferred_interrupt() as stop:
         _play_courses(courses, workers, watcher, stop)
     return Timing(time.perf_counter() - start, stop.is_set())
 

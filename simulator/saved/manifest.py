@@ -11,7 +11,7 @@ from islandsim.simulator.files import blaming, read_json_values, write_whole
 from islandsim.simulator.names import listed, quoted
 from islandsim.simulator.schema import Schema, check_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds `start`, skills, packed tables and plug-ins
 FILE_NAME = "manifest.json"
 
 
@@ -22,8 +22,8 @@ class SavedRules(Schema):
 
 
 class SavedPolicy(Schema):
-    built_in: str  # whose code it runs
-    weights: dict[str, int | list[int]]
+    built_in: str  # whose code it runs; for a plug-in, its file and function
+    weights: dict[str, int | list[int] | str]
     fingerprint: str  # of a few games that it played, to notice changed code
 
 
@@ -37,6 +37,7 @@ class Manifest(Schema):
     precision: float | None
     per_game: bool
     grid: dict[str, list[str]]  # the lists given, with policies by their names
+    start: dict[str, Any] | None = None  # the position from which every game goes on
     rules: SavedRules
     policies: dict[str, SavedPolicy]
     cells: list[dict[str, str | int]]
@@ -53,6 +54,15 @@ class Manifest(Schema):
             check_version(data, "run", FORMAT_VERSION)
             return cls.parse(data)
 
+    def upgraded(self, former_names: Mapping[str, str]) -> Self:
+        """In the present format. `former_names` are the built-in policies renamed since the first."""
+        renamed = former_names if self.format_version == 1 else {}
+        policies = {
+            name: policy.model_copy(update={"built_in": renamed.get(policy.built_in, policy.built_in)})
+            for name, policy in self.policies.items()
+        }
+        return self.model_copy(update={"format_version": FORMAT_VERSION, "policies": policies})
+
     def write(self, folder: Path) -> None:
         write_whole(folder / FILE_NAME, self.model_dump_json(indent=1) + "\n")
 
@@ -60,7 +70,14 @@ class Manifest(Schema):
     def identity(self) -> str:
         """A digest of what decides the games, by which tallies name the manifest that they belong to."""
         weights = {name: policy.weights for name, policy in self.policies.items()}
-        decisive = [self.game, self.seed, self.rules.settings, weights, self.cells]
+        decisive = [
+            self.game,
+            self.seed,
+            self.rules.settings,
+            weights,
+            self.cells,
+            *[self.start] * bool(self.start),
+        ]
         return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
 
     def differences(self, new: Self) -> Iterator[str]:
@@ -69,6 +86,8 @@ class Manifest(Schema):
             "", *(one.model_dump(include={"game", "seed", "per_game"}) for one in (self, new))
         )
         yield from _changes("", self.rules.settings, new.rules.settings)
+        if self.start != new.start:
+            yield "it goes on from another position"
         for label in self.cells[0]:
             old_values, new_values = (
                 [str(value) for value in dict.fromkeys(cell.get(label) for cell in one.cells)]
@@ -81,7 +100,7 @@ class Manifest(Schema):
         if self.cells != new.cells:
             yield "it has other cells"
         for name in self.policies.keys() & new.policies.keys():
-            if self.policies[name] != new.policies[name]:
+            if self.policies[name].fingerprint != new.policies[name].fingerprint:
                 yield f"{name} plays differently now (islandsim {new.version}) than then ({self.version})"
 
 

@@ -19,21 +19,21 @@ from islandsim.simulator.forbidden_island.pieces import ROLES
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import Rules, State
 from islandsim.simulator.jit import kernel
-from islandsim.simulator.policy import Mind, Policy
+from islandsim.simulator.policy import Policy, new_minds
 from islandsim.simulator.records import Record
 from islandsim.simulator.streams import Stream
 
 
 def choices(name, scene, times=1):
-    policy, mind, game = CATALOGUE.find(name), Mind.blank(), scene.match
-    policy.load_into(mind)
+    policy, game = CATALOGUE.find(name), scene.match
+    mind = new_minds([policy])[0]
     return [game.notation.text(policy.compiled()(game.rules, game.state, mind)) for _ in range(times)]
 
 
-def greedy_turn(scene):
+def whole_turn(scene, name="greedy"):
     moves = []
     while scene.now.phase == "actions" and not scene.now.outcome:
-        moves += choices("greedy", scene)
+        moves += choices(name, scene)
         scene.match.play(moves[-1])
     return moves
 
@@ -62,7 +62,7 @@ def test_greedy_has_a_value_for_every_weight():
 
 
 def test_greedy_walks_to_save_the_landing():
-    assert f"shore {TILE['f2']}" in greedy_turn(
+    assert f"shore {TILE['f2']}" in whole_turn(
         Scene("navigator c3", "diver a1", flooded="f2 b2", flood_top=["f2 b2"])
     )
 
@@ -73,14 +73,14 @@ def test_greedy_sandbags_a_landing_that_is_about_to_sink():
 
 
 def test_greedy_completes_a_set_and_captures():
-    assert "give diver earth" in greedy_turn(Scene("engineer c2 earth", "diver c3 earth earth earth"))
-    assert "capture earth" in greedy_turn(Scene("engineer c2 earth earth earth earth"))
+    assert "give diver earth" in whole_turn(Scene("engineer c2 earth", "diver c3 earth earth earth"))
+    assert "capture earth" in whole_turn(Scene("engineer c2 earth earth earth earth"))
 
 
 def test_greedy_keeps_the_last_helicopter_and_finishes_with_a_spare_one():
     scene = {"captured": ALL_TREASURES}
-    assert all(move.startswith("move") for move in greedy_turn(Scene("engineer a1 helicopter", **scene)))
-    assert greedy_turn(Scene("engineer a1 helicopter helicopter", **scene))[-1] == "escape engineer"
+    assert all(move.startswith("move") for move in whole_turn(Scene("engineer a1 helicopter", **scene)))
+    assert whole_turn(Scene("engineer a1 helicopter helicopter", **scene))[-1] == "escape engineer"
 
 
 def test_greedy_makes_every_kind_of_move():
@@ -118,20 +118,58 @@ def test_greedy_keeps_its_strength(rules):
     assert (rates.to_numpy() > [0.65, 0.48, 0.27, 0.13]).all()
 
 
-def test_master_beats_greedy():
-    greedy, master = (
-        simulate(difficulty="extreme", players=4, policy=name, games=games, seed=1).rows.iloc[0]
-        for name, games in (("greedy", 5000), ("master", 60))
+@pytest.mark.parametrize("name", ["planner", "master"])
+def test_the_network_players_do_the_obvious(name):
+    assert f"shore {TILE['f2']}" in whole_turn(
+        Scene("navigator c3", "diver a1", flooded="f2 b2", flood_top=["f2 b2"]), name
     )
-    assert master["ci_low"] > greedy["ci_high"]
+    assert "give diver earth" in whole_turn(Scene("engineer c2 earth", "diver c3 earth earth earth"), name)
+    assert "capture earth" in whole_turn(Scene("engineer b1 earth earth earth earth"), name)
+    assert whole_turn(Scene("engineer e1 helicopter", captured=ALL_TREASURES), name)[-1] == "escape engineer"
+    scene = Scene("diver a1", "pilot a1 sandbags", phase="flood", flooded="f2", flood_top=["f2 c2"])
+    assert choices(name, scene) == [f"sandbag pilot {TILE['f2']}"]
 
 
-def test_master_changes_nothing_and_decides_by_the_position_and_its_own_stream_alone():
+@pytest.mark.parametrize("role", ROLES)
+def test_planner_gains_from_every_ability(role):
+    cell = {
+        "difficulty": "extreme",
+        "players": 3,
+        "roles": role,
+        "policy": "planner",
+        "games": 4000,
+        "seed": 1,
+    }
+    able, unable = (simulate(**cell, changes={f"abilities.{role}": on}).rows.iloc[0] for on in (True, False))
+    assert able["win_rate"] > unable["ci_high"]
+
+
+@pytest.mark.parametrize("changes", [{}, {"layout": "skull-island", "hand_limit": 6}])
+def test_the_ladder_holds_its_order(changes):
+    greedy, planner, master = (
+        simulate(
+            difficulty="legendary", players=4, policy=name, games=games, seed=1, changes=changes
+        ).rows.iloc[0]
+        for name, games in (("greedy", 3000), ("planner", 3000), ("master", 120))
+    )
+    assert greedy["ci_high"] < planner["ci_low"] < planner["ci_high"] < master["ci_low"]
+
+
+def test_rollout_beats_greedy():
+    greedy, rollout = (
+        simulate(difficulty="extreme", players=4, policy=name, games=games, seed=1).rows.iloc[0]
+        for name, games in (("greedy", 5000), ("rollout", 40))
+    )
+    assert rollout["ci_low"] > greedy["ci_high"]
+
+
+@pytest.mark.parametrize("name", ["master", "rollout"])
+def test_a_searcher_changes_nothing_and_decides_by_the_position_and_its_own_stream_alone(name):
     scene = Scene(
         "engineer c2 fire fire helicopter", "pilot c3 fire earth", flooded="f2 c0 d0", flood_top=["f2 c0"]
     )
     before = scene.match.state.tobytes()
-    assert choices("master", scene) == choices("master", scene)
+    assert choices(name, scene) == choices(name, scene)
     assert scene.match.state.tobytes() == before
 
 
@@ -150,6 +188,6 @@ def always_end(rules: Rules, state: State, weights: Record, memory: Record, luck
 
 
 def test_an_illegal_move_is_an_error_and_not_a_lost_game():
-    cell = replace(GAME.cells(Settings(), Grid())[0], policy=Policy("stubborn", "", always_end))
-    with pytest.raises(PolicyError, match=r"stubborn chose an illegal move in turn \d+ of game 5"):
+    cell = replace(GAME.cells(Settings(), Grid())[0], policies=(Policy("stubborn", "", always_end),))
+    with pytest.raises(PolicyError, match=r"stubborn chose an illegal move.\nThat was in turn \d+ of game 5"):
         cell.play(1, 5, 10)

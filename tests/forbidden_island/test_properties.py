@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from islandsim.api.forbidden_island import GAME
 from islandsim.api.grid import Grid
+from islandsim.policies.forbidden_island.value.network import ROWS, WIDTH
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.bits import members
 from islandsim.simulator.forbidden_island import events, pieces, stepping
@@ -16,12 +17,13 @@ from islandsim.simulator.forbidden_island.match import Match, record_of
 from islandsim.simulator.forbidden_island.notation import FORMS
 from islandsim.simulator.forbidden_island.position import Position
 from islandsim.simulator.forbidden_island.settings import Settings
+from islandsim.simulator.policy import new_minds, pack
 
 OWN_LAYOUTS = ["#######/#######", "#" * 48, "/".join(["########"] * 6), "/".join("#" * 14)]
 
 
 @st.composite
-def cells(draw, policies=("passive", "random", "greedy")):
+def cells(draw, policies=("passive", "random", "greedy", "planner"), mixed=False):
     players, copies, limit = (
         draw(st.integers(2, 4)),
         draw(st.integers(1, 30)),
@@ -53,7 +55,10 @@ def cells(draw, policies=("passive", "random", "greedy")):
     chosen = Settings.parse(
         draw(st.fixed_dictionaries(values)) | {"cards_per_treasure": copies, "hand_limit": limit}
     )
-    return GAME.cells(chosen, Grid("novice", players, policy=draw(st.sampled_from(policies))))[0]
+    seats = [draw(st.sampled_from(policies)) for _ in range(players)]
+    return GAME.cells(
+        chosen, Grid("novice", players, **{"lineup": seats} if mixed else {"policy": seats[0]})
+    )[0]
 
 
 def check_invariants(rules, state):
@@ -100,15 +105,27 @@ def test_a_game_can_be_saved_and_resumed_at_every_moment(cell, number):
 
 
 @settings(max_examples=300)
-@given(cells(["greedy", "random"]), st.integers(0, 10**6))
+@given(cells(["greedy", "random", "planner", "greedy@0.5", "planner@0.2"]), st.integers(0, 10**6))
 def test_policies_only_make_legal_moves_and_games_are_independent(cell, first):
     rows = cell.play(1, first, 60)
     assert rows[-1] == cell.play(1, first + 59, 1)[0]
 
 
-@settings(max_examples=25)
-@given(cells(["master"]), st.integers(0, 10**6))
-def test_master_only_makes_legal_moves_and_its_games_are_independent(cell, first):
+@settings(max_examples=100)
+@given(
+    cells(["greedy", "random@0.5", "passive", "planner", "greedy@0.3", "planner@0"], mixed=True),
+    st.integers(0, 10**6),
+)
+def test_mixed_tables_only_make_legal_moves_and_their_games_are_independent(cell, first):
+    assert cell.play(1, first, 30)[-1] == cell.play(1, first + 29, 1)[0]
+
+
+@settings(max_examples=60)
+@given(
+    cells(["master", "rollout", "master@0.3"]) | cells(["master", "rollout@0.5", "random"], mixed=True),
+    st.integers(0, 10**6),
+)
+def test_the_searchers_only_make_legal_moves_and_their_games_are_independent(cell, first):
     cell.rules.max_turns = 4
     assert cell.play(1, first, 2)[1] == cell.play(1, first + 1, 1)[0]
 
@@ -121,9 +138,18 @@ def test_greedy_plays_legally_with_any_weights(cell, random):
 
     weights = {
         name: [any_weight() for _ in old] if isinstance(old, list) else any_weight()
-        for name, old in cell.policy.weights.items()
+        for name, old in cell.policies[0].weights.items()
     }
-    assert len(replace(cell, policy=cell.policy.with_weights(weights)).play(1, 0, 30)) == 30
+    assert len(replace(cell, policies=(cell.policies[0].with_weights(weights),)).play(1, 0, 30)) == 30
+
+
+@settings(max_examples=40)
+@given(cells(["planner", "master"]), st.integers(0, 10**6))
+def test_planner_and_master_play_legally_with_any_network(cell, seed):
+    table = np.random.default_rng(seed).integers(-(2**15), 2**15, (ROWS, WIDTH)) >> seed % 12
+    policy = cell.policies[0].with_weights({**cell.policies[0].weights, "network": pack(table)})
+    cell.rules.max_turns = 4
+    assert len(replace(cell, policies=(policy,)).play(1, 0, 2)) == 2
 
 
 def copy_of(state):
@@ -133,12 +159,12 @@ def copy_of(state):
 @settings(max_examples=40)
 @given(cells(), st.integers(0, 10**6))
 def test_policies_leave_the_state_and_the_rules_alone(cell, number):
-    record, mind = record_of(cell, 1, number), cell.workbench(1).mind
+    record, mind = record_of(cell, 1, number), new_minds(cell.policies)[0]
     game = Match.resumed(cell.settings, record.start)
     rules = game.rules.tobytes()
     for event in record.events:
         before = game.state.tobytes()
-        cell.policy.compiled()(game.rules, game.state, mind)
+        cell.policies[0].compiled()(game.rules, game.state, mind)
         assert game.state.tobytes() == before
         game.play(event)
     assert game.rules.tobytes() == rules

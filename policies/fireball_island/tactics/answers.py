@@ -9,7 +9,7 @@ from islandsim.policies.fireball_island.tactics.aiming import (
 )
 from islandsim.policies.fireball_island.tactics.aims import Memory, ends_game, lead
 from islandsim.policies.fireball_island.tactics.cards import choose_card
-from islandsim.policies.fireball_island.tactics.travel import best_route, standing_value
+from islandsim.policies.fireball_island.tactics.travel import route_value, standing_value
 from islandsim.simulator.bits import only
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
@@ -84,11 +84,17 @@ def _souvenir(rules: Rules, view: s.View, memory: Memory) -> int:
 
 @kernel
 def _route(rules: Rules, view: s.View, memory: Memory) -> int:
-    """The route chosen with the card, or, on coming out of a cave, a new one."""
-    is_planned = memory.route != NO_ROUTE
-    node = memory.route if is_planned else unranked(best_route(rules, view, memory, view.question.subject))[1]
-    memory.route = NO_ROUTE
-    return _option_for(view.question, node)
+    """The route chosen with the card; or, after a cave or if that is not on offer, the best that is."""
+    question, planned, memory.route = view.question, memory.route, NO_ROUTE
+    option = _option_for(question, planned)
+    if question.option[option] == planned:
+        return option
+    best = ranked(NO_VALUE, 0)
+    for option in range(question.options):
+        best = max(
+            best, ranked(route_value(rules, view, memory, question.option[option], question.subject), option)
+        )
+    return unranked(best)[1]
 
 
 @kernel

@@ -6,9 +6,10 @@ from islandsim.policies.forbidden_island.greedy.hands import survey_hands
 from islandsim.policies.forbidden_island.greedy.jobs import best_job, jobs_at, list_jobs
 from islandsim.policies.forbidden_island.greedy.memory import FIRST_DEED, Memory
 from islandsim.policies.forbidden_island.greedy.route import better_by_helicopter, plan_route
-from islandsim.policies.forbidden_island.greedy.specials import before_flood, evacuation, finishing_move, lift
+from islandsim.policies.forbidden_island.greedy.specials import before_flood, evacuation
 from islandsim.policies.forbidden_island.greedy.tiles import survey_key_tiles, survey_risks
 from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.policies.forbidden_island.special_cards import finishing_move, lift
 from islandsim.simulator.bits import below, first, has, only, size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p

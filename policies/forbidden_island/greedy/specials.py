@@ -6,24 +6,14 @@ from islandsim.policies.forbidden_island.greedy.hands import survey_hands
 from islandsim.policies.forbidden_island.greedy.memory import Memory
 from islandsim.policies.forbidden_island.greedy.tiles import survey_key_tiles, worth
 from islandsim.policies.forbidden_island.greedy.weights import Weights
-from islandsim.simulator.bits import below, first, has, only, rest, size
+from islandsim.policies.forbidden_island.special_cards import fullest_holder, lift
+from islandsim.simulator.bits import first, has, only, rest, size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.odds import CERTAIN_BITS, flood_chance
 from islandsim.simulator.forbidden_island.reach import pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.state import Rules, State
 from islandsim.simulator.jit import inlined, kernel
-
-
-@kernel
-def fullest_holder(state: State, card: int) -> int:
-    """Of the seats that hold this card, the one that most needs the room."""
-    holder, fullest = 0, 0
-    for seat in range(p.MAX_PLAYERS):
-        cards = state.hand_size[seat] * (state.hand[seat, card] > 0)
-        holder = seat if cards > fullest else holder
-        fullest = max(fullest, cards)
-    return holder
 
 
 @kernel
@@ -40,29 +30,6 @@ def helicopter_price(rules: Rules, state: State, w: Weights) -> int:
         price = pick(w.last_helicopter_by_captured, size(state.captured))
         price = scaled(price, w.helicopter_in_deck) if state.deck[p.HELICOPTER] else price
     return _price_in_hand(rules, state, w, p.HELICOPTER, price)
-
-
-@kernel
-def lift(state: State, passengers: int, tile: int) -> int:
-    return e.on_tile(e.stem(e.LIFT, fullest_holder(state, p.HELICOPTER), passengers), tile)
-
-
-@kernel
-def finishing_move(state: State) -> int:
-    """With every treasure taken: the next move of a sure win by helicopters alone, or PASS."""
-    away = strays = below(state.players) & ~pawns_on(state, state.landing)
-    needed, group = 1, 0
-    while strays:
-        group = pawns_on(state, state.pawn[first(strays)])
-        strays &= ~group
-        needed += 1
-    if needed > state.held[p.HELICOPTER]:
-        return e.PASS
-    return (
-        lift(state, group, state.landing)
-        if away
-        else e.stem(e.ESCAPE, fullest_holder(state, p.HELICOPTER), 0)
-    )
 
 
 @kernel

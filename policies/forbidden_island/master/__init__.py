@@ -1,5 +1,6 @@
 """The `master` policy.
 
-Before each draw it gathers a few different ways to play on to that draw, and plays the rest of the game
-out from each, many times, with greedy and cards of its own shuffling. It keeps the way that won most.
+It starts from planner's plan, tries the other moves at each step of the best plans so far, lets planner
+finish each, and has the network value the ends. The best few are then played on for some turns, many
+times, with cards of its own shuffling, and it keeps the one that comes out best.
 """

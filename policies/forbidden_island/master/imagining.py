@@ -1,70 +1,59 @@
-"""Play on a copy of the state, with cards drawn from master's own streams."""
+"""Let planner play on a copy of the game, and value where it gets to."""
 
-from typing import Any
+import numpy as np
 
-from islandsim.policies.forbidden_island.greedy import player as greedy
-from islandsim.policies.forbidden_island.greedy.errands import sum_detours
-from islandsim.policies.forbidden_island.greedy.weights import Weights
-from islandsim.policies.forbidden_island.master.memory import STATE_AS_WORDS, Memory
-from islandsim.simulator.bits import size
+from islandsim.policies.forbidden_island.master.memory import Memory
+from islandsim.policies.forbidden_island.planner import player as planner
+from islandsim.policies.forbidden_island.planner.prices import worth_of
+from islandsim.policies.forbidden_island.plans import advance
+from islandsim.policies.forbidden_island.value.network import LOGIT, Network
+from islandsim.policies.forbidden_island.value.outlook import look_out, moment_of
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.chance import draw_card
-from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.flow import settle
 from islandsim.simulator.forbidden_island.legal import can_only_pass
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel, recast
-from islandsim.simulator.records import Ints
-from islandsim.simulator.streams import start_stream
+from islandsim.simulator.forbidden_island.state import Rules
+from islandsim.simulator.jit import inlined, kernel
 
-# A loss still earns a little for each treasure, which tells plans apart when few games are won.
-WIN_REWARD, TREASURE_REWARD = 32, 2
-
-
-@inlined
-def flat(state: State) -> Any:
-    """The state as a record with the one field `words`."""
-    return recast(state, STATE_AS_WORDS)
+SURE = 12 * LOGIT  # the worth of a win; a loss is its negative
+ALL_BUT_SURE = SURE - LOGIT  # the most that the network is believed
+WHOLE = 1 << 24  # a certain win, as a chance
+_GRAIN = LOGIT // 32
+_CHANCES = np.round(WHOLE / (1 + np.exp(-np.arange(-SURE, SURE + 2 * _GRAIN, _GRAIN) / LOGIT))).astype(
+    np.int64
+)
 
 
 @inlined
-def copy_words(source: Ints, target: Ints) -> None:
-    for word in range(len(source)):
-        target[word] = source[word]
+def chance_of(value: int) -> int:
+    """The chance of winning, out of WHOLE, for a worth from -SURE to SURE."""
+    index, part = divmod(max(value + SURE, 0), _GRAIN)
+    return _CHANCES[index] + (_CHANCES[index + 1] - _CHANCES[index]) * part // _GRAIN
 
 
 @kernel
-def begin_trial(memory: Memory, words: Ints, w: Weights) -> None:
-    copy_words(words, flat(memory.trial).words)
-    memory.greedy.plan.turn = greedy.NO_PLAN
-    sum_detours(w, memory.greedy)
-
-
-@kernel
-def greedy_move(rules: Rules, w: Weights, memory: Memory) -> int:
-    if can_only_pass(memory.trial):
+def planner_move(rules: Rules, net: Network, memory: Memory) -> int:
+    state = memory.dream.state
+    if state.awaits == p.NOTHING or can_only_pass(state):
         return e.PASS
-    return greedy.choose(rules, memory.trial, w, memory.greedy, memory.flood)
+    return planner.choose(rules, state, net, memory.planner, memory.dream.flood)
 
 
 @kernel
-def advance(rules: Rules, memory: Memory, move: int) -> None:
-    if move == e.PASS:
-        draw_card(rules, memory.trial, memory.treasure, memory.flood)
-    else:
-        make_move(rules, memory.trial, move)
-    settle(rules, memory.trial)
+def dream_worth(rules: Rules, net: Network, memory: Memory) -> int:
+    state, sight = memory.dream.state, memory.planner.sight
+    if state.awaits == p.NOTHING:
+        return SURE if state.outcome == p.WON else -SURE
+    look_out(rules, state, sight.outlook, moment_of(rules, state))
+    return max(-ALL_BUT_SURE, min(worth_of(rules, state, net, sight), ALL_BUT_SURE))
 
 
 @kernel
-def play_out(rules: Rules, w: Weights, memory: Memory, plan: int, key: int, deal: int) -> int:
-    """The reward of one game from a plan's end. Plans given the same key and deal meet the same cards."""
-    begin_trial(memory, memory.plans.end[plan], w)
-    start_stream(memory.treasure, key, deal, 0)
-    start_stream(memory.flood, key, deal, 1)
-    trial, move = memory.trial, e.PASS
-    while trial.awaits != p.NOTHING:
-        advance(rules, memory, move)
-        move = greedy_move(rules, w, memory) if trial.awaits != p.NOTHING else e.PASS
-    return WIN_REWARD if trial.outcome == p.WON else TREASURE_REWARD * size(trial.captured)
+def play_on(rules: Rules, net: Network, memory: Memory, turns: int) -> int:
+    """The chance of winning at the end of the actions, so many turns on from a draw."""
+    state, move = memory.dream.state, e.PASS
+    last_turn = state.turn_number + turns
+    memory.planner.plan.turn = planner.NO_PLAN
+    while state.awaits != p.NOTHING and (move != e.PASS or state.turn_number < last_turn):
+        advance(rules, memory.dream, move)
+        move = planner_move(rules, net, memory)
+    return chance_of(dream_worth(rules, net, memory))

@@ -1,40 +1,40 @@
-"""Master's scratch space."""
+"""Master's weights and scratch space."""
 
-import numpy as np
-
-from islandsim.policies.forbidden_island.greedy.memory import Memory as GreedyMemory
-from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.policies.forbidden_island.planner.memory import Memory as PlannerMemory
+from islandsim.policies.forbidden_island.plans import MAX_PLAN_MOVES, Dream, Plans
+from islandsim.policies.forbidden_island.value.network import Network
 from islandsim.simulator.forbidden_island.menu import Menu
+from islandsim.simulator.forbidden_island.pieces import MAX_TILES
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.records import Ints, Record, array, word_count
-from islandsim.simulator.streams import Stream
+from islandsim.simulator.records import Ints, Record, array
 
-MAX_PLANS = 16
-MAX_PLAN_MOVES = 64  # a longer plan is dropped; greedy then plays alone
-STATE_WORDS, WEIGHT_WORDS = word_count(State), word_count(Weights)
-# Layouts that show a record as plain words, for copying.
-STATE_AS_WORDS = np.dtype([("words", np.int64, (STATE_WORDS,))], align=True)
-WEIGHTS_AS_WORDS = np.dtype([("words", np.int64, (WEIGHT_WORDS,))], align=True)
+MAX_FORKS = 64
 
 
-class Plans(Record):
-    """Ways to play on to the next draw, no two of which end alike. The first is greedy's own."""
+class Weights(Network):
+    """The network, and how hard to think."""
 
-    count: int
-    length: Ints = array(MAX_PLANS)
-    moves: Ints = array(MAX_PLANS, MAX_PLAN_MOVES)
-    end: Ints = array(MAX_PLANS, STATE_WORDS)
-    reward: Ints = array(MAX_PLANS)
+    forks: int  # positions within a turn at which every move is tried
+    finalists: int  # plans that are played on
+    playouts: int  # in each round of halving, shared among the plans still in the running
+    turns: int  # that a playout lasts, before the network judges it
+    margin: int  # in hundredths of log-odds: a plan so far behind the best is no finalist
+
+
+class Fork(Record):
+    """A position some moves into a plan."""
+
+    depth: int
+    moves: Ints = array(MAX_PLAN_MOVES)
+    state: State
+    menu: Menu
+    values: Ints = array(MAX_TILES)
 
 
 class Memory(Record):
-    chosen: int
-    played: int  # how many moves of the chosen plan
-    passes_at: int  # the moment at which that plan ends
+    planner: PlannerMemory
     plans: Plans
-    trial: State
-    treasure: Stream
-    flood: Stream
-    whim: Weights  # greedy's weights, shaken
-    menu: Menu
-    greedy: GreedyMemory
+    dream: Dream
+    fork: Fork
+    forks_tried: int
+    fork_names: Ints = array(MAX_FORKS)  # a hash of each one's moves

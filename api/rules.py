@@ -1,0 +1,44 @@
+"""Rules files: write one to edit, and check one."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from islandsim.api.games import DEFAULT_GAME, find_game
+from islandsim.api.grid import Grid
+from islandsim.simulator.files import check_writable, read_toml, write_whole
+from islandsim.simulator.rulebook import DEFAULT_PRESET, blaming_line
+from islandsim.simulator.rules_file import rules_text
+
+
+def show_rules(
+    game: str = DEFAULT_GAME,
+    *,
+    rules: str | Path = DEFAULT_PRESET,
+    changes: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+) -> str:
+    """A complete, commented rules file. It is also written to `out`, if that is given."""
+    played = find_game(game)
+    rulebook = played.rulebook(rules, changes)
+    heading = (
+        f"Rules for {played.title}. Whatever you leave out is as in the preset. {rulebook.settings.caveat()}"
+    )
+    text = rules_text(rulebook, heading, only_changes=False)
+    if out is not None:
+        check_writable(Path(out).expanduser(), overwrite=overwrite)
+        write_whole(Path(out).expanduser(), text)
+    return text
+
+
+def check_rules(file: str | Path, game: str | None = None) -> list[str]:
+    """What a rules file changes, and then any warnings. A fault raises InputError, with its key and line."""
+    path = Path(file).expanduser()
+    with blaming_line(path):
+        played = find_game(game or str(read_toml(path).get("game", DEFAULT_GAME)))
+    rulebook = played.rulebook(path.absolute() if str(path) in played.settings.presets else path, None)
+    with blaming_line(path):
+        played.cells(rulebook.settings, Grid(policy="random"))
+    changes = rulebook.changes.replace(";", "; ") or "no changes"
+    return [f"{file}: {played.title}, {rulebook.preset} with {changes}.", *rulebook.settings.warnings()]

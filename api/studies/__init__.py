@@ -1,0 +1,1 @@
+"""The designer's questions: compare, sweep, sensitivity, tune and calibrate."""

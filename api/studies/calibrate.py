@@ -1,0 +1,210 @@
+"""Fit a skill to a log of real plays, and predict what has not been played."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from islandsim.api.games import DEFAULT_GAME
+from islandsim.api.grid import Grid, Names, items
+from islandsim.api.studies.study import Study
+from islandsim.api.studies.workshop import Workshop
+from islandsim.reports.estimates import with_wilson
+from islandsim.reports.studies import findings
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.forbidden_island.plays import Play, read_plays
+from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook
+from islandsim.simulator.runner.cell import Cell, stream_key
+from islandsim.simulator.runner.course import Job
+from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.studies.skill_fit import SKILLS, TRIED_SKILLS, Fit, fit_skill, smooth_curve
+
+EVERYONE, NO_GROUP = "all", "(no group)"
+FAULTS_SHOWN = 5
+GAMES = 500_000  # in all, divided by the policy's slowness
+KIND = ["rules", "difficulty", "players"]
+
+
+class Table(NamedTuple):
+    rules: str
+    difficulty: str
+    players: int
+    roles: str
+
+
+@dataclass
+class _Tables:
+    """The cells that the log and the predictions need, each made once."""
+
+    shop: Workshop
+    policy: str | None
+    changes: Mapping[str, Any] | None
+    cells: dict[Table, Cell] = field(default_factory=dict)
+    rulebooks: dict[str, Rulebook[GameSettings]] = field(default_factory=dict)
+    _found: dict[object, list[Table]] = field(default_factory=dict)
+
+    def add(self, rules: str, variant: Mapping[str, Any] | None = None, **grid: Any) -> list[Table]:
+        if (key := (rules, repr(variant), *grid.values())) not in self._found:
+            rulebook = self.shop.rulebook(rules, {**(self.changes or {}), **(variant or {})})
+            cells = self.shop.game.cells(rulebook.settings, Grid(policy=self.policy, **grid))
+            labels = [cell.labels() for cell in cells]
+            tables = [
+                Table(rulebook.description, str(one["difficulty"]), int(one["players"]), str(one["roles"]))
+                for one in labels
+            ]
+            self.cells |= zip(tables, cells, strict=True)
+            self._found[key], self.rulebooks[rulebook.description] = tables, rulebook
+        return self._found[key]
+
+
+def _table_of(play: Play, tables: _Tables, folder: Path, rules: str) -> Table:
+    if not play.difficulty.strip(" ,"):
+        raise InputError("The difficulty is missing. Fill it in.")
+    named = play.rules and (str(folder / play.rules) if Path(play.rules).suffix else play.rules)
+    return tables.add(
+        named or rules, difficulty=(play.difficulty,), players=play.players, roles=play.roles or None
+    )[0]
+
+
+def _log(path: Path, tables: _Tables, rules: str, *, skip_bad_rows: bool) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each play, and what was left out."""
+    plays, faults = read_plays(path)
+    rows, groups = [], dict.fromkeys(play.group for play in plays)
+    for play in plays:
+        group = next(name for name in groups if name.casefold() == play.group.casefold())
+        try:
+            rows.append(
+                {
+                    "group": group or NO_GROUP,
+                    **_table_of(play, tables, path.parent, rules)._asdict(),
+                    "won": play.won,
+                }
+            )
+        except InputError as error:
+            faults.append((play.line, str(error)))
+    texts = [f"{path}, line {line}: {fault}" for line, fault in sorted(faults)]
+    if texts and not skip_bad_rows:
+        more = [f"There are {len(texts) - FAULTS_SHOWN} more."] * (len(texts) > FAULTS_SHOWN)
+        raise InputError(
+            "\n".join([*texts[:FAULTS_SHOWN], *more, "Correct the log, or add --skip-bad-rows."])
+        )
+    if not rows:
+        raise InputError(f"{path} has no plays below its headings. Add a row for each game.")
+    return pd.DataFrame(rows), [f"Left out {text}" for text in texts]
+
+
+def _curves(shop: Workshop, cells: Mapping[Table, Cell], games: int | None) -> tuple[dict[Table, Any], int]:
+    """Each table's win rate by skill, and the games behind each curve."""
+    jobs = {
+        table: [
+            Job(
+                cell.seating([replace(cell.policies[0], skill=float(skill))]),
+                stream_key("calibrate", shop.seed, *table, step),
+            )
+            for step, skill in enumerate(TRIED_SKILLS)
+        ]
+        for table, cell in cells.items()
+    }
+    every = [job for row in jobs.values() for job in row]
+    each = shop.games_each(games, GAMES, [job.cell for job in every])
+    shop.play(every, each)
+    return {
+        table: smooth_curve([job.win_rates()[0] * each for job in row], each) for table, row in jobs.items()
+    }, each * len(TRIED_SKILLS)
+
+
+def _fitted(log: pd.DataFrame, curves: Mapping[Table, Any], seed: int) -> tuple[Fit, pd.DataFrame]:
+    """One group's fit, and its results beside the fitted ones, by kind of table."""
+    counts = log.groupby(list(Table._fields), sort=False)["won"].agg(plays="size", wins="sum").reset_index()
+    own = np.array([curves[Table(*table)] for table in counts[list(Table._fields)].itertuples(index=False)])
+    kinds, noise = counts.groupby(KIND).ngroup().to_numpy(), np.random.default_rng(stream_key("fit", seed))
+    fit = fit_skill(own, counts["wins"].to_numpy(), counts["plays"].to_numpy(), kinds, noise)
+    sums = (
+        counts.assign(fitted=own[:, fit.best] * counts["plays"])
+        .groupby(KIND, sort=False)[["plays", "wins", "fitted"]]
+        .sum()
+        .reset_index()
+    )
+    sums = with_wilson(sums, "win_rate", sums["wins"] / sums["plays"], sums["plays"])
+    return fit, sums.assign(fitted=sums["fitted"] / sums["plays"])
+
+
+def _predictions(
+    fit: Fit, log: pd.DataFrame, tables: Sequence[Table], curves: Mapping[Table, Any], games: int
+) -> Iterator[dict[str, Any]]:
+    plays = log.groupby(KIND).size()
+    for table in tables:
+        curve, kind = curves[table], table[: len(KIND)]
+        span = curve[fit.low : fit.high + 1]
+        yield dict(zip(KIND, kind, strict=True)) | {
+            "plays": int(plays.get(kind, 0)),
+            "games": games,
+            "win_rate": curve[fit.best],
+            "ci_low": span.min(),
+            "ci_high": span.max(),
+        }
+
+
+def calibrate(
+    plays: str | Path,
+    *,
+    policy: str | None = None,
+    predict: Names = None,
+    variants: Sequence[Mapping[str, Any]] | Mapping[str, Any] = (),
+    skip_bad_rows: bool = False,
+    games: int | None = None,
+    seed: int | None = None,
+    rules: str | Path = DEFAULT_PRESET,
+    changes: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    watcher: Watcher | None = None,
+) -> Study:
+    """The skill at which `policy` matches a CSV log of Forbidden Island plays, for each group in it.
+
+    `rules` are those of rows that name none. `predict` and `variants` (`--with`) add rules to predict.
+    """
+    shop = Workshop.opened(DEFAULT_GAME, seed, workers, watcher)
+    if len(items("policy", policy)) > 1:
+        raise InputError("A skill belongs to one policy. Give one --policy.")
+    tables, variants = (
+        _Tables(shop, policy, changes),
+        [variants] if isinstance(variants, Mapping) else variants,
+    )
+    wanted = [table for name in (str(rules), *items("predict", predict)) for table in tables.add(name)]
+    wanted = list(
+        dict.fromkeys(wanted + [table for variant in variants for table in tables.add(str(rules), variant)])
+    )
+    log, left_out = _log(Path(plays).expanduser(), tables, str(rules), skip_bad_rows=skip_bad_rows)
+    order: dict[Any, int] = {table[: len(KIND)]: number for number, table in enumerate(wanted)}
+    places = [order.get(tuple(kind), len(order)) for kind in log[KIND].itertuples(index=False)]
+    names, log = list(log["group"].unique()), log.iloc[np.argsort(places, kind="stable")]
+    curves, behind = _curves(shop, tables.cells, games)
+    groups = [(name, log[log["group"] == name]) for name in names if len(names) > 1]
+    rows, fits, predictions = [], [], []
+    for name, part in [*groups, (EVERYONE, log)]:
+        fit, by_kind = _fitted(part, curves, shop.seed)
+        skills = {"skill": SKILLS[fit.best], "ci_low": SKILLS[fit.low], "ci_high": SKILLS[fit.high]}
+        rows.append(
+            {
+                "group": name,
+                "plays": len(part),
+                "wins": int(part["won"].sum()),
+                **skills,
+                "fit_p_value": fit.p_value,
+            }
+        )
+        fits.append(by_kind.assign(group=name)[["group", *by_kind.columns]])
+        predictions += [{"group": name} | row for row in _predictions(fit, part, wanted, curves, behind)]
+    player, frame = next(iter(tables.cells.values())).policies[0].name, pd.DataFrame(rows)
+    said = findings.of_calibration(frame, player) + left_out
+    said += [
+        note.replace("; --retrain checks that", "")
+        for note in shop.notes(list(tables.rulebooks.values()), tables.cells.values())
+    ]
+    extra = {"fit": pd.concat(fits, ignore_index=True), "predictions": pd.DataFrame(predictions)}
+    return shop.study(
+        "calibrate", shop.rulebook(rules, changes), frame.assign(policy=player), said, extra, played=player
+    )

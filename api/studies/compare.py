@@ -1,0 +1,171 @@
+"""Rule sets, policies or teams on the same deals."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from islandsim.api import limits
+from islandsim.api.games import DEFAULT_GAME
+from islandsim.api.grid import Grid, Names, items
+from islandsim.api.studies.study import Study
+from islandsim.api.studies.workshop import FEWEST_GAMES, Workshop, described, slowness
+from islandsim.reports.studies import findings
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.intervals import Z_95, z_for
+from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook, value_text
+from islandsim.simulator.runner.cell import Cell
+from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.studies import sequential
+from islandsim.simulator.studies.panel import Panel
+
+MOST_SIDES = 64
+MOST_GAMES = 2_000_000  # for a side, unless --games says, divided by the policies' slowness
+Several = Sequence[str | Sequence[str]] | str | None  # teams or lineups, each comma-separated or a list
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    rulebook: Rulebook[GameSettings]
+    grid: Grid
+
+
+def _several(given: Several) -> list[str | None]:
+    return [
+        one if isinstance(one, str) else ",".join(one)
+        for one in ([given] if isinstance(given, str) else given or ())
+    ] or [None]
+
+
+def _sides(
+    shop: Workshop,
+    rulebooks: list[Rulebook[GameSettings]],
+    variants: Sequence[Mapping[str, Any]],
+    grid: Grid,
+    teams: Several,
+    lineups: Several,
+) -> list[Side]:
+    """Every combination of what was given more than once. A side is named by those things."""
+    options: list[list[Any]] = [
+        rulebooks,
+        [{}, *variants],
+        items("policy", grid.policy) or [None],
+        items("skill", grid.skill) or [None],
+        _several(teams),
+        _several(lineups),
+    ]
+    if not 2 <= (count := math.prod(map(len, options))) <= MOST_SIDES:
+        raise InputError(
+            f"compare takes 2 to {MOST_SIDES} set-ups, and these flags give {count}. List several "
+            "--rules, --policy or --skill, repeat --roles or --lineup, or add --with KEY=VALUE."
+        )
+    sides = []
+    for rulebook, changes, policy, skill, team, lineup in product(*options):
+        change = "; ".join(f"{key}={value_text(value)}" for key, value in changes.items()) or "unchanged"
+        parts = zip((rulebook.name, change, policy, f"skill {skill}", team, lineup), options, strict=True)
+        own = replace(grid, policy=policy, skill=skill, roles=team, lineup=lineup)
+        own = shop.game.seat_one(own) if policy else own
+        name = ", ".join(str(part) for part, among in parts if len(among) > 1)
+        sides.append(
+            Side(name, rulebook.changed(changes) if changes else rulebook, shop.game.study_grid(own))
+        )
+    return sides
+
+
+def _aligned_cells(shop: Workshop, sides: Sequence[Side]) -> list[Sequence[Cell]]:
+    """Each side's cells, less any difficulty that another side lacks."""
+    tables = [shop.game.cells(side.rulebook.settings, side.grid) for side in sides]
+    shared = set.intersection(*({cell.labels()["difficulty"] for cell in cells} for cells in tables))
+    order = list(dict.fromkeys(cell.labels()["difficulty"] for cell in tables[0]))
+    tables = [
+        sorted(
+            (cell for cell in cells if cell.labels()["difficulty"] in shared),
+            key=lambda cell: order.index(cell.labels()["difficulty"]),
+        )
+        for cells in tables
+    ]
+    if len({len(cells) for cells in tables}) > 1 or not shared:
+        raise InputError(
+            "The set-ups have different cells. Choose the same for all, with --difficulty and --players."
+        )
+    return [shop.adapted(cells, side.name) for side, cells in zip(sides, tables, strict=True)]
+
+
+def _rows(
+    panel: Panel, sides: Sequence[Side], tables: Sequence[Sequence[Cell]], z: float, margin: float
+) -> pd.DataFrame:
+    rows = []
+    for subject, (number, side) in product(panel.subjects, enumerate(sides)):
+        difference = panel.difference((number, subject), (0, subject))
+        low, high = difference.interval(z)
+        rows.append(
+            {
+                "side": side.name,
+                "rules": side.rulebook.description,
+                "policy": subject or tables[number][0].subjects()[0],
+            }
+            | panel.rate((number, subject))
+            | {"difference": difference.value, "difference_low": low, "difference_high": high}
+            | {"verdict": sequential.verdict(low, high, margin) if number else "baseline"}
+        )
+    return pd.DataFrame(rows)
+
+
+def compare(
+    game: str = DEFAULT_GAME,
+    *,
+    rules: Names = DEFAULT_PRESET,
+    changes: Mapping[str, Any] | None = None,
+    variants: Sequence[Mapping[str, Any]] | Mapping[str, Any] = (),
+    policy: Names = None,
+    skill: Names = None,
+    roles: Several = None,
+    lineup: Several = None,
+    difficulty: Names = None,
+    players: Names = None,
+    games: int | None = None,
+    margin: float = 1.0,
+    independent: bool = False,
+    retrain: bool = False,
+    seed: int | None = None,
+    workers: int | None = None,
+    watcher: Watcher | None = None,
+) -> Study:
+    """Each set-up against the first. `variants` is `--with`. Without `games`, it stops once that is clear."""
+    shop, margin = Workshop.opened(game, seed, workers, watcher, retrain), limits.points("margin", margin)
+    rulebooks = [
+        shop.rulebook(name, changes) for name in items("rules", [rules] if isinstance(rules, Path) else rules)
+    ]
+    variants = [variants] if isinstance(variants, Mapping) else variants
+    sides = _sides(
+        shop, rulebooks, variants, Grid(difficulty, players, policy=policy, skill=skill), roles, lineup
+    )
+    counts = [] if games is None else [limits.whole_number("games", games, 1, limits.MAX_GAMES)]
+    tables = _aligned_cells(shop, sides)
+    panel, cells = (
+        Panel.of(tables, "compare", shop.seed, paired=not independent),
+        [cell for table in tables for cell in table],
+    )
+    comparisons = (len(sides) - 1) * len(panel.subjects)
+    looks = sequential.looks(margin, len(panel.jobs), comparisons, MOST_GAMES // slowness(cells))
+    counts = counts or [count for count in looks if count >= FEWEST_GAMES] or looks[-1:]
+    for count in counts:
+        shop.play(panel.jobs, count)
+        rows = _rows(panel, sides, tables, z_for(len(counts) * comparisons), margin)
+        if sequential.UNCLEAR not in set(rows["verdict"]):
+            break
+    by_cell = [
+        _rows(panel.only(number), sides, [table[number:] for table in tables], Z_95, margin).assign(
+            **{name: cell.labels()[name] for name in ("difficulty", "players")}
+        )
+        for number, cell in enumerate(tables[0])
+    ]
+    said = findings.of_comparison(rows, margin, looks=len(counts), paired=not independent)
+    said += shop.notes([side.rulebook for side in sides], cells)
+    extra = {"by_cell": pd.concat(by_cell, ignore_index=True).drop(columns="verdict")}
+    return shop.study("compare", sides[0].rulebook, rows, said, extra, played=described(cells), margin=margin)

@@ -1,0 +1,97 @@
+"""A policy that fails to adapt looks like a harder game. Say when that may be so, and retune it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from islandsim.api.games import Game
+from islandsim.api.training import NETWORK_EFFORT, learner_for, usual_effort
+from islandsim.policies import training
+from islandsim.policies.training import Course, Effort
+from islandsim.reports.judge import joined
+from islandsim.simulator.names import listed
+from islandsim.simulator.policy import Policy
+from islandsim.simulator.rulebook import GameSettings, Rulebook, value_text
+from islandsim.simulator.runner.cell import Cell
+from islandsim.simulator.runner.targets import FixedGames
+from islandsim.simulator.runner.threads import Watcher, prepare_cells, run_step
+from islandsim.simulator.studies.panel import Panel
+
+# `games` is shared among the cells, and for weights it is divided by the policy's slowness.
+RETUNING = Effort(generations=30, population=16, games=1500, step=0.15)
+NETWORK_RETUNING = Effort(generations=40, population=1, games=2000, step=0.05)
+TRIAL_GAMES = 60_000  # on which the new weights must beat the old
+
+
+def _seating(cells: Sequence[Cell], old: Policy, new: Policy) -> list[Cell]:
+    """The cells that seat a policy, with new weights in its seats, and those first."""
+    mine = [cell for cell in cells if any(one.name == old.name for one in cell.policies)]
+    orders = [sorted(cell.policies, key=lambda one: one.name != old.name) for cell in mine]
+    return [_reweighted(cell.seating(order), new) for cell, order in zip(mine, orders, strict=True)]
+
+
+def _reweighted(cell: Cell, new: Policy) -> Cell:
+    return cell.seating(
+        [one.with_weights(new.weights) if one.name == new.name else one for one in cell.policies]
+    )
+
+
+def _retuned(game: Game, cells: Sequence[Cell], policy: Policy, seed: int, workers: int) -> Policy:
+    cells_for = partial(_seating, cells, policy)
+    count, is_network = len(cells_for(policy)), usual_effort(policy) is NETWORK_EFFORT
+    effort = NETWORK_RETUNING if is_network else RETUNING
+    effort = replace(effort, games=max(1, effort.games // count // (1 if is_network else policy.slowness)))
+    course = Course(policy, effort, seed, workers)
+    learner = learner_for(game, course, cells_for)
+    if training.train(learner, Watcher()) < effort.generations:
+        raise KeyboardInterrupt
+    trial = Panel.of([cells_for(policy), cells_for(new := learner.policy())], "retrain", seed)
+    run_step(trial.jobs, FixedGames(max(1, TRIAL_GAMES // count // policy.slowness)), workers)
+    subject = trial.entrants[0][0][1]
+    return new if trial.difference((1, subject), (0, subject)).value > 0 else policy
+
+
+def retrained(game: Game, cells: Sequence[Cell], seed: int, workers: int, watcher: Watcher) -> Sequence[Cell]:
+    """Each policy in turn. It keeps its old weights unless the new ones win more on fresh deals."""
+    prepare_cells(cells, watcher)
+    for policy in {one.name: one for cell in cells for one in cell.policies if one.weights}.values():
+        new = _retuned(game, cells, policy, seed, workers)
+        cells = [_reweighted(cell, new) for cell in cells]
+    return cells
+
+
+def _as_list(value: Any) -> list[str]:
+    return [str(item) for item in value] if isinstance(value, list) else [str(value)]
+
+
+def _unfamiliar(game: Game, policy: Policy, rulebook: Rulebook[GameSettings]) -> list[str]:
+    """The settings that differ from the nearest rules that it was trained under."""
+    presets = [name for name in _as_list(policy.training.get("rules")) if name in game.settings.presets]
+    now, found = {key: value_text(value) for key, value in rulebook.settings.flat().items()}, []
+    for preset, changes in zip(
+        presets, _as_list(policy.training.get("changes", "")) * len(presets), strict=False
+    ):
+        then = {key: value_text(value) for key, value in game.rulebook(preset, None).settings.flat().items()}
+        then |= {key: value for key, _, value in (change.partition("=") for change in changes.split(";"))}
+        found.append([key for key, value in now.items() if then.get(key) != value])
+    return min(found, key=len, default=[])
+
+
+def training_note(
+    game: Game, policies: Sequence[Policy], rulebooks: Sequence[Rulebook[GameSettings]], *, retrained: bool
+) -> str:
+    strange = {
+        policy.name: [key for book in rulebooks for key in _unfamiliar(game, policy, book)]
+        for policy in policies
+    }
+    keys = list(dict.fromkeys(key for found in strange.values() for key in found))
+    if not keys:
+        return ""
+    names = joined([name for name in strange if strange[name]])
+    note = f"These rules differ from those that {names} trained under, in {listed(keys)}."
+    if retrained:
+        return f"{note} The weights were briefly retuned, for each rule set or for the finalists."
+    met = {key for policy in policies for key in _as_list(policy.training.get("varied", []))} & set(keys)
+    varied = f" Part of that training did vary {listed(sorted(met))}." if met else ""
+    return f"{note}{varied} A failure to adapt looks like a harder game; --retrain checks that."

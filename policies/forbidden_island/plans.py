@@ -1,0 +1,144 @@
+"""Whole ways to play on to the next draw, for the policies that compare them by playing them out."""
+
+from typing import Any
+
+import numpy as np
+
+from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
+from islandsim.simulator.bits import first, only, rest
+from islandsim.simulator.forbidden_island import events as e
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.chance import draw_card
+from islandsim.simulator.forbidden_island.effects import make_move
+from islandsim.simulator.forbidden_island.flow import settle
+from islandsim.simulator.forbidden_island.state import Rules, State
+from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.raw import copy_record, recast
+from islandsim.simulator.records import Ints, Record, array, word_count
+from islandsim.simulator.streams import Stream, start_stream
+
+MAX_PLANS = 16
+MAX_PLAN_MOVES = 64  # a longer plan is dropped
+STATE_WORDS = word_count(State)
+_STATE_AS_WORDS = np.dtype([("words", np.int64, (STATE_WORDS,))], align=True)
+KEYS = 1 << 31  # of imagined deals
+
+
+class Plans(Record):
+    """No two end alike. A new one is drafted in the place after the last."""
+
+    count: int
+    chosen: int
+    played: int  # how many moves of the chosen plan
+    passes_at: int  # the moment at which that plan ends
+    length: Ints = array(MAX_PLANS + 1)
+    moves: Ints = array(MAX_PLANS + 1, MAX_PLAN_MOVES)
+    end: Ints = array(MAX_PLANS + 1, STATE_WORDS)
+    reward: Ints = array(MAX_PLANS + 1)
+
+
+class Dream(Record):
+    """A copy of the game, with cards of the policy's own shuffling."""
+
+    state: State
+    treasure: Stream
+    flood: Stream
+
+
+@inlined
+def _words(state: State) -> Any:
+    return recast(state, _STATE_AS_WORDS)
+
+
+@inlined
+def copy_words(source: Ints, target: Ints) -> None:
+    for word in range(len(source)):
+        target[word] = source[word]
+
+
+@kernel
+def advance(rules: Rules, dream: Dream, move: int) -> None:
+    if move == e.PASS:
+        draw_card(rules, dream.state, dream.treasure, dream.flood)
+    else:
+        make_move(rules, dream.state, move)
+    settle(rules, dream.state)
+
+
+@kernel
+def dream_from(plans: Plans, plan: int, dream: Dream, key: int, deal: int) -> None:
+    """Go to a plan's end. Plans given the same key and deal meet the same cards."""
+    copy_words(plans.end[plan], _words(dream.state).words)
+    start_stream(dream.treasure, key, deal, 0)
+    start_stream(dream.flood, key, deal, 1)
+
+
+@inlined
+def begin_draft(plans: Plans, state: State, dream: Dream) -> None:
+    copy_record(state, dream.state)
+    plans.length[plans.count] = 0
+
+
+@kernel
+def extend_draft(rules: Rules, plans: Plans, dream: Dream, move: int) -> bool:
+    """False if there is no room for the move."""
+    length = plans.length[plans.count]
+    if length == MAX_PLAN_MOVES:
+        return False
+    plans.moves[plans.count, length], plans.length[plans.count] = move, length + 1
+    advance(rules, dream, move)
+    return True
+
+
+@kernel
+def end_draft(plans: Plans, dream: Dream) -> bool:
+    """Note where the draft ends. False if another plan ends there."""
+    dream.state.flights_used = 0  # the actions are over, so plans that differ only in this are alike
+    copy_words(_words(dream.state).words, plans.end[plans.count])
+    for other in range(plans.count):
+        differing = 0
+        for word in range(STATE_WORDS):
+            differing |= plans.end[other, word] ^ plans.end[plans.count, word]
+        if not differing:
+            return False
+    return True
+
+
+@kernel
+def best_few(plans: Plans, running: int, count: int) -> int:
+    """So many of a set of plans, by their rewards."""
+    kept = 0
+    for _ in range(count):
+        best, others = ranked(NO_VALUE, first(running)), running & ~kept
+        while others:
+            best = max(best, ranked(plans.reward[first(others)], first(others)))
+            others = rest(others)
+        kept |= only(unranked(best)[1])
+    return kept
+
+
+@inlined
+def _moment(state: State) -> int:
+    """A number for each draw of a game."""
+    return ranked(state.turn_number, state.draws_left * len(p.PHASES) + state.phase)
+
+
+@kernel
+def adopt(plans: Plans, plan: int, dream: Dream) -> None:
+    dream_from(plans, plan, dream, 0, 0)
+    plans.chosen, plans.played, plans.passes_at = plan, 0, _moment(dream.state)
+
+
+@inlined
+def holds(plans: Plans, state: State) -> bool:
+    """Whether the chosen plan has the answer to what the game now awaits."""
+    is_at_end = state.awaits == state.phase and plans.passes_at == _moment(state)
+    return plans.count > 0 and (plans.played < plans.length[plans.chosen] or is_at_end)
+
+
+@inlined
+def next_move(plans: Plans) -> int:
+    if plans.played == plans.length[plans.chosen]:
+        return e.PASS
+    plans.played += 1
+    return plans.moves[plans.chosen, plans.played - 1]

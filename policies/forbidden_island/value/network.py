@@ -1,0 +1,62 @@
+"""The network: one table of 16-bit integers, and the worth of a sum of its rows."""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import overload
+
+from islandsim.policies.forbidden_island.value.features import FEATURE_COUNT
+from islandsim.simulator.jit import INLINED, inlined
+from islandsim.simulator.lanes import Lanes, dot, filled, larger, load
+from islandsim.simulator.records import Record, Table, array
+
+WIDTH = 32
+ONE_BITS = 10  # a weight of 1.0 is stored as 1 << ONE_BITS
+LOGIT_BITS = 12  # likewise for a worth
+LOGIT = 1 << LOGIT_BITS
+SIGNS = FEATURE_COUNT  # the last row: +1 for the lanes that speak for a win, -1 for the others
+ROWS = FEATURE_COUNT + 1
+MAX_LISTED = 189  # makes a Listing six cache lines. Only huge flooded islands have more features
+
+
+class Network(Record):
+    network: Table = array(ROWS, WIDTH, of=np.int16)
+
+
+class Listing(Record):
+    """Stands in for the network in training, and notes which features a position has."""
+
+    target: Any = np.dtype(np.float32)  # the chance of winning to be learned
+    count: Any = np.dtype(np.uint16)
+    rows: Table = array(MAX_LISTED, of=np.uint16)
+
+
+def add(total: Lanes, net: Network, row: int) -> Lanes:
+    """`total` with one more feature."""
+    raise NotImplementedError("For compiled code only.")
+
+
+def _summing(total, net, row):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
+    return total + load(net.network, row)
+
+
+def _listing(total, net, row):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
+    net.rows[min(net.count, MAX_LISTED - 1)] = row
+    net.count = min(net.count + 1, MAX_LISTED)
+    return total
+
+
+overload(add, jit_options=INLINED)(lambda total, net, row: _listing if "count" in net.fields else _summing)
+
+
+@inlined
+def nothing(net: Network) -> Lanes:
+    """The sum of no features."""
+    return filled(load(net.network, SIGNS), 0)
+
+
+@inlined
+def worth(net: Network, total: Lanes) -> int:
+    """The log-odds of a win, times LOGIT: the squares of the positive lanes, summed with their signs."""
+    active = larger(total, filled(total, 0))
+    return dot(active, active * load(net.network, SIGNS)) >> (2 * ONE_BITS - LOGIT_BITS)

@@ -1,0 +1,118 @@
+"""Load the policy that `path/to/file.py:name` names."""
+
+import hashlib
+import inspect
+import re
+import sys
+from functools import cache
+from pathlib import Path
+from types import FunctionType, ModuleType
+
+from islandsim.policies.plugins import explaining
+from islandsim.policies.plugins.adapter import Kit, PlugIn, adapted, users_code
+from islandsim.policies.plugins.reading import Reading
+from islandsim.policies.weights import MAX_WEIGHT
+from islandsim.simulator.errors import InputError, PolicyError
+from islandsim.simulator.files import read_text
+from islandsim.simulator.names import listed, match
+
+KEY_LENGTH = 16
+SLOWNESS = 20
+_SIGNATURES = "(game, move) to score a move, or (game, moves) to choose one"
+_HELPERS = re.compile(rf"{__package__}\.(\w+_island)")
+_registered: set[FunctionType] = set()
+
+
+@cache
+def _module(path: Path, source: str) -> ModuleType:
+    """Its name follows from its text, since numba's cached code knows functions by name."""
+    module = ModuleType(f"islandsim_plug_in_{hashlib.sha256(source.encode()).hexdigest()[:KEY_LENGTH]}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    sys.path.insert(0, str(path.parent))
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except SyntaxError as error:
+        raise PolicyError(
+            f"{error.filename}, line {error.lineno}: {error.msg}.\n    {(error.text or '').strip()}"
+        ) from None
+    except (Exception, SystemExit) as error:
+        raise PolicyError(explaining.at_run_time(error, [str(path)], (str(path), 1))) from None
+    finally:
+        sys.path.remove(str(path.parent))
+    return module
+
+
+def _function(module: ModuleType, name: str) -> FunctionType:
+    found = {key: getattr(value, "py_func", value) for key, value in vars(module).items()}
+    functions = {key: value for key, value in found.items() if isinstance(value, FunctionType)}
+    own = [
+        key
+        for key, value in functions.items()
+        if list(inspect.signature(value).parameters)[1:2] in (["move"], ["moves"])
+        and value.__module__ == module.__name__
+    ]
+    if name in functions or (not name and len(own) == 1):
+        return functions[name or own[0]]
+    if not own:
+        raise InputError(f"{module.__file__} has no policy. Define a function that takes {_SIGNATURES}.")
+    if not name:
+        raise InputError(
+            f"Say which policy of {module.__file__} to play, as FILE:NAME. It has {listed(own)}."
+        )
+    return functions[match(f"function in {module.__file__}", name, own)]
+
+
+def _weights(function: FunctionType) -> dict[str, int]:
+    place = f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
+    parameters = list(inspect.signature(function).parameters.values())
+    if len(parameters) < 2 or any(one.kind != one.POSITIONAL_OR_KEYWORD for one in parameters):
+        raise PolicyError(f"{place}: {function.__name__} should take {_SIGNATURES}, and then any weights.")
+    for weight in parameters[2:]:
+        if type(weight.default) is not int or not 0 <= weight.default <= MAX_WEIGHT:
+            raise PolicyError(
+                f"{place}: the weight {weight.name} needs a whole number from 0 to {MAX_WEIGHT:,} as its "
+                f"default, as in {weight.name}=100. Subtract it or divide it where it is used."
+            )
+    return {weight.name: weight.default for weight in parameters[2:]}
+
+
+def _check_game(module: ModuleType, game: str) -> None:
+    origins = (
+        getattr(value, "__module__", None) or getattr(value, "__name__", "")
+        for value in vars(module).values()
+    )
+    games = {found[1].replace("_", "-") for origin in origins if (found := _HELPERS.fullmatch(str(origin)))}
+    if games and game not in games:
+        raise InputError(f"{module.__file__} is written for {games.pop()}. Name that game instead.")
+
+
+@cache
+def _policy(kit: Kit, function: FunctionType, path: Path) -> PlugIn:
+    weights, reading = _weights(function), Reading()
+    reading.follow(function)
+    for one in set(reading.functions) - _registered:
+        _registered.add(users_code(one))
+    scores = list(inspect.signature(function).parameters)[1] != "moves"
+    reading.digest.update(repr((kit.view.__module__, function.__module__, function.__name__)).encode())
+    choose = adapted(kit, function, list(weights), reading.digest.hexdigest()[:KEY_LENGTH], scores=scores)
+    name = next(
+        key for key, value in function.__globals__.items() if getattr(value, "py_func", value) is function
+    )
+    summary = (function.__doc__ or "").partition("\n")[0]
+    return PlugIn(
+        f"{path.name}:{name}",
+        summary,
+        choose,
+        weights,
+        SLOWNESS,
+        f"{path}:{name}",
+        functions=reading.functions,
+    )
+
+
+def load_plug_in(kit: Kit, game: str, file: Path, name: str) -> PlugIn:
+    """This runs the file, as importing it would."""
+    source, path = read_text(file), file.expanduser().resolve()
+    module = _module(path, source)
+    _check_game(module, game)
+    return _policy(kit, _function(module, name), path)

@@ -1,0 +1,73 @@
+"""A table whose seats differ in policy or skill: who is asked, and what they see."""
+
+from typing import Any
+
+from islandsim.simulator.bits import first, has, only
+from islandsim.simulator.forbidden_island import events as e
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.flow import must_discard
+from islandsim.simulator.forbidden_island.lapses import fumbled, perceive
+from islandsim.simulator.forbidden_island.legal import awaits_draw, is_legal
+from islandsim.simulator.forbidden_island.state import Rules, State
+from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.policy import forget
+from islandsim.simulator.records import Record
+
+NOBODY = -1
+
+
+class Seating(Record):
+    """An entrant is a place in the lineup. Seat 0 is entrant `first`, and the others follow round."""
+
+    entrants: int  # one, if all seats play alike
+    first: int
+    last_asked: int  # the entrant
+    last_mover: int  # the entrant, or NOBODY if the move was fumbled
+    seen: State
+
+
+@kernel
+def _consult(rules: Rules, state: State, seating: Seating, players: Any, seat: int) -> int:
+    """A policy's memory may hold a plan, so it is wiped when a move was not its own."""
+    minds, lapses, asks = players
+    entrant = seating.last_asked = (seating.first + seat) % seating.entrants
+    mind, ask = minds[entrant], asks[entrant]
+    if seating.last_mover != entrant:
+        forget(mind)
+    seating.last_mover = entrant
+    if not mind.carelessness:
+        return ask(rules, state, mind)
+    perceive(rules, state, seat, mind, lapses[entrant], seating.seen)
+    move = ask(rules, seating.seen, mind)
+    if not is_legal(rules, state, move):  # it planned for the game that it saw
+        forget(mind)
+        move = ask(rules, seating.seen, mind)
+    played = fumbled(rules, state, mind, move) if is_legal(rules, state, move) else move
+    seating.last_mover = entrant if played == move else NOBODY
+    return played
+
+
+@inlined
+def _before_draw(rules: Rules, state: State, seating: Seating, players: Any) -> int:
+    """The holders of special cards speak in turn. The game is cooperative: each may call on any card."""
+    asked = 0
+    for after in range(state.players):
+        seat = (state.active + after) % state.players
+        entrant = (seating.first + seat) % seating.entrants
+        if state.hand[seat, p.HELICOPTER] + state.hand[seat, p.SANDBAGS] and not has(asked, entrant):
+            asked |= only(entrant)
+            move = _consult(rules, state, seating, players, seat)
+            if move != e.PASS:
+                return move
+    return e.PASS
+
+
+@kernel
+def table_move(rules: Rules, state: State, seating: Seating, players: Any) -> int:
+    """`players` is the entrants' minds, their lapses, and their policies."""
+    if awaits_draw(state):
+        return _before_draw(rules, state, seating, players)
+    waiting = state.swimmers if state.swimmers else must_discard(rules, state)
+    return _consult(
+        rules, state, seating, players, state.active if state.awaits == p.ACTIONS else first(waiting)
+    )

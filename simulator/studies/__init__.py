@@ -1,0 +1,1 @@
+"""The methods behind compare, sweep, sensitivity, tune and calibrate. They know no game."""

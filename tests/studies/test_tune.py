@@ -1,0 +1,119 @@
+"""`tune`, and its search."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import islandsim
+from islandsim.simulator.studies.dials import Dial
+from islandsim.simulator.studies.figures import share
+from islandsim.simulator.studies.search import Goal, Search
+
+CELL = {"difficulty": "normal", "players": 3}
+FLAGS = ("--difficulty", "normal", "--players", 3)
+
+
+def test_the_rules_file_hits_the_target_on_another_seed(command):
+    study = command.json("tune", *FLAGS, "--target", 35, "--within", 2.5, "--seed", 1, "--out", "tuned.toml")
+    checked = command.json("simulate", *FLAGS, "--rules", "tuned.toml", "--games", 30_000, "--seed", 2)[
+        "rows"
+    ][0]
+    assert checked["win_rate"] == pytest.approx(0.35, abs=0.025)
+    assert study["meta"]["reached"]
+    assert len({row["changes"] for row in study["rows"]}) > 1
+    weaker, stronger = study["tables"]["other_players"]
+    assert weaker["ci_high"] < 0.35 < stronger["ci_low"]
+    assert "already exists" in command.refusal("tune", *FLAGS, "--target", 35, "--out", "tuned.toml")
+
+
+def test_rules_that_already_hit_are_left_alone():
+    now = islandsim.simulate(**CELL, games=20_000, seed=1).rows["win_rate"][0]
+    assert set(islandsim.tune(**CELL, target=round(100 * now), within=5, seed=1).rows["changes"]) == {
+        "no change"
+    }
+
+
+def test_out_of_reach_gives_the_nearest_within_the_bounds():
+    study = islandsim.tune(
+        **CELL, target=97, vary={"sandbag_cards": "1..4", "hand_limit": [5, 6]}, within=2, games=4000, seed=1
+    )
+    assert not study.meta["reached"]
+    assert study.rows["changes"][0] == "sandbag_cards 2 to 4; hand_limit 5 to 6"
+    assert "out of this search's reach" in study.findings[0]
+
+
+def test_a_limit_steers_it_away_from_a_bad_game():
+    asked = {**CELL, "target": 47, "within": 7.5, "solutions": 1, "seed": 1}
+    asked["vary"] = [
+        "starting_level.normal=2..3",
+        "cards_per_treasure=5,4",
+        "helicopter_cards=1..3",
+        "hand_limit=4..5",
+    ]
+    free = islandsim.tune(**asked).rows.set_index("figure")["value"]
+    limited = islandsim.tune(**asked, limit=f"turns={free['turns'] + 0.5}..")
+    assert limited.meta["reached"]
+    assert limited.rows.set_index("figure")["value"]["turns"] > free["turns"] + 0.5
+
+
+def test_a_ladder_and_tables_of_each_size():
+    ladder = islandsim.tune(target="novice=68,normal=44", players=3, vary="starting_level", within=5, seed=1)
+    assert ladder.rows["changes"][0] == "starting_level.novice 1 to 2; starting_level.normal 2 to 3"
+    even = islandsim.tune(target="even", difficulty="normal", vary="initial_floods", games=500, seed=1).rows
+    assert list(even["figure"][:3]) == ["2 players", "3 players", "4 players"]
+    assert even["target"].nunique() == 1
+
+
+def test_a_fair_score_table_holds_the_leader_down(tmp_path):
+    table = {"policy": "collector,heart-hunter", "players": 2, "changes": {"score.heart": 25}, "seed": 1}
+    study = islandsim.tune(
+        "fireball-island", **table, target="fair", within=10, vary="score.heart", out=tmp_path / "fair.toml"
+    )
+    assert study.meta["reached"]
+    assert (
+        islandsim.simulate("fireball-island", rules=tmp_path / "fair.toml", games=1).meta["rules"]["score"][
+            "heart"
+        ]
+        < 25
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_search_finds_the_smallest_change_without_playing_everything(seed):
+    noise, effects = np.random.default_rng(seed), np.array([0.9, 0.31, -0.5, 0.13, 0.07, -0.22, 0.61, 0.04])
+
+    def rate(candidate):
+        return 1 / (1 + math.exp(-effects @ (np.array(candidate) - 3)))
+
+    def measure(candidates, games):
+        return [[share(noise.binomial(games, rate(one)) / games, games)] for one in candidates]
+
+    goal = rate((4, 4, 3, 3, 3, 3, 3, 3))
+    dials = [Dial(str(number), range(7)) for number in range(len(effects))]
+    search = Search(
+        dials, (3,) * 8, [Goal("rate", goal - 0.01, goal + 0.01)], 75_000, lambda _: True, measure
+    )
+    best = search.run(1, 800_000)[0]
+    assert rate(best) == pytest.approx(goal, abs=0.01)
+    assert search.size(best) <= 2
+    assert len(search.trials) < 200
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (("--target", "0.5"), "ambiguous"),
+        (("--target", "150"), "from 0 to 100"),
+        (("--target", "novice=80,3=50"), "Name one kind"),
+        (("--target", "noivce=80"), "Did you mean 'novice'"),
+        (("--target", "fair"), "win together"),
+        (("--target", "50", "--limit", "length=3"), "Unknown limit"),
+        (("--target", "50", "--vary", "hand_limit=0..5"), "--vary hand_limit"),
+        (("--target", "50", "--policy", "greedy,defender"), "for one player"),
+    ],
+)
+def test_bad_input_is_refused_and_nothing_is_written(command, flags, cause):
+    assert cause in command.refusal("tune", *flags, "--out", "tuned.toml")
+    assert not Path("tuned.toml").exists()

@@ -1,0 +1,152 @@
+"""Users' own policies."""
+
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import islandsim
+
+CELL = ("--difficulty", "normal", "--players", 2, "--seed", 1)
+HEADER = "import numpy as np\nfrom islandsim.policies.plugins import forbidden_island as fi\n"
+
+
+def plug_in(body, name="mine.py", signature="game, move"):
+    Path(name).write_text(f"{HEADER}def play({signature}):\n    {body}\n")
+    return f"{name}:play"
+
+
+@pytest.mark.parametrize(
+    ("game", "table"), [("forbidden-island", "--policy"), ("fireball-island", "--lineup")]
+)
+def test_the_starter_beats_random_and_plays_the_same_as_plain_python(command, game, table):
+    assert "my_policy.py:score" in command.output("policies", "new", game)
+    assert "already exists" in command.refusal("policies", "new", game)
+    run = ("simulate", game, *CELL, table)
+    mine, random = command.json(*run, "my_policy.py:score,random", "--games", 400)["rows"]
+    assert (mine["policy"], mine["ci_low"] > random["ci_high"]) == ("my_policy.py:score", True)
+    compiled, plain = (
+        command.json(*run, "my_policy.py@0.8,random", "--games", 2, *flag)["rows"]
+        for flag in ((), ["--debug"])
+    )
+    assert compiled == plain
+
+
+def test_debug_lets_it_print(command):
+    policy = plug_in("print(fi.describe(game, move))\n    return fi.kind(move) in (fi.END, fi.PASS)")
+    assert "\nend\n" in command.output("simulate", *CELL, "--policy", policy, "--debug")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("return 1 +", "line 4: invalid syntax"),
+        ("return fi.is_flodded(game, 0)", "line 4: there is no fi.is_flodded. Did you mean is_flooded?"),
+        ("return np.random.random()", "line 4: games played with `random` would not repeat"),
+        ("x = 1\n    return fi.cards(game, x)", "line 5: .*missing a required argument: 'card'"),
+        ("return 'high'", "line 3: it should return a number"),
+        ("x = fi.actions_left(game)\n    return 6 // (x - 1)", "line 5: ZeroDivisionError"),
+        ("return fi.cards(game, 3, 0)", "line 4: IndexError: there is no such seat"),
+        ("game.state.water_level = 1\n    return 0", "altered the game"),
+        ("game.rules.hand_limit = 9\n    return 0", "altered the rules"),
+    ],
+)
+def test_a_fault_gets_a_short_message_and_no_result(command, body, message):
+    done = command.run("simulate", *CELL, "--games", 5, "--policy", plug_in(body))
+    assert (done.returncode, done.stdout) == (1, "")
+    assert re.search(message, done.stderr)
+    assert len(done.stderr) < 800
+
+
+def test_an_illegal_move_names_the_command_that_shows_it(command):
+    policy = plug_in("return moves[0] if fi.levels_left(game) > 5 else 12345", signature="game, moves")
+    failure = command.run("simulate", *CELL, "--policy", policy, "--out", "run").stderr
+    again = command.run(*shlex.split(failure.partition("To see it: islandsim ")[2]))
+    assert "illegal move" in failure
+    assert re.search(r"turn \d+ of game \d+", failure)[0] in again.stderr
+
+
+def test_it_is_cached_until_it_or_what_it_imports_changes(command):
+    def turns(kind):
+        Path("likes.py").write_text(f"def likes(kind):\n    return kind == {kind}\n" + "#" * len(kind))
+        run = [
+            *command.process,
+            "simulate",
+            *map(str, CELL),
+            "--games",
+            "50",
+            "--policy",
+            "mine.py",
+            "--format",
+            "csv",
+        ]
+        return subprocess.run(run, capture_output=True, text=True, check=True).stdout
+
+    def compiled():
+        return {
+            path: path.stat().st_mtime_ns for path in Path(os.environ["ISLANDSIM_CACHE"]).rglob("*plug_in*")
+        }
+
+    Path("mine.py").write_bytes(
+        (
+            "\ufeffimport likes\r\n"
+            + HEADER
+            + "def play(game, move):\r\n\treturn likes.likes(fi.kind(move))\r\n"
+        ).encode()
+    )
+    first, cached = turns("3"), compiled()
+    assert cached
+    assert (turns("3"), compiled()) == (first, cached)
+    assert turns("0 + 6") != first
+
+
+def test_its_weights_are_trained_saved_and_resumed(command):
+    policy = plug_in(
+        "return shore * (fi.kind(move) == fi.SHORE) + fi.random_below(game, noise + 1)",
+        signature="game, move, shore=10, noise=30",
+    )
+    Path("weights").mkdir()
+    command.output(
+        "train", *CELL, "--policy", policy, "--generations", 2, "--games", 10, "--out", "weights/new.toml"
+    )
+    assert 'policy = "../mine.py:play"' in Path("weights/new.toml").read_text()
+    command.output("simulate", *CELL, "--policy", "weights/new.toml", "--games", 20, "--out", "run")
+    assert command.json("simulate", "--out", "run", "--resume", "--games", 30)["rows"][0]["games"] == 30
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("SHORE", "MOVE"))
+    assert "plays differently" in command.refusal("simulate", "--out", "run", "--resume", "--games", 40)
+
+
+def test_a_wrong_file_or_name_is_bad_input(command):
+    plug_in("return 0")
+    assert "Cannot read" in command.refusal("simulate", "--policy", "other.py:play")
+    assert "Did you mean 'play'" in command.refusal("simulate", "--policy", "mine.py:plai")
+    assert "written for forbidden-island" in command.refusal(
+        "simulate", "fireball-island", "--policy", "mine.py"
+    )
+
+
+@pytest.mark.parametrize("game", ["forbidden-island", "fireball-island"])
+def test_every_helper_compiles_and_agrees_with_plain_python(command, game):
+    values = {
+        "seat": "1",
+        "tile": "3",
+        "start": "2",
+        "goal": "9",
+        "space": "5",
+        "card": "1",
+        "treasure": "2",
+        "colour": "1",
+        "count": "4",
+    }
+    helpers = [
+        name for name in islandsim.list_helpers(game)["helper"] if not name.startswith(("after", "describe"))
+    ]
+    calls = [re.sub(r"(?<=[( ])\w+", lambda word: values.get(word[0], word[0]), name) for name in helpers]
+    lines = "".join(f"    total = (total * 7 + int(10 * h.{call})) % 1009\n" for call in calls)
+    header = f"from islandsim.policies.plugins import {game.replace('-', '_')} as h\n"
+    Path("all.py").write_text(f"{header}def play(game, move):\n    total = 0\n{lines}    return total\n")
+    run = ("simulate", game, *CELL, "--policy", "all.py", "--games", 1, "--set", "max_turns=8")
+    assert command.json(*run)["rows"] == command.json(*run, "--debug")["rows"]

@@ -1,0 +1,90 @@
+"""Train the value network of planner and master from nothing: python tools/train_network.py OUT.toml
+
+Most games are of the printed game. The rest have other layouts and settings, so that it learns to read them.
+"""
+
+import random
+import sys
+from dataclasses import asdict
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from islandsim.policies.forbidden_island import CATALOGUE
+from islandsim.policies.forbidden_island.value.learning import SelfPlay
+from islandsim.policies.training import Course, Effort, train
+from islandsim.policies.weights import WeightsFile
+from islandsim.simulator.forbidden_island.cell import Cell
+from islandsim.simulator.forbidden_island.layouts import LAYOUTS
+from islandsim.simulator.forbidden_island.pieces import GAME, ROLES
+from islandsim.simulator.forbidden_island.settings import Settings
+from islandsim.simulator.forbidden_island.state import build_rules
+from islandsim.simulator.rulebook import load_rulebook
+from islandsim.simulator.runner.threads import all_cores
+from islandsim.terminal.console import watching
+
+SEED = 1
+EFFORT = Effort(generations=2400, population=1, games=160, step=0.3)
+VARIANTS = 8  # cells in a generation, beside the twelve of the printed game
+CHANGE_CHANCE, LAYOUT_CHANCE = 0.08, 0.5
+METERS = (
+    [2, 2, 2, 3, 3, 3, 4, 4, 5, 5],
+    [2, 3, 3, 3, 4, 4, 5, 5],
+    [2, 2, 3, 3, 4, 4, 5, 5, 6],
+    [1, 2, 2, 3, 3, 4, 4, 4, 5],
+)
+CHOICES: dict[str, list[Any]] = {
+    "actions_per_turn": [2, 4],
+    "hand_limit": [4, 6, 6, 7],
+    "treasure_draws": [1, 3],
+    "cards_per_treasure": [4, 6, 7],
+    "cards_to_capture": [3, 3, 5],
+    "waters_rise_cards": [2, 4],
+    "helicopter_cards": [1, 2, 4, 5],
+    "sandbag_cards": [0, 1, 3, 4],
+    "initial_floods": [3, 4, 8, 10],
+    "water_meter": list(METERS),
+    "skull_loses": [False],
+    "starting_level.legendary": [5, 6],
+    **{f"abilities.{role}": [False] for role in ROLES},
+}
+PRESETS = {name: load_rulebook(Settings, name).settings for name in Settings.presets}
+RULES = {name: build_rules(settings) for name, settings in PRESETS.items()}
+GREEDY = CATALOGUE.find("greedy")
+TABLES = list(product(PRESETS["default"].starting_level, (2, 3, 4)))
+
+
+def variant(dice: random.Random) -> Cell:
+    changes = {key: dice.choice(values) for key, values in CHOICES.items() if dice.random() < CHANGE_CHANCE}
+    changes["layout"] = dice.choice(list(LAYOUTS)) if dice.random() < LAYOUT_CHANCE else "classic"
+    settings = load_rulebook(Settings, dice.choice(list(PRESETS)), changes).settings
+    if settings.warnings():
+        return variant(dice)
+    return Cell(settings, build_rules(settings), *dice.choice(TABLES), (), (GREEDY,))
+
+
+def cells_in(generation: int) -> list[Cell]:
+    dice = random.Random(generation)
+    presets = [dice.choice(list(PRESETS)) for _ in TABLES]
+    printed = [
+        Cell(PRESETS[name], RULES[name], *table, (), (GREEDY,))
+        for name, table in zip(presets, TABLES, strict=True)
+    ]
+    return printed + [variant(dice) for _ in range(VARIANTS)]
+
+
+if __name__ == "__main__":
+    learner = SelfPlay(Course(CATALOGUE.find("planner"), EFFORT, SEED, all_cores()), cells_in, teacher=GREEDY)
+    with watching("generations") as watcher:
+        done = train(learner, watcher)
+    how = {
+        "rules": list(PRESETS),
+        "changes": ["", ""],
+        "varied": [*CHOICES, "layout"],
+        "seed": SEED,
+        **asdict(EFFORT),
+        "generations": done,
+    }
+    WeightsFile(game=GAME, policy="planner", training=how, weights=dict(learner.policy().weights)).write(
+        Path(sys.argv[1])
+    )
