@@ -16,7 +16,7 @@ from islandsim.api.studies.study import Study
 from islandsim.api.studies.workshop import FEWEST_GAMES, Workshop, described, slowness
 from islandsim.reports.studies import findings
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.intervals import Z_95, z_for
+from islandsim.simulator.intervals import Z_95
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook, value_text
 from islandsim.simulator.runner.cell import Cell
 from islandsim.simulator.runner.threads import Watcher
@@ -156,7 +156,7 @@ def compare(
     counts = counts or [count for count in looks if count >= FEWEST_GAMES] or looks[-1:]
     for count in counts:
         shop.play(panel.jobs, count)
-        rows = _rows(panel, sides, tables, z_for(len(counts) * comparisons), margin)
+        rows = _rows(panel, sides, tables, sequential.z_at_each(len(counts), comparisons), margin)
         if sequential.UNCLEAR not in set(rows["verdict"]):
             break
     by_cell = [

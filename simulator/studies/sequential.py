@@ -16,9 +16,14 @@ LARGEST_VARIANCE = (
 )
 
 
+def z_at_each(look_count: int, comparisons: int) -> float:
+    """With several looks one more share is held back, since the normal curve is rough at the first."""
+    return z_for((look_count + (look_count > 1)) * comparisons)
+
+
 def looks(margin: float, cells: int, comparisons: int, most_games: int) -> list[int]:
     """Games in each cell. The last count settles any comparison, unless `most_games` is too few for that."""
-    enough = LARGEST_VARIANCE * (2 * z_for(MOST_LOOKS * comparisons) / margin) ** 2
+    enough = LARGEST_VARIANCE * (2 * z_at_each(MOST_LOOKS, comparisons) / margin) ** 2
     last = max(1, math.ceil(min(enough, most_games) / cells))
     return sorted({math.ceil(last / GROWTH**look) for look in range(MOST_LOOKS)})
 

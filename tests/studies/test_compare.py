@@ -10,7 +10,6 @@ import islandsim
 from islandsim.api.studies import retraining
 from islandsim.policies.training import Effort
 from islandsim.policies.weights import WeightsFile
-from islandsim.simulator.intervals import z_for
 from islandsim.simulator.runner.cell import WHOLE
 from islandsim.simulator.studies import sequential
 from islandsim.simulator.studies.panel import Panel
@@ -65,7 +64,9 @@ def test_early_stopping_finds_a_difference_between_equals_in_under_one_trial_in_
             if verdict == sequential.UNCLEAR:
                 new = job.cell.tally(job.cell.play(job.key, job.games, count - job.games))
                 job.tally, job.games = {name: job.tally.get(name, 0) + new[name] for name in new}, count
-                low, high = panel.difference((1, "coin"), (0, "coin")).interval(z_for(len(looks)))
+                low, high = panel.difference((1, "coin"), (0, "coin")).interval(
+                    sequential.z_at_each(len(looks), 1)
+                )
                 verdict = sequential.verdict(low, high, 0.05)
         assert verdict != sequential.UNCLEAR
         found += not low <= 0 <= high

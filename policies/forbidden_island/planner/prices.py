@@ -2,11 +2,16 @@
 
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.policies.forbidden_island.planner.memory import Memory
-from islandsim.policies.forbidden_island.value.appraisal import Sight, appraise, list_pulls, place
-from islandsim.policies.forbidden_island.value.island import add_tiles
-from islandsim.policies.forbidden_island.value.network import Network, nothing, worth
+from islandsim.policies.forbidden_island.value.appraisal import (
+    Sight,
+    appraise,
+    around,
+    list_pulls,
+    place,
+    plain_tile,
+)
+from islandsim.policies.forbidden_island.value.network import Network, worth
 from islandsim.policies.forbidden_island.value.outlook import key_tiles
-from islandsim.policies.forbidden_island.value.places import add_pulls, list_wards
 from islandsim.simulator.bits import first, has, only, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island.reach import pawns_on
@@ -25,15 +30,12 @@ def worth_of(rules: Rules, state: State, net: Network, sight: Sight) -> int:
 def worth_if_dry(rules: Rules, trial: State, net: Network, sight: Sight, total: Lanes, tile: int) -> int:
     """`trial` is changed, and put back."""
     if has(key_tiles(trial)[0] | only(trial.landing), tile) or pawns_on(trial, tile):
+        total -= around(net, rules, trial, sight, tile)
         trial.flooded ^= only(tile)
-        value = worth_of(rules, trial, net, sight)
+        total += around(net, rules, trial, sight, tile)
         trial.flooded ^= only(tile)
-        return value
-    seat = sight.outlook.next_seat
-    own = add_tiles(nothing(net), net, rules, trial, sight.outlook, only(tile))
-    sight.pulls.count = 0
-    list_wards(trial, sight.outlook, sight.pulls, seat, only(tile))
-    return worth(net, total - add_pulls(own, net, sight.outlook, sight.pulls, trial.pawn[seat]))
+        return worth(net, total)
+    return worth(net, total - plain_tile(net, rules, trial, sight, tile))
 
 
 @kernel

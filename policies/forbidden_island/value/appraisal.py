@@ -1,12 +1,13 @@
 """Whole positions, and the change that one shoring or one pawn's move makes."""
 
 from islandsim.policies.forbidden_island.value import places
-from islandsim.policies.forbidden_island.value.cards import add_cards
-from islandsim.policies.forbidden_island.value.island import add_clock, add_tiles
+from islandsim.policies.forbidden_island.value.cards import add_cards, add_treasure
+from islandsim.policies.forbidden_island.value.island import add_clock, add_passage, add_stake, add_tiles
 from islandsim.policies.forbidden_island.value.network import Network, nothing
-from islandsim.policies.forbidden_island.value.outlook import Outlook
+from islandsim.policies.forbidden_island.value.outlook import PLAIN, Outlook, key_tiles
 from islandsim.policies.forbidden_island.value.places import Pulls
-from islandsim.simulator.bits import below, only
+from islandsim.simulator.bits import below, has, only
+from islandsim.simulator.forbidden_island.pieces import TREASURE_COUNT
 from islandsim.simulator.forbidden_island.state import Rules, State
 from islandsim.simulator.jit import inlined, kernel
 from islandsim.simulator.lanes import Lanes
@@ -50,6 +51,36 @@ def add_ground(total: Lanes, net: Network, rules: Rules, state: State, sight: Si
 @inlined
 def appraise(net: Network, rules: Rules, state: State, sight: Sight) -> Lanes:
     return add_team(add_ground(nothing(net), net, rules, state, sight), net, rules, state, sight)
+
+
+@inlined
+def plain_tile(net: Network, rules: Rules, state: State, sight: Sight, tile: int) -> Lanes:
+    """The features of a flooded tile that has none when dry: one with no pawn, treasure or landing."""
+    outlook, pulls, seat = sight.outlook, sight.pulls, sight.outlook.next_seat
+    total = add_stake(nothing(net), net, state, outlook, tile, PLAIN)
+    total = add_passage(total, net, rules, state, outlook, tile, key_tiles(state)[0])
+    pulls.count = 0
+    places.list_wards(state, outlook, pulls, seat, only(tile))
+    return places.add_pulls(total, net, outlook, pulls, state.pawn[seat])
+
+
+@kernel
+def around(net: Network, rules: Rules, state: State, sight: Sight, tile: int) -> Lanes:
+    """The features that depend on whether any tile is flooded: its own, its twin's, and its pawns'."""
+    outlook, pulls, total, tiles = sight.outlook, sight.pulls, nothing(net), only(tile)
+    for treasure in range(TREASURE_COUNT):
+        if has(state.shrines[treasure], tile) and not has(state.captured, treasure):
+            tiles = state.shrines[treasure] & state.land
+            total = add_treasure(total, net, rules, state, outlook, treasure)
+    total = add_tiles(total, net, rules, state, outlook, tiles)
+    for seat in range(state.players):
+        if tiles & state.flooded and outlook.order[seat] < state.players - 1:
+            pulls.count = 0
+            places.list_wards(state, outlook, pulls, seat, tiles)
+            total = places.add_pulls(total, net, outlook, pulls, state.pawn[seat])
+        if state.pawn[seat] == tile:
+            total = places.add_footing(total, net, rules, state, outlook, seat, tile)
+    return total
 
 
 @kernel

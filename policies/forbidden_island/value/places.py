@@ -1,5 +1,7 @@
 """The features of where the pawns stand. Most are pulls: a run of rows, by the distance to something."""
 
+import numpy as np
+
 from islandsim.policies.arithmetic import ranked, unranked
 from islandsim.policies.forbidden_island.value import features as f
 from islandsim.policies.forbidden_island.value.chart import FIRST_TREASURE, gait_of, source
@@ -28,8 +30,8 @@ class Pulls(Record):
 
 @inlined
 def _pull(pulls: Pulls, first_row: int, origin: int) -> None:
-    pulls.first_row[pulls.count], pulls.source[pulls.count] = first_row, origin
-    pulls.count += 1
+    place = np.uint64(pulls.count)
+    pulls.first_row[place], pulls.source[place], pulls.count = first_row, origin, pulls.count + 1
 
 
 @inlined
@@ -125,7 +127,10 @@ def list_wards(state: State, outlook: Outlook, pulls: Pulls, seat: int, tiles: i
 @inlined
 def add_pulls(total: Lanes, net: Network, outlook: Outlook, pulls: Pulls, tile: int) -> Lanes:
     for pull in range(pulls.count):
-        total = add(total, net, pulls.first_row[pull] + outlook.chart.distance[pulls.source[pull], tile])
+        steps = outlook.chart.distance[
+            np.uint64(pulls.source[pull]), np.uint64(tile)
+        ]  # unsigned: no wrap-around check
+        total = add(total, net, pulls.first_row[pull] + steps)
     return total
 
 
