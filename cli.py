@@ -292,7 +292,7 @@ def train(
         "fresh games": test["games"].map("{:,}".format),
         **rate_columns(test),
     }
-    show_frame(test, style, aligned(columns, left=1))
+    show_frame(test, style, f"{aligned(columns, left=1)}\n\n{result.verdict}")
 
 
 @app.command()

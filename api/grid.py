@@ -72,6 +72,10 @@ class Grid:
 
     def tables(self, catalogue: Catalogue, texts: list[str]) -> list[tuple[Policy, ...]]:
         """These policies at each skill that makes a difference to them."""
+        if self.skill is not None and all(split_skill(text)[1] is not None for text in texts):
+            raise InputError(
+                "--skill does not apply: every policy has its own, after @. Leave one of them out."
+            )
         found = [tuple(self.find_policies(catalogue, texts, skill)) for skill in self.skills()]
         return list({tuple(policy.label for policy in table): table for table in found}.values())
 

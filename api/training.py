@@ -43,6 +43,19 @@ class Training:
     test: pd.DataFrame  # win rates before and after, on deals that the search never met; empty if partial
     partial: bool
 
+    @property
+    def verdict(self) -> str:
+        """What the test says of the new weights."""
+        if self.partial:
+            return "The new weights are untested."
+        before, after = self.test.iloc[0], self.test.iloc[1]
+        if after["ci_low"] > before["ci_high"]:
+            return "The new weights are better."
+        how = "worse" if after["ci_high"] < before["ci_low"] else "not clearly better"
+        return (
+            f"The new weights are {how}. Keep the old ones, or train with more --games or a smaller --step."
+        )
+
 
 def _has_network(policy: Policy) -> bool:
     return any(isinstance(value, str) for value in policy.weights.values())
@@ -155,6 +168,7 @@ def train(
     effort = _effort(start, generations=generations, population=population, games=games, step=step)
     tables = [cell.labels() for cell in cells_for(start)]
     decisive = [
+        start.choose.__name__,  # a plug-in's holds a digest of its code
         dict(start.weights),
         [book.settings.model_dump() for book in rulebooks],
         tables,

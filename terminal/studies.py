@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 import islandsim
+from islandsim.simulator.errors import InputError
 from islandsim.terminal import options as o
 
 commands = typer.Typer(rich_markup_mode=None)
@@ -225,6 +226,8 @@ def tune(
 
     Example: islandsim tune --difficulty normal --players 3 --target 50 --out even-odds.toml
     """
+    if out and save and out.expanduser().resolve().is_relative_to(save.expanduser().resolve()):
+        raise InputError("--save needs a folder of its own. Put the rules file of --out outside it.")
     aims = {"target": target, "vary": vary, "limit": limit, "within": within, "solutions": solutions}
     grid = {"difficulty": difficulty, "players": players, "roles": roles, "policy": policy, "lineup": lineup}
     how = {

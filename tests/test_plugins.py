@@ -103,6 +103,22 @@ def test_it_is_cached_until_it_or_what_it_imports_changes(command):
     assert turns("0 + 6") != first
 
 
+def test_two_plug_ins_keep_their_own_files_of_one_name(command):
+    for folder, kind in (("old", "SHORE"), ("new", "END")):
+        Path(folder).mkdir()
+        Path(folder, "taste.py").write_text(
+            f"{HEADER}def likes(move):\n    return fi.kind(move) == fi.{kind}\n"
+        )
+        Path(folder, f"{folder}.py").write_text(
+            "import taste\ndef play(game, move):\n    return taste.likes(move)\n"
+        )
+    for policy, verb in (("old/old.py", "move"), ("new/new.py", "end")):
+        game = islandsim.replay(
+            seed=1, difficulty="normal", players=2, policy=policy, changes={"initial_floods": 0}
+        )
+        assert game.record["events"][0].startswith(verb)
+
+
 def test_its_weights_are_trained_saved_and_resumed(command):
     policy = plug_in(
         "return shore * (fi.kind(move) == fi.SHORE) + fi.random_below(game, noise + 1)",

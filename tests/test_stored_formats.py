@@ -53,3 +53,10 @@ def test_a_rules_file_and_a_board():
 )
 def test_a_weights_file(game, name):
     assert set(islandsim.simulate(game, policy=STORED / name, **SMALL).rows["policy"]) == {name}
+
+
+def test_a_study_and_the_files_of_a_plug_in(tmp_path):
+    assert islandsim.report(STORED / "study-1", out=tmp_path).exists()
+    assert islandsim.load_study(STORED / "study-1").meta["reached"]
+    assert islandsim.simulate(policy=STORED / "weights-2.toml", **SMALL).meta["games"]
+    assert islandsim.legal_moves(STORED / "position-1.toml")[0]

@@ -12,20 +12,25 @@ from islandsim.api.games import DEFAULT_GAME
 from islandsim.api.grid import Grid, Names, items
 from islandsim.api.studies.study import Study
 from islandsim.api.studies.workshop import Workshop
+from islandsim.policies.catalogue import split_skill
 from islandsim.reports.estimates import with_wilson
 from islandsim.reports.studies import findings
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island.plays import Play, read_plays
+from islandsim.simulator.names import listed
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook
 from islandsim.simulator.runner.cell import Cell, stream_key
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.threads import Watcher
 from islandsim.simulator.studies.skill_fit import SKILLS, TRIED_SKILLS, Fit, fit_skill, smooth_curve
 
-EVERYONE, NO_GROUP = "all", "(no group)"
+EVERYONE, NO_GROUP = "(all)", "(no group)"
 FAULTS_SHOWN = 5
 GAMES = 500_000  # in all, divided by the policy's slowness
+SURE_CURVE_GAMES = 2000
 KIND = ["rules", "difficulty", "players"]
+
+Rules = tuple[str, Mapping[str, Any] | None]  # a preset or a file, and changes to it
 
 
 class Table(NamedTuple):
@@ -41,14 +46,13 @@ class _Tables:
 
     shop: Workshop
     policy: str | None
-    changes: Mapping[str, Any] | None
     cells: dict[Table, Cell] = field(default_factory=dict)
     rulebooks: dict[str, Rulebook[GameSettings]] = field(default_factory=dict)
     _found: dict[object, list[Table]] = field(default_factory=dict)
 
-    def add(self, rules: str, variant: Mapping[str, Any] | None = None, **grid: Any) -> list[Table]:
-        if (key := (rules, repr(variant), *grid.values())) not in self._found:
-            rulebook = self.shop.rulebook(rules, {**(self.changes or {}), **(variant or {})})
+    def add(self, rules: str, changes: Mapping[str, Any] | None = None, **grid: Any) -> list[Table]:
+        if (key := (rules, repr(changes), *grid.values())) not in self._found:
+            rulebook = self.shop.rulebook(rules, changes)
             cells = self.shop.game.cells(rulebook.settings, Grid(policy=self.policy, **grid))
             labels = [cell.labels() for cell in cells]
             tables = [
@@ -60,18 +64,21 @@ class _Tables:
         return self._found[key]
 
 
-def _table_of(play: Play, tables: _Tables, folder: Path, rules: str) -> Table:
+def _table_of(play: Play, tables: _Tables, folder: Path, usual: Rules) -> Table:
     if not play.difficulty.strip(" ,"):
         raise InputError("The difficulty is missing. Fill it in.")
     named = play.rules and (str(folder / play.rules) if Path(play.rules).suffix else play.rules)
     return tables.add(
-        named or rules, difficulty=(play.difficulty,), players=play.players, roles=play.roles or None
+        *((named, None) if named else usual),
+        difficulty=(play.difficulty,),
+        players=play.players,
+        roles=play.roles or None,
     )[0]
 
 
-def _log(path: Path, tables: _Tables, rules: str, *, skip_bad_rows: bool) -> tuple[pd.DataFrame, list[str]]:
+def _log(path: Path, tables: _Tables, usual: Rules, *, skip_bad_rows: bool) -> tuple[pd.DataFrame, list[str]]:
     """A row for each play, and what was left out."""
-    plays, faults = read_plays(path)
+    plays, faults, other_columns = read_plays(path)
     rows, groups = [], dict.fromkeys(play.group for play in plays)
     for play in plays:
         group = next(name for name in groups if name.casefold() == play.group.casefold())
@@ -79,7 +86,7 @@ def _log(path: Path, tables: _Tables, rules: str, *, skip_bad_rows: bool) -> tup
             rows.append(
                 {
                     "group": group or NO_GROUP,
-                    **_table_of(play, tables, path.parent, rules)._asdict(),
+                    **_table_of(play, tables, path.parent, usual)._asdict(),
                     "won": play.won,
                 }
             )
@@ -93,7 +100,8 @@ def _log(path: Path, tables: _Tables, rules: str, *, skip_bad_rows: bool) -> tup
         )
     if not rows:
         raise InputError(f"{path} has no plays below its headings. Add a row for each game.")
-    return pd.DataFrame(rows), [f"Left out {text}" for text in texts]
+    unread = [f"These columns were not used: {listed(other_columns)}."] * bool(other_columns)
+    return pd.DataFrame(rows), [*(f"Left out {text}" for text in texts), *unread]
 
 
 def _curves(shop: Workshop, cells: Mapping[Table, Cell], games: int | None) -> tuple[dict[Table, Any], int]:
@@ -164,20 +172,16 @@ def calibrate(
 ) -> Study:
     """The skill at which `policy` matches a CSV log of Forbidden Island plays, for each group in it.
 
-    `rules` are those of rows that name none. `predict` and `variants` (`--with`) add rules to predict.
+    `rules` and `changes` are for rows that name none. `predict` and `variants` add rules to predict.
     """
     shop = Workshop.opened(DEFAULT_GAME, seed, workers, watcher)
-    if len(items("policy", policy)) > 1:
-        raise InputError("A skill belongs to one policy. Give one --policy.")
-    tables, variants = (
-        _Tables(shop, policy, changes),
-        [variants] if isinstance(variants, Mapping) else variants,
-    )
-    wanted = [table for name in (str(rules), *items("predict", predict)) for table in tables.add(name)]
-    wanted = list(
-        dict.fromkeys(wanted + [table for variant in variants for table in tables.add(str(rules), variant)])
-    )
-    log, left_out = _log(Path(plays).expanduser(), tables, str(rules), skip_bad_rows=skip_bad_rows)
+    if len(items("policy", policy)) > 1 or split_skill(str(policy))[1] is not None:
+        raise InputError("calibrate finds the skill of one policy. Give one --policy, without @.")
+    tables, variants = _Tables(shop, policy), [variants] if isinstance(variants, Mapping) else variants
+    asked: list[Rules] = [(str(rules), {**(changes or {}), **variant}) for variant in ({}, *variants)]
+    asked += [(name, None) for name in items("predict", predict)]
+    wanted = list(dict.fromkeys(table for one in asked for table in tables.add(*one)))
+    log, left_out = _log(Path(plays).expanduser(), tables, (str(rules), changes), skip_bad_rows=skip_bad_rows)
     order: dict[Any, int] = {table[: len(KIND)]: number for number, table in enumerate(wanted)}
     places = [order.get(tuple(kind), len(order)) for kind in log[KIND].itertuples(index=False)]
     names, log = list(log["group"].unique()), log.iloc[np.argsort(places, kind="stable")]
@@ -200,6 +204,10 @@ def calibrate(
         predictions += [{"group": name} | row for row in _predictions(fit, part, wanted, curves, behind)]
     player, frame = next(iter(tables.cells.values())).policies[0].name, pd.DataFrame(rows)
     said = findings.of_calibration(frame, player) + left_out
+    if behind < SURE_CURVE_GAMES:
+        said.append(
+            f"Each table had only {behind:,} simulated games, whose error is in no interval. Raise --games."
+        )
     said += [
         note.replace("; --retrain checks that", "")
         for note in shop.notes(list(tables.rulebooks.values()), tables.cells.values())

@@ -44,7 +44,7 @@ def _several(given: Several) -> list[str | None]:
 
 def _sides(
     shop: Workshop,
-    rulebooks: list[Rulebook[GameSettings]],
+    rulebooks: list[tuple[str, Rulebook[GameSettings]]],
     variants: Sequence[Mapping[str, Any]],
     grid: Grid,
     teams: Several,
@@ -65,9 +65,9 @@ def _sides(
             "--rules, --policy or --skill, repeat --roles or --lineup, or add --with KEY=VALUE."
         )
     sides = []
-    for rulebook, changes, policy, skill, team, lineup in product(*options):
+    for (typed, rulebook), changes, policy, skill, team, lineup in product(*options):
         change = "; ".join(f"{key}={value_text(value)}" for key, value in changes.items()) or "unchanged"
-        parts = zip((rulebook.name, change, policy, f"skill {skill}", team, lineup), options, strict=True)
+        parts = zip((typed, change, policy, f"skill {skill}", team, lineup), options, strict=True)
         own = replace(grid, policy=policy, skill=skill, roles=team, lineup=lineup)
         own = shop.game.seat_one(own) if policy else own
         name = ", ".join(str(part) for part, among in parts if len(among) > 1)
@@ -139,7 +139,8 @@ def compare(
     """Each set-up against the first. `variants` is `--with`. Without `games`, it stops once that is clear."""
     shop, margin = Workshop.opened(game, seed, workers, watcher, retrain), limits.points("margin", margin)
     rulebooks = [
-        shop.rulebook(name, changes) for name in items("rules", [rules] if isinstance(rules, Path) else rules)
+        (name, shop.rulebook(name, changes))
+        for name in items("rules", [rules] if isinstance(rules, Path) else rules)
     ]
     variants = [variants] if isinstance(variants, Mapping) else variants
     sides = _sides(
@@ -166,6 +167,8 @@ def compare(
         for number, cell in enumerate(tables[0])
     ]
     said = findings.of_comparison(rows, margin, looks=len(counts), paired=not independent)
+    if len({tuple(cell.labels()["players"] for cell in table) for table in tables}) > 1:
+        said.append("The set-ups have different numbers of players, and the differences include that.")
     said += shop.notes([side.rulebook for side in sides], cells)
     extra = {"by_cell": pd.concat(by_cell, ignore_index=True).drop(columns="verdict")}
     return shop.study("compare", sides[0].rulebook, rows, said, extra, played=described(cells), margin=margin)

@@ -60,7 +60,7 @@ def parse_target(target: Target) -> dict[str, float] | str:
         word = str(target).strip().lower()
         return match("target", word, (EVEN, FAIR)) if word.isalpha() else {"": percentage("target", target)}
     pairs = _pairs(target if isinstance(target, Mapping) else str(target).split(","))
-    if twice := repeated([key for key, _ in pairs]):
+    if twice := repeated([key.lower() for key, _ in pairs]):
         raise InputError(f"--target has {twice} twice. List each once.")
     return {key: percentage("target", value) for key, value in pairs}
 

@@ -21,6 +21,7 @@ from islandsim.simulator.studies.panel import Panel
 # `games` is shared among the cells, and for weights it is divided by the policy's slowness.
 RETUNING = Effort(generations=30, population=16, games=1500, step=0.15)
 NETWORK_RETUNING = Effort(generations=40, population=1, games=2000, step=0.05)
+PRESET = "the preset"
 TRIAL_GAMES = 60_000  # on which the new weights must beat the old
 
 
@@ -66,7 +67,7 @@ def _as_list(value: Any) -> list[str]:
 
 
 def _unfamiliar(game: Game, policy: Policy, rulebook: Rulebook[GameSettings]) -> list[str]:
-    """The settings that differ from the nearest rules that it was trained under."""
+    """The settings that differ from the nearest rules that it was trained under, or else PRESET."""
     presets = [name for name in _as_list(policy.training.get("rules")) if name in game.settings.presets]
     now, found = {key: value_text(value) for key, value in rulebook.settings.flat().items()}, []
     for preset, changes in zip(
@@ -75,7 +76,9 @@ def _unfamiliar(game: Game, policy: Policy, rulebook: Rulebook[GameSettings]) ->
         then = {key: value_text(value) for key, value in game.rulebook(preset, None).settings.flat().items()}
         then |= {key: value for key, _, value in (change.partition("=") for change in changes.split(";"))}
         found.append([key for key, value in now.items() if then.get(key) != value])
-    return min(found, key=len, default=[])
+    keys, standard = min(found, key=len, default=[]), game.rulebook(rulebook.preset, None).settings.flat()
+    changed = [key for key in keys if key not in standard or value_text(standard[key]) != now[key]]
+    return changed + [PRESET] * (len(changed) < len(keys))
 
 
 def training_note(
@@ -86,9 +89,12 @@ def training_note(
         for policy in policies
     }
     keys = list(dict.fromkeys(key for found in strange.values() for key in found))
+    keys.sort(key=PRESET.__eq__)
     if not keys:
         return ""
     names = joined([name for name in strange if strange[name]])
+    if keys == [PRESET] and not retrained:
+        return f"The weights of {names} were trained under the other preset."
     note = f"These rules differ from those that {names} trained under, in {listed(keys)}."
     if retrained:
         return f"{note} The weights were briefly retuned, for each rule set or for the finalists."

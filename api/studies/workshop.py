@@ -97,7 +97,7 @@ class Workshop(Watcher):
         notes = [
             training_note(self.game, list(policies.values()), [*rulebooks, *steps], retrained=self.retrain)
         ]
-        notes += [text for book in rulebooks for text in (*book.settings.warnings(), book.settings.caveat())]
+        notes += [text for book in rulebooks for text in (*_warnings(book), book.settings.caveat())]
         return [note for note in dict.fromkeys(notes) if note]
 
     def study(
@@ -129,6 +129,10 @@ class Workshop(Watcher):
             findings,
             tables,
         )
+
+
+def _warnings(rulebook: Rulebook[GameSettings]) -> list[str]:
+    return [f"Under {rulebook.description}: {warning}" for warning in rulebook.settings.warnings()]
 
 
 def slowness(cells: Iterable[Cell]) -> int:

@@ -4,13 +4,14 @@ import hashlib
 import inspect
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from types import FunctionType, ModuleType
 
 from islandsim.policies.plugins import explaining
 from islandsim.policies.plugins.adapter import Kit, PlugIn, adapted, users_code
-from islandsim.policies.plugins.reading import Reading
+from islandsim.policies.plugins.reading import Reading, is_users
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.errors import InputError, PolicyError
 from islandsim.simulator.files import read_text
@@ -23,11 +24,28 @@ _HELPERS = re.compile(rf"{__package__}\.(\w+_island)")
 _registered: set[FunctionType] = set()
 
 
+def _own_name(path: object, source: str = "") -> str:
+    """numba's cached code knows a function by its module's name, so no two files may share one."""
+    return f"islandsim_plug_in_{hashlib.sha256(f'{path}{source}'.encode()).hexdigest()[:KEY_LENGTH]}"
+
+
+def _set_apart(names: Iterable[str], folder: Path) -> None:
+    """Rename the modules that a plug-in imported from beside it: another may have its own of those names."""
+    for name in names:
+        file = Path(getattr(sys.modules[name], "__file__", None) or "/")
+        if file.is_relative_to(folder) and is_users(name, file):
+            module = sys.modules[_own_name(file)] = sys.modules.pop(name)
+            module.__name__ = _own_name(file)
+            for value in vars(module).values():
+                if isinstance(value, FunctionType) and value.__module__ == name:
+                    value.__module__ = module.__name__
+
+
 @cache
 def _module(path: Path, source: str) -> ModuleType:
-    """Its name follows from its text, since numba's cached code knows functions by name."""
-    module = ModuleType(f"islandsim_plug_in_{hashlib.sha256(source.encode()).hexdigest()[:KEY_LENGTH]}")
+    module = ModuleType(_own_name(path, source))
     module.__file__, sys.modules[module.__name__] = str(path), module
+    earlier = set(sys.modules)
     sys.path.insert(0, str(path.parent))
     try:
         exec(compile(source, path, "exec"), vars(module))
@@ -39,6 +57,7 @@ def _module(path: Path, source: str) -> ModuleType:
         raise PolicyError(explaining.at_run_time(error, [str(path)], (str(path), 1))) from None
     finally:
         sys.path.remove(str(path.parent))
+        _set_apart(sys.modules.keys() - earlier, path.parent)
     return module
 
 

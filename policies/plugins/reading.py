@@ -21,10 +21,10 @@ _LIBRARY_FOLDERS = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purel
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 
 
-def _is_users(function: FunctionType) -> bool:
-    path = Path(function.__code__.co_filename)
-    is_ours = function.__module__.partition(".")[0] == "islandsim"
-    return not is_ours and not any(path.is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
+def is_users(module: str, file: str | Path) -> bool:
+    """Whether a module is the user's own, and not ours or a library's."""
+    is_ours = module.partition(".")[0] == "islandsim"
+    return not is_ours and not any(Path(file).is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -101,6 +101,7 @@ class Reading:
 
     def _note(self, value: object) -> None:
         self.digest.update(_fingerprint(value).encode())
-        function = getattr(value, "py_func", value)  # the user may have compiled it already
-        if isinstance(function, FunctionType) and _is_users(function) and function not in self.functions:
+        function: Any = getattr(value, "py_func", value)  # the user may have compiled it already
+        is_new = isinstance(function, FunctionType) and function not in self.functions
+        if is_new and is_users(function.__module__, function.__code__.co_filename):
             self.follow(function)

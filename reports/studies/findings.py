@@ -109,6 +109,9 @@ def of_tuning(rows: pd.DataFrame, out: object, searched: Sequence[str]) -> list[
             f"The target is out of this search's reach. The nearest is {change}, which misses with {result}.",
             f"It varied {keys}. Allow more with --vary, or ask for less with --within.",
         ]
+    room = best["highest"].astype(float) - best["lowest"].astype(float).fillna(0)
+    if (best["ci_high"] - best["ci_low"] > room).any():
+        said.append("These are too few games to tell a hit from a miss. Raise --games, or allow more room.")
     return said + [f"Solution 1 is in {out}. To play another, give its changes to --set."] * bool(out)
 
 

@@ -30,8 +30,8 @@ COLUMNS = {
     ),
     "lost": ("lost",),
     "roles": ("roles", "team", "adventurers"),
-    "rules": ("rules", "rule set", "variant"),
-    "group": ("group", "table", "playtest group"),
+    "rules": ("rules", "rule set", "rules file", "variant"),
+    "group": ("group", "group name", "table", "playtest group"),
 }
 _WINS = ("win", "won", "w", "victory", "escaped", "success")
 _LOSSES = ("loss", "lost", "lose", "l", "defeat", "fail", "failed", *p.OUTCOMES[p.WON + 1 :])
@@ -52,9 +52,19 @@ class Play(NamedTuple):
     won: bool
 
 
+def _hides_rows(cell: str, delimiter: str) -> bool:
+    """Whether a quoted cell runs on over what look like further plays."""
+    lines = [line.lower().split(delimiter) for line in cell.split("\n")[1:]]
+    return any(
+        len(cells) > 2 and {*map(str.strip, cells)} & {*_WINS, *_LOSSES, *_YES, *_NO} for cells in lines
+    )
+
+
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
     reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), 1
     for cells in reader:
+        if any(_hides_rows(cell, delimiter) for cell in cells):
+            raise csv.Error(f"a quotation mark in line {line} is not closed, and hides the rows after it")
         if any(cell.strip() for cell in cells):
             yield line, [" ".join(cell.split()) for cell in cells]
         line = reader.line_num + 1
@@ -69,30 +79,36 @@ def _headings(cells: Sequence[str]) -> list[str]:
 
 
 def _table(path: Path) -> tuple[list[str], list[Row]]:
-    """The headings and the rows below them, by whichever delimiter makes a heading row."""
+    """The heading row and the rows below them, by whichever delimiter makes a heading row."""
     text = read_text(path)
     for delimiter in DELIMITERS:
         try:
             rows = _rows(text, delimiter)
             for _, (_, cells) in zip(range(MOST_TITLE_ROWS), rows, strict=False):
-                names = {*(headings := _headings(cells))}
+                names = set(_headings(cells))
                 if "difficulty" in names and names & {"players", "roles"} and names & {"result", "lost"}:
-                    return headings, [row for row in rows if row[1] != cells]
+                    return cells, [row for row in rows if row[1] != cells]
         except csv.Error as error:
-            raise InputError(f"{path} is not CSV: {error}. Save it as CSV again.") from None
+            raise InputError(f"{path} is not sound CSV: {error}. Mend it, or save it again.") from None
     raise InputError(f"{path} has no row of headings. It needs the columns difficulty, players and result.")
 
 
+def _is_yes(text: str, yes: Sequence[str], no: Sequence[str]) -> bool:
+    word = re.sub(r"[.,]0+$", "", text).lower().rstrip("!.")
+    if word not in (*yes, *no):
+        raise InputError(f"The result {quoted(text)} is neither a win nor a loss. Write won or lost.")
+    return word in yes
+
+
 def _has_won(cells: dict[str, str]) -> bool:
-    heading = "result" if "result" in cells else "lost"
-    text = re.sub(r"[.,]0+$", "", cells[heading])
-    wins, losses = (
-        ((*_WINS, *_YES), (*_LOSSES, *_NO)) if heading == "result" else ((*_WINS, *_NO), (*_LOSSES, *_YES))
-    )
-    for words, won in ((wins, True), (losses, False)):
-        if text.lower().rstrip("!.") in words:
-            return won
-    raise InputError(f"The result {quoted(cells[heading])} is neither a win nor a loss. Write won or lost.")
+    readings = set()
+    if cells.get("result") or not cells.get("lost"):
+        readings.add(_is_yes(cells.get("result", ""), (*_WINS, *_YES), (*_LOSSES, *_NO)))
+    if cells.get("lost"):
+        readings.add(_is_yes(cells["lost"], (*_WINS, *_NO), (*_LOSSES, *_YES)))
+    if len(readings) > 1:
+        raise InputError("Its two columns of results disagree. Correct one.")
+    return readings.pop()
 
 
 def _team(cells: dict[str, str]) -> tuple[int, tuple[str, ...]]:
@@ -130,10 +146,20 @@ def _plays(headings: Sequence[str], rows: Iterable[Row]) -> Iterator[Play | tupl
             yield line, str(error)
 
 
-def read_plays(path: Path) -> tuple[list[Play], list[tuple[int, str]]]:
-    """The plays, and the line and the fault of every other row that is not empty."""
-    headings, rows = _table(path)
+class Log(NamedTuple):
+    plays: list[Play]
+    faults: list[tuple[int, str]]  # the line and the fault of every other row that is not empty
+    other_columns: list[str]
+
+
+def read_plays(path: Path) -> Log:
+    titles, rows = _table(path)
+    headings = _headings(titles)
     if twice := repeated([name for name in headings if name]):
         raise InputError(f"{path} has two columns that could be the {twice}. Rename one.")
     read = list(_plays(headings, rows))
-    return [one for one in read if isinstance(one, Play)], [one for one in read if not isinstance(one, Play)]
+    return Log(
+        [one for one in read if isinstance(one, Play)],
+        [one for one in read if not isinstance(one, Play)],
+        [title for title, heading in zip(titles, headings, strict=True) if title and not heading],
+    )

@@ -68,7 +68,7 @@ def test_the_interval_covers_and_a_wrong_model_is_noticed():
 def test_a_log_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
     (tmp_path / "clean.csv").write_text(CLEAN, "utf-8")
     (tmp_path / "saved.csv").write_bytes(saved)
-    (clean, _), (plays, faults) = read_plays(tmp_path / "clean.csv"), read_plays(tmp_path / "saved.csv")
+    (clean, *_), (plays, faults, _) = read_plays(tmp_path / "clean.csv"), read_plays(tmp_path / "saved.csv")
     assert ([play[1:] for play in plays], faults) == ([play[1:] for play in clean], [])
 
 
@@ -82,6 +82,24 @@ def test_no_row_is_dropped_silently(command):
         assert f"line {line}:" in " ".join(study["findings"])
 
 
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [('novice,2,yes,,"great game\nnovice,3,no,,x', "line 2 is not closed"), ("novice,2,1,1", "disagree")],
+)
+def test_a_log_that_could_be_misread_is_refused(command, rows, cause):
+    Path("plays.csv").write_text(f"difficulty,players,won,lost,notes\n{rows}\n")
+    assert cause in command.refusal("calibrate", "plays.csv")
+
+
+def test_a_rows_own_rules_stand_and_unused_columns_are_named(command):
+    Path("plays.csv").write_text(
+        "difficulty,players,result,rules,mood\nnovice,2,won,published\nnovice,2,won\n"
+    )
+    study = islandsim.calibrate("plays.csv", changes={"hand_limit": 6}, games=5)
+    assert set(study.tables["fit"]["rules"]) == {"published", "default with hand_limit=6"}
+    assert "not used: mood" in study.to_text()
+
+
 @settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(
@@ -93,7 +111,7 @@ def test_any_log_is_read_or_refused(tmp_path, pieces):
     for start in ("", CLEAN):
         (tmp_path / "plays.csv").write_text(start + "".join(pieces), "utf-8", errors="replace")
         try:
-            plays, faults = read_plays(tmp_path / "plays.csv")
+            plays, faults, _ = read_plays(tmp_path / "plays.csv")
         except islandsim.InputError as error:
             assert "plays.csv" in str(error)
         else:

@@ -108,6 +108,7 @@ def test_the_search_finds_the_smallest_change_without_playing_everything(seed):
         (("--target", "150"), "from 0 to 100"),
         (("--target", "novice=80,3=50"), "Name one kind"),
         (("--target", "noivce=80"), "Did you mean 'novice'"),
+        (("--target", "50", "--save", "."), "a folder of its own"),
         (("--target", "fair"), "win together"),
         (("--target", "50", "--limit", "length=3"), "Unknown limit"),
         (("--target", "50", "--vary", "hand_limit=0..5"), "--vary hand_limit"),
