@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from islandsim import charts
     from islandsim.api.advice import Advice, advise
+    from islandsim.api.benchmark import bench
     from islandsim.api.boards import board
     from islandsim.api.examples import find_example
     from islandsim.api.games import Replay
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "api.advice": ["Advice", "advise"],
     "api.plugins": ["list_helpers", "new_policy"],
+    "api.benchmark": ["bench"],
     "api.boards": ["board"],
     "api.examples": ["find_example"],
     "api.games": ["Replay"],
@@ -66,6 +68,7 @@ __all__ = [
     "Training",
     "Watcher",
     "advise",
+    "bench",
     "board",
     "calibrate",
     "charts",

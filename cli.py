@@ -315,6 +315,32 @@ def board(
     print(boards.board(name, out=out, overwrite=overwrite))
 
 
+@app.command()
+def bench(
+    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Default: both.")] = None,
+    policy: o.Policy = None,
+    seconds: Annotated[float, typer.Option(help="About how long to time each policy.")] = 2,
+    style: o.Format = o.TableFormat.TABLE,
+) -> None:
+    """Time each policy on one core, and print a signature of its play.
+
+    Example: islandsim bench forbidden-island --policy greedy,planner
+    """
+    from islandsim.api import benchmark
+    from islandsim.reports.text import aligned
+    from islandsim.terminal.console import show_frame, watching
+
+    with watching("policies") as watcher:
+        rows = benchmark.bench(game, policy=policy, seconds=seconds, watcher=watcher)
+    figures = {
+        "games timed": rows["games"].map("{:,}".format),
+        "games a second": rows["games_per_second"].map("{:,.0f}".format),
+    }
+    show_frame(
+        rows, style, aligned({name: rows[name] for name in ("game", "policy", "signature")} | figures, left=3)
+    )
+
+
 app.add_typer(studies.commands)
 app.add_typer(listing_commands.policies)
 app.add_typer(listing_commands.rules)

@@ -1,6 +1,6 @@
 """Measure the installed command from outside: start-up, scaling and memory. Needs Linux or macOS.
 
-Usage: python benchmarks/measure.py [startup] [speed] [scaling] [memory] [rendering]
+Usage: python benchmarks/measure.py [startup] [tuning] [scaling] [memory] [rendering]
 """
 
 import json
@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from typing import Any
 
 REPEATS = 5
-FOUR_BALANCED = "fireball-island --policy balanced --players 4 --difficulty normal --rules published"
 BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -62,16 +61,11 @@ def startup() -> None:
     report("--help, s", lambda: run("--help").seconds, ".2f")
 
 
-def speed() -> None:
-    for name, arguments in {
-        "passive": "--policy passive --games 100000",
-        "random": "--policy random --games 20000",
-        "greedy": "--policy greedy --games 10000",
-        "planner": "--policy planner --games 1500",
-        "master": "--policy master --games 20",
-        "four balanced": f"{FOUR_BALANCED} --games 24000",
-    }.items():
-        report(f"{name}, games/s on one core", lambda a=arguments: simulate(f"{a} --workers 1").speed, ",.0f")
+def tuning() -> None:
+    command = "tune --difficulty normal --players 3 --workers 2 --seed 1 --target"
+    run(f"{command} 50 --games 10")  # so that compiling is not counted
+    for target in (20, 50, 70):
+        print(f"tuning one cell to {target}%: {run(f'{command} {target}').seconds:.1f} s", flush=True)
 
 
 def scaling() -> None:
@@ -96,7 +90,7 @@ def rendering() -> None:
         report("report of 200 cells, s", lambda: run(f"report {folder}").seconds, ".1f")
 
 
-BENCHMARKS = {function.__name__: function for function in (startup, speed, scaling, memory, rendering)}
+BENCHMARKS = {function.__name__: function for function in (startup, tuning, scaling, memory, rendering)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(BENCHMARKS):

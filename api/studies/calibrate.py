@@ -1,5 +1,6 @@
 """Fit a skill to a log of real plays, and predict what has not been played."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -79,9 +80,11 @@ def _table_of(play: Play, tables: _Tables, folder: Path, usual: Rules) -> Table:
 def _log(path: Path, tables: _Tables, usual: Rules, *, skip_bad_rows: bool) -> tuple[pd.DataFrame, list[str]]:
     """A row for each play, and what was left out."""
     plays, faults, other_columns = read_plays(path)
-    rows, groups = [], dict.fromkeys(play.group for play in plays)
+    rows, groups = [], dict[str, str]()
     for play in plays:
-        group = next(name for name in groups if name.casefold() == play.group.casefold())
+        group = groups.setdefault(
+            unicodedata.normalize("NFKC", play.group).casefold().rstrip("."), play.group
+        )
         try:
             rows.append(
                 {

@@ -12,8 +12,8 @@ from islandsim.simulator.names import match, quoted, repeated
 from islandsim.simulator.runner.cell import Cell
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.studies.figures import Figure, mean_turns, win_rate
+from islandsim.simulator.studies.forecast import Goal
 from islandsim.simulator.studies.panel import Estimate
-from islandsim.simulator.studies.search import Goal
 
 EVEN, FAIR = "even", "fair"
 TURNS, MOST_TURNS = "turns", 2500

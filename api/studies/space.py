@@ -13,7 +13,7 @@ from islandsim.simulator.files import blaming
 from islandsim.simulator.rulebook import GameSettings, Rulebook, value_text
 from islandsim.simulator.runner.cell import Cell
 from islandsim.simulator.studies.dials import Dial, asked_to_vary, choices, entries
-from islandsim.simulator.studies.search import Candidate
+from islandsim.simulator.studies.forecast import Candidate
 
 USUAL_REACH = 3  # steps each way, for a setting that is named without its values and has no usual ones
 

@@ -29,8 +29,9 @@ from islandsim.simulator.runner.cell import Cell, stream_key
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.threads import Watcher
 from islandsim.simulator.studies.figures import win_rate
+from islandsim.simulator.studies.forecast import Candidate
 from islandsim.simulator.studies.panel import Estimate
-from islandsim.simulator.studies.search import Candidate, Search
+from islandsim.simulator.studies.search import Search
 
 MOST_SOLUTIONS = 10
 ERRORS_IN_TOLERANCE = 5.5  # a finalist is measured so finely that its tolerance is so many standard errors

@@ -1,5 +1,6 @@
 """Play jobs on this machine's cores."""
 
+import math
 import os
 import signal
 import threading
@@ -18,6 +19,7 @@ from islandsim.simulator.runner.targets import Target
 CHUNKS_IN_FLIGHT_PER_WORKER = 2
 SLOW_START_SECONDS = 1.5  # longer than loading from the cache takes
 POLL_SECONDS = 0.1
+PATIENCE_SECONDS = 3  # for the chunks in flight, after Ctrl-C
 
 T = TypeVar("T")
 
@@ -99,11 +101,22 @@ def _play_chunk(job: Job, first: int, count: int) -> Chunk:
     return Chunk(first, count, tally, time.perf_counter() - start, columns)
 
 
+@contextmanager
+def _threads(workers: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool that is left without waiting, since a plug-in may never return."""
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
 def _play_courses(courses: list[Course], workers: int, watcher: Watcher, stop: threading.Event) -> None:
     """Cells take turns, so that an interrupted run has something to show for each."""
     waiting = deque(course for course in courses if course.has_work)
     running: dict[Future[Chunk], Course] = {}
-    with ThreadPoolExecutor(workers) as pool:
+    stopped_at = math.inf
+    with _threads(workers) as pool:
         while running or (waiting and not stop.is_set()):
             while waiting and len(running) < workers * CHUNKS_IN_FLIGHT_PER_WORKER and not stop.is_set():
                 course = waiting.popleft()
@@ -112,6 +125,9 @@ def _play_courses(courses: list[Course], workers: int, watcher: Watcher, stop: t
                     waiting.append(course)
             if stop.is_set():
                 running = {future: course for future, course in running.items() if not future.cancel()}
+                stopped_at = min(stopped_at, time.monotonic())
+                if time.monotonic() - stopped_at > PATIENCE_SECONDS:
+                    return
             for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
                 course = running.pop(future)
                 was_idle = not course.has_work

@@ -9,7 +9,8 @@ import pytest
 import islandsim
 from islandsim.simulator.studies.dials import Dial
 from islandsim.simulator.studies.figures import share
-from islandsim.simulator.studies.search import Goal, Search
+from islandsim.simulator.studies.forecast import Goal
+from islandsim.simulator.studies.search import Search
 
 CELL = {"difficulty": "normal", "players": 3}
 FLAGS = ("--difficulty", "normal", "--players", 3)
