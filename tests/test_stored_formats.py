@@ -24,8 +24,8 @@ def test_runs_of_every_format_still_open(folder):
     assert all(len(result.chart_data(chart.name)) for chart in result.game.analysis.charts)
 
 
-@pytest.mark.parametrize("name", ["run-1-master", "run-1-fireball", "run-1-forbidden"])
-def test_runs_of_the_first_format_can_be_extended(name, tmp_path):
+@pytest.mark.parametrize("name", ["run-1-master", "run-1-fireball", "run-1-forbidden", "from-position-2"])
+def test_stored_runs_can_be_extended(name, tmp_path):
     folder = shutil.copytree(STORED / name, tmp_path / name)
     games = islandsim.load(folder).rows["games"].max()
     assert set(islandsim.simulate(out=folder, resume=True, games=games + 1).rows["games"]) == {games + 1}

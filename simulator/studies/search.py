@@ -22,6 +22,7 @@ SURE_ERRORS = 2  # a solution's figures are inside their goals by so many standa
 LONG_SHOT = math.log(0.25)  # a smaller change that is less likely than this to work is not waited for
 FURTHER_STEP_PRICE = 0.6  # of a dial's steps after the first
 SIZE_AGAINST_MISS = 0.02  # in log-odds, for each unit of a change's size
+UNMET_AGAINST_MISS = 0.2  # likewise for each goal that is missed, however narrowly
 REPEAT_PRICE = 4  # for a candidate that changes all that a solution does
 
 
@@ -129,7 +130,9 @@ class Search:
 
     def _nearest(self, count: int) -> list[Candidate]:
         def shortfall(one: Candidate) -> float:
-            return self.miss(one) + SIZE_AGAINST_MISS * self.size(one)
+            figures = zip(self.goals, self.trials[one].figures, strict=True)
+            unmet = sum(not goal.is_met(figure.value) for goal, figure in figures)
+            return self.miss(one) + UNMET_AGAINST_MISS * unmet + SIZE_AGAINST_MISS * self.size(one)
 
         for _ in range(RUNGS):
             self._promote(
