@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from islandsim.api.studies.tune import tune
     from islandsim.api.training import Training, train
     from islandsim.simulator.errors import InputError, PolicyError, StorageError
-    from islandsim.simulator.runner.threads import Watcher
+    from islandsim.simulator.runner.waiting import Watcher
 
 _NAMES_BY_MODULE = {
     "api.advice": ["Advice", "advise"],
@@ -55,7 +55,7 @@ _NAMES_BY_MODULE = {
     "api.studies.tune": ["tune"],
     "api.training": ["Training", "train"],
     "simulator.errors": ["InputError", "PolicyError", "StorageError"],
-    "simulator.runner.threads": ["Watcher"],
+    "simulator.runner.waiting": ["Watcher"],
 }
 __all__ = [
     "Advice",

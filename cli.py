@@ -50,6 +50,8 @@ def simulate(
     rules: o.Rules = None,
     assignments: o.Set = None,
     workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the run in this folder as it goes.")
     ] = None,
@@ -86,6 +88,8 @@ def simulate(
             precision=precision,
             seed=seed,
             workers=workers,
+            device=device,
+            scheduler=scheduler,
             out=out,
             resume=resume,
             overwrite=overwrite,
@@ -209,6 +213,8 @@ def advise(
     rules: o.Rules = None,
     assignments: o.Set = None,
     workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
     """List the best plans for a position, with their chances of winning.
@@ -219,7 +225,15 @@ def advise(
     from islandsim.terminal.console import show_result, watching
 
     with watching() as watcher:
-        flags = o.given(policy=policy, skill=skill, games=games, seed=seed, workers=workers)
+        flags = o.given(
+            policy=policy,
+            skill=skill,
+            games=games,
+            seed=seed,
+            workers=workers,
+            device=device,
+            scheduler=scheduler,
+        )
         result = advice.advise(
             position, plans=plans, watcher=watcher, **flags, **o.rules_arguments(rules, assignments)
         )
@@ -248,6 +262,8 @@ def train(
     rules: o.Rules = None,
     assignments: o.Set = None,
     workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
     overwrite: o.Overwrite = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
@@ -275,6 +291,8 @@ def train(
             step=step,
             seed=seed,
             workers=workers,
+            device=device,
+            scheduler=scheduler,
             resume=resume,
             overwrite=overwrite,
             watcher=watcher,
@@ -320,9 +338,10 @@ def bench(
     game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Default: both.")] = None,
     policy: o.Policy = None,
     seconds: Annotated[float, typer.Option(help="About how long to time each policy.")] = 2,
+    device: o.Device = "cpu",
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
-    """Time each policy on one core, and print a signature of its play.
+    """Time each policy on one core or the GPU, and print a signature of its play.
 
     Example: islandsim bench forbidden-island --policy greedy,planner
     """
@@ -331,7 +350,7 @@ def bench(
     from islandsim.terminal.console import show_frame, watching
 
     with watching("policies") as watcher:
-        rows = benchmark.bench(game, policy=policy, seconds=seconds, watcher=watcher)
+        rows = benchmark.bench(game, policy=policy, seconds=seconds, device=device, watcher=watcher)
     figures = {
         "games timed": rows["games"].map("{:,}".format),
         "games a second": rows["games_per_second"].map("{:,.0f}".format),

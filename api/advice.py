@@ -19,7 +19,7 @@ from islandsim.simulator.forbidden_island.cell import cell_from
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.rulebook import DEFAULT_PRESET, load_rulebook
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.simulator.runner.threads import Watcher, compile_first, run_jobs
+from islandsim.simulator.runner.waiting import Watcher, compile_first
 from islandsim.simulator.studies.panel import Panel
 
 FORMAT_VERSION = 1
@@ -58,6 +58,8 @@ def advise(
     rules: str | Path = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Advice:
     """`master` proposes ways to play on to the next draw, and `policy` plays each out `games` times."""
@@ -71,13 +73,14 @@ def advise(
         )
     )
     count, seed = limits.whole_number("plans", plans, 1, MOST_PLANS), limits.seed_or_new(seed)
-    workers, game = limits.workers_or_all(workers), open_position(rulebook.settings, position, watcher)
+    crew = limits.crew_of(workers, device, scheduler)
+    game = open_position(rulebook.settings, position, watcher)
     found = compile_first(lambda: shortlist(CATALOGUE.find("master"), game.rules, game.state, count), watcher)
     sides = [
         replace(cell_from(game.settings, game.rules, end, (player,)), draws_first=True) for _, end in found
     ]
     panel = Panel.of([[side] for side in sides], "advise", seed)
-    timing = run_jobs(panel.jobs, target, workers, watcher)
+    timing = crew.run(panel.jobs, target, watcher)
     if not panel.jobs[0].games:
         raise KeyboardInterrupt
     rows = advice.rows(["; ".join(map(game.notation.text, moves)) or "pass" for moves, _ in found], panel)

@@ -6,14 +6,18 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from islandsim.api import limits
 from islandsim.api.games import GAMES, Game, find_game
 from islandsim.api.grid import Grid, Names
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.names import match
 from islandsim.simulator.policy import Policy
 from islandsim.simulator.runner.cell import Cell, stream_key
 from islandsim.simulator.runner.course import Job
+from islandsim.simulator.runner.crew import Crew
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.simulator.runner.threads import Watcher, prepare_cells, run_step
+from islandsim.simulator.runner.threads import Threads
+from islandsim.simulator.runner.waiting import Watcher
 
 RULES = "published"
 SIGNED_GAMES = 200  # in each cell, divided by the policy's slowness; one at least
@@ -28,15 +32,15 @@ def _signature(jobs: Sequence[Job]) -> str:
     return digest.hexdigest()[:SIGNATURE_LENGTH]
 
 
-def _measure(cells: Sequence[Cell], policy: Policy, seconds: float) -> dict[str, object]:
+def _measure(crew: Crew, cells: Sequence[Cell], policy: Policy, seconds: float) -> dict[str, object]:
     """The signed games warm it up. Then it plays on, in doubling batches, until the time is used."""
     jobs = [Job(cell, stream_key("bench", number)) for number, cell in enumerate(cells)]
     games = signed = max(1, SIGNED_GAMES // policy.slowness)
-    run_step(jobs, FixedGames(signed), workers=1)
+    crew.run_step(jobs, FixedGames(signed))
     signature, start = _signature(jobs), time.perf_counter()
     while games == signed or time.perf_counter() - start < seconds / 2:
         games *= 2
-        run_step(jobs, FixedGames(games), workers=1)
+        crew.run_step(jobs, FixedGames(games))
     timed = (games - signed) * len(jobs)
     return {"games": timed, "games_per_second": timed / (time.perf_counter() - start), "signature": signature}
 
@@ -48,9 +52,14 @@ def _cells(game: Game, policy: Policy) -> list[Cell]:
 
 
 def bench(
-    game: str | None = None, *, policy: Names = None, seconds: float = 2, watcher: Watcher | None = None
+    game: str | None = None,
+    *,
+    policy: Names = None,
+    seconds: float = 2,
+    device: str = limits.CPU,
+    watcher: Watcher | None = None,
 ) -> pd.DataFrame:
-    """A row for each policy of each game: its games a second on one core, and its signature."""
+    """A row for each policy of each game: its games a second on one core or the GPU, and its signature."""
     if not 0 <= seconds <= LONGEST_SECONDS:
         raise InputError(f"--seconds must be from 0 to {LONGEST_SECONDS}, not {seconds:g}.")
     games = [find_game(name) for name in ([game] if game else GAMES[:1] if policy else GAMES)]
@@ -59,9 +68,12 @@ def bench(
         for one in games
         for player in Grid(policy=policy).policies(one.catalogue, list(one.catalogue.policies))
     ]
+    crew = (
+        Threads(1) if match("device", device, limits.DEVICES) == limits.CPU else limits.crew_of(device=device)
+    )
     watcher, rows = watcher or Watcher(), []
     for done, (played, player) in enumerate(entries, 1):
-        prepare_cells(cells := _cells(played, player), watcher)
-        rows.append({"game": played.name, "policy": player.label} | _measure(cells, player, seconds))
+        crew.prepare(cells := _cells(played, player), watcher)
+        rows.append({"game": played.name, "policy": player.label} | _measure(crew, cells, player, seconds))
         watcher.progress(done, len(entries))
     return pd.DataFrame(rows)

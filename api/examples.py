@@ -16,7 +16,8 @@ from islandsim.api.saving import checked_against
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.names import match
 from islandsim.simulator.runner.course import Job
-from islandsim.simulator.runner.threads import Watcher, compile_first, prepare_cells
+from islandsim.simulator.runner.threads import Threads
+from islandsim.simulator.runner.waiting import Watcher, compile_first
 from islandsim.simulator.saved.checkpoint import Checkpoint
 from islandsim.simulator.saved.manifest import Manifest
 from islandsim.simulator.saved.per_game import games_table
@@ -76,7 +77,7 @@ def find_example(
     saved = Manifest.read(folder)
     plan, played = plan_from(saved, Request()), Checkpoint.read(folder, saved).games
     named = plan.game.examples[match("example", find, plan.game.examples)] if find else ()
-    prepare_cells(plan.cells, watcher)
+    Threads(1).prepare(plan.cells, watcher)
     checked_against(saved, plan, folder)
     jobs = [replace(job, games=games) for job, games in zip(plan.jobs(), played, strict=True)]
     samples = pa.concat_tables(_games(number, job, 0, 1) for number, job in enumerate(jobs)).to_pandas()

@@ -56,7 +56,7 @@ def _training_cells(settings: Settings, grid: Grid, start: Policy) -> Callable[[
     counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
     lineups = [(start, *others) for others in _round_robin(rivals, [players - 1 for players in counts])]
     cells = _tables(settings, replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY), lineups)
-    return lambda policy: [replace(cell, lineup=(policy, *cell.lineup[1:])) for cell in cells]
+    return lambda policy: [replace(cell, policies=(policy, *cell.policies[1:])) for cell in cells]
 
 
 def _study_grid(grid: Grid) -> Grid:
@@ -79,7 +79,9 @@ def _seat_one(grid: Grid) -> Grid:
 
 def _replay(cell: Cell, key: int, game_number: int) -> Replay:
     row, events = cell.chronicle(key, game_number)
-    ending = ending_of(row, [cell.lineup[entrant].label for entrant in row["entrant"][: len(cell.lineup)]])
+    ending = ending_of(
+        row, [cell.policies[entrant].label for entrant in row["entrant"][: len(cell.policies)]]
+    )
     return Replay(tell_game(cell.settings, ending, events.tolist()), ending, record=None)
 
 

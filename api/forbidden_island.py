@@ -21,7 +21,7 @@ from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, Se
 from islandsim.simulator.forbidden_island.state import build_rules
 from islandsim.simulator.names import match, repeated
 from islandsim.simulator.policy import Policy
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 
 EVERY_TEAM = "all"
 DEFAULT_POLICY = "greedy"

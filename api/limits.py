@@ -1,13 +1,15 @@
-"""Check the numbers that the commands share, and fill in their defaults."""
+"""Check the arguments that the commands share, and fill in their defaults."""
 
 import numbers
 import secrets
 
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.names import quoted
+from islandsim.simulator.names import match, quoted
+from islandsim.simulator.runner.crew import Crew
 from islandsim.simulator.runner.targets import FixedGames, Precision, Target
-from islandsim.simulator.runner.threads import all_cores
+from islandsim.simulator.runner.threads import Threads, all_cores
 
+CPU, _ = DEVICES = ("cpu", "cuda")
 MAX_GAMES = 10**12
 MAX_SEED = 2**63 - 1
 MAX_WORKERS = 1024
@@ -27,8 +29,21 @@ def seed_or_new(seed: int | None) -> int:
     return secrets.randbelow(DRAWN_SEEDS) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
-def workers_or_all(workers: int | None) -> int:
-    return all_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+def crew_of(workers: int | None = None, device: str = CPU, scheduler: str | None = None) -> Crew:
+    """Who plays the games."""
+    is_gpu = match("device", device, DEVICES) != CPU
+    given = {"--workers": workers is not None, "--device cuda": is_gpu, "--scheduler": scheduler is not None}
+    if len(flags := [flag for flag, is_given in given.items() if is_given]) > 1:
+        raise InputError(f"{flags[0]} and {flags[1]} both say where to play. Give one of them.")
+    if is_gpu:
+        from islandsim.simulator.gpu.crew import Gpu
+
+        return Gpu()
+    if scheduler is not None:
+        from islandsim.simulator.runner.cluster import Cluster
+
+        return Cluster(scheduler)
+    return Threads(all_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS))
 
 
 def target_of(games: int | None, precision: float | None) -> Target:

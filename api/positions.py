@@ -14,7 +14,7 @@ from islandsim.simulator.forbidden_island.position import GameRecord, Position
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.names import match, quoted
 from islandsim.simulator.rulebook import DEFAULT_PRESET, load_rulebook
-from islandsim.simulator.runner.threads import Watcher, compile_first
+from islandsim.simulator.runner.waiting import Watcher, compile_first
 
 RECORDED_GAME = Settings.game
 

@@ -13,7 +13,7 @@ from islandsim.reports.published import publish
 from islandsim.reports.studies import page as study_page
 from islandsim.reports.tallies import Run
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 
 Source = Result | str | Path  # a result, or the folder of a saved run
 

@@ -9,8 +9,10 @@ from islandsim.api.result import Result, result_of
 from islandsim.reports.published import has_report, withdraw
 from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.simulator.errors import InputError, StorageError
+from islandsim.simulator.runner.crew import Crew
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.simulator.runner.threads import Watcher, prepare_cells, run_jobs
+from islandsim.simulator.runner.threads import Threads
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.simulator.saved.checkpoint import Checkpoint
 from islandsim.simulator.saved.keeper import Keeper, check_destination, is_run, locked
 from islandsim.simulator.saved.manifest import Manifest
@@ -44,8 +46,9 @@ def _saved_progress(folder: Path, saved: Manifest, plan: Plan) -> Checkpoint:
     return progress
 
 
-def _play_into(folder: Path, plan: Plan, saved: Manifest | None, workers: int, watcher: Watcher) -> Result:
-    prepare_cells(plan.cells, watcher)
+def _play_into(folder: Path, plan: Plan, saved: Manifest | None, crew: Crew, watcher: Watcher) -> Result:
+    for player in (crew, Threads(1)):  # the manifest's fingerprints are played here
+        player.prepare(plan.cells, watcher)
     jobs, manifest = plan.jobs(), checked_against(saved, plan, folder) if saved else plan.manifest()
     keeper = Keeper(folder, manifest, jobs, watcher)
     progress = _saved_progress(folder, saved, plan) if saved else None
@@ -53,7 +56,7 @@ def _play_into(folder: Path, plan: Plan, saved: Manifest | None, workers: int, w
         if not saved:
             withdraw(folder)
         keeper.begin(progress)
-        timing = run_jobs(jobs, plan.target, workers, keeper)
+        timing = crew.run(jobs, plan.target, keeper)
         keeper.save(timing.seconds)
     except OSError as error:
         raise StorageError(
@@ -69,7 +72,7 @@ def _play_into(folder: Path, plan: Plan, saved: Manifest | None, workers: int, w
 
 
 def simulate_into(
-    folder: Path, request: Request, workers: int, watcher: Watcher, *, resume: bool, overwrite: bool
+    folder: Path, request: Request, crew: Crew, watcher: Watcher, *, resume: bool, overwrite: bool
 ) -> Result:
     """With its seed given, a run that never got as far as its folder can be "resumed" from the start."""
     if resume and overwrite:
@@ -85,7 +88,7 @@ def simulate_into(
         for warning in plan.rulebook.settings.warnings():
             watcher.notice(warning)
         with plan.showing_faults():
-            return _play_into(folder, plan, saved, workers, watcher)
+            return _play_into(folder, plan, saved, crew, watcher)
 
 
 def load(folder: str | Path) -> Result:

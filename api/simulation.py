@@ -12,7 +12,7 @@ from islandsim.api.result import Result, result_of
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.rulebook import DEFAULT_PRESET
 from islandsim.simulator.runner.cell import cell_key
-from islandsim.simulator.runner.threads import Watcher, compile_first, run_jobs
+from islandsim.simulator.runner.waiting import Watcher, compile_first
 
 
 def simulate(
@@ -32,6 +32,8 @@ def simulate(
     rules: str | Path | None = None,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
     out: str | Path | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -45,12 +47,14 @@ def simulate(
     """
     grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
     request = Request(game, grid, games, precision, seed, rules, changes, per_game, start)
-    workers, watcher = 1 if debug else limits.workers_or_all(workers), watcher or Watcher()
+    if debug and (scheduler or device != limits.CPU):
+        raise InputError("--debug plays in this process. Leave --device and --scheduler out.")
+    crew, watcher = limits.crew_of(1 if debug else workers, device, scheduler), watcher or Watcher()
     if out is not None:
         from islandsim.api.saving import simulate_into  # Parquet is slow to import
 
         return simulate_into(
-            Path(out).expanduser(), request, workers, watcher, resume=resume, overwrite=overwrite
+            Path(out).expanduser(), request, crew, watcher, resume=resume, overwrite=overwrite
         )
     if resume or overwrite or per_game:
         raise InputError(
@@ -61,7 +65,7 @@ def simulate(
         watcher.notice(warning)
     jobs = plan.jobs()
     with plan.showing_faults():
-        timing = run_jobs(jobs, plan.target, workers, watcher)
+        timing = crew.run(jobs, plan.target, watcher)
     return result_of(plan, jobs, timing.seconds, timing.interrupted, plan.command)
 
 

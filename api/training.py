@@ -25,7 +25,7 @@ from islandsim.simulator.policy import Policy
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.simulator.runner.threads import Watcher, run_step
+from islandsim.simulator.runner.waiting import Watcher
 
 MIN_POPULATION, MAX_POPULATION = 4, 1000
 MAX_GENERATIONS = 100_000
@@ -90,7 +90,7 @@ def _effort(policy: Policy, **given: Any) -> Effort:
 def _test(course: Course, cells_for: CellsFor, name: str, policy: Policy) -> dict[str, Any]:
     jobs = [Job(cell, course.key("test", number)) for number, cell in enumerate(cells_for(policy))]
     each = course.effort.games * TEST_GAMES_FACTOR // max(1, policy.slowness // FASTEST_TESTED)
-    run_step(jobs, FixedGames(max(each, 1)), course.workers)
+    course.crew.run_step(jobs, FixedGames(max(each, 1)))
     games, rate = sum(job.games for job in jobs), fmean(job.win_rates()[0] for job in jobs)
     low, high = wilson(rate, games)
     return {"weights": name, "games": games, "win_rate": rate, "ci_low": low, "ci_high": high}
@@ -142,6 +142,8 @@ def train(
     rules: str | Path | Sequence[str | Path] = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
     resume: bool = False,
     overwrite: bool = False,
     watcher: Watcher | None = None,
@@ -176,7 +178,7 @@ def train(
     ]
     checkpoint = _checkpoint(out, decisive, resume=resume, overwrite=overwrite)
     seed = checkpoint.seed(seed) if resume else limits.seed_or_new(seed)
-    course = Course(start, effort, seed, limits.workers_or_all(workers))
+    course = Course(start, effort, seed, limits.crew_of(workers, device, scheduler))
     learner = learner_for(played, course, cells_for)
     done = training.train(learner, watcher, checkpoint, resume=resume)
     tuned, how = learner.policy(), _how(rulebooks, course, done)

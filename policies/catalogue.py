@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 from islandsim.policies.weights import WeightsFile, changed_weights
@@ -59,8 +58,7 @@ class Catalogue:
         if found := _PLUG_IN.fullmatch(source):
             from islandsim.policies.plugins.loading import load_plug_in
 
-            kit = import_module(f"islandsim.policies.plugins.{self.game.replace('-', '_')}_kit").KIT
-            return load_plug_in(kit, self.game, folder / Path(found[1]).expanduser(), found[2] or "")
+            return load_plug_in(self.game, folder / Path(found[1]).expanduser(), found[2] or "")
         name = match("policy", source, self.policies)
         return self.policies[self.former_names.get(name, name) if format_version == 1 else name]
 

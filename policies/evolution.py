@@ -19,7 +19,7 @@ from islandsim.simulator.records import Table
 from islandsim.simulator.runner.cell import Cell, stream_key
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.simulator.runner.threads import run_step
+from islandsim.simulator.runner.waiting import Watcher
 
 # Added before taking logarithms, so that a weight can reach zero and come back.
 LOG_OFFSET = 4
@@ -67,9 +67,8 @@ class Evolution:
         self.centres, self.losses = [self.search.mean.copy()], list[list[float]]()
         self.chunk_games = Job.chunk_games  # that suited the last generation
 
-    def prepare(self) -> None:
-        for cell in self.cells_for(self.course.start):
-            cell.prepare()
+    def prepare(self, watcher: Watcher) -> None:
+        self.course.crew.prepare(self.cells_for(self.course.start), watcher)
 
     def _with(self, point: Point) -> Policy:
         return self.course.start.with_weights(_to_weights(point, self.course.start.weights))
@@ -90,7 +89,7 @@ class Evolution:
         points = self.search.ask()
         tables = [self._jobs(point, generation) for point in points]
         jobs = [job for table in tables for job in table]
-        run_step(jobs, FixedGames(self.course.effort.games), self.course.workers)
+        self.course.crew.run_step(jobs, FixedGames(self.course.effort.games))
         self.chunk_games = max(job.chunk_games for job in jobs)
         self._tell(points, [1 - fmean(job.win_rates()[0] for job in table) for table in tables])
 

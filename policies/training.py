@@ -15,7 +15,8 @@ from islandsim.simulator.files import write_whole
 from islandsim.simulator.policy import Policy
 from islandsim.simulator.records import Table
 from islandsim.simulator.runner.cell import stream_key
-from islandsim.simulator.runner.threads import Watcher, compile_first, deferred_interrupt
+from islandsim.simulator.runner.crew import Crew
+from islandsim.simulator.runner.waiting import Watcher, deferred_interrupt
 from islandsim.simulator.schema import check_version
 
 FORMAT_VERSION = 1
@@ -35,7 +36,7 @@ class Course:
     start: Policy
     effort: Effort
     seed: int
-    workers: int
+    crew: Crew
 
     def key(self, *deals: object) -> int:
         """For deals that `simulate` never plays, whatever its seed."""
@@ -45,7 +46,7 @@ class Course:
 class Learner(Protocol):
     course: Course
 
-    def prepare(self) -> None:
+    def prepare(self, watcher: Watcher) -> None:
         """Compile."""
 
     def learn(self, generation: int) -> None:
@@ -105,7 +106,7 @@ def train(
     learner: Learner, watcher: Watcher, checkpoint: Checkpoint | None = None, *, resume: bool = False
 ) -> int:
     """Returns the generations done, which are fewer after Ctrl-C."""
-    compile_first(learner.prepare, watcher)
+    learner.prepare(watcher)
     done, generations, saved_at = 0, learner.course.effort.generations, time.monotonic()
     if checkpoint and resume:
         saved = checkpoint.read()

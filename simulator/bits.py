@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 
-from islandsim.simulator.jit import inlined
+from islandsim.simulator.jit import implement, inlined
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -32,8 +32,8 @@ def first(bits: int) -> int:
     return int(bits & -bits).bit_length() - 1
 
 
-overload(size)(lambda bits: lambda bits: _population_count(bits))
-overload(first)(lambda bits: lambda bits: _trailing_zeros(bits))
+implement(size, lambda bits: lambda bits: _population_count(bits))
+implement(first, lambda bits: lambda bits: _trailing_zeros(bits))
 
 
 @inlined

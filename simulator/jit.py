@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import llvmlite.binding as llvm
 import numba
 import platformdirs
-from numba.extending import register_jitable
+from numba.extending import overload
 
 from islandsim.simulator.linking import LinkOnly
 
@@ -22,6 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 CACHE_VARIABLE = "ISLANDSIM_CACHE"
 PACKAGE = Path(__file__).parent.parent
+ALL_SOURCES = ("simulator", "policies")  # the folders that hold kernels
 # Without numba's runtime nothing is reference-counted, and a kernel that allocates fails to compile.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 INNER = {**_OPTIONS, "pipeline_class": LinkOnly, "no_cfunc_wrapper": True, "forceinline": False}
@@ -29,14 +30,33 @@ INLINED = {**INNER, "forceinline": True}
 _LOCK = threading.RLock()
 
 
+class Implementation(NamedTuple):
+    """How a Python function is compiled, on the processor or a GPU."""
+
+    function: Callable[..., Any]
+    choose: Callable[..., Any]  # from the types of the arguments, the code
+    is_inlined: bool
+
+
+IMPLEMENTATIONS: list[Implementation] = []
+
+
+def implement(function: Callable[..., Any], choose: Callable[..., Any], *, is_inlined: bool = True) -> None:
+    """Have compiled code that calls `function` run the one that `choose` returns."""
+    IMPLEMENTATIONS.append(Implementation(function, choose, is_inlined))
+    overload(function, jit_options=INLINED if is_inlined else INNER, strict=False, target="cpu")(choose)
+
+
 def kernel(function: F) -> F:
     """Mark a function as callable from compiled code. It compiles with the entry point that uses it."""
-    return register_jitable(**INNER)(function)
+    implement(function, lambda *_types: function, is_inlined=False)
+    return function
 
 
 def inlined(function: F) -> F:
     """A `kernel` function on the hottest path, which is always merged into its callers."""
-    return register_jitable(**INLINED)(function)
+    implement(function, lambda *_types: function)
+    return function
 
 
 def specialised(template: Any, name: str, **bindings: object) -> Any:
@@ -48,16 +68,22 @@ def specialised(template: Any, name: str, **bindings: object) -> Any:
 
 def _digest(folder: Path) -> str:
     digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*.py")):
-        digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
+    for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
+        digest.update(
+            path.relative_to(folder).as_posix().encode() + path.read_bytes().replace(b"\r\n", b"\n")
+        )
     return digest.hexdigest()
 
 
 # Taken before any kernel is imported, to notice a file that is edited while the process runs.
-_DIGESTS_AT_IMPORT = {folder: _digest(PACKAGE / folder) for folder in ("simulator", "policies")}
+_DIGESTS_AT_IMPORT = {folder: _digest(PACKAGE / folder) for folder in ALL_SOURCES}
 
 
-def _cache_folder(sources: tuple[str, ...]) -> Path | None:
+def source_digest() -> str:
+    return "".join(_DIGESTS_AT_IMPORT.values())
+
+
+def cache_folder(sources: tuple[str, ...] = ALL_SOURCES) -> Path | None:
     """A writable folder for code built from these sources, or None if it must not be cached."""
     digests = [_digest(PACKAGE / folder) for folder in sources]
     if digests != [_DIGESTS_AT_IMPORT[folder] for folder in sources]:
@@ -73,13 +99,14 @@ def _cache_folder(sources: tuple[str, ...]) -> Path | None:
     return folder
 
 
-def _cache_in(dispatcher: Any, folder: Path) -> None:
+def use_cache(dispatcher: Any, sources: tuple[str, ...]) -> None:
     """numba reads its cache folder from a global, which belongs to the user's own code."""
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        dispatcher.enable_caching()
-    finally:
-        numba.config.CACHE_DIR = theirs
+    if folder := cache_folder(sources):
+        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            dispatcher.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = theirs
 
 
 @contextmanager
@@ -116,8 +143,7 @@ class Entry:
 
     def _build(self) -> Any:
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(self.uncompiled)
-        if folder := _cache_folder(self._sources):
-            _cache_in(dispatcher, folder)
+        use_cache(dispatcher, self._sources)
         with _keeping_conditional_moves():
             dispatcher.compile(self._signature)
         dispatcher.disable_compile()

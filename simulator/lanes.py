@@ -10,9 +10,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, register_model
 
-from islandsim.simulator.jit import INLINED
+from islandsim.simulator.jit import implement
+from islandsim.simulator.records import WORD
 
 Lanes = Any  # in annotations
 
@@ -40,10 +41,10 @@ def _row_address(context: Any, builder: Any, kind: Any, table: Any, row: Any) ->
 
 @intrinsic  # type: ignore[untyped-decorator]
 def load(_context: Any, table: Any, _row: Any) -> Any:
-    """A row of a record's two-dimensional field. The row's number is not checked."""
+    """A row of a record's two-dimensional field, which must start on a word. Its number is not checked."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.load(_row_address(context, builder, table, *values), align=1)
+        return builder.load(_row_address(context, builder, table, *values), align=WORD)
 
     return _LanesType(table.dtype, table.shape[-1])(table, types.int64), generate
 
@@ -51,7 +52,7 @@ def load(_context: Any, table: Any, _row: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def store(_context: Any, table: Any, _row: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        builder.store(values[2], _row_address(context, builder, table, *values[:2]), align=1)
+        builder.store(values[2], _row_address(context, builder, table, *values[:2]), align=WORD)
 
     return types.none(table, types.int64, lanes), generate
 
@@ -92,7 +93,7 @@ def _define(operations: tuple[Any, ...], combine: Any) -> None:
         return (lambda one, other: combine(one, other)) if isinstance(one, _LanesType) else None
 
     for operation in operations:
-        overload(operation, jit_options=INLINED)(choose)
+        implement(operation, choose)
 
 
 _define((operator.add, operator.iadd), _lane_by_lane(ir.IRBuilder.add, ir.IRBuilder.fadd))
@@ -115,9 +116,11 @@ def dot(_context: Any, one: Any, other: Any) -> Any:
     def of_floats(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return _sum_by_halves(builder, builder.fmul(*values), builder.fadd)
 
-    def of_integers(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+    def of_integers(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         wide = ir.VectorType(ir.IntType(32), one.count)
         products = builder.mul(*(builder.sext(value, wide) for value in values))
+        if context.target_name == "cuda":  # whose older LLVM lacks the instruction below
+            return builder.sext(_sum_by_halves(builder, products, builder.add), ir.IntType(64))
         name = f"llvm.vector.reduce.add.v{one.count}i32"
         total = cgutils.get_or_insert_function(builder.module, ir.FunctionType(wide.element, [wide]), name)
         return builder.sext(builder.call(total, [products]), ir.IntType(64))

@@ -4,14 +4,14 @@ import base64
 import inspect
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
 from numba import types
 
-from islandsim.simulator.jit import Entry, inlined, specialised, type_of
+from islandsim.simulator.jit import ALL_SOURCES, Entry, inlined, specialised, type_of
 from islandsim.simulator.raw import recast, record_at
 from islandsim.simulator.records import Ints, Record, Table, aligned_zeros, array, word_count
 from islandsim.simulator.streams import Stream, roll
@@ -46,6 +46,7 @@ class Mind(Record):
     memory_used: int
     weights_address: int
     carelessness: int
+    code: int  # on a GPU: the number of its policy's function
     luck: Stream
     slips: Stream
 
@@ -82,14 +83,19 @@ def _ask(rules: Any, view: Any, mind: Mind) -> int:
     return choose(rules, view, record_at(mind.weights_address, WEIGHTS), recast(mind, MEMORY), mind.luck)
 
 
-@cache
-def _entry(function: Choose) -> Entry:
-    rules, view, weights, memory, _ = _parameter_types(function)
+def asker(function: Choose) -> Choose:
+    """A policy's function as an engine calls it: with the rules, the view and a Mind."""
+    _, _, weights, memory, _ = _parameter_types(function)
     if word_count(memory) > MEMORY_WORDS:
         raise ValueError(f"The memory of {function.__module__} exceeds {MEMORY_WORDS} words.")
     name = f"{function.__module__}.{function.__name__}"
-    ask = specialised(_ask, name, choose=function, WEIGHTS=weights.dtype, MEMORY=memory.dtype)
-    return Entry(ask, policy_signature(rules, view), sources=("simulator", "policies"))
+    return specialised(_ask, name, choose=function, WEIGHTS=weights.dtype, MEMORY=memory.dtype)
+
+
+@cache
+def _entry(function: Choose) -> Entry:
+    signature = policy_signature(*_parameter_types(function)[:2])
+    return Entry(asker(function), signature, sources=ALL_SOURCES)
 
 
 @dataclass(frozen=True)
@@ -122,6 +128,13 @@ class Policy:
     def with_weights(self, weights: Weights) -> Self:
         return replace(self, weights=weights)
 
+    @property
+    def memory_words(self) -> int:
+        return word_count(_parameter_types(self.choose)[3])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     def compiled(self) -> Any:
         return _entry(self.choose).compiled()
 
@@ -148,6 +161,6 @@ def new_minds(policies: Sequence[Policy]) -> Any:
     """An array with a Mind for each. They are good for as long as the policies live."""
     minds = aligned_zeros(Mind.dtype, len(policies))
     minds["weights_address"] = [policy.weights_record.ctypes.data for policy in policies]
-    minds["memory_used"] = [word_count(_parameter_types(policy.choose)[3]) for policy in policies]
+    minds["memory_used"] = [policy.memory_words for policy in policies]
     minds["carelessness"] = [round(ALWAYS * (FULL_SKILL - policy.skill)) for policy in policies]
     return minds.view(np.recarray)

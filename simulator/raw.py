@@ -1,46 +1,77 @@
 """Records as plain memory, for kernels: view, copy and sum them."""
 
+import ctypes
 import zlib
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 
-from islandsim.simulator.jit import INLINED
+from islandsim.simulator.jit import implement
+from islandsim.simulator.records import WORD
 
-_ANY_WORDS = np.dtype([("words", np.int64, (1 << 20,))], align=True)
 _ODD_NUMBER = 1_000_003
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def recast(_context: Any, block: Any, layout: Any) -> Any:
-    """View the memory of the record `block` as a record of the dtype `layout`."""
-
+def _recast(_context: Any, block: Any, layout: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
 
     return layout.dtype(block, layout), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def record_at(_context: Any, _address: Any, layout: Any) -> Any:
-    """The record of the dtype `layout` at an address. Whoever gave the address keeps it alive."""
+def recast(block: Any, layout: np.dtype[Any]) -> Any:
+    """View the memory of the record `block` as a record of the dtype `layout`."""
+    return np.frombuffer(block, layout, 1).view(np.recarray)[0]
 
+
+implement(recast, lambda block, layout: lambda block, layout: _recast(block, layout))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _record_at(_context: Any, _address: Any, layout: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
 
     return layout.dtype(numba.int64, layout), generate
 
 
+def record_at(address: int, layout: np.dtype[Any]) -> Any:
+    """The record of the dtype `layout` at an address. Whoever gave the address keeps it alive."""
+    return recast((ctypes.c_char * layout.itemsize).from_address(int(address)), layout)
+
+
+implement(record_at, lambda address, layout: lambda address, layout: _record_at(address, layout))
+
+
+def _flat(size: int) -> np.dtype[Any]:
+    return np.dtype([("words", np.int64, (size // WORD,))], align=True)
+
+
+def flattened(block: Any) -> Any:
+    """A record's memory as a record with one field, `words`."""
+    return recast(block, _flat(block.dtype.itemsize))
+
+
+def _compiled_flattened(block: Any) -> Any:
+    layout = _flat(block.size)
+    return lambda block: _recast(block, layout)
+
+
+implement(flattened, _compiled_flattened)
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _copy_bytes(_context: Any, source: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        length = context.get_constant(numba.int64, source.size)
-        cgutils.raw_memmove(builder, arguments[1], arguments[0], length, itemsize=1)
+        length = context.get_constant(numba.int64, source.size // WORD)
+        words = [builder.bitcast(pointer, length.type.as_pointer()) for pointer in arguments]
+        cgutils.memcpy(builder, words[1], words[0], length)
 
-    return (numba.none(source, target), generate) if source == target else None
+    return (numba.none(source, target), generate) if source == target and source.size % WORD == 0 else None
 
 
 def copy_record(source: Any, target: Any) -> None:
@@ -49,9 +80,7 @@ def copy_record(source: Any, target: Any) -> None:
         target[name] = source[name]
 
 
-overload(copy_record, jit_options=INLINED)(
-    lambda source, target: lambda source, target: _copy_bytes(source, target)
-)
+implement(copy_record, lambda source, target: lambda source, target: _copy_bytes(source, target))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -69,19 +98,19 @@ def fields_of(block: Any) -> tuple[int, ...]:
     return block.tolist()
 
 
-overload(fields_of, jit_options=INLINED)(lambda block: lambda block: _load_words(block))
+implement(fields_of, lambda block: lambda block: _load_words(block))
 
 
 def checksum(block: Any, words: int) -> int:
     """Of so many of a record's first words. Compiled and plain code give different ones."""
-    return zlib.crc32(block.tobytes()[: words * np.dtype(np.int64).itemsize])
+    return zlib.crc32(block.tobytes()[: words * WORD])
 
 
 def _compiled_checksum(block, words):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-    total, flat = 0, recast(block, _ANY_WORDS).words
+    total, flat = 0, flattened(block).words
     for word in range(words):
         total += flat[word] * (2 * word * _ODD_NUMBER + 1)
     return total
 
 
-overload(checksum, jit_options=INLINED)(lambda block, words: _compiled_checksum)
+implement(checksum, lambda block, words: _compiled_checksum)

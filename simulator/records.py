@@ -1,6 +1,7 @@
 """Declare a NumPy record as a class, so that kernels and mypy agree on its fields."""
 
 import inspect
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy.typing as npt
 Ints = npt.NDArray[np.int64]
 Bytes = npt.NDArray[np.uint8]
 Table = npt.NDArray[Any]  # rows of numbers of any kind
-CACHE_LINE = 64
+WORD, CACHE_LINE = 8, 64  # bytes
 
 
 def array(*shape: int, of: Any = np.int64) -> Any:
@@ -40,7 +41,7 @@ class Record:
     @classmethod
     def blank(cls) -> Self:
         """A new record, all zeros."""
-        return cast(Self, aligned_zeros(cls.dtype).view(np.recarray)[0])
+        return cast(Self, blank(cls.dtype))
 
 
 def aligned_zeros(dtype: np.dtype[np.void], count: int = 1) -> npt.NDArray[np.void]:
@@ -50,15 +51,29 @@ def aligned_zeros(dtype: np.dtype[np.void], count: int = 1) -> npt.NDArray[np.vo
     return block[start : start + count * dtype.itemsize].view(dtype)
 
 
+def blank(dtype: np.dtype[np.void]) -> Any:
+    return aligned_zeros(dtype).view(np.recarray)[0]
+
+
+def shortened(dtype: np.dtype[Any], lengths: Mapping[int, int]) -> np.dtype[Any]:
+    """The same fields, but each array with one of these lengths has the shorter one."""
+    if dtype.subdtype:
+        element, (length, *others) = dtype.subdtype
+        return np.dtype((shortened(element, lengths), (lengths.get(length, length), *others)))
+    if dtype.names:
+        return np.dtype([(name, shortened(dtype[name], lengths)) for name in dtype.names], align=True)
+    return dtype
+
+
 def copied(record: Any) -> Any:
     return np.frombuffer(bytearray(record.tobytes()), record.dtype).view(np.recarray)[0]
 
 
 def words_before(record: type[Record], name: str) -> int:
     fields: Any = record.dtype.fields
-    return fields[name][1] // np.dtype(np.int64).itemsize
+    return fields[name][1] // WORD
 
 
 def word_count(record: type[Record]) -> int:
     """How many 64-bit words the record takes."""
-    return -(-record.dtype.itemsize // np.dtype(np.int64).itemsize)
+    return -(-record.dtype.itemsize // WORD)

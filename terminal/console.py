@@ -9,7 +9,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from islandsim.reports import text
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.terminal.options import TableFormat
 
 GAMES = "games"

@@ -66,6 +66,10 @@ Set = Annotated[
     Option("--set", metavar="KEY=VALUE", help="Change a setting from `islandsim rules`. Repeatable."),
 ]
 Workers = Annotated[int | None, Option(metavar="N", help="Threads. Default: all cores.")]
+Device = Annotated[str, Option(metavar="cpu|cuda", help="Play on the processor, or on an NVIDIA GPU.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler, as HOST:PORT.")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
 Format = Annotated[TableFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
 PlainFormat = Annotated[TextFormat, Option("--format", case_sensitive=False, help="How to print the result.")]

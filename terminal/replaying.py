@@ -11,7 +11,7 @@ from islandsim.api.positions import RECORDED_GAME, replay_file
 from islandsim.reports.text import to_json
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import check_writable, write_whole
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.terminal.console import show, watching
 from islandsim.terminal.options import TextFormat
 

@@ -86,6 +86,8 @@ def compare(
     seed: o.Seed = None,
     assignments: o.Set = None,
     workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
     save: Save = None,
     with_report: o.Report = False,
     overwrite: o.Overwrite = False,
@@ -109,7 +111,15 @@ def compare(
     grid = {"difficulty": difficulty, "players": players, **o.rules_arguments(rules, assignments)}
     how = {"games": games, "margin": margin, "independent": independent, "retrain": retrain}
     _Output(style, save, with_report, overwrite).show(
-        islandsim.compare, game, **sides, **grid, **how, seed=seed, workers=workers
+        islandsim.compare,
+        game,
+        **sides,
+        **grid,
+        **how,
+        seed=seed,
+        workers=workers,
+        device=device,
+        scheduler=scheduler,
     )
 
 
@@ -131,6 +141,8 @@ def sweep(
     rules: o.Rules = None,
     assignments: o.Set = None,
     workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
     save: Save = None,
     with_report: o.Report = False,
     overwrite: o.Overwrite = False,
@@ -143,7 +155,15 @@ def sweep(
     grid = {"difficulty": difficulty, "players": players, "roles": roles, "policy": policy, "lineup": lineup}
     how = {"skill": skill, "games": games, "retrain": retrain, **o.rules_arguments(rules, assignments)}
     _Output(style, save, with_report, overwrite).show(
-        islandsim.sweep, game, vary=vary or [], **grid, **how, seed=seed, workers=workers
+        islandsim.sweep,
+        game,
+        vary=vary or [],
+        **grid,
+        **how,
+        seed=seed,
+        workers=workers,
+        device=device,
+        scheduler=scheduler,
     )
 
 
@@ -162,6 +182,8 @@ def sensitivity(
     rules: o.Rules = None,
     assignments: o.Set = None,
     workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
     save: Save = None,
     with_report: o.Report = False,
     overwrite: o.Overwrite = False,
@@ -176,7 +198,14 @@ def sensitivity(
     grid = {"difficulty": difficulty, "players": players, "roles": roles, "policy": policy, "lineup": lineup}
     how = {"skill": skill, "games": games, "retrain": retrain, **o.rules_arguments(rules, assignments)}
     _Output(style, save, with_report, overwrite).show(
-        islandsim.sensitivity, game, **grid, **how, seed=seed, workers=workers
+        islandsim.sensitivity,
+        game,
+        **grid,
+        **how,
+        seed=seed,
+        workers=workers,
+        device=device,
+        scheduler=scheduler,
     )
 
 
@@ -217,6 +246,8 @@ def tune(
     rules: o.Rules = None,
     assignments: o.Set = None,
     workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
     save: Annotated[Path | None, Option(metavar="DIR", help=_SAVE_HELP)] = None,
     with_report: o.Report = False,
     overwrite: o.Overwrite = False,
@@ -239,7 +270,15 @@ def tune(
         **o.rules_arguments(rules, assignments),
     }
     _Output(style, save, with_report, overwrite).show(
-        islandsim.tune, game, **aims, **grid, **how, seed=seed, workers=workers
+        islandsim.tune,
+        game,
+        **aims,
+        **grid,
+        **how,
+        seed=seed,
+        workers=workers,
+        device=device,
+        scheduler=scheduler,
     )
 
 
@@ -264,6 +303,8 @@ def calibrate(
     rules: o.Rules = None,
     assignments: o.Set = None,
     workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
     save: Save = None,
     with_report: o.Report = False,
     overwrite: o.Overwrite = False,
@@ -287,4 +328,6 @@ def calibrate(
         **o.rules_arguments(rules, assignments),
         seed=seed,
         workers=workers,
+        device=device,
+        scheduler=scheduler,
     )

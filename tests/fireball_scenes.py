@@ -21,6 +21,7 @@ from islandsim.simulator.fireball_island.rules import build_rules
 from islandsim.simulator.fireball_island.scoring import note_result
 from islandsim.simulator.fireball_island.settings import Settings
 from islandsim.simulator.fireball_island.turn import play_turn
+from islandsim.simulator.policy import new_minds
 from islandsim.simulator.rulebook import load_rulebook
 
 FEATURES = {
@@ -78,8 +79,8 @@ def always(fall):
 
 
 def python_play(cell, number, policies, log=None):
-    bench, minds, rows = cell.table(1, number, 1)
-    log = np.zeros((0, 3), np.int64) if log is None else log
+    bench, minds, rows = cell.workbench(1), new_minds(cell.policies), np.zeros(1, cell.engine.row.dtype)
+    log = np.zeros(0, np.int64) if log is None else log.reshape(-1)
     play = Play(
         cell.rules, bench.public, bench.secrets, rows.view(np.recarray)[0], bench, minds, policies, log
     )

@@ -13,6 +13,7 @@ from islandsim.policies.forbidden_island.value.learning import SelfPlay
 from islandsim.policies.training import Course, Effort, train
 from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.forbidden_island.settings import Settings
+from islandsim.simulator.runner.threads import Threads
 
 TRAIN = ("train", "--difficulty", "normal", "--players", 3, "--seed", 1, "--population", 12, "--games", 150)
 
@@ -88,7 +89,9 @@ def test_interrupted_training_resumes_to_the_same_weights(command, policy):
 
 def test_self_play_teaches_a_network_from_nothing():
     cells, planner = GAME.cells(Settings(), Grid("novice", 3)), GAME.catalogue.find("planner")
-    learner = SelfPlay(Course(planner, Effort(60, 4, 1000, 2.0), 1, 2), lambda _: cells, cells[0].policies[0])
+    learner = SelfPlay(
+        Course(planner, Effort(60, 4, 1000, 2.0), 1, Threads(2)), lambda _: cells, cells[0].policies[0]
+    )
 
     def win_rate():
         cell = replace(cells[0], policies=(learner.policy(),))

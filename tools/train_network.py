@@ -20,7 +20,7 @@ from islandsim.simulator.forbidden_island.pieces import GAME, ROLES
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import build_rules
 from islandsim.simulator.rulebook import load_rulebook
-from islandsim.simulator.runner.threads import all_cores
+from islandsim.simulator.runner.threads import Threads, all_cores
 from islandsim.terminal.console import watching
 
 SEED = 1
@@ -74,7 +74,9 @@ def cells_in(generation: int) -> list[Cell]:
 
 
 if __name__ == "__main__":
-    learner = SelfPlay(Course(CATALOGUE.find("planner"), EFFORT, SEED, all_cores()), cells_in, teacher=GREEDY)
+    learner = SelfPlay(
+        Course(CATALOGUE.find("planner"), EFFORT, SEED, Threads(all_cores())), cells_in, teacher=GREEDY
+    )
     with watching("generations") as watcher:
         done = train(learner, watcher)
     how = {

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from islandsim.api import limits
 from islandsim.api.games import DEFAULT_GAME
 from islandsim.api.grid import Grid, Names, items
 from islandsim.api.studies.study import Study
@@ -22,7 +23,7 @@ from islandsim.simulator.names import listed
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook
 from islandsim.simulator.runner.cell import Cell, stream_key
 from islandsim.simulator.runner.course import Job
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.simulator.studies.skill_fit import SKILLS, TRIED_SKILLS, Fit, fit_skill, smooth_curve
 
 EVERYONE, NO_GROUP = "(all)", "(no group)"
@@ -171,13 +172,15 @@ def calibrate(
     rules: str | Path = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
     """The skill at which `policy` matches a CSV log of Forbidden Island plays, for each group in it.
 
     `rules` and `changes` are for rows that name none. `predict` and `variants` add rules to predict.
     """
-    shop = Workshop.opened(DEFAULT_GAME, seed, workers, watcher)
+    shop = Workshop.opened(DEFAULT_GAME, seed, limits.crew_of(workers, device, scheduler), watcher)
     if len(items("policy", policy)) > 1 or split_skill(str(policy))[1] is not None:
         raise InputError("calibrate finds the skill of one policy. Give one --policy, without @.")
     tables, variants = _Tables(shop, policy), [variants] if isinstance(variants, Mapping) else variants

@@ -19,7 +19,7 @@ from islandsim.simulator.errors import InputError
 from islandsim.simulator.intervals import Z_95
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook, value_text
 from islandsim.simulator.runner.cell import Cell
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.simulator.studies import sequential
 from islandsim.simulator.studies.panel import Panel
 
@@ -134,10 +134,15 @@ def compare(
     retrain: bool = False,
     seed: int | None = None,
     workers: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
     """Each set-up against the first. `variants` is `--with`. Without `games`, it stops once that is clear."""
-    shop, margin = Workshop.opened(game, seed, workers, watcher, retrain), limits.points("margin", margin)
+    shop, margin = (
+        Workshop.opened(game, seed, limits.crew_of(workers, device, scheduler), watcher, retrain),
+        limits.points("margin", margin),
+    )
     rulebooks = [
         (name, shop.rulebook(name, changes))
         for name in items("rules", [rules] if isinstance(rules, Path) else rules)

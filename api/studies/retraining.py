@@ -14,8 +14,9 @@ from islandsim.simulator.names import listed
 from islandsim.simulator.policy import Policy
 from islandsim.simulator.rulebook import GameSettings, Rulebook, value_text
 from islandsim.simulator.runner.cell import Cell
+from islandsim.simulator.runner.crew import Crew
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.simulator.runner.threads import Watcher, prepare_cells, run_step
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.simulator.studies.panel import Panel
 
 # `games` is shared among the cells, and for weights it is divided by the policy's slowness.
@@ -38,26 +39,26 @@ def _reweighted(cell: Cell, new: Policy) -> Cell:
     )
 
 
-def _retuned(game: Game, cells: Sequence[Cell], policy: Policy, seed: int, workers: int) -> Policy:
+def _retuned(game: Game, cells: Sequence[Cell], policy: Policy, seed: int, crew: Crew) -> Policy:
     cells_for = partial(_seating, cells, policy)
     count, is_network = len(cells_for(policy)), usual_effort(policy) is NETWORK_EFFORT
     effort = NETWORK_RETUNING if is_network else RETUNING
     effort = replace(effort, games=max(1, effort.games // count // (1 if is_network else policy.slowness)))
-    course = Course(policy, effort, seed, workers)
+    course = Course(policy, effort, seed, crew)
     learner = learner_for(game, course, cells_for)
     if training.train(learner, Watcher()) < effort.generations:
         raise KeyboardInterrupt
     trial = Panel.of([cells_for(policy), cells_for(new := learner.policy())], "retrain", seed)
-    run_step(trial.jobs, FixedGames(max(1, TRIAL_GAMES // count // policy.slowness)), workers)
+    crew.run_step(trial.jobs, FixedGames(max(1, TRIAL_GAMES // count // policy.slowness)))
     subject = trial.entrants[0][0][1]
     return new if trial.difference((1, subject), (0, subject)).value > 0 else policy
 
 
-def retrained(game: Game, cells: Sequence[Cell], seed: int, workers: int, watcher: Watcher) -> Sequence[Cell]:
+def retrained(game: Game, cells: Sequence[Cell], seed: int, crew: Crew, watcher: Watcher) -> Sequence[Cell]:
     """Each policy in turn. It keeps its old weights unless the new ones win more on fresh deals."""
-    prepare_cells(cells, watcher)
+    crew.prepare(cells, watcher)
     for policy in {one.name: one for cell in cells for one in cell.policies if one.weights}.values():
-        new = _retuned(game, cells, policy, seed, workers)
+        new = _retuned(game, cells, policy, seed, crew)
         cells = [_reweighted(cell, new) for cell in cells]
     return cells
 

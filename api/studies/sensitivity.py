@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from islandsim.api import limits
 from islandsim.api.games import DEFAULT_GAME
 from islandsim.api.grid import Grid, Names
 from islandsim.api.studies.study import Study
@@ -16,7 +17,7 @@ from islandsim.simulator.errors import InputError
 from islandsim.simulator.intervals import Z_95, z_for
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook
 from islandsim.simulator.runner.cell import Cell
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.simulator.studies.dials import Step
 from islandsim.simulator.studies.panel import Panel
 
@@ -125,10 +126,12 @@ def sensitivity(
     rules: str | Path = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
     """Rank one step up or down in each setting by what it does to the win rate, on the same deals."""
-    shop = Workshop.opened(game, seed, workers, watcher, retrain)
+    shop = Workshop.opened(game, seed, limits.crew_of(workers, device, scheduler), watcher, retrain)
     base, grid = (
         shop.rulebook(rules, changes),
         shop.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill)),

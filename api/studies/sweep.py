@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from islandsim.api import limits
 from islandsim.api.games import DEFAULT_GAME
 from islandsim.api.grid import Grid, Names
 from islandsim.api.studies.study import Study
@@ -20,7 +21,7 @@ from islandsim.simulator.files import blaming
 from islandsim.simulator.rulebook import DEFAULT_PRESET, value_text
 from islandsim.simulator.runner.cell import Cell, cell_key
 from islandsim.simulator.runner.course import Job
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.simulator.studies.dials import asked_to_vary
 
 MOST_VARIANTS = 2000
@@ -50,10 +51,12 @@ def sweep(
     rules: str | Path = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
     """Play every combination of the values in `vary`, such as {"hand_limit": range(4, 8)}."""
-    shop = Workshop.opened(game, seed, workers, watcher, retrain)
+    shop = Workshop.opened(game, seed, limits.crew_of(workers, device, scheduler), watcher, retrain)
     base, grid = (
         shop.rulebook(rules, changes),
         shop.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill)),

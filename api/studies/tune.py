@@ -27,7 +27,7 @@ from islandsim.simulator.rulebook import DEFAULT_PRESET
 from islandsim.simulator.rules_file import rules_text
 from islandsim.simulator.runner.cell import Cell, stream_key
 from islandsim.simulator.runner.course import Job
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.simulator.studies.figures import win_rate
 from islandsim.simulator.studies.forecast import Candidate
 from islandsim.simulator.studies.panel import Estimate
@@ -175,10 +175,15 @@ def tune(
     rules: str | Path = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
     """Search for rules that hit `target`, in percent, and write the best to `out` as a rules file."""
-    shop, asked = Workshop.opened(game, seed, workers, watcher, retrain), goals.parse_target(target)
+    shop, asked = (
+        Workshop.opened(game, seed, limits.crew_of(workers, device, scheduler), watcher, retrain),
+        goals.parse_target(target),
+    )
     grid = shop.game.study_grid(
         goals.grid_for(asked, Grid(difficulty, players, roles, policy, lineup, skill))
     )

@@ -18,8 +18,9 @@ from islandsim.simulator.policy import Policy
 from islandsim.simulator.rulebook import GameSettings, Rulebook
 from islandsim.simulator.runner.cell import Cell
 from islandsim.simulator.runner.course import Job
+from islandsim.simulator.runner.crew import Crew
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.simulator.runner.threads import Watcher, run_jobs
+from islandsim.simulator.runner.waiting import Watcher
 
 FEWEST_GAMES = 24  # in a cell, unless the user says otherwise
 
@@ -28,7 +29,7 @@ FEWEST_GAMES = 24  # in a cell, unless the user says otherwise
 class Workshop(Watcher):
     game: Game
     seed: int
-    workers: int
+    crew: Crew
     watcher: Watcher
     retrain: bool
     expected: int = 0  # games in all, for showing progress
@@ -39,15 +40,9 @@ class Workshop(Watcher):
 
     @classmethod
     def opened(
-        cls, game: str, seed: int | None, workers: int | None, watcher: Watcher | None, retrain: bool = False
+        cls, game: str, seed: int | None, crew: Crew, watcher: Watcher | None, retrain: bool = False
     ) -> "Workshop":
-        return cls(
-            find_game(game),
-            limits.seed_or_new(seed),
-            limits.workers_or_all(workers),
-            watcher or Watcher(),
-            retrain,
-        )
+        return cls(find_game(game), limits.seed_or_new(seed), crew, watcher or Watcher(), retrain)
 
     def rulebook(self, rules: str | Path, changes: Mapping[str, Any] | None) -> Rulebook[GameSettings]:
         return self.game.rulebook(rules, changes)
@@ -72,7 +67,7 @@ class Workshop(Watcher):
         self._scale = len(getattr(jobs[0].cell, "sides", [None]))
         self._before = sum(job.games for job in jobs) * self._scale
         try:
-            timing = run_jobs(jobs, FixedGames(games), self.workers, self)
+            timing = self.crew.run(jobs, FixedGames(games), self)
         except PolicyError as error:
             raise PolicyError(f"{error} The seed is {self.seed}.", error.game) from error
         if timing.interrupted:
@@ -84,7 +79,7 @@ class Workshop(Watcher):
         if not self.retrain:
             return cells
         self.notice(f"Retraining for {name}.")
-        return retrained(self.game, cells, self.seed, self.workers, self.watcher)
+        return retrained(self.game, cells, self.seed, self.crew, self.watcher)
 
     def notes(
         self,

@@ -4,8 +4,9 @@ import math
 import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -21,6 +22,7 @@ from islandsim.simulator.raw import fields_of
 from islandsim.simulator.records import Record
 from islandsim.simulator.streams import Stream
 
+_TRAVELLING = ("name", "source", "weights", "skill")
 _NO_SCORE = "it should return a number for every move"
 _CHECKED = {**INNER, "boundscheck": True, "error_model": "python"}
 
@@ -127,9 +129,28 @@ def adapted(
     return helper(choose)
 
 
-@dataclass(frozen=True)
+class Origin(NamedTuple):
+    """Enough to load a plug-in on another machine."""
+
+    game: str
+    function: str
+    files: tuple[tuple[str, str], ...]  # its own and those it imports from beside it: each path, and its text
+
+
+@dataclass(frozen=True, kw_only=True)
 class PlugIn(Policy):
-    functions: Sequence[FunctionType] = field(default=(), compare=False)  # the user's, the policy's own first
+    functions: Sequence[FunctionType] = field(compare=False)  # the user's, the policy's own first
+    origin: Origin = field(compare=False)
+    folder: Path = field(compare=False)  # that it was loaded from
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from islandsim.policies.plugins.travel import arrive
+
+        return arrive, (self.origin, {name: getattr(self, name) for name in _TRAVELLING})
+
+    def _at_home(self, text: str) -> str:
+        """With the paths that its author knows, where this is a worker's copy."""
+        return text.replace(str(self.folder), str(Path(self.source).parent))
 
     @property
     def is_built_in(self) -> bool:
@@ -141,7 +162,7 @@ class PlugIn(Policy):
         try:
             return super().compiled()
         except Exception as error:
-            reason = explaining.from_compiler(error, self.functions)
+            reason = self._at_home(explaining.from_compiler(error, self.functions))
             raise PolicyError(
                 f"{self.name} does not compile. {reason}\n"
                 "Use numbers, tuples, lists, loops, `math` and the helpers. `describe` needs --debug."
@@ -163,4 +184,4 @@ class PlugIn(Policy):
                 self._uncompiled(*question)
         except Exception as again:
             error = again
-        return f"failed. {explaining.in_function(error, self.functions)}"
+        return f"failed. {self._at_home(explaining.in_function(error, self.functions))}"

@@ -6,11 +6,12 @@ import re
 import sys
 from collections.abc import Iterable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from types import FunctionType, ModuleType
 
 from islandsim.policies.plugins import explaining
-from islandsim.policies.plugins.adapter import Kit, PlugIn, adapted, users_code
+from islandsim.policies.plugins.adapter import Kit, Origin, PlugIn, adapted, users_code
 from islandsim.policies.plugins.reading import Reading, is_users
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.errors import InputError, PolicyError
@@ -29,20 +30,24 @@ def _own_name(path: object, source: str = "") -> str:
     return f"islandsim_plug_in_{hashlib.sha256(f'{path}{source}'.encode()).hexdigest()[:KEY_LENGTH]}"
 
 
-def _set_apart(names: Iterable[str], folder: Path) -> None:
+def _set_apart(names: Iterable[str], folder: Path) -> list[Path]:
     """Rename the modules that a plug-in imported from beside it: another may have its own of those names."""
+    files = []
     for name in names:
         file = Path(getattr(sys.modules[name], "__file__", None) or "/")
         if file.is_relative_to(folder) and is_users(name, file):
+            files.append(file)
             module = sys.modules[_own_name(file)] = sys.modules.pop(name)
             module.__name__ = _own_name(file)
             for value in vars(module).values():
                 if isinstance(value, FunctionType) and value.__module__ == name:
                     value.__module__ = module.__name__
+    return sorted(file for file in files if file.suffix == ".py")
 
 
 @cache
-def _module(path: Path, source: str) -> ModuleType:
+def _module(path: Path, source: str) -> tuple[ModuleType, tuple[tuple[str, str], ...]]:
+    """And its files, as in an Origin."""
     module = ModuleType(_own_name(path, source))
     module.__file__, sys.modules[module.__name__] = str(path), module
     earlier = set(sys.modules)
@@ -57,8 +62,9 @@ def _module(path: Path, source: str) -> ModuleType:
         raise PolicyError(explaining.at_run_time(error, [str(path)], (str(path), 1))) from None
     finally:
         sys.path.remove(str(path.parent))
-        _set_apart(sys.modules.keys() - earlier, path.parent)
-    return module
+        beside = _set_apart(sys.modules.keys() - earlier, path.parent)
+    others = [(file.relative_to(path.parent).as_posix(), read_text(file)) for file in beside]
+    return module, ((path.name, source), *others)
 
 
 def _function(module: ModuleType, name: str) -> FunctionType:
@@ -106,7 +112,8 @@ def _check_game(module: ModuleType, game: str) -> None:
 
 
 @cache
-def _policy(kit: Kit, function: FunctionType, path: Path) -> PlugIn:
+def _policy(game: str, function: FunctionType, path: Path, files: tuple[tuple[str, str], ...]) -> PlugIn:
+    kit: Kit = import_module(f"{__package__}.{game.replace('-', '_')}_kit").KIT
     weights, reading = _weights(function), Reading()
     reading.follow(function)
     for one in set(reading.functions) - _registered:
@@ -126,12 +133,14 @@ def _policy(kit: Kit, function: FunctionType, path: Path) -> PlugIn:
         SLOWNESS,
         f"{path}:{name}",
         functions=reading.functions,
+        origin=Origin(game, name, files),
+        folder=path.parent,
     )
 
 
-def load_plug_in(kit: Kit, game: str, file: Path, name: str) -> PlugIn:
+def load_plug_in(game: str, file: Path, name: str) -> PlugIn:
     """This runs the file, as importing it would."""
     source, path = read_text(file), file.expanduser().resolve()
-    module = _module(path, source)
+    module, files = _module(path, source)
     _check_game(module, game)
-    return _policy(kit, _function(module, name), path)
+    return _policy(game, _function(module, name), path, files)

@@ -1,6 +1,6 @@
 """One table of Fireball Island, as the runner plays it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import permutations
@@ -8,19 +8,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from islandsim.simulator.faults import Scene, play_checked
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.chronicle import EVENT_FIELDS, Row
-from islandsim.simulator.fireball_island.engine import play_games
+from islandsim.simulator.fireball_island.chronicle import EVENT_FIELDS
+from islandsim.simulator.fireball_island.engine import ENGINE
 from islandsim.simulator.fireball_island.play import Workbench
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.tally import SHARE, count_games, game_columns
-from islandsim.simulator.policy import Policy, new_minds
+from islandsim.simulator.fireball_island.tally import SHARE, game_columns, tally_shapes
+from islandsim.simulator.policy import Policy
 from islandsim.simulator.records import Ints
 from islandsim.simulator.runner.cell import WHOLE, Columns, Labels, Rows, Tally
-
-_NO_LOG = np.zeros((0, EVENT_FIELDS), np.int64)
+from islandsim.simulator.sheet import Shapes
+from islandsim.simulator.table import BaseCell, Scene
 
 
 @cache
@@ -31,76 +30,57 @@ def seatings(players: int) -> Ints:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Cell(BaseCell):
+    engine = ENGINE
+
     settings: Settings
     rules: Rules  # built from the settings and the difficulty
     difficulty: str
-    lineup: tuple[Policy, ...]
-
-    @property
-    def policies(self) -> tuple[Policy, ...]:
-        return self.lineup
+    policies: tuple[Policy, ...]  # the lineup
 
     def labels(self) -> Labels:
-        names = ",".join(policy.label for policy in self.lineup)
-        return {"difficulty": self.difficulty, "players": len(self.lineup), "lineup": names}
+        names = ",".join(policy.label for policy in self.policies)
+        return {"difficulty": self.difficulty, "players": len(self.policies), "lineup": names}
 
-    def prepare(self) -> None:
-        play_games.compiled()
-        for policy in self.lineup:
-            policy.compiled()
+    def lay_out(self, bench: Workbench, key: int) -> None:
+        players, orders = len(self.policies), seatings(len(self.policies))
+        bench.key, bench.public.players, bench.spaces = key, players, len(self.settings.board.spaces)
+        bench.seatings, bench.seating[: len(orders), :players] = len(orders), orders
+        bench.strategy[:players] = self._subject_of_each()
 
-    def table(self, key: int, first: int, count: int) -> tuple[Workbench, Any, Rows]:
-        """The workbench, the minds and the empty rows for these games."""
-        players, bench = len(self.lineup), Workbench.blank()
-        bench.key, bench.public.players = key, players
-        rows, orders = np.zeros(count, Row.dtype), seatings(players)
-        rows["entrant"][:, :players] = orders[(first + np.arange(count)) % len(orders)]
-        return bench, new_minds(self.lineup), rows
+    def room(self) -> Mapping[int, int]:
+        return {p.MAX_ROUTE_NODES: max(self.settings.route_nodes, p.MAX_OTHER_OPTIONS)}
 
-    def _play(self, key: int, first: int, count: int, log: Ints) -> tuple[Workbench, Rows]:
-        bench, minds, rows = self.table(key, first, count)
-
-        def scene() -> Scene:
-            question = self.rules, bench.public, minds[bench.last_asked]
-            return Scene(self.lineup[bench.last_asked], question, bench.game_number, bench.public.turn_number)
-
-        play_checked(
-            self, play_games, self.rules, (bench, minds, first, rows.view(np.recarray), log), count, scene
-        )
-        return bench, rows
-
-    def play(self, key: int, first: int, count: int) -> Rows:
-        return self._play(key, first, count, _NO_LOG)[1]
+    def scene(self, bench: Workbench, minds: Any) -> Scene:
+        return Scene(bench.last_asked, bench.public)
 
     def chronicle(self, key: int, game_number: int) -> tuple[Any, Ints]:
-        """One game's row and its events. It is played twice: first to learn how long its log must be."""
-        bench, _ = self._play(key, game_number, 1, _NO_LOG)
-        log = np.zeros((bench.events, EVENT_FIELDS), np.int64)
-        return self._play(key, game_number, 1, log)[1][0], log
+        """One game's row and its events."""
+        row, log = self.logged(key, game_number, EVENT_FIELDS)
+        return row, log.reshape(-1, EVENT_FIELDS)
 
     def seating(self, policies: Sequence[Policy]) -> Self:
-        return replace(self, lineup=tuple(policies))
+        return replace(self, policies=tuple(policies))
 
     def subjects(self) -> list[str]:
-        return list(dict.fromkeys(policy.label for policy in self.lineup))
+        return list(dict.fromkeys(policy.label for policy in self.policies))
 
     def _subject_of_each(self) -> list[int]:
-        return [self.subjects().index(policy.label) for policy in self.lineup]
+        return [self.subjects().index(policy.label) for policy in self.policies]
 
     def wins(self, rows: Rows) -> Ints:
         players, plays = (
-            len(self.lineup),
+            len(self.policies),
             np.eye(len(self.subjects()), dtype=np.int64)[self._subject_of_each()],
         )
         shares = (rows["share"][:, :players, None] * plays[rows["entrant"][:, :players]]).sum(axis=1)
         return shares * (WHOLE // p.WHOLE_WIN // plays.sum(axis=0))
 
-    def tally(self, rows: Rows) -> Tally:
-        return count_games(rows, self.settings, self._subject_of_each())
+    def tally_shapes(self) -> Shapes:
+        return tally_shapes(self.settings, len(self.policies), len(self.subjects()))
 
     def columns(self, rows: Rows) -> Columns:
-        return game_columns(rows, [policy.label for policy in self.lineup])
+        return game_columns(rows, [policy.label for policy in self.policies])
 
     @staticmethod
     def win_rates(tally: Tally) -> list[float]:

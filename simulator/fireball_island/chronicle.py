@@ -38,13 +38,13 @@ EVENT_FIELDS = 3
 class Row(Record):
     """Arrays over players are by seat."""
 
+    entrant: Ints = array(p.MAX_PLAYERS)  # which of the lineup sat there
+    share: Ints = array(p.MAX_PLAYERS)  # of the win, out of WHOLE_WIN
     ending: int
     turns: int
     lead_changes: int
     leader: int
     lead_taken: int  # in which turn, by that leader
-    entrant: Ints = array(p.MAX_PLAYERS)  # which of the lineup sat there
-    share: Ints = array(p.MAX_PLAYERS)  # of the win, out of WHOLE_WIN
     boarded: Ints = array(p.MAX_PLAYERS)
     knocked_down: Ints = array(p.MAX_PLAYERS)
     knocked_others: Ints = array(p.MAX_PLAYERS)

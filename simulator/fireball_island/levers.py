@@ -88,10 +88,10 @@ def _seat_share(players: int, seat: int, jobs: Sequence[Job]) -> Estimate:
 def _fair_shares(cells: Sequence[Cell]) -> dict[str, tuple[Figure, float]]:
     shares: dict[str, tuple[Figure, float]] = {}
     for cell in cells:
-        players = len(cell.lineup)
+        players = len(cell.policies)
         for strategy in cell.subjects():
             shares[f"{strategy} of {players}"] = partial(_strategy_share, players, strategy), 1 / players
-    for players in sorted({len(cell.lineup) for cell in cells}):
+    for players in sorted({len(cell.policies) for cell in cells}):
         for seat in range(players):
             shares[f"seat {seat + 1} of {players}"] = partial(_seat_share, players, seat), 1 / players
     return shares

@@ -56,6 +56,7 @@ def _lay_island(rules: Rules, view: View) -> None:
 
 @kernel
 def _seat_player(play: Play, seat: int, game_number: int) -> None:
+    play.row.entrant[seat] = play.bench.seating[game_number % play.bench.seatings, seat]
     view, mind = play.public, play.minds[play.row.entrant[seat]]
     start_stream(mind.luck, play.bench.key, game_number, _FIRST_POLICY + seat)
     start_stream(mind.slips, play.bench.key, game_number, _FIRST_POLICY + p.MAX_PLAYERS + seat)
@@ -73,9 +74,9 @@ def _seat_player(play: Play, seat: int, game_number: int) -> None:
 
 @kernel
 def set_up(play: Play, game_number: int) -> None:
-    """`view.players` and the row's entrants are already filled in, and the rest of the row is zero."""
+    """The workbench is laid out for the table, and the row is blank."""
     rules, secrets = play.rules, play.secrets
-    play.bench.events, play.bench.game_number, play.row.leader = 0, game_number, p.NOBODY
+    play.bench.events, play.row.leader = 0, p.NOBODY
     _start_streams(secrets, play.bench.key, game_number)
     _lay_island(rules, play.public)
     _deal_tokens(rules, play.public, secrets.set_up)

@@ -16,6 +16,7 @@ MAX_TREES = MAX_EMBERS = 16
 MAX_FACINGS, MAX_BRANCHES = 8, 8
 MAX_MOVE = 24  # a card and a souvenir together
 MAX_ROUTE_NODES = 8192
+MAX_OTHER_OPTIONS = 256  # of any question but the route: the spaces, or the trees' facings, are the most
 MAX_SET = 12  # entries in the table of token points
 MAX_TURNS = 2000
 

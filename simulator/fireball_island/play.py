@@ -1,5 +1,6 @@
 """A game in progress, and the things that every part of a turn does: ask, draw, note, place a pawn."""
 
+import math
 from typing import Any, NamedTuple
 
 from islandsim.simulator.bits import first, only, rest
@@ -9,7 +10,7 @@ from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.jit import inlined, kernel
 from islandsim.simulator.policy import Mind, slips
-from islandsim.simulator.records import Ints, Record
+from islandsim.simulator.records import Ints, Record, array
 from islandsim.simulator.streams import Stream, pick_member, roll
 
 # How often a player with no skill makes each slip, in percent.
@@ -20,6 +21,10 @@ class Workbench(Record):
     """The memory in which one thread plays."""
 
     key: int
+    spaces: int
+    strategy: Ints = array(p.MAX_PLAYERS)  # of each entrant, numbered from 0
+    seatings: int
+    seating: Ints = array(math.factorial(p.MAX_PLAYERS), p.MAX_PLAYERS)  # the entrants, for each game in turn
     events: int  # in the game so far
     game_number: int
     last_asked: int  # the entrant
@@ -41,10 +46,10 @@ class Play(NamedTuple):
 
 @kernel
 def note(play: Play, kind: int, seat: int, subject: int) -> None:
-    event = play.bench.events
+    start = play.bench.events * c.EVENT_FIELDS
     play.bench.events += 1
-    if event < len(play.log):
-        play.log[event, 0], play.log[event, 1], play.log[event, 2] = kind, seat, subject
+    if start < len(play.log):
+        play.log[start], play.log[start + 1], play.log[start + 2] = kind, seat, subject
 
 
 @inlined

@@ -154,11 +154,24 @@ class Settings(GameSettings):
                 raise InputError(f"{name} has {len(deck)} cards. Use {p.MAX_CARDS} at most.")
         if self.longest_move > p.MAX_MOVE:
             raise InputError(f"A card and a souvenir move {self.longest_move}. Keep them to {p.MAX_MOVE}.")
-        self._check_route_count()
+        name, routes = max(self._route_counts().items(), key=lambda item: item[1])
+        if routes > p.MAX_ROUTE_NODES:
+            raise InputError(
+                f"board: A move of {self.longest_move} from {name} has too many routes to list. "
+                "Remove some paths near it, or shorten the longest card."
+            )
         return self
 
-    def _check_route_count(self) -> None:
-        """Count walks that never step straight back: every route is one, even with three jumps."""
+    @property
+    def route_nodes(self) -> int:
+        """Room enough for any move's tree of routes."""
+        return int(max(self._route_counts().values()))
+
+    def _route_counts(self) -> dict[str, float]:
+        """Count walks that never step straight back: every route is one, even with three jumps.
+
+        They count twice, since a route through the helipad has a twin that boards.
+        """
         linked = self.board.neighbours()
         steps = {step: n for n, step in enumerate((one, to) for one in linked for to in linked[one])}
         turns = [(n, steps[to, on]) for (one, to), n in steps.items() for on in linked[to] if on != one]
@@ -166,13 +179,7 @@ class Settings(GameSettings):
         walks: Any = np.ones(len(steps))
         for _ in range(self.longest_move + p.MAX_PLAYERS - 2):
             walks = 1 + np.bincount(before, walks[after], len(steps))
-        for name, others in linked.items():
-            # Half the room: a route through the helipad has a twin that boards.
-            if 2 + sum(walks[steps[name, to]] for to in others) > p.MAX_ROUTE_NODES // 2:
-                raise InputError(
-                    f"board: A move of {self.longest_move} from {name} has too many routes to list. "
-                    "Remove some paths near it, or shorten the longest card."
-                )
+        return {name: 2 * (2 + sum(walks[steps[name, to]] for to in linked[name])) for name in linked}
 
     @property
     def action_deck(self) -> list[ActionCard]:

@@ -5,9 +5,12 @@ from typing import Any
 import numpy as np
 
 from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island.chronicle import Row
+from islandsim.simulator.fireball_island.play import Workbench
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.records import Ints
-from islandsim.simulator.runner.cell import Coded, Columns, Rows, Tally, histogram
+from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.runner.cell import Coded, Columns, Rows
+from islandsim.simulator.sheet import Shapes, Sheet, add, add_moments
 
 FIGURES = ("share", "score", *p.SOURCES, "boarded", "knocked_down", "knocked_others")
 SHARE = FIGURES.index("share")
@@ -15,41 +18,99 @@ AHEAD = 2  # a duel counts this for finishing ahead, and half as much for a tie
 MAX_LEAD_CHANGES = 50  # stands for more too
 
 
-def _standing(rows: Rows, scores: Ints) -> Ints:
-    """A number that orders the seats as the rules do: by score, then by who boarded first."""
-    boarded = rows["boarded"][:, : scores.shape[1]]
-    return scores * (p.MAX_PLAYERS + 1) + np.where(boarded > 0, p.MAX_PLAYERS + 1 - boarded, 0)
+_FIGURES, _DUELS, _SEATS, _SCORES, _TURNS, _MARGINS, _GAPS, _LEAD_CHANGES, _VISITS, _FALLS = range(10)
+_SCORE, _FIRST_SOURCE, _BOARDED, _KNOCKED_DOWN, _KNOCKED_OTHERS = map(
+    FIGURES.index, ("score", p.SOURCES[0], "boarded", "knocked_down", "knocked_others")
+)
 
 
-def _moments(values: Ints) -> Ints:
-    """Sums and sums of squares over the games, along a new last axis."""
-    return np.stack([values.sum(axis=0), (values**2).sum(axis=0)], axis=-1)
-
-
-def count_games(rows: Rows, settings: Settings, strategy_of: list[int]) -> Tally:
-    """`strategy_of` numbers the strategy of each entrant of the lineup, from 0."""
-    players, strategies = len(strategy_of), max(strategy_of) + 1
-    points = rows["points"][:, :players]
-    scores, seat = points.sum(axis=2), np.broadcast_to(np.arange(players), points.shape[:2])
-    strategy = np.array(strategy_of)[rows["entrant"][:, :players]]
-    plays = (strategy[:, None, :] == np.arange(strategies)[:, None]).astype(np.int64)  # game, strategy, seat
-    share, boarded, fell, felled = (rows[name][:, :players] for name in ("share", *FIGURES[-3:]))
-    figures = np.dstack([share, scores, points, boarded > 0, fell, felled])
-    standing, ordered = _standing(rows, scores), np.sort(scores, axis=1)
-    duels = np.sign(standing[:, :, None] - standing[:, None, :]) + AHEAD // 2
+def tally_shapes(settings: Settings, players: int, strategies: int) -> Shapes:
+    """A last axis of 2 holds a sum and a sum of squares."""
     spread, spaces = settings.highest_score + 1, len(settings.board.spaces)
     return {
-        "figures": _moments(plays @ figures),
-        "duels": (plays @ duels @ plays.transpose(0, 2, 1)).sum(axis=0),
-        "seats": histogram((strategy, strategies), (seat, players), (share, p.WHOLE_WIN + 1)),
-        "scores": histogram((strategy, strategies), (scores, spread)),
-        "turns": histogram((rows["ending"], len(p.ENDINGS)), (rows["turns"], settings.max_turns + 1)),
-        "margins": histogram((ordered[:, -1] - ordered[:, -2], spread)),
-        "gaps": histogram((ordered[:, -1] - ordered[:, 0], spread)),
-        "lead_changes": histogram((np.minimum(rows["lead_changes"], MAX_LEAD_CHANGES), MAX_LEAD_CHANGES + 1)),
-        "visits": _moments(rows["visits"][:, :spaces].astype(np.int64)),
-        "falls": _moments(rows["falls"][:, :spaces].astype(np.int64)),
+        "figures": (strategies, len(FIGURES), 2),
+        "duels": (strategies, strategies),
+        "seats": (strategies, players, p.WHOLE_WIN + 1),
+        "scores": (strategies, spread),
+        "turns": (len(p.ENDINGS), settings.max_turns + 1),
+        "margins": (spread,),
+        "gaps": (spread,),
+        "lead_changes": (MAX_LEAD_CHANGES + 1,),
+        "visits": (spaces, 2),
+        "falls": (spaces, 2),
     }
+
+
+@inlined
+def _score(row: Row, seat: int) -> int:
+    total = 0
+    for source in range(len(p.SOURCES)):
+        total += row.points[seat, source]
+    return total
+
+
+@inlined
+def _standing(row: Row, seat: int) -> int:
+    """A number that orders the seats as the rules do: by score, then by who boarded first."""
+    earliness = p.MAX_PLAYERS + 1 - row.boarded[seat] if row.boarded[seat] else 0
+    return _score(row, seat) * (p.MAX_PLAYERS + 1) + earliness
+
+
+@inlined
+def _figure(row: Row, seat: int, figure: int) -> int:
+    if figure < _FIRST_SOURCE:
+        return _score(row, seat) if figure == _SCORE else row.share[seat]
+    if figure < _BOARDED:
+        return row.points[seat, figure - _FIRST_SOURCE]
+    if figure == _BOARDED:
+        return min(row.boarded[seat], 1)
+    return row.knocked_down[seat] if figure == _KNOCKED_DOWN else row.knocked_others[seat]
+
+
+@kernel
+def _count_strategy(bench: Workbench, row: Row, strategy: int, sheet: Sheet) -> None:
+    for figure in range(len(FIGURES)):
+        total = 0
+        for seat in range(bench.public.players):
+            total += _figure(row, seat, figure) * (bench.strategy[row.entrant[seat]] == strategy)
+        add_moments(sheet, _FIGURES, (strategy, figure), total)
+
+
+@kernel
+def _count_seat(bench: Workbench, row: Row, seat: int, sheet: Sheet) -> None:
+    strategy = bench.strategy[row.entrant[seat]]
+    add(sheet, _SEATS, (strategy, seat, row.share[seat]), 1)
+    add(sheet, _SCORES, (strategy, _score(row, seat)), 1)
+    for other in range(bench.public.players):
+        lead = _standing(row, seat) - _standing(row, other)
+        result = AHEAD if lead > 0 else AHEAD // 2 * (lead == 0)
+        add(sheet, _DUELS, (strategy, bench.strategy[row.entrant[other]]), result)
+
+
+@kernel
+def _count_spread(row: Row, players: int, sheet: Sheet) -> None:
+    best, second, worst = 0, 0, _score(row, 0)
+    for seat in range(players):
+        score = _score(row, seat)
+        best, second, worst = max(best, score), max(second, min(best, score)), min(worst, score)
+    add(sheet, _MARGINS, (best - second,), 1)
+    add(sheet, _GAPS, (best - worst,), 1)
+
+
+@kernel
+def count_game(bench: Workbench, row: Row, sheet: Sheet) -> None:
+    strategies = 0
+    for seat in range(bench.public.players):
+        _count_seat(bench, row, seat, sheet)
+        strategies = max(strategies, bench.strategy[seat] + 1)
+    for strategy in range(strategies):
+        _count_strategy(bench, row, strategy, sheet)
+    _count_spread(row, bench.public.players, sheet)
+    add(sheet, _TURNS, (row.ending, row.turns), 1)
+    add(sheet, _LEAD_CHANGES, (min(row.lead_changes, MAX_LEAD_CHANGES),), 1)
+    for space in range(bench.spaces):
+        add_moments(sheet, _VISITS, (space,), int(np.int64(row.visits[space])))
+        add_moments(sheet, _FALLS, (space,), int(np.int64(row.falls[space])))
 
 
 def _seat_columns(rows: Rows, seat: int, lineup: list[str]) -> Columns:

@@ -4,28 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-import numpy as np
-
 from islandsim.simulator.bits import set_of
-from islandsim.simulator.faults import Scene, play_checked
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.engine import Workbench, play_games
-from islandsim.simulator.forbidden_island.lapses import Lapse
-from islandsim.simulator.forbidden_island.row import Row, count_games, game_columns, sum_courses
+from islandsim.simulator.forbidden_island.engine import ENGINE, Workbench
+from islandsim.simulator.forbidden_island.row import game_columns, tally_shapes
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.policy import Policy, new_minds
+from islandsim.simulator.policy import Policy
 from islandsim.simulator.raw import copy_record
 from islandsim.simulator.records import Ints, copied
 from islandsim.simulator.runner.cell import WHOLE, Columns, Labels, Rows, Tally
+from islandsim.simulator.sheet import Shapes
+from islandsim.simulator.table import BaseCell, Scene
 
 ANY_TEAM = "any"
 FROM_POSITION = "position"  # in place of a difficulty
-_NO_LOG = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
-class Cell:
+class Cell(BaseCell):
+    engine = ENGINE
+
     settings: Settings
     rules: Rules  # built from the settings, once for a whole grid
     difficulty: str
@@ -43,14 +42,7 @@ class Cell:
             "policy": ",".join(policy.label for policy in self.policies),
         }
 
-    def prepare(self) -> None:
-        play_games.compiled()
-        sum_courses.compiled()
-        for policy in self.policies:
-            policy.compiled()
-
-    def workbench(self, key: int) -> Workbench:
-        bench = Workbench.blank()
+    def lay_out(self, bench: Workbench, key: int) -> None:
         bench.table.key = key
         bench.table.players = self.players
         bench.table.fixed_roles = set_of(map(p.ROLES.index, self.roles))
@@ -59,33 +51,10 @@ class Cell:
             bench.table.water_level = self.settings.starting_level[self.difficulty]
         else:
             copy_record(self.start, bench.start)
-        return bench
 
-    def _play(self, bench: Workbench, first: int, count: int, log: Ints) -> Rows:
-        minds, lapses = new_minds(self.policies), np.zeros(len(self.policies), Lapse.dtype).view(np.recarray)
-        rows: Any = np.zeros(count, Row.dtype)
-
-        def scene() -> Scene:
-            entrant, number = bench.seating.last_asked, first + int(np.count_nonzero(rows["team"])) - 1
-            seen = bench.seating.seen if minds[entrant].carelessness else bench.state
-            return Scene(
-                self.policies[entrant], (self.rules, seen, minds[entrant]), number, bench.state.turn_number
-            )
-
-        arguments = bench, minds, lapses, first, rows.view(np.recarray), log
-        play_checked(self, play_games, self.rules, arguments, count, scene)
-        return rows
-
-    def play(self, key: int, first: int, count: int) -> Rows:
-        return self._play(self.workbench(key), first, count, _NO_LOG)
-
-    def events(self, key: int, game_number: int) -> list[int]:
-        """Every event of one game. It is played twice: first to learn how long its log must be."""
-        bench = self.workbench(key)
-        self._play(bench, game_number, 1, _NO_LOG)
-        log = np.zeros(bench.events, np.int64)
-        self._play(bench, game_number, 1, log)
-        return log.tolist()
+    def scene(self, bench: Workbench, minds: Any) -> Scene:
+        entrant = bench.seating.last_asked
+        return Scene(entrant, bench.seating.seen if minds[entrant].carelessness else bench.state)
 
     def seating(self, policies: Sequence[Policy]) -> Self:
         return replace(self, policies=tuple(policies))
@@ -96,8 +65,8 @@ class Cell:
     def wins(self, rows: Rows) -> Ints:
         return WHOLE * (rows["outcome"] == p.WON)[:, None]
 
-    def tally(self, rows: Rows) -> Tally:
-        return count_games(rows, self.settings)
+    def tally_shapes(self) -> Shapes:
+        return tally_shapes(self.settings)
 
     def columns(self, rows: Rows) -> Columns:
         return game_columns(rows, self.settings, self.players)

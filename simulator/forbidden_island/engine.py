@@ -2,21 +2,19 @@
 
 from typing import Any
 
-from numba import types
-
+from islandsim.simulator.engine import Engine
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.flow import settle
-from islandsim.simulator.forbidden_island.lapses import Lapse
 from islandsim.simulator.forbidden_island.legal import awaits_draw, can_only_pass, is_legal
 from islandsim.simulator.forbidden_island.opening import POLICY_PURPOSE, Chance, Table, set_up
-from islandsim.simulator.forbidden_island.row import Row, note_opening, note_turn
+from islandsim.simulator.forbidden_island.row import Row, count_game, note_opening, note_turn
 from islandsim.simulator.forbidden_island.seating import NOBODY, Seating, table_move
 from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import Entry, inlined, kernel, type_of
-from islandsim.simulator.policy import Choose, Mind, forget, policy_signature
+from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.policy import forget
 from islandsim.simulator.raw import copy_record
 from islandsim.simulator.records import Ints, Record
 from islandsim.simulator.streams import start_stream
@@ -31,6 +29,7 @@ class Workbench(Record):
     seating: Seating
     start: State  # of every game, if it has players; otherwise each is dealt
     draws_first: int  # whether that game begins with a draw, whatever the policy would say
+    game_number: int
     events: int  # how many the last game had
 
 
@@ -46,12 +45,12 @@ def begin_game(rules: Rules, bench: Workbench, minds: Any, game_number: int) -> 
         start_stream(minds[entrant].luck, bench.table.key, game_number, POLICY_PURPOSE + 2 * entrant)
         start_stream(minds[entrant].slips, bench.table.key, game_number, POLICY_PURPOSE + 2 * entrant + 1)
         forget(minds[entrant])
+        seating.lapses[entrant].turn = 0
 
 
 @inlined
-def _play_game(rules: Rules, bench: Workbench, players: Any, row: Row, log: Ints) -> bool:
-    """Play to the end, logging as many events as fit. False if a policy chose an illegal move."""
-    state, mind, ask = bench.state, players[0][0], players[2][0]
+def _play_on(rules: Rules, bench: Workbench, players: Any, row: Row, log: Ints) -> bool:
+    state, mind, ask = bench.state, players[0][0], players[1][0]
     is_plain = bench.seating.entrants == 1 and not mind.carelessness
     bench.events = 0
     while state.awaits != p.NOTHING:
@@ -76,36 +75,13 @@ def _play_game(rules: Rules, bench: Workbench, players: Any, row: Row, log: Ints
     return True
 
 
-def _play_games(
-    rules: Rules,
-    bench: Workbench,
-    minds: Any,
-    lapses: Any,
-    first_game: int,
-    rows: Any,
-    log: Ints,
-    one: Choose,
-    two: Choose,
-    three: Choose,
-    four: Choose,
-) -> int:
-    """Fill a blank row for each game. Returns how many were played, which is fewer after an illegal move.
-
-    The policies come one by one, because numba warns of a tuple of functions that Python passes in.
-    """
-    players = minds, lapses, (one, two, three, four)
-    for index in range(len(rows)):
-        begin_game(rules, bench, minds, first_game + index)
-        for entrant in range(len(lapses)):
-            lapses[entrant].turn = 0
-        note_opening(bench.state, rows[index])
-        if not _play_game(rules, bench, players, rows[index], log):
-            return index
-        rows[index].outcome = bench.state.outcome
-    return len(rows)
+@inlined
+def play_game(rules: Rules, bench: Workbench, minds: Any, policies: Any, row: Row, log: Ints) -> bool:
+    begin_game(rules, bench, minds, bench.game_number)
+    note_opening(bench.state, row)
+    is_finished = _play_on(rules, bench, (minds, policies), row, log)
+    row.outcome = bench.state.outcome
+    return is_finished
 
 
-ASK = types.FunctionType(policy_signature(Rules, State))
-TABLE = type_of(Rules), type_of(Workbench), type_of(Mind)[::1]
-_GAMES = type_of(Lapse)[::1], types.int64, type_of(Row)[::1], types.int64[::1]
-play_games = Entry(_play_games, types.int64(*TABLE, *_GAMES, *[ASK] * p.MAX_PLAYERS))
+ENGINE = Engine("forbidden_island", Rules, State, Workbench, Row, ("outcome",), play_game, count_game)

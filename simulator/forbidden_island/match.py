@@ -73,5 +73,5 @@ def record_of(cell: Cell, key: int, game_number: int) -> GameRecord:
     if cell.start is None:
         stepping.open_game(cell.rules, bench.start, bench.table, bench.chance, game_number)
     opening = Match(cell.settings, cell.rules, bench.start)
-    events = [opening.notation.text(event) for event in cell.events(key, game_number)]
+    events = [opening.notation.text(event) for event in cell.logged(key, game_number)[1].tolist()]
     return GameRecord(rules=cell.settings.model_dump(), start=opening.position(), events=events)

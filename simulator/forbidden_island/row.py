@@ -3,15 +3,15 @@
 from typing import Any
 
 import numpy as np
-from numba import types
 
 from islandsim.simulator.bits import has, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import Entry, inlined, kernel, type_of
-from islandsim.simulator.records import Bytes, Ints, Record, array
-from islandsim.simulator.runner.cell import Coded, Columns, Rows, Tally, histogram
+from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.records import Bytes, Record, array
+from islandsim.simulator.runner.cell import Coded, Columns, Rows
+from islandsim.simulator.sheet import Shapes, Sheet, add, add_moments
 
 _TEAMS = [
     "+".join(name for role, name in enumerate(p.ROLES) if team >> role & 1) for team in range(p.TEAM_SETS)
@@ -53,41 +53,39 @@ def note_turn(rules: Rules, state: State, row: Row, turn: int) -> None:
         course[0], course[1], course[2] = row.water_level, row.sunk, row.treasures
 
 
-def _sum_courses(rows: Any, sums: Ints) -> None:
-    """By (lost or won, turn, figure): the sum and the sum of squares over the games that had that turn."""
-    for index in range(len(rows)):
-        row = rows[index]
-        won = 1 if row.outcome == p.WON else 0
-        for turn in range(min(row.turns, p.TRACED_TURNS)):
-            for figure in range(len(p.TRACED)):
-                value = np.int64(row.course[turn, figure])
-                sums[won, turn, figure, 0] += value
-                sums[won, turn, figure, 1] += value * value
+_TURNS, _SUNK, _TREASURES, _WATER, _TEAM, _LANDING, _OPENING_FLOODS, _FIRST_RISE, _COURSE = range(9)
 
 
-sum_courses = Entry(_sum_courses, types.none(type_of(Row)[::1], types.int64[:, :, :, ::1]))
-
-
-def count_games(rows: Rows, settings: Settings) -> Tally:
+def tally_shapes(settings: Settings) -> Shapes:
     """Games by their outcome and each figure of their end, and by winning and each feature of their start."""
-    ends = {
-        "turns": settings.max_turns,
-        "sunk": settings.tile_count,
-        "treasures": p.TREASURE_COUNT,
-        "water_level": len(settings.water_meter) + 1,
+    outcomes = len(p.OUTCOMES)
+    return {
+        "turns": (outcomes, settings.max_turns + 1),
+        "sunk": (outcomes, settings.tile_count + 1),
+        "treasures": (outcomes, p.TREASURE_COUNT + 1),
+        "water_level": (outcomes, len(settings.water_meter) + 2),
+        "teams": (2, p.TEAM_SETS),
+        "landing_place": (2, settings.tile_count),
+        "opening_floods": (2, 2, p.TREASURE_COUNT * p.SHRINES_PER_TREASURE + 1),
+        "first_rise": (2, p.TRACED_TURNS + 1),
+        "course": (2, p.TRACED_TURNS, len(p.TRACED), 2),  # moments, over the games that had each turn
     }
-    outcome, won = (rows["outcome"], len(p.OUTCOMES)), (rows["outcome"] == p.WON, 2)
-    shrines = (rows["shrines_flooded"], p.TREASURE_COUNT * p.SHRINES_PER_TREASURE + 1)
-    first_rise = np.minimum(rows["first_rise_turn"], p.TRACED_TURNS)
-    course = np.zeros((2, p.TRACED_TURNS, len(p.TRACED), 2), np.int64)
-    sum_courses(rows, course)
-    return {name: histogram(outcome, (rows[name], most + 1)) for name, most in ends.items()} | {
-        "teams": histogram(won, (rows["team"], p.TEAM_SETS)),
-        "landing_place": histogram(won, (rows["landing_place"], settings.tile_count)),
-        "opening_floods": histogram(won, (rows["landing_flooded"], 2), shrines),
-        "first_rise": histogram(won, (first_rise, p.TRACED_TURNS + 1)),
-        "course": course,
-    }
+
+
+@kernel
+def count_game(_bench: Any, row: Row, sheet: Sheet) -> None:
+    won = 1 if row.outcome == p.WON else 0
+    add(sheet, _TURNS, (row.outcome, row.turns), 1)
+    add(sheet, _SUNK, (row.outcome, row.sunk), 1)
+    add(sheet, _TREASURES, (row.outcome, row.treasures), 1)
+    add(sheet, _WATER, (row.outcome, row.water_level), 1)
+    add(sheet, _TEAM, (won, row.team), 1)
+    add(sheet, _LANDING, (won, row.landing_place), 1)
+    add(sheet, _OPENING_FLOODS, (won, row.landing_flooded, row.shrines_flooded), 1)
+    add(sheet, _FIRST_RISE, (won, min(row.first_rise_turn, p.TRACED_TURNS)), 1)
+    for turn in range(min(row.turns, p.TRACED_TURNS)):
+        for figure in range(len(p.TRACED)):
+            add_moments(sheet, _COURSE, (won, turn, figure), int(np.int64(row.course[turn, figure])))
 
 
 def game_columns(rows: Rows, settings: Settings, players: int) -> Columns:

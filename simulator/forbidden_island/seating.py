@@ -6,12 +6,12 @@ from islandsim.simulator.bits import first, has, only
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.flow import must_discard
-from islandsim.simulator.forbidden_island.lapses import fumbled, perceive
+from islandsim.simulator.forbidden_island.lapses import Lapse, fumbled, perceive
 from islandsim.simulator.forbidden_island.legal import awaits_draw, is_legal
 from islandsim.simulator.forbidden_island.state import Rules, State
 from islandsim.simulator.jit import inlined, kernel
 from islandsim.simulator.policy import forget
-from islandsim.simulator.records import Record
+from islandsim.simulator.records import Record, array
 
 NOBODY = -1
 
@@ -23,13 +23,14 @@ class Seating(Record):
     first: int
     last_asked: int  # the entrant
     last_mover: int  # the entrant, or NOBODY if the move was fumbled
+    lapses: Any = array(p.MAX_PLAYERS, of=Lapse.dtype)  # by entrant
     seen: State
 
 
 @kernel
 def _consult(rules: Rules, state: State, seating: Seating, players: Any, seat: int) -> int:
     """A policy's memory may hold a plan, so it is wiped when a move was not its own."""
-    minds, lapses, asks = players
+    minds, asks = players
     entrant = seating.last_asked = (seating.first + seat) % seating.entrants
     mind, ask = minds[entrant], asks[entrant]
     if seating.last_mover != entrant:
@@ -37,7 +38,7 @@ def _consult(rules: Rules, state: State, seating: Seating, players: Any, seat: i
     seating.last_mover = entrant
     if not mind.carelessness:
         return ask(rules, state, mind)
-    perceive(rules, state, seat, mind, lapses[entrant], seating.seen)
+    perceive(rules, state, seat, mind, seating.lapses[entrant], seating.seen)
     move = ask(rules, seating.seen, mind)
     if not is_legal(rules, state, move):  # it planned for the game that it saw
         forget(mind)
@@ -64,7 +65,7 @@ def _before_draw(rules: Rules, state: State, seating: Seating, players: Any) -> 
 
 @kernel
 def table_move(rules: Rules, state: State, seating: Seating, players: Any) -> int:
-    """`players` is the entrants' minds, their lapses, and their policies."""
+    """`players` is the entrants' minds and their policies."""
     if awaits_draw(state):
         return _before_draw(rules, state, seating, players)
     waiting = state.swimmers if state.swimmers else must_discard(rules, state)

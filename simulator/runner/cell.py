@@ -1,7 +1,6 @@
 """What the runner needs of a game: cells that play numbered games and count them."""
 
 import hashlib
-import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
@@ -74,10 +73,3 @@ def stream_key(*parts: object) -> int:
 def cell_key(seed: int, cell: Cell) -> int:
     """Each cell gets its own streams, which do not depend on what else is in the grid."""
     return stream_key("simulate", seed, *cell.labels().values())
-
-
-def histogram(*axes: tuple[npt.NDArray[Any], int]) -> npt.NDArray[np.int64]:
-    """Count the combinations of several columns, each given with its number of values."""
-    shape = tuple(length for _, length in axes)
-    places = np.ravel_multi_index([column for column, _ in axes], shape)
-    return np.bincount(np.ravel(places), minlength=math.prod(shape)).reshape(shape)

@@ -1,6 +1,6 @@
 """Several cells played on the same deals, so that their differences have the luck of the deal taken out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -31,11 +31,17 @@ class Contest:
         for side in self.sides:
             side.prepare()
 
+    def keys(self, key: int) -> list[int]:
+        """Of each side's streams."""
+        return [key ^ offset for offset in self.offsets] or [key] * len(self.sides)
+
     def play(self, key: int, first: int, count: int) -> Rows:
-        keys = [key ^ offset for offset in self.offsets] or [key] * len(self.sides)
+        keys = zip(self.sides, self.keys(key), strict=True)
+        return self.scored((side.play(own, first, count) for side, own in keys), count)
+
+    def scored(self, rows_of_sides: Iterable[Rows], count: int) -> Rows:
         played = [
-            side.wins(side.play(own, first, count))[:, : self.width]
-            for side, own in zip(self.sides, keys, strict=True)
+            side.wins(rows)[:, : self.width] for side, rows in zip(self.sides, rows_of_sides, strict=True)
         ]
         rows: Any = np.zeros(count, [("wins", np.int64, (len(self.sides) * self.width,))])
         rows["wins"] = np.hstack(played)

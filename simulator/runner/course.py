@@ -51,12 +51,17 @@ class Course:
         self.forecast = target.forecast(job.games, job.win_rates())
 
     @property
-    def has_work(self) -> bool:
-        return self._handed_out < self._stop
+    def games_left(self) -> int:
+        """To hand out before the next decision."""
+        return self._stop - self._handed_out
 
-    def next_chunk(self) -> tuple[int, int]:
+    @property
+    def has_work(self) -> bool:
+        return self.games_left > 0
+
+    def next_chunk(self, most: int) -> tuple[int, int]:
         """The first game and the count of a chunk to play."""
-        first, count = self._handed_out, min(self.job.chunk_games, self._stop - self._handed_out)
+        first, count = self._handed_out, min(most, self.games_left)
         self._handed_out += count
         return first, count
 

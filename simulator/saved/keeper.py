@@ -13,7 +13,7 @@ from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import DRAFTS
 from islandsim.simulator.runner.cell import Columns
 from islandsim.simulator.runner.course import Job
-from islandsim.simulator.runner.threads import Watcher
+from islandsim.simulator.runner.waiting import Watcher
 from islandsim.simulator.saved import checkpoint, manifest, per_game
 from islandsim.simulator.saved.checkpoint import Checkpoint
 from islandsim.simulator.saved.manifest import Manifest

@@ -86,12 +86,12 @@ def check_conservation(play):
 @given(cells(), st.integers(0, 10**6))
 def test_everything_is_conserved_and_the_compiled_game_is_the_same(cell, number):
     row, events = cell.chronicle(1, number)
-    play = python_play(cell, number, [policy.compiled() for policy in cell.lineup], np.zeros_like(events))
+    play = python_play(cell, number, [policy.compiled() for policy in cell.policies], np.zeros_like(events))
     while play.public.ending == pieces.PLAYING:
         play_turn(play)
         check_conservation(play)
     note_result(play.rules, play.public, play.row)
-    assert (play.log == events).all()
+    assert (play.log == events.ravel()).all()
     assert play.row.tobytes() == row.tobytes()
     assert row["share"].sum() == pieces.WHOLE_WIN
 
@@ -156,7 +156,7 @@ def test_strategies_change_nothing_that_they_are_shown(cell, number):
         return choose
 
     rules = cell.rules.tobytes()
-    play = python_play(cell, number, [watched(policy.compiled()) for policy in cell.lineup])
+    play = python_play(cell, number, [watched(policy.compiled()) for policy in cell.policies])
     while play.public.ending == pieces.PLAYING:
         play_turn(play)
     assert cell.rules.tobytes() == rules

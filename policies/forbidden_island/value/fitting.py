@@ -8,7 +8,7 @@ from numba import types
 
 from islandsim.policies.forbidden_island.value.factors import FACTOR_COUNT
 from islandsim.policies.forbidden_island.value.network import ROWS, SIGNS, WIDTH, Listing
-from islandsim.simulator.jit import Entry, inlined, type_of
+from islandsim.simulator.jit import ALL_SOURCES, Entry, inlined, type_of
 from islandsim.simulator.lanes import dot, filled, larger, load, store
 from islandsim.simulator.records import Ints, Record, Table, array
 
@@ -80,5 +80,5 @@ _NUMBERS = types.int64[::1]
 fit = Entry(
     _fit,
     types.none(type_of(Pupil), type_of(Listing)[::1], _NUMBERS, _NUMBERS, _NUMBERS, types.float64),
-    sources=("simulator", "policies"),
+    sources=ALL_SOURCES,
 )

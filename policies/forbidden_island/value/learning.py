@@ -1,7 +1,6 @@
 """Train the network by self-play: each generation plays some games, and then fits the network to them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +9,13 @@ import numpy as np
 from islandsim.policies.forbidden_island.planner import player as planner
 from islandsim.policies.forbidden_island.value import factors, selfplay
 from islandsim.policies.forbidden_island.value.fitting import Pupil, fit
-from islandsim.policies.forbidden_island.value.network import ONE_BITS, ROWS, SIGNS, WIDTH, Listing, Network
+from islandsim.policies.forbidden_island.value.network import ONE_BITS, ROWS, SIGNS, WIDTH, Listing
 from islandsim.policies.training import Course
 from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.policy import Policy, new_minds, pack, unpack
 from islandsim.simulator.records import Table
 from islandsim.simulator.runner.cell import stream_key
+from islandsim.simulator.runner.waiting import Watcher, compile_first
 
 TABLE = "network"  # its name among a policy's weights
 FIRST_LANE, FIRST_SPREAD = 0.25, 0.01  # a new network's lanes start where they are active, and all differ
@@ -29,6 +29,7 @@ PACE = (0.5, 1, 1, 1)  # by the kind of factor, as is the weight decay
 DECAY = (0, 0, 0.3, 1)
 TRUST = 0.6  # in the network's next estimate, against what came after
 TAUGHT_GENERATIONS, TAUGHT_TRUST = 6, 0.1  # a new network first watches a teacher, or it would never win
+_PLANNER = Policy("planner", "", planner.choose)
 _KEPT = ("weights", "factors", "momentum", "variance", "steps")
 
 
@@ -56,6 +57,15 @@ def _pupil(start: Policy | None, seed: int) -> Pupil:
     return pupil
 
 
+def _watch(cell: Cell, key: int, learner: Policy, games: int, trust: float) -> Any:
+    """The positions of some games, each with the chance of winning that the learner should give it."""
+    net, notebook = learner.weights_record.view(np.recarray)[0], selfplay.Notebook.blank()
+    listings = np.empty(min(games * POSITIONS_PER_GAME, MOST_POSITIONS), Listing.dtype)
+    table = cell.rules, cell.workbench(key), new_minds(cell.policies), cell.policies[0].compiled()
+    selfplay.play_games(*table, net, notebook, listings, games, trust)
+    return listings[: notebook.count]
+
+
 class SelfPlay:
     """Planner plays, whichever policy the network is for. With a `teacher`, it starts from nothing."""
 
@@ -64,28 +74,19 @@ class SelfPlay:
     ) -> None:
         self.course, self.cells_in, self.teacher = course, cells_in, teacher
         self.pupil = _pupil(None if teacher else course.start, course.seed)
-        self.player = Policy("planner", "", planner.choose)
-        self.net: Network = self.player.weights_record.view(np.recarray)[0]
 
-    def prepare(self) -> None:
-        for compiled in (self.teacher or self.player, self.player, selfplay.play_games, fit):
-            compiled.compiled()
-
-    def _watch(self, cell: Cell, key: int, trust: float) -> Any:
-        games, notebook = self.course.effort.games, selfplay.Notebook.blank()
-        listings = np.empty(min(games * POSITIONS_PER_GAME, MOST_POSITIONS), Listing.dtype)
-        table = cell.rules, cell.workbench(key), new_minds(cell.policies), cell.policies[0].compiled()
-        selfplay.play_games(*table, self.net, notebook, listings, games, trust)
-        return listings[: notebook.count]
+    def prepare(self, watcher: Watcher) -> None:
+        player = self.teacher or _PLANNER
+        entries = player, _PLANNER, selfplay.play_games, fit
+        compile_first(lambda: [entry.compiled() for entry in entries], watcher)
 
     def _play(self, generation: int) -> Any:
         teacher = self.teacher if generation < TAUGHT_GENERATIONS else None
-        cells = [replace(cell, policies=(teacher or self.player,)) for cell in self.cells_in(generation)]
-        keys = [self.course.key(generation, number) for number in range(len(cells))]
-        self.net.network[:] = _as_integers(self.pupil.weights)
-        with ThreadPoolExecutor(self.course.workers) as pool:
-            trusts = [TAUGHT_TRUST if teacher else TRUST] * len(cells)
-            return np.concatenate(list(pool.map(self._watch, cells, keys, trusts)))
+        learner = _PLANNER.with_weights({TABLE: pack(_as_integers(self.pupil.weights))})
+        cells = [replace(cell, policies=(teacher or learner,)) for cell in self.cells_in(generation)]
+        how = learner, self.course.effort.games, TAUGHT_TRUST if teacher else TRUST
+        calls = [(cell, self.course.key(generation, number), *how) for number, cell in enumerate(cells)]
+        return np.concatenate(self.course.crew.map(_watch, calls))
 
     def learn(self, generation: int) -> None:
         listings, effort = self._play(generation), self.course.effort

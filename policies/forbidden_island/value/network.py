@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
 
 from islandsim.policies.forbidden_island.value.features import FEATURE_COUNT
-from islandsim.simulator.jit import INLINED, inlined
+from islandsim.simulator.jit import implement, inlined
 from islandsim.simulator.lanes import Lanes, dot, filled, larger, load
 from islandsim.simulator.records import Record, Table, array
 
@@ -46,7 +45,7 @@ def _listing(total, net, row):  # type: ignore[no-untyped-def]  # noqa: ANN001, 
     return total
 
 
-overload(add, jit_options=INLINED)(lambda total, net, row: _listing if "count" in net.fields else _summing)
+implement(add, lambda total, net, row: _listing if "count" in net.fields else _summing)
 
 
 @inlined

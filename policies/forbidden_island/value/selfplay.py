@@ -15,11 +15,11 @@ from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.engine import ASK, TABLE, Workbench, begin_game
+from islandsim.simulator.forbidden_island.engine import ENGINE, Workbench, begin_game
 from islandsim.simulator.forbidden_island.flow import settle
 from islandsim.simulator.forbidden_island.legal import can_only_pass
 from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import Entry, inlined, kernel, type_of
+from islandsim.simulator.jit import ALL_SOURCES, Entry, inlined, kernel, type_of
 from islandsim.simulator.policy import Choose
 from islandsim.simulator.records import Record
 from islandsim.simulator.streams import roll
@@ -97,6 +97,6 @@ def _play_games(
 _NOTES = type_of(Network), type_of(Notebook), type_of(Listing)[::1]
 play_games = Entry(
     _play_games,
-    types.none(*TABLE, ASK, *_NOTES, types.int64, types.float64),
-    sources=("simulator", "policies"),
+    types.none(*ENGINE.table_types, ENGINE.policy_type, *_NOTES, types.int64, types.float64),
+    sources=ALL_SOURCES,
 )

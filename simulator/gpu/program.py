@@ -1,0 +1,195 @@
+"""The GPU's kernel: each thread plays one game in its own local memory, and counts it.
+
+A GPU has no function pointers here, so a kernel is compiled for a game together with a set of policies.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from islandsim.simulator.engine import SEATS, Engine
+from islandsim.simulator.gpu.toolkit import IS_SIMULATED, cuda
+from islandsim.simulator.jit import inlined, kernel, specialised, type_of
+from islandsim.simulator.policy import MEMORY_WORDS, Choose, Mind, asker
+from islandsim.simulator.raw import flattened, record_at
+from islandsim.simulator.records import Ints, Record, array, shortened
+from islandsim.simulator.sheet import Ruling
+from islandsim.simulator.table import BaseCell
+
+
+class Order(Record):
+    """Consecutive games of one cell. A launch takes many, so that small jobs fill the card together."""
+
+    first_thread: int
+    games: int
+    first_game: int
+    rules_address: int
+    bench_start: int  # its workbench as laid out, without the zeros at its end
+    bench_words: int
+    kept_start: int  # where so many words of each game's row go
+    kept_words: int
+    is_counted: int
+    entrants: int
+    weights_address: Ints = array(SEATS)  # these four as in each entrant's Mind
+    memory_used: Ints = array(SEATS)
+    carelessness: Ints = array(SEATS)
+    code: Ints = array(SEATS)
+    ruling: Ruling
+
+
+SIGNATURE = types.none(type_of(Order)[::1], *[types.int64[::1]] * 3)
+
+# Each program gets copies of the functions that use these names, with them bound anew.
+ask: Any = None
+ask_later_codes: Any = None
+play_game: Any = None
+count_game: Any = None
+CODE = ENTRANTS = 0
+RULES = BENCH = MIND = ROW = Record.dtype
+
+
+def _ask_either(rules: Any, view: Any, mind: Mind) -> int:
+    return ask(rules, view, mind) if mind.code == CODE else ask_later_codes(rules, view, mind)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _never_inline_caller(_context: Any) -> Any:
+    return types.none(), lambda _context, builder, *_: builder.function.attributes.add("noinline")
+
+
+def _ask_apart(rules: Any, view: Any, mind: Mind) -> int:
+    """NVIDIA's compiler would copy the whole policy into each place that asks it."""
+    _never_inline_caller()
+    return ask(rules, view, mind)
+
+
+@inlined
+def _order_of(orders: Any, thread: int) -> int:
+    low, high = 0, len(orders) - 1
+    while low < high:
+        middle = (low + high + 1) >> 1
+        low, high = (middle, high) if orders[middle].first_thread <= thread else (low, middle - 1)
+    return low
+
+
+@inlined
+def _seat(order: Order, minds: Any) -> None:
+    for entrant in range(order.entrants):
+        mind = minds[entrant]
+        mind.weights_address, mind.memory_used = order.weights_address[entrant], order.memory_used[entrant]
+        mind.carelessness, mind.code = order.carelessness[entrant], order.code[entrant]
+
+
+@inlined
+def _fill(block: Any, source: Ints, start: int, given: int) -> None:
+    """With so many words, and then zeros."""
+    flat = flattened(block).words
+    for word in range(len(flat)):
+        flat[word] = source[start + word] if word < given else 0
+
+
+@inlined
+def _keep(order: Order, game: int, row: Any, kept: Ints) -> None:
+    flat = flattened(row).words
+    for word in range(order.kept_words):
+        kept[order.kept_start + game * order.kept_words + word] = flat[word]
+
+
+@inlined
+def _add_together(counts: Ints, index: int, amount: int) -> None:
+    cuda.atomic.add(counts, index, amount)
+
+
+def _play_thread(orders: Any, benches: Ints, counts: Ints, kept: Ints) -> None:
+    thread = cuda.grid(1)
+    order = orders[_order_of(orders, thread)]
+    game = thread - order.first_thread
+    if game >= order.games:
+        return
+    bench, row = cuda.local.array(1, BENCH)[0], cuda.local.array(1, ROW)[0]
+    minds, no_log = cuda.local.array(ENTRANTS, MIND), cuda.local.array(1, np.int64)[:0]
+    _fill(bench, benches, order.bench_start, order.bench_words)
+    _fill(row, benches, 0, 0)
+    _seat(order, minds)
+    bench.game_number = order.first_game + game
+    if not play_game(record_at(order.rules_address, RULES), bench, minds, (ask, ask, ask, ask), row, no_log):
+        _add_together(counts, order.ruling.strays, 1)
+    elif order.is_counted:
+        count_game(bench, row, (order.ruling, counts, _add_together))
+    _keep(order, game, row, kept)
+
+
+def _with_attributes(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The same layout, whose fields can also be read as attributes in the simulator."""
+    return np.dtype((np.record, dtype))
+
+
+@dataclass(frozen=True)
+class Program:
+    """All that a kernel is compiled for. A thread gets only the memory that these cells need."""
+
+    engine: Engine
+    functions: tuple[Choose, ...]  # of the policies. A policy's code is its place here
+    entrants: int
+    memory_words: int
+    room: tuple[tuple[int, int], ...]
+
+    @classmethod
+    def for_cells(cls, cells: Iterable[BaseCell]) -> "Program":
+        cells, room = list(cells), dict[int, int]()
+        for length, needed in (pair for cell in cells for pair in cell.room().items()):
+            # A power of two, so that most changes of the rules need no new kernel.
+            room[length] = min(length, max(room.get(length, 0), 1 << (needed - 1).bit_length()))
+        policies = [policy for cell in cells for policy in cell.policies]
+        return cls(
+            cells[0].engine,
+            tuple(sorted({policy.choose for policy in policies}, key=lambda one: one.__module__)),
+            1 if all(len(cell.policies) == 1 for cell in cells) else SEATS,
+            max(policy.memory_words for policy in policies),
+            tuple(sorted(room.items())),
+        )
+
+    @property
+    def bench(self) -> np.dtype[Any]:
+        return shortened(self.engine.bench.dtype, dict(self.room))
+
+    @property
+    def mind(self) -> np.dtype[Any]:
+        return shortened(Mind.dtype, {MEMORY_WORDS: self.memory_words})
+
+    @property
+    def thread_bytes(self) -> int:
+        return self.bench.itemsize + self.entrants * self.mind.itemsize + self.engine.row.dtype.itemsize
+
+    @property
+    def name(self) -> str:
+        parts = [function.__module__ for function in self.functions], self.entrants, self.room
+        return f"{self.engine.game}_{hashlib.sha256(repr(parts).encode()).hexdigest()[:12]}"
+
+    def _ask_any(self) -> Choose:
+        either = kernel(asker(self.functions[-1]))
+        for code in reversed(range(len(self.functions) - 1)):
+            bindings = {"CODE": code, "ask": kernel(asker(self.functions[code])), "ask_later_codes": either}
+            either = kernel(specialised(_ask_either, f"ask_{self.name}_{code}", **bindings))
+        return either if IS_SIMULATED else kernel(specialised(_ask_apart, f"ask_{self.name}", ask=either))
+
+    @cache  # noqa: B019
+    def source(self) -> Any:
+        """The kernel, as a Python function of the SIGNATURE."""
+        engine, row = self.engine, self.engine.row.dtype
+        layouts = {"RULES": engine.rules.dtype, "BENCH": self.bench, "MIND": self.mind, "ROW": row}
+        return specialised(
+            _play_thread,
+            self.name,
+            ask=self._ask_any(),
+            play_game=engine.play_game,
+            count_game=engine.count_game,
+            ENTRANTS=self.entrants,
+            **{name: _with_attributes(dtype) for name, dtype in layouts.items()},
+        )

@@ -1,0 +1,103 @@
+"""A stand-in for a GPU. It takes the code that numba's CUDA compiler hands to NVIDIA's, and runs it on the
+processor, thread after thread. Each kernel is also compiled to PTX and assembled, which needs no GPU.
+"""
+
+import ctypes
+import re
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import NamedTuple
+from unittest import mock
+
+import llvmlite.binding as llvm
+import numpy as np
+
+from islandsim.simulator.gpu import card
+from islandsim.simulator.gpu.toolkit import cuda
+
+HOPPER = (9, 0)
+REGISTERS = {"tid.x": "thread", "ctaid.x": "block", "ntid.x": "block_size"}
+
+
+class Kernel(NamedTuple):
+    ptx: str
+    engine: object
+    name: str
+
+
+def _for_the_host(text):
+    text = re.sub(r"^(target |!nvvm).*$", "", text, flags=re.MULTILINE)
+    for register, variable in REGISTERS.items():
+        name = f'@"llvm.nvvm.read.ptx.sreg.{register}"'
+        text = re.sub(f"^declare.*{name}.*$", f"@{variable} = weak global i32 0", text, flags=re.MULTILINE)
+        text = text.replace(f"call i32 {name}()", f"load i32, i32* @{variable}")
+    text = re.sub(r"^.*llvm\.used.*$", "", text, flags=re.MULTILINE)
+    return llvm.parse_assembly(re.sub(r" ?addrspace\(\d\)", "", text).replace("addrspacecast", "bitcast"))
+
+
+@cache
+def kernel_of(program):
+    """Built by the product's own call, with only the questions to the driver answered for it."""
+    device = SimpleNamespace(compute_capability=HOPPER)
+    with (
+        mock.patch("numba.cuda.dispatcher.get_current_device", lambda: device),
+        mock.patch("numba.cuda.cudadrv.devices.get_context", lambda: SimpleNamespace(device=device)),
+        mock.patch("numba.cuda.dispatcher._Kernel.bind"),
+        mock.patch("islandsim.simulator.jit.use_cache"),
+    ):
+        (compiled,) = card.compiled(program).overloads.values()
+        library = compiled.library
+        ptx = library.get_asm_str()
+    module, *others = map(_for_the_host, library.llvm_strs)
+    for other in others:
+        module.link_in(other)
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_default_triple().create_target_machine(opt=0)
+    engine = llvm.create_mcjit_compiler(module, machine)
+    engine.finalize_object()
+    return Kernel(ptx, engine, compiled.entry_name)
+
+
+def assembled(program):
+    """What NVIDIA's assembler says of the kernel: its registers, and its bytes of local memory."""
+    (assembler,) = Path(cuda.__file__).parents[3].glob("nvidia/cuda_nvcc/bin/ptxas*")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "kernel.ptx").write_text(kernel_of(program).ptx)
+        command = [assembler, "--verbose", "--gpu-name=sm_90a", "kernel.ptx"]
+        said = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stderr
+    return int(re.search(r"Used (\d+) registers", said)[1]), int(re.search(r"(\d+) bytes stack", said)[1])
+
+
+class HostCard(card.Card):
+    wave = 64
+
+    def __init__(self):
+        self.block, self.launches = card.BLOCK_THREADS, []
+
+    def _build(self, program):
+        kernel_of(program)
+
+    def hold(self, array):
+        held = array.copy()
+        return held, held.ctypes.data
+
+    def launch(self, program, threads, inputs, outputs):
+        kernel, words = kernel_of(program), []
+        for array in (*inputs, *outputs):  # as numba passes an array
+            words += [0, 0, array.size, array.itemsize, array.ctypes.data, len(array), array.itemsize]
+        call = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * len(words))(
+            kernel.engine.get_function_address(kernel.name)
+        )
+        register = {
+            name: ctypes.c_int32.from_address(kernel.engine.get_global_value_address(name))
+            for name in REGISTERS.values()
+        }
+        register["block_size"].value = self.block
+        for block, thread in np.ndindex(-(-threads // self.block), self.block):
+            register["block"].value, register["thread"].value = block, thread
+            call(*words)
+        self.launches.append(len(inputs[0]))
