@@ -25,7 +25,8 @@ def _recast(_context: Any, block: Any, layout: Any) -> Any:
 
 def recast(block: Any, layout: np.dtype[Any]) -> Any:
     """View the memory of the record `block` as a record of the dtype `layout`."""
-    return np.frombuffer(block, layout, 1).view(np.recarray)[0]
+    memory = np.asarray(block).reshape(1).view(np.uint8)
+    return memory[: layout.itemsize].view(layout).view(np.recarray)[0]
 
 
 implement(recast, lambda block, layout: lambda block, layout: _recast(block, layout))
@@ -41,7 +42,8 @@ def _record_at(_context: Any, _address: Any, layout: Any) -> Any:
 
 def record_at(address: int, layout: np.dtype[Any]) -> Any:
     """The record of the dtype `layout` at an address. Whoever gave the address keeps it alive."""
-    return recast((ctypes.c_char * layout.itemsize).from_address(int(address)), layout)
+    memory = (ctypes.c_char * layout.itemsize).from_address(int(address))
+    return np.frombuffer(memory, layout).view(np.recarray)[0]
 
 
 implement(record_at, lambda address, layout: lambda address, layout: _record_at(address, layout))

@@ -18,7 +18,7 @@ from islandsim.policies.plugins.mirror import Mirror
 from islandsim.simulator.errors import PolicyError
 from islandsim.simulator.jit import INLINED, INNER, F, specialised
 from islandsim.simulator.policy import Choose, Policy
-from islandsim.simulator.raw import fields_of
+from islandsim.simulator.raw import fields_of, recast
 from islandsim.simulator.records import Record
 from islandsim.simulator.streams import Stream
 
@@ -169,8 +169,7 @@ class PlugIn(Policy):
             ) from error
 
     def _uncompiled(self, rules: Any, view: Any, mind: Any) -> int:
-        layout = self.choose.__annotations__["memory"].dtype
-        memory = mind.memory.view(np.uint8)[: layout.itemsize].view(layout).view(np.recarray)[0]
+        memory = recast(mind, self.choose.__annotations__["memory"].dtype)
         with np.errstate(over="ignore", divide="raise"):
             return self.choose(Mirror(rules), Mirror(view), self.weights_record[0], Mirror(memory), mind.luck)
 

@@ -1,11 +1,10 @@
 """The graphics card: compile for it, copy to and from it, and launch."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
-
-import numpy as np
 
 from islandsim.simulator import jit
 from islandsim.simulator.errors import InputError
@@ -23,6 +22,7 @@ MAX_THREAD_BYTES = 480 * 1024  # of the 512 KiB that CUDA gives a thread at most
 def compiled(program: Program) -> Any:
     source = program.source()
     if IS_SIMULATED:
+        warnings.filterwarnings("ignore", "overflow encountered in scalar")  # as random streams do, by design
         return cuda.jit(source)
     port_kernels()
     dispatcher = cuda.jit(source, launch_bounds=(BLOCK_THREADS, BLOCKS_PER_PROCESSOR))
@@ -80,7 +80,7 @@ class Card:
         self, program: Program, threads: int, inputs: Sequence[Table], outputs: Sequence[Table]
     ) -> None:
         """Run the kernel on copies of the arrays, wait for it, and copy the outputs back."""
-        with _explained(), np.errstate(over="ignore"):
+        with _explained():
             arrays = [cuda.to_device(array) for array in (*inputs, *outputs)]
             compiled(program)[-(-threads // self.block), self.block](*arrays)
             for array, output in zip(arrays[len(inputs) :], outputs, strict=True):

@@ -11,10 +11,9 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 
 from islandsim.simulator.engine import SEATS, Engine
-from islandsim.simulator.gpu.toolkit import IS_SIMULATED, cuda
+from islandsim.simulator.gpu.toolkit import cuda
 from islandsim.simulator.jit import inlined, kernel, specialised, type_of
 from islandsim.simulator.policy import MEMORY_WORDS, Choose, Mind, asker
 from islandsim.simulator.raw import flattened, record_at
@@ -58,17 +57,6 @@ def _ask_either(rules: Any, view: Any, mind: Mind) -> int:
     return ask(rules, view, mind) if mind.code == CODE else ask_later_codes(rules, view, mind)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _never_inline_caller(_context: Any) -> Any:
-    return types.none(), lambda _context, builder, *_: builder.function.attributes.add("noinline")
-
-
-def _ask_apart(rules: Any, view: Any, mind: Mind) -> int:
-    """NVIDIA's compiler would copy the whole policy into each place that asks it."""
-    _never_inline_caller()
-    return ask(rules, view, mind)
-
-
 @inlined
 def _order_of(orders: Any, thread: int) -> int:
     low, high = 0, len(orders) - 1
@@ -101,7 +89,6 @@ def _keep(order: Order, game: int, row: Any, kept: Ints) -> None:
         kept[order.kept_start + game * order.kept_words + word] = flat[word]
 
 
-@inlined
 def _add_together(counts: Ints, index: int, amount: int) -> None:
     cuda.atomic.add(counts, index, amount)
 
@@ -177,17 +164,19 @@ class Program:
         for code in reversed(range(len(self.functions) - 1)):
             bindings = {"CODE": code, "ask": kernel(asker(self.functions[code])), "ask_later_codes": either}
             either = kernel(specialised(_ask_either, f"ask_{self.name}_{code}", **bindings))
-        return either if IS_SIMULATED else kernel(specialised(_ask_apart, f"ask_{self.name}", ask=either))
+        return either
 
     @cache  # noqa: B019
     def source(self) -> Any:
         """The kernel, as a Python function of the SIGNATURE."""
         engine, row = self.engine, self.engine.row.dtype
+        adder = cuda.jit(_add_together, device=True)
         layouts = {"RULES": engine.rules.dtype, "BENCH": self.bench, "MIND": self.mind, "ROW": row}
         return specialised(
             _play_thread,
             self.name,
             ask=self._ask_any(),
+            _add_together=adder,
             play_game=engine.play_game,
             count_game=engine.count_game,
             ENTRANTS=self.entrants,

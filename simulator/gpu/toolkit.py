@@ -1,10 +1,13 @@
 """Find numba's CUDA compiler, and teach it the kernels."""
 
 import os
+from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+from numba import types
+from numba.extending import intrinsic
 
 from islandsim.simulator import jit
 from islandsim.simulator.errors import InputError
@@ -29,13 +32,29 @@ cuda = _import_cuda()
 IS_SIMULATED = bool(getattr(cuda.config, "ENABLE_CUDASIM", False))
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _never_inline_caller(_context: Any) -> Any:
+    return types.none(), lambda _context, builder, *_: builder.function.attributes.add("noinline")
+
+
+def _kept_apart(function: Callable[..., Any]) -> Callable[..., Any]:
+    """NVIDIA's compiler would copy a function into each of its callers, far beyond what its caches hold."""
+    body = cuda.jit(function, device=True, forceinline=True)
+
+    def call(*arguments: Any) -> Any:
+        _never_inline_caller()
+        return body(*arguments)
+
+    call.__qualname__ = function.__qualname__
+    return lambda *_types: call
+
+
 def port_kernels() -> None:
-    """Register every kernel function that has been imported. The simulator runs them as plain Python."""
+    """Register every kernel function that has been imported."""
     global _ported
-    if IS_SIMULATED:
-        return
     from numba.cuda.extending import overload
 
     for function, choose, is_inlined in jit.IMPLEMENTATIONS[_ported:]:
-        overload(function, jit_options={"forceinline": is_inlined}, strict=False)(choose)
+        register = overload(function, jit_options={"forceinline": is_inlined}, strict=False)
+        register(choose if is_inlined else _kept_apart(function))
     _ported = len(jit.IMPLEMENTATIONS)

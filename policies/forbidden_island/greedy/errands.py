@@ -21,7 +21,7 @@ def _aim_at_shrine(rules: Rules, state: State, w: Weights, errand: Errand, seat:
     tiles = state.shrines[treasure] & state.land
     tiles |= (tiles == 0) << state.landing
     one, other = first(tiles), first(rest(tiles) | tiles * (rest(tiles) == 0))
-    distance = rules.distance[errand.diagonal, state.pawn[seat]]
+    distance = rules.distance[errand.is_diagonal, state.pawn[seat]]
     errand.shrine = one + (distance[other] < distance[one]) * (other - one)
     errand.shrine_pull = pick(w.shrine_pull_by_short, rules.cards_to_capture - cards) * (cards > 0)
 
@@ -48,7 +48,7 @@ def _aim_at_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat
 @kernel
 def find_errand(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
     errand = memory.errand
-    errand.diagonal = state.ability[seat] == p.EXPLORER
+    errand.is_diagonal = state.ability[seat] == p.EXPLORER
     _aim_at_shrine(rules, state, w, errand, seat)
     _aim_at_partner(rules, state, w, memory, seat)
     errand.home_pull = w.home_pull_by_captured[size(state.captured)]
@@ -66,9 +66,9 @@ def sum_detours(w: Weights, memory: Memory) -> None:
 def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tile: int) -> int:
     """How good `tile` is for the pawn whose errand is in memory."""
     errand, ability = memory.errand, state.ability[seat]
-    away = errand.shrine_pull * memory.detour[rules.distance[errand.diagonal, errand.shrine, tile]]
-    away += errand.partner_pull * memory.detour[rules.distance[errand.diagonal, errand.partner, tile]]
-    away += errand.home_pull * memory.detour[rules.distance[errand.diagonal, state.landing, tile]]
+    away = errand.shrine_pull * memory.detour[rules.distance[errand.is_diagonal, errand.shrine, tile]]
+    away += errand.partner_pull * memory.detour[rules.distance[errand.is_diagonal, errand.partner, tile]]
+    away += errand.home_pull * memory.detour[rules.distance[errand.is_diagonal, state.landing, tile]]
     exits = neighbours(rules, ability, tile) & state.land
     arm = exits | only(tile)
     value = w.room * size(exits) + w.near_discarded * size(arm & state.flood_discard)

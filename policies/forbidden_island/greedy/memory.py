@@ -41,7 +41,7 @@ class Errand(Record):
     partner: int
     partner_pull: int
     home_pull: int
-    diagonal: int
+    is_diagonal: int  # whether it steps across corners too
     best_gift: Ints = array(TREASURE_COUNT)  # a card's value, with its receiver in the low bits
 
 

@@ -68,7 +68,7 @@ def _search_ring(
     while ring:
         tile = first(ring)
         onward = steps(rules, state, state.ability[state.active], tile)
-        origin = _best_origin(memory.ways, inner & (onward | -is_leap))
+        origin = _best_origin(memory.ways, inner & (onward | -1 * is_leap))
         best = max(best, ranked(_arrive(rules, state, w, memory, (origin, tile), actions), tile))
         beyond |= onward
         ring = rest(ring)
