@@ -14,8 +14,10 @@ from typing import Any, NamedTuple, TypeVar
 import llvmlite.binding as llvm
 import numba
 import platformdirs
+from numba.cpython import slicing
 from numba.extending import overload
 
+from islandsim.simulator.indexing import never_wrap
 from islandsim.simulator.linking import LinkOnly
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -28,6 +30,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 INNER = {**_OPTIONS, "pipeline_class": LinkOnly, "no_cfunc_wrapper": True, "forceinline": False}
 INLINED = {**INNER, "forceinline": True}
 _LOCK = threading.RLock()
+never_wrap(slicing)
 
 
 class Implementation(NamedTuple):

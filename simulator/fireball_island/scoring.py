@@ -32,13 +32,18 @@ def score(rules: Rules, view: View, seat: int) -> int:
     return tokens + heart + penny + snapshots
 
 
+@inlined
+def rank_of(points: int, boarded: int) -> int:
+    """A number that orders the seats: by score, then by who boarded first."""
+    return points * (p.MAX_PLAYERS + 1) + (p.MAX_PLAYERS + 1 - boarded if boarded else 0)
+
+
 @kernel
 def winners(rules: Rules, view: View) -> int:
     """The set of seats that would win now: a tie goes to whoever boarded first, or else is shared."""
     seats, best = 0, -1
     for seat in range(view.players):
-        earliness = p.MAX_PLAYERS + 1 - view.boarded[seat] if view.boarded[seat] else 0
-        rank = score(rules, view, seat) * (p.MAX_PLAYERS + 1) + earliness
+        rank = rank_of(score(rules, view, seat), view.boarded[seat])
         seats = seats * (rank <= best) | (rank >= best) << seat
         best = max(best, rank)
     return seats

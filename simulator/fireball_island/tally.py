@@ -7,6 +7,7 @@ import numpy as np
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.chronicle import Row
 from islandsim.simulator.fireball_island.play import Workbench
+from islandsim.simulator.fireball_island.scoring import rank_of
 from islandsim.simulator.fireball_island.settings import Settings
 from islandsim.simulator.jit import inlined, kernel
 from islandsim.simulator.runner.cell import Coded, Columns, Rows
@@ -50,13 +51,6 @@ def _score(row: Row, seat: int) -> int:
 
 
 @inlined
-def _standing(row: Row, seat: int) -> int:
-    """A number that orders the seats as the rules do: by score, then by who boarded first."""
-    earliness = p.MAX_PLAYERS + 1 - row.boarded[seat] if row.boarded[seat] else 0
-    return _score(row, seat) * (p.MAX_PLAYERS + 1) + earliness
-
-
-@inlined
 def _figure(row: Row, seat: int, figure: int) -> int:
     if figure < _FIRST_SOURCE:
         return _score(row, seat) if figure == _SCORE else row.share[seat]
@@ -82,7 +76,7 @@ def _count_seat(bench: Workbench, row: Row, seat: int, sheet: Sheet) -> None:
     add(sheet, _SEATS, (strategy, seat, row.share[seat]), 1)
     add(sheet, _SCORES, (strategy, _score(row, seat)), 1)
     for other in range(bench.public.players):
-        lead = _standing(row, seat) - _standing(row, other)
+        lead = rank_of(_score(row, seat), row.boarded[seat]) - rank_of(_score(row, other), row.boarded[other])
         result = AHEAD if lead > 0 else AHEAD // 2 * (lead == 0)
         add(sheet, _DUELS, (strategy, bench.strategy[row.entrant[other]]), result)
 

@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 
 from islandsim.simulator import jit
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.indexing import never_wrap
 
 _ported = 0  # how many of the implementations
 
@@ -52,8 +53,11 @@ def _kept_apart(function: Callable[..., Any]) -> Callable[..., Any]:
 def port_kernels() -> None:
     """Register every kernel function that has been imported."""
     global _ported
+    from numba.cuda.cpython import slicing
     from numba.cuda.extending import overload
 
+    if not _ported:
+        never_wrap(slicing)
     for function, choose, is_inlined in jit.IMPLEMENTATIONS[_ported:]:
         register = overload(function, jit_options={"forceinline": is_inlined}, strict=False)
         register(choose if is_inlined else _kept_apart(function))

@@ -15,7 +15,7 @@ from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.flow import must_discard
 from islandsim.simulator.forbidden_island.reach import drowning, steps, swim_reach, tiles_per_shoring
-from islandsim.simulator.forbidden_island.state import Rules, State
+from islandsim.simulator.forbidden_island.state import FAR, Rules, State
 from islandsim.simulator.jit import inlined, kernel
 from islandsim.simulator.streams import Stream
 
@@ -100,7 +100,7 @@ def choose(rules: Rules, state: State, w: Weights, memory: Memory, _luck: Stream
         return e.PASS
     if state.awaits == p.FLOOD_DRAW and state.draws_left < rules.flood_cards[state.water_level]:
         return e.PASS
-    if not memory.detour[-1]:
+    if not memory.detour[FAR]:
         sum_detours(w, memory)
     if state.awaits == p.ACTIONS:
         return _act(rules, state, w, memory)
