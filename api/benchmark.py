@@ -10,13 +10,11 @@ from islandsim.api import limits
 from islandsim.api.games import GAMES, Game, find_game
 from islandsim.api.grid import Grid, Names
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.names import match
 from islandsim.simulator.policy import Policy
 from islandsim.simulator.runner.cell import Cell, stream_key
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.crew import Crew
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.simulator.runner.threads import Threads
 from islandsim.simulator.runner.waiting import Watcher
 
 RULES = "published"
@@ -68,9 +66,7 @@ def bench(
         for one in games
         for player in Grid(policy=policy).policies(one.catalogue, list(one.catalogue.policies))
     ]
-    crew = (
-        Threads(1) if match("device", device, limits.DEVICES) == limits.CPU else limits.crew_of(device=device)
-    )
+    crew = limits.crew_of(None if limits.names_gpu(device) else 1, device)
     watcher, rows = watcher or Watcher(), []
     for done, (played, player) in enumerate(entries, 1):
         crew.prepare(cells := _cells(played, player), watcher)

@@ -9,7 +9,7 @@ from islandsim.simulator.runner.crew import Crew
 from islandsim.simulator.runner.targets import FixedGames, Precision, Target
 from islandsim.simulator.runner.threads import Threads, all_cores
 
-CPU, _ = DEVICES = ("cpu", "cuda")
+CPU, CUDA = "cpu", "cuda"
 MAX_GAMES = 10**12
 MAX_SEED = 2**63 - 1
 MAX_WORKERS = 1024
@@ -29,9 +29,13 @@ def seed_or_new(seed: int | None) -> int:
     return secrets.randbelow(DRAWN_SEEDS) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
+def names_gpu(device: str) -> bool:
+    return match("device", device, (CPU, CUDA), {"gpu": CUDA}) == CUDA
+
+
 def crew_of(workers: int | None = None, device: str = CPU, scheduler: str | None = None) -> Crew:
     """Who plays the games."""
-    is_gpu = match("device", device, DEVICES) != CPU
+    is_gpu = names_gpu(device)
     given = {"--workers": workers is not None, "--device cuda": is_gpu, "--scheduler": scheduler is not None}
     if len(flags := [flag for flag, is_given in given.items() if is_given]) > 1:
         raise InputError(f"{flags[0]} and {flags[1]} both say where to play. Give one of them.")

@@ -47,7 +47,7 @@ def simulate(
     """
     grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
     request = Request(game, grid, games, precision, seed, rules, changes, per_game, start)
-    if debug and (scheduler or device != limits.CPU):
+    if debug and (scheduler or limits.names_gpu(device)):
         raise InputError("--debug plays in this process. Leave --device and --scheduler out.")
     crew, watcher = limits.crew_of(1 if debug else workers, device, scheduler), watcher or Watcher()
     if out is not None:

@@ -43,7 +43,7 @@ def _record_at(_context: Any, _address: Any, layout: Any) -> Any:
 def record_at(address: int, layout: np.dtype[Any]) -> Any:
     """The record of the dtype `layout` at an address. Whoever gave the address keeps it alive."""
     memory = (ctypes.c_char * layout.itemsize).from_address(int(address))
-    return np.frombuffer(memory, layout).view(np.recarray)[0]
+    return np.frombuffer(memoryview(memory), layout).view(np.recarray)[0]
 
 
 implement(record_at, lambda address, layout: lambda address, layout: _record_at(address, layout))

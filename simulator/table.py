@@ -46,8 +46,10 @@ class BaseCell(ABC):
         return {}
 
     def prepare(self) -> None:
-        for compiled in (self.engine.play_games, self.engine.count_games, *self.policies):
-            compiled.compiled()
+        self.engine.play_games.compiled()
+        self.engine.count_games.compiled()
+        for policy in self.policies:
+            policy.compiled()
 
     def workbench(self, key: int) -> Any:
         self.lay_out(bench := blank(self.engine.bench.dtype), key)

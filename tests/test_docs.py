@@ -9,8 +9,10 @@ from pathlib import Path
 
 import matplotlib as mpl
 import pytest
+import typer
 
 import islandsim
+from islandsim.cli import app
 
 ROOT = Path(__file__).parent.parent
 SMALL = {
@@ -26,6 +28,19 @@ def test_every_public_name_exists_and_is_documented():
     for name in islandsim.__all__:
         assert getattr(islandsim, name).__doc__
         assert name in manual
+
+
+def commands(group, words=()):
+    yield words
+    for name, one in getattr(group, "commands", {}).items():
+        if not one.hidden:
+            yield from commands(one, (*words, name))
+
+
+def test_every_help_has_an_example(command):
+    found = list(commands(typer.main.get_command(app)))
+    assert len(found) > 15
+    assert [words for words in found if "Example: islandsim" not in command.output(*words, "--help")] == []
 
 
 def test_the_example(tmp_path, monkeypatch, capsys):
@@ -48,6 +63,7 @@ def test_the_example(tmp_path, monkeypatch, capsys):
         "docs/plug-ins.md",
         "docs/studies.md",
         "docs/tutorial.md",
+        "docs/findings.md",
     ],
 )
 def test_the_commands_of_a_page_run(command, page):

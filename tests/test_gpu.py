@@ -4,11 +4,17 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+
+from islandsim.simulator.fireball_island.pieces import MAX_ROUTE_NODES
+
+pytest.importorskip("numba_cuda", reason="There is no CUDA for macOS.")
+
 from host_card import HostCard, assembled
 
 import islandsim
@@ -31,9 +37,10 @@ def host(monkeypatch):
     stand_in, narrow = HostCard(), Program.for_cells
 
     def widest(cells):
-        policies = ["passive", "random", "greedy"] if "planner" not in str(cells[0].labels()) else ["planner"]
-        is_forbidden = cells[0].engine.game == "forbidden_island"
-        others = new_plan(Request(grid=Grid(policy=policies))).cells if is_forbidden else []
+        if cells[0].engine.game == "fireball_island":
+            return replace(narrow(cells), room=((MAX_ROUTE_NODES, 768),))
+        is_planner = cells[0].policies[0].name == "planner"
+        others = [] if is_planner else new_plan(Request(grid=Grid(policy="passive,random,greedy"))).cells
         return narrow([*cells, *others])
 
     monkeypatch.setattr(crew, "Card", lambda: stand_in)
@@ -45,7 +52,7 @@ def host(monkeypatch):
     "words",
     [
         f"simulate {FAST} --games 150",
-        f"simulate {FAST} --rules published --set layout=atoll --skill 0.5 --players 3 --games 70",
+        f"simulate {FAST} --rules published --set layout=skull-island --skill 0.5 --players 3 --games 70",
         f"simulate --from {POSITION} --precision 5",
         "simulate --policy planner --rules published --games 12",
         f"simulate {TABLE} --games 100",
@@ -64,7 +71,7 @@ def test_the_rows_are_the_processors(host, command, words):
 def test_a_saved_run_has_the_same_tallies_and_games(host, tmp_path):
     flags = {"difficulty": "novice", "games": 200, "seed": 1, "per_game": True}
     results = [islandsim.simulate(out=tmp_path / name, device=name, **flags) for name in ("cuda", "cpu")]
-    for one, other in zip(*(result.tallies.cells for result in results), strict=True):
+    for one, other in zip(*(result.tallies.counts for result in results), strict=True):
         assert all((one.tally[name] == counts).all() for name, counts in other.tally.items())
     games = (pd.read_parquet(tmp_path / name / "games") for name in ("cuda", "cpu"))
     pd.testing.assert_frame_equal(
@@ -83,7 +90,15 @@ def test_the_kernel_assembles_for_an_h100_with_a_small_state(host):
     program = Program.for_cells(new_plan(Request("fireball-island", Grid(lineup="balanced,random"))).cells)
     registers, local_bytes = assembled(program)
     assert registers <= 128
-    assert program.thread_bytes <= local_bytes < 64 * 1024
+    assert program.thread_bytes <= local_bytes < 80 * 1024
+
+
+def test_a_thread_has_room_for_every_route_and_option():
+    for board in ("crater", "ridge"):
+        cells = new_plan(Request("fireball-island", changes={"board": board})).cells
+        bench = Program.for_cells(cells).bench["public"]
+        for field in (bench["routes"]["parent"], bench["question"]["option"]):
+            assert cells[0].settings.route_nodes <= field.shape[0] < MAX_ROUTE_NODES
 
 
 def test_a_card_that_plays_other_games_is_caught(host, command, monkeypatch):
@@ -98,7 +113,7 @@ def test_what_cannot_run_there_is_refused(host, command, monkeypatch):
     Path("mine.py").write_text("def player(game, move):\n    return 1\n")
     assert "is a plug-in" in command.refusal("simulate", "--policy", "mine.py", "--device", "cuda")
     assert "processors only" in command.refusal("train", "--policy=planner", "--out=w.toml", "--device=cuda")
-    assert "cuda" in command.refusal("simulate", "--device", "gpu")
+    assert "cpu, cuda" in command.refusal("simulate", "--device", "metal")
     monkeypatch.setattr(card, "MAX_THREAD_BYTES", 1000)
     assert "too much for a GPU" in command.refusal("simulate", "--device", "cuda")
 

@@ -6,7 +6,7 @@ import pandas as pd
 from islandsim.reports.estimates import pooled, with_wilson
 from islandsim.reports.tallies import Tallies, mean_of
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.tally import AHEAD, FIGURES
+from islandsim.simulator.fireball_island.pieces import AHEAD, FIGURES
 from islandsim.simulator.intervals import Z_95, mean_and_margin
 
 TABLE = ["difficulty", "players"]

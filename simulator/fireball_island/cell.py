@@ -10,11 +10,12 @@ import numpy as np
 
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.chronicle import EVENT_FIELDS
+from islandsim.simulator.fireball_island.columns import game_columns
 from islandsim.simulator.fireball_island.engine import ENGINE
 from islandsim.simulator.fireball_island.play import Workbench
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.tally import SHARE, game_columns, tally_shapes
+from islandsim.simulator.fireball_island.tally import tally_shapes
 from islandsim.simulator.policy import Policy
 from islandsim.simulator.records import Ints
 from islandsim.simulator.runner.cell import WHOLE, Columns, Labels, Rows, Tally
@@ -85,4 +86,4 @@ class Cell(BaseCell):
     @staticmethod
     def win_rates(tally: Tally) -> list[float]:
         """Each strategy's share of the wins, over all its seats."""
-        return (tally["figures"][:, SHARE, 0] / (p.WHOLE_WIN * tally["turns"].sum())).tolist()
+        return (tally["figures"][:, p.SHARE, 0] / (p.WHOLE_WIN * tally["turns"].sum())).tolist()

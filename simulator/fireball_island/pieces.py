@@ -53,3 +53,8 @@ NO_CONSEQUENCE, ENDS_GAME, LAST_TURNS, LAST_TURNS_UNLESS_BEGUN = range(len(CONSE
 
 SOURCES = ("tokens", "heart", "penny", "snapshots")
 WHOLE_WIN = 12  # shares of a win are twelfths, which any tie of up to four divides
+
+# What is tallied for each strategy.
+FIGURES = ("share", "score", *SOURCES, "boarded", "knocked_down", "knocked_others")
+SHARE = FIGURES.index("share")
+AHEAD = 2  # a duel counts this for finishing ahead, and half as much for a tie

@@ -1,0 +1,43 @@
+"""Use the islandsim that is installed for this Python as a new user would, far from the checkout.
+
+It needs every kind of data file, and runs in a folder with modules of the same names as the package's own.
+"""
+
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+COMMAND = Path(sysconfig.get_path("scripts"), "islandsim")
+USES = {  # each with a text that it must print
+    "--version": "islandsim ",
+    "policies": "master",
+    "policies new --out mine.py": "mine.py",
+    "policies new fireball-island --out runner.py": "runner.py",
+    "rules show fireball-island": "score",
+    "simulate --games 100 --players 2 --difficulty normal --out run": "greedy",
+    "report run": "report.html",
+    "sweep --vary hand_limit=4..5 --games 24 --save study": "hand_limit",
+    "report study": "report.html",
+    "simulate fireball-island --lineup balanced,random --set board=ridge --games 24": "balanced",
+}
+SCRIPT = "import islandsim; print(islandsim.simulate(games=5).rows['games'].sum())"
+
+
+def check(folder: Path, command: list[str], expected: str) -> None:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode or expected not in done.stdout:
+        sys.exit(f"{' '.join(command)} did not print {expected!r}:\n{done.stdout}{done.stderr}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "reports").mkdir()
+        for module in ("reports/__init__.py", "policies.py", "cli.py", "simulator.py", "api.py"):
+            (folder / module).write_text("raise SystemExit('The wrong module was imported.')")
+        for words, expected in USES.items():
+            check(folder, [str(COMMAND), *words.split()], expected)
+        check(folder, [sys.executable, "-c", SCRIPT], "60")
+    print("The installation works.")
