@@ -72,10 +72,8 @@ def _cells(settings: Settings, grid: Grid) -> list[Cell]:
     )
     if grid.start is not None:
         return _cells_from_position(settings, grid, tables)
-    difficulties, rules = (
-        grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES),
-        build_rules(settings),
-    )
+    difficulties = grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
+    rules = build_rules(settings)
     teams, cells = _teams(replace(grid, players=len(lineup)) if lineup else grid), []
     for difficulty, (players, roles), table in product(difficulties, teams, tables):
         settings.check_start(difficulty, players)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from unittest import mock
 
 import llvmlite.binding as llvm
+import numba
 import numpy as np
 
 from islandsim.simulator.gpu import card
@@ -87,6 +88,7 @@ class HostCard(card.Card):
 
     def launch(self, program, threads, inputs, outputs):
         kernel, words = kernel_of(program), []
+        assert tuple(map(numba.typeof, (*inputs, *outputs))) == card.SIGNATURE.args
         for array in (*inputs, *outputs):  # as numba passes an array
             words += [0, 0, array.size, array.itemsize, array.ctypes.data, len(array), array.itemsize]
         call = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * len(words))(

@@ -157,8 +157,29 @@ def test_runs_are_compared_only_as_far_as_the_data_goes(grid):
 
     assert "points more often than default" in said(changes={"hand_limit": 9})
     assert re.search("too close to call|negligible", said())
-    assert said(players=2, difficulty="normal").endswith("on normal with 2 players.")
+    assert "on normal with 2 players." in said(players=2, difficulty="normal")
     assert "Their teams differ too: pilot against any" in said(roles="pilot")
+
+
+def test_two_rankings_of_teams_are_compared_by_their_clear_pairs(grid):
+    def said(rate_of):
+        runs = (
+            with_team_rates(grid, rate, 10_000)
+            for rate in (lambda team: 0.4 + 0.1 * ("pilot" in team), rate_of)
+        )
+        tables = {"teams": pd.concat(run.chart_data("teams").assign(run=n) for n, run in enumerate(runs))}
+        return list(findings._team_order([frame for _, frame in tables["teams"].groupby("run")], Judge()))
+
+    # Six teams have the pilot without the diver, six the reverse, four both and four neither.
+    assert (
+        "100 of the 190 pairs of teams, and they disagree on 0."
+        in said(lambda t: 0.1 + 0.2 * ("pilot" in t))[0]
+    )
+    assert (
+        "52 of the 190 pairs of teams, and they disagree on 36."
+        in said(lambda t: 0.1 + 0.2 * ("diver" in t))[0]
+    )
+    assert said(lambda _: 0.5) == []
 
 
 def test_turn_by_turn_means_agree_with_replayed_games():

@@ -55,7 +55,7 @@ def test_an_extended_run_equals_an_unbroken_one(command, flags):
 
 def test_a_killed_run_resumes_to_the_same_counts_and_was_locked_meanwhile(command):
     flags = ["simulate", *map(str, CELLS), "--precision", "0.25", "--per-game"]
-    program = "import islandsim.simulator.saved.keeper as k, islandsim.cli as c; k.CHECKPOINT_SECONDS = 0.2; c.main()"
+    program = f"import {keeper.__name__} as k, islandsim.cli as c; k.CHECKPOINT_SECONDS = 0.2; c.main()"
     with subprocess.Popen(
         [sys.executable, "-P", "-c", program, *flags, "--out", "run", "--workers", "1"]
     ) as process:

@@ -1,6 +1,7 @@
 """The sentences that open a Forbidden Island report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 from math import hypot
 
 import pandas as pd
@@ -116,6 +117,34 @@ def _scope(one: pd.DataFrame, other: pd.DataFrame) -> str:
     return f"on {levels} with {counts} players{caution}"
 
 
+def _team_order(teams: Sequence[pd.DataFrame], judge: Judge) -> Iterator[str]:
+    """How many pairs of teams the two put in opposite orders, of those that both order beyond doubt."""
+    both = teams[0].merge(teams[1], on=["difficulties", "players", "team"])
+    for players, frame in both.groupby("players"):
+        judge.count(2 * pairs(len(frame)))
+        sides = [one.merge(frame[["players", "team"]]).sort_values("team") for one in teams]
+        orders = [_orders(side, judge) for side in sides]
+        products = [one * other for one, other in zip(*orders, strict=True) if one * other]
+        if products:
+            yield (
+                f"With {players} players, both clearly order {len(products)} of the {pairs(len(frame))} "
+                f"pairs of teams, and they disagree on {products.count(-1)}."
+            )
+
+
+def _orders(teams: pd.DataFrame, judge: Judge) -> list[int]:
+    """For each pair: 1 or -1 by which is clearly better, or else 0."""
+    estimates = zip(teams["win_rate"], standard_error(teams), strict=True)
+    return [
+        (1 if rate > other else -1) * (judge.verdict(rate - other, hypot(error, other_error)) == Verdict.REAL)
+        for (rate, error), (other, other_error) in combinations(estimates, 2)
+    ]
+
+
+def _teams_of(tables: Tables, rates: pd.DataFrame) -> pd.DataFrame:
+    return tables["teams"].merge(rates[["run", "policy"]].drop_duplicates())
+
+
 def comparison(tables: Tables, judge: Judge) -> list[str]:
     """Each policy of each run against the first, over the cells that both played."""
     rates, sentences = tables["win_rates"], []
@@ -135,5 +164,8 @@ def comparison(tables: Tables, judge: Judge) -> list[str]:
             Verdict.NEGLIGIBLE: f"The difference between {this} and {that} is negligible",
             Verdict.UNCLEAR: f"{this} and {that} are too close to call",
         }[judge.verdict(gap, hypot(*standard_error(means)))]
-        sentences.append(f"{verdict}, {_scope(*both)}.")
+        teams = [_teams_of(tables, one) for one in (frame, base)] if len(tables["teams"]) else []
+        sentences.append(
+            " ".join([f"{verdict}, {_scope(*both)}.", *(_team_order(teams, judge) if teams else ())])
+        )
     return sentences

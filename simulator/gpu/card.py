@@ -28,7 +28,6 @@ def compiled(program: Program) -> Any:
     dispatcher = cuda.jit(source, launch_bounds=(BLOCK_THREADS, BLOCKS_PER_PROCESSOR))
     jit.use_cache(dispatcher, jit.ALL_SOURCES)
     dispatcher.compile(SIGNATURE)
-    dispatcher.disable_compile()
     return dispatcher
 
 

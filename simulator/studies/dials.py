@@ -81,6 +81,8 @@ def parse_values(settings: GameSettings, key: str, given: object) -> list[Any]:
     elif given.strip().lower() == EVERY_VALUE:
         if not (values := choices(settings, key)):
             raise InputError(f"{key} has no list of all its values. Give a range, as in {key}=4..7.")
+        if isinstance(now := entries(settings)[key], str):
+            values.append(now)  # which may be the user's own drawing
     elif found := _RANGE.fullmatch(given):
         values = _range(given, *found.groups())
     elif given.lstrip().startswith("["):

@@ -169,3 +169,8 @@ def test_sensitivity_tries_the_assumed_numbers_against_the_conclusions():
     assert study.tables["conclusions"][["ahead", "behind", "verdict"]].to_numpy().tolist() == [
         ["balanced", "random", "survives"]
     ]
+
+
+def test_every_layout_includes_ones_own():
+    rows = islandsim.sweep(**CELL, vary="layout=all", changes={"layout": "####/####/####/####"}, games=5).rows
+    assert (len(rows), rows["layout"].iloc[-1]) == (13, "####/####/####/####")
