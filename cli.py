@@ -1,22 +1,27 @@
 """The `islandsim` command: parse, call the API, print. Heavy imports wait until a command runs."""
 
-import io
+import logging
 import os
-import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from islandsim import __version__
 from islandsim.simulator.errors import InputError, PolicyError
-from islandsim.terminal import listing_commands, studies
+from islandsim.simulator.files import check_spelling
+from islandsim.simulator.names import command_line
+from islandsim.terminal import listing_commands, streams, studies
 from islandsim.terminal import options as o
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
 
 
 @app.callback(invoke_without_command=True)
@@ -31,6 +36,9 @@ def overview(
     if version or context.invoked_subcommand is None:
         print(f"islandsim {__version__}" if version else context.get_help())
         raise typer.Exit
+    group: Any = context.command
+    for flag in o.repeated_lists(group.commands[context.invoked_subcommand], sys.argv):
+        print(f"{flag} is given more than once, and only the last counts.", file=sys.stderr)
 
 
 @app.command()
@@ -101,7 +109,7 @@ def simulate(
     if style == o.TableFormat.CSV and result.meta["caveat"]:
         print(result.meta["caveat"], file=sys.stderr)
     if result.partial and out:
-        print(f"To go on: islandsim simulate --out {shlex.quote(str(out))} --resume", file=sys.stderr)
+        print(f"To go on: {command_line(['simulate', '--out', str(out), '--resume'])}", file=sys.stderr)
     if result.partial:
         raise KeyboardInterrupt
     if with_report:
@@ -116,7 +124,7 @@ def report(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: the first run's folder.")] = None,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Turn saved runs, or a study, into report.html, charts and tables.
+    """Turn saved runs, or a study, into a page of charts.
 
     Several runs are shown side by side.
 
@@ -137,19 +145,19 @@ def replay(
     ] = None,
     where: Annotated[
         list[str] | None,
-        typer.Option(metavar="CONDITION", help="On a per-game column, such as 'turns<=5'. Repeatable."),
+        typer.Option(metavar="CONDITION", help='On a per-game column, such as "turns<=5". Repeatable.'),
     ] = None,
     file: Annotated[Path | None, typer.Option(help="Check and show the game records of a JSON file.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="The seed of the simulation.")] = None,
     game_number: Annotated[
         int | None, typer.Option(metavar="N", help="Which game of the cell. Default: 0.")
     ] = None,
-    difficulty: o.Difficulty = None,
-    players: o.Players = None,
+    difficulty: Annotated[str | None, typer.Option(metavar="NAME", help="The game's level.")] = None,
+    players: Annotated[str | None, typer.Option(metavar="N", help="Its number of players.")] = None,
     roles: o.Roles = None,
-    policy: o.Policy = None,
+    policy: Annotated[str | None, typer.Option(metavar="NAME", help="Its policy.")] = None,
     lineup: o.Lineup = None,
-    skill: o.Skill = None,
+    skill: o.OneSkill = None,
     start: o.Start = None,
     debug: o.Debug = False,
     rules: o.Rules = None,
@@ -207,7 +215,7 @@ def advise(
     policy: Annotated[
         str | None, typer.Option(metavar="NAME", help="Who plays on after the plan. Default: planner.")
     ] = None,
-    skill: o.Skill = None,
+    skill: o.OneSkill = None,
     games: Annotated[int | None, typer.Option(metavar="N", help="Games from each plan.")] = None,
     seed: o.Seed = None,
     rules: o.Rules = None,
@@ -217,7 +225,7 @@ def advise(
     scheduler: o.Scheduler = None,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
-    """List the best plans for a position, with their chances of winning.
+    """List the best plans for a position, with their chances.
 
     Example: islandsim advise examples/position.toml
     """
@@ -267,7 +275,7 @@ def train(
     overwrite: o.Overwrite = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
-    """Tune a policy's weights, a plug-in's too, and test them on fresh deals.
+    """Tune a policy's weights, and test them on fresh deals.
 
     --rules may be a list, to tune for several at once. The defaults of the search suit the policy.
     Ctrl-C saves the weights reached so far.
@@ -341,7 +349,7 @@ def bench(
     device: o.Device = "cpu",
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
-    """Time each policy on one core or the GPU, and print a signature of its play.
+    """Time each policy, and print a signature of its play.
 
     Example: islandsim bench forbidden-island --policy greedy,planner
     """
@@ -367,11 +375,18 @@ app.add_typer(listing_commands.rules)
 
 def _run() -> int | str | None:
     try:
-        app(prog_name="islandsim")
+        try:
+            for word in sys.argv[1:]:
+                check_spelling(word)
+            app(prog_name="islandsim")
+        finally:
+            streams.flush_output()
     except SystemExit as end:
         return end.code
     except KeyboardInterrupt:
         return INTERRUPTED
+    except BrokenPipeError:
+        return FAILED
     except (InputError, PolicyError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED
@@ -379,9 +394,8 @@ def _run() -> int | str | None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    streams.open_streams()
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it remarks on having no home folder
     status = _run()
     if status == INTERRUPTED:
         print("Interrupted.", file=sys.stderr, flush=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 from islandsim.reports.fireball_island.drawing import draw_board
 from islandsim.reports.style import pictures
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import check_writable, read_text, write_whole
+from islandsim.simulator.files import check_writable, read_text, user_path, write_whole
 from islandsim.simulator.fireball_island.board import board_path
 from islandsim.simulator.fireball_island.settings import Settings
 from islandsim.simulator.rulebook import DEFAULT_PRESET, load_rulebook
@@ -18,7 +18,7 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
     settings = load_rulebook(Settings, DEFAULT_PRESET, {"board": name}).settings
     checked, spaces = settings.board, settings.board.spaces.values()
     if out is not None:
-        path, kind = Path(out).expanduser(), Path(out).suffix.lower().removeprefix(".")
+        path, kind = user_path(out), Path(out).suffix.lower().removeprefix(".")
         if kind not in (*PICTURES, "toml"):
             raise InputError(
                 f"--out must end in .png, .svg or .pdf for a drawing, or .toml for a copy, not {path.name}."

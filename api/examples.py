@@ -14,6 +14,7 @@ from islandsim.api.grid import Names, items
 from islandsim.api.plan import Request, plan_from
 from islandsim.api.saving import checked_against
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import user_path
 from islandsim.simulator.names import match
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.threads import Threads
@@ -73,7 +74,7 @@ def find_example(
 
     `find` names a ready-made set of conditions. The games are played again, so --per-game is not needed.
     """
-    folder, watcher = Path(folder).expanduser(), watcher or Watcher()
+    folder, watcher = user_path(folder), watcher or Watcher()
     saved = Manifest.read(folder)
     plan, played = plan_from(saved, Request()), Checkpoint.read(folder, saved).games
     named = plan.game.examples[match("example", find, plan.game.examples)] if find else ()

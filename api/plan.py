@@ -1,7 +1,6 @@
 """A simulation's request, resolved into cells, and its round trip through a manifest."""
 
 import hashlib
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -15,7 +14,7 @@ from islandsim.api.grid import LISTS, Grid
 from islandsim.policies.catalogue import split_skill
 from islandsim.simulator.errors import InputError, PolicyError
 from islandsim.simulator.files import blaming
-from islandsim.simulator.names import match
+from islandsim.simulator.names import command_line, match
 from islandsim.simulator.policy import SKILL_MARK, Policy
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook, value_text
 from islandsim.simulator.runner.cell import Cell, Labels, cell_key, stream_key
@@ -68,9 +67,7 @@ class Plan:
             for flag, names in self.request.grid.given().items()
             for word in (f"--{flag}", ",".join(names))
         ]
-        return shlex.join(
-            ["islandsim", "simulate", self.game.name, *words, *self._rules_flags, *self.stop_flag]
-        )
+        return command_line(["simulate", self.game.name, *words, *self._rules_flags, *self.stop_flag])
 
     @property
     def _rules_flags(self) -> list[str]:
@@ -106,9 +103,8 @@ class Plan:
             if value not in (None, "any")
             for word in (f"--{name}", str(value))
         ]
-        return shlex.join(
+        return command_line(
             [
-                "islandsim",
                 "replay",
                 self.game.name,
                 *words,

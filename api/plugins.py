@@ -9,7 +9,7 @@ import pandas as pd
 
 from islandsim.api.games import DEFAULT_GAME, find_game
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import check_writable, write_whole
+from islandsim.simulator.files import check_writable, user_path, write_whole
 
 PACKAGE = "islandsim.policies.plugins"
 DEFAULT_FILE = "my_policy.py"
@@ -18,7 +18,7 @@ STARTER_FUNCTION = "score"
 
 def new_policy(game: str = DEFAULT_GAME, *, out: str | Path = DEFAULT_FILE, overwrite: bool = False) -> str:
     """Write a working policy to edit. Returns its name for `policy=`."""
-    name, path = find_game(game).name, Path(out).expanduser()
+    name, path = find_game(game).name, user_path(out)
     if path.suffix != ".py":
         raise InputError(f"--out must end in .py, so that --policy can read it, not {path.name}.")
     check_writable(path, overwrite=overwrite)

@@ -13,6 +13,7 @@ from islandsim.reports.published import publish
 from islandsim.reports.studies import page as study_page
 from islandsim.reports.tallies import Run
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import user_path
 from islandsim.simulator.runner.waiting import Watcher
 
 Source = Result | str | Path  # a result, or the folder of a saved run
@@ -39,7 +40,7 @@ def named_runs(sources: Sequence[Source]) -> list[tuple[Result, Run]]:
 
 def _report_study(source: Study | str | Path, out: str | Path | None, *, overwrite: bool) -> Path:
     study = source if isinstance(source, Study) else load_study(source)
-    folder = study.folder if out is None else Path(out).expanduser()
+    folder = study.folder if out is None else user_path(out)
     if folder is None:
         raise InputError("This study was not saved, so say where its report goes, with out=FOLDER.")
     publish(folder, study_page.render(study), overwrite=overwrite)
@@ -62,7 +63,7 @@ def report(
             raise InputError("A study has a report to itself. Name it alone.")
         return _report_study(sources[0], out, overwrite=overwrite)
     named = named_runs(sources)
-    folder = named[0][0].folder if out is None else Path(out).expanduser()
+    folder = named[0][0].folder if out is None else user_path(out)
     if folder is None:
         raise InputError("This run was not saved, so say where its report goes, with out=FOLDER.")
     games = {result.game.name: result.game for result, _ in named}

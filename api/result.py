@@ -13,6 +13,7 @@ from islandsim import __version__
 from islandsim.api.games import Game
 from islandsim.api.plan import Plan
 from islandsim.reports import text
+from islandsim.reports.judge import games
 from islandsim.reports.tallies import CellCounts, Run, Tallies
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.policy import FULL_SKILL, SKILL_MARK
@@ -107,7 +108,7 @@ class Result:
     def to_text(self) -> str:
         heading = (
             f"{self.game.title}, rules {self.rulebook.description}, seed {self.seed}: "
-            f"{self.meta['games']:,} games in {self.play_seconds:.1f} s"
+            f"{games(self.meta['games'])} in {self.play_seconds:.1f} s"
         )
         partial = ["PARTIAL: interrupted before every game was played."] if self.partial else []
         body = self.game.readout(self._labelled_rows, self.tables)

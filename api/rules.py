@@ -6,7 +6,7 @@ from typing import Any
 
 from islandsim.api.games import DEFAULT_GAME, find_game
 from islandsim.api.grid import Grid
-from islandsim.simulator.files import check_writable, read_toml, write_whole
+from islandsim.simulator.files import check_writable, read_toml, user_path, write_whole
 from islandsim.simulator.rulebook import DEFAULT_PRESET, blaming_line
 from islandsim.simulator.rules_file import rules_text
 
@@ -27,14 +27,14 @@ def show_rules(
     )
     text = rules_text(rulebook, heading, only_changes=False)
     if out is not None:
-        check_writable(Path(out).expanduser(), overwrite=overwrite)
-        write_whole(Path(out).expanduser(), text)
+        check_writable(user_path(out), overwrite=overwrite)
+        write_whole(user_path(out), text)
     return text
 
 
 def check_rules(file: str | Path, game: str | None = None) -> list[str]:
     """What a rules file changes, and then any warnings. A fault raises InputError, with its key and line."""
-    path = Path(file).expanduser()
+    path = user_path(file)
     with blaming_line(path):
         played = find_game(game or str(read_toml(path).get("game", DEFAULT_GAME)))
     rulebook = played.rulebook(path.absolute() if str(path) in played.settings.presets else path, None)

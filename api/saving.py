@@ -9,6 +9,7 @@ from islandsim.api.result import Result, result_of
 from islandsim.reports.published import has_report, withdraw
 from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.simulator.errors import InputError, StorageError
+from islandsim.simulator.files import user_path
 from islandsim.simulator.runner.crew import Crew
 from islandsim.simulator.runner.targets import FixedGames
 from islandsim.simulator.runner.threads import Threads
@@ -93,7 +94,7 @@ def simulate_into(
 
 def load(folder: str | Path) -> Result:
     """A saved run, finished or not."""
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     saved = Manifest.read(folder)
     game, progress = find_game(saved.game), Checkpoint.read(folder, saved)
     counts = [CellCounts(*cell) for cell in zip(saved.cells, progress.games, progress.tallies, strict=True)]

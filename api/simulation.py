@@ -10,6 +10,7 @@ from islandsim.api.grid import Grid, Names
 from islandsim.api.plan import Request, new_plan
 from islandsim.api.result import Result, result_of
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import user_path
 from islandsim.simulator.rulebook import DEFAULT_PRESET
 from islandsim.simulator.runner.cell import cell_key
 from islandsim.simulator.runner.waiting import Watcher, compile_first
@@ -53,9 +54,7 @@ def simulate(
     if out is not None:
         from islandsim.api.saving import simulate_into  # Parquet is slow to import
 
-        return simulate_into(
-            Path(out).expanduser(), request, crew, watcher, resume=resume, overwrite=overwrite
-        )
+        return simulate_into(user_path(out), request, crew, watcher, resume=resume, overwrite=overwrite)
     if resume or overwrite or per_game:
         raise InputError(
             "--resume, --overwrite and --per-game act on a saved run. Give its folder with --out."

@@ -19,7 +19,7 @@ from islandsim.policies.evolution import CellsFor, Evolution
 from islandsim.policies.training import Checkpoint, Course, Effort, Learner
 from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import check_writable
+from islandsim.simulator.files import check_writable, user_path
 from islandsim.simulator.intervals import wilson
 from islandsim.simulator.policy import Policy
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook
@@ -152,7 +152,7 @@ def train(
 
     With several `rules`, one set of weights is tuned for all of them together.
     """
-    played, out, watcher = find_game(game), Path(out).expanduser(), watcher or Watcher()
+    played, out, watcher = find_game(game), user_path(out), watcher or Watcher()
     rulebooks = [played.rulebook(name, changes) for name in items("rules", rules)]
     start = played.catalogue.find(str(policy or played.trained_policy))
     if not start.weights:

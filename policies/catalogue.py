@@ -7,7 +7,7 @@ from pathlib import Path
 
 from islandsim.policies.weights import WeightsFile, changed_weights
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import blaming
+from islandsim.simulator.files import blaming, user_path
 from islandsim.simulator.names import match, quoted, same
 from islandsim.simulator.policy import FULL_SKILL, SKILL_MARK, Choose, Policy
 
@@ -58,7 +58,7 @@ class Catalogue:
         if found := _PLUG_IN.fullmatch(source):
             from islandsim.policies.plugins.loading import load_plug_in
 
-            return load_plug_in(self.game, folder / Path(found[1]).expanduser(), found[2] or "")
+            return load_plug_in(self.game, folder / user_path(found[1]), found[2] or "")
         name = match("policy", source, self.policies)
         return self.policies[self.former_names.get(name, name) if format_version == 1 else name]
 
@@ -78,8 +78,8 @@ class Catalogue:
         with blaming(str(path)):
             if file.game != self.game:
                 raise InputError(f"These weights are for {quoted(file.game)}. Name that game instead.")
-            base = self.code_of(file.policy, path.expanduser().parent)
+            base = self.code_of(file.policy, user_path(path).parent)
             if not all(any(same(key, name) for name in base.weights) for key in file.weights):
-                base = self.code_of(file.policy, path.expanduser().parent, format_version=1)
+                base = self.code_of(file.policy, user_path(path).parent, format_version=1)
             weights = changed_weights(base, file.weights)
             return replace(base, name=path.name, weights=weights, training=file.training or base.training)

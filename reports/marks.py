@@ -41,7 +41,9 @@ WHOLE_SCALE = (0, 100)
 
 
 def short(label: object, longest: int = LONGEST_LABEL) -> str:
-    text, half = str(label), longest // 2
+    text = str(label)
+    longest -= min(text.count("#"), longest) // 2  # the tiles of a drawn layout are wide
+    half = longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}\u2026{text[-half:]}"
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = PALETTE = (
@@ -18,7 +19,12 @@ INK, GREY, PALE, BAND = "#222222", "#6A6A6A", "#E0E0E0", "#F5F5F5"
 LUMINANCE = (0.299, 0.587, 0.114)  # of red, green and blue
 DOTS_PER_INCH = 130
 
+# For Chinese, Japanese and Korean names, where one of these is installed.
+_WIDE_FONTS = {"Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans", "Arial Unicode MS"}
+_FONTS = ["sans-serif", *sorted(_WIDE_FONTS & set(fontManager.get_font_names()))]
+
 _SETTINGS: dict[Any, Any] = {
+    "font.family": _FONTS,
     "text.parse_math": False,  # a $ in a user's name is a dollar
     "font.size": 9.5,
     "text.color": INK,

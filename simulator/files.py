@@ -16,6 +16,7 @@ from islandsim.simulator.errors import InputError
 MAX_BYTES = 256 * 2**20
 STANDARD_INPUT = "-"
 DRAFTS = ".*.islandsim-draft"  # what a kill may leave of `write_whole`
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 _TOML_START = re.compile(r"\s*(#|\[\[\w|\w+\s*=)")
 _NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")
 
@@ -29,14 +30,37 @@ def blaming(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
+def user_path(path: str | Path) -> Path:
+    """With ~ as the home folder. One that names no user stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def check_spelling(name: object) -> None:
+    """Results and saved runs hold the names of files, so each must be text."""
+    try:
+        str(name).encode()
+    except UnicodeError:
+        raise InputError(
+            f"{str(name)!a} has letters that are not {sys.getfilesystemencoding()}, this system's "
+            "encoding. Set PYTHONUTF8=1, or use another name."
+        ) from None
+
+
+def contents(folder: Path) -> set[Path]:
+    """What a folder holds, apart from the hidden files that systems leave, and our own unfinished ones."""
+    return {path for path in folder.iterdir() if path.name not in _LITTER} - {*folder.glob(DRAFTS)}
+
+
 def _read_bytes(path: Path) -> bytes:
     if str(path) == STANDARD_INPUT:
         return sys.stdin.buffer.read(MAX_BYTES + 1)
     try:
-        with path.expanduser().open("rb") as file:
+        with user_path(path).open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except ValueError:
+        raise InputError(f"This system cannot spell {str(path)!a}. Set PYTHONUTF8=1, or rename it.") from None
 
 
 def read_text(path: Path) -> str:
@@ -113,7 +137,7 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
     if path.exists() and not overwrite:
         raise InputError(f"{path} already exists. Choose another name, or add --overwrite.")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(f"Cannot write in {path.parent}. Create that folder, or choose another.")
+        raise InputError(f"Cannot write in {path.parent.resolve()}. Create it, or choose another folder.")
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -1,30 +1,23 @@
-"""Compile kernels, and cache them under a key that any edit to their sources changes."""
+"""Mark functions as kernels, and compile them."""
 
-import hashlib
-import os
 import platform
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
 
 import llvmlite.binding as llvm
 import numba
-import platformdirs
 from numba.cpython import slicing
 from numba.extending import overload
 
+from islandsim.simulator.cache import use_cache
 from islandsim.simulator.indexing import never_wrap
 from islandsim.simulator.linking import LinkOnly
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-CACHE_VARIABLE = "ISLANDSIM_CACHE"
-PACKAGE = Path(__file__).parent.parent
-ALL_SOURCES = ("simulator", "policies")  # the folders that hold kernels
 # Without numba's runtime nothing is reference-counted, and a kernel that allocates fails to compile.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 INNER = {**_OPTIONS, "pipeline_class": LinkOnly, "no_cfunc_wrapper": True, "forceinline": False}
@@ -67,49 +60,6 @@ def specialised(template: Any, name: str, **bindings: object) -> Any:
     function = FunctionType(template.__code__, {**template.__globals__, **bindings}, name)
     function.__qualname__ = name
     return function
-
-
-def _digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
-        digest.update(
-            path.relative_to(folder).as_posix().encode() + path.read_bytes().replace(b"\r\n", b"\n")
-        )
-    return digest.hexdigest()
-
-
-# Taken before any kernel is imported, to notice a file that is edited while the process runs.
-_DIGESTS_AT_IMPORT = {folder: _digest(PACKAGE / folder) for folder in ALL_SOURCES}
-
-
-def source_digest() -> str:
-    return "".join(_DIGESTS_AT_IMPORT.values())
-
-
-def cache_folder(sources: tuple[str, ...] = ALL_SOURCES) -> Path | None:
-    """A writable folder for code built from these sources, or None if it must not be cached."""
-    digests = [_digest(PACKAGE / folder) for folder in sources]
-    if digests != [_DIGESTS_AT_IMPORT[folder] for folder in sources]:
-        return None
-    flags = (numba.__version__, numba.config.BOUNDSCHECK, str(numba.config.OPT))
-    root = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("islandsim"))
-    folder = root / hashlib.sha256(repr((digests, flags)).encode()).hexdigest()[:20]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
-
-
-def use_cache(dispatcher: Any, sources: tuple[str, ...]) -> None:
-    """numba reads its cache folder from a global, which belongs to the user's own code."""
-    if folder := cache_folder(sources):
-        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = theirs
 
 
 @contextmanager

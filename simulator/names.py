@@ -1,6 +1,9 @@
-"""Match names as people type them."""
+"""Match names as people type them, and write them back for people."""
 
 import difflib
+import os
+import shlex
+import subprocess
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -65,3 +68,9 @@ def repeated(names: Sequence[str]) -> str | None:
             return name
         seen.add(name)
     return None
+
+
+def command_line(words: Iterable[str]) -> str:
+    """An islandsim command, quoted for this system's shell."""
+    whole = ["islandsim", *words]
+    return subprocess.list2cmdline(whole) if os.name == "nt" else shlex.join(whole)

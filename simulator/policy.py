@@ -11,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 from numba import types
 
-from islandsim.simulator.jit import ALL_SOURCES, Entry, inlined, specialised, type_of
+from islandsim.simulator.cache import ALL_SOURCES
+from islandsim.simulator.jit import Entry, inlined, specialised, type_of
 from islandsim.simulator.raw import recast, record_at
 from islandsim.simulator.records import Ints, Record, Table, aligned_zeros, array, word_count
 from islandsim.simulator.streams import Stream, roll

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import read_text, read_toml
+from islandsim.simulator.files import read_text, read_toml, user_path
 from islandsim.simulator.names import match, quoted, same
 from islandsim.simulator.schema import Schema, check_version
 from islandsim.simulator.toml_lines import line_about
@@ -209,7 +209,9 @@ def _read_rules_file(kind: type[GameSettings], path: Path) -> tuple[str, dict[st
 
 def load_rulebook(kind: type[S], rules: str | Path, changes: Mapping[str, Any] | None = None) -> Rulebook[S]:
     """Settings from a preset's name or a rules file's path, with `changes` on top."""
-    path = Path(rules).expanduser()
+    path = user_path(rules)
+    if "," in str(rules) and not path.exists():
+        raise InputError(f"--rules takes one rule set here. To play several, use: compare --rules {rules}")
     is_file = rules not in kind.presets and bool(path.suffix or len(path.parts) > 1 or path.is_file())
     preset, filed = (
         _read_rules_file(kind, path) if is_file else (match("rules", str(rules), kind.presets), {})

@@ -1,6 +1,8 @@
 """Results to standard output; notices and progress to standard error."""
 
+import shutil
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +17,11 @@ from islandsim.terminal.options import TableFormat
 GAMES = "games"
 BAR_DELAY_SECONDS = 0.5
 BAR_FORMAT = "{percentage:3.0f}% |{bar}| {n_fmt} of {total_fmt} {unit}, {remaining} left"
+NARROW_BAR_FORMAT, NARROW_COLUMNS = "{percentage:3.0f}% |{bar}| {remaining} left", 60
+
+tqdm.set_lock(
+    threading.RLock()
+)  # its own is shared between processes, and is reported as leaked after Ctrl-C
 
 
 class _Console(Watcher):
@@ -34,7 +41,9 @@ class _Console(Watcher):
             self.bar = tqdm(
                 total=expected,
                 initial=done,
-                bar_format=BAR_FORMAT,
+                bar_format=BAR_FORMAT
+                if shutil.get_terminal_size().columns > NARROW_COLUMNS
+                else NARROW_BAR_FORMAT,
                 unit=self.unit,
                 unit_scale=self.unit == GAMES,
                 smoothing=0,

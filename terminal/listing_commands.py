@@ -1,6 +1,5 @@
 """The commands `policies` and `rules`, each of which lists unless it is given a subcommand."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 import islandsim
+from islandsim.simulator.names import command_line
 from islandsim.terminal import options as o
 
 
@@ -51,7 +51,7 @@ def new_policy(
     Example: islandsim policies new --out mine.py
     """
     name = islandsim.new_policy(game, out=out, overwrite=overwrite)
-    print(f"Wrote {out}. Play it with: {shlex.join(['islandsim', 'simulate', game, '--policy', name])}")
+    print(f"Wrote {out}. Play it with: {command_line(['simulate', game, '--policy', name])}")
 
 
 @policies.command()

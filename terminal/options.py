@@ -18,13 +18,20 @@ class TextFormat(StrEnum):
     JSON = "json"
 
 
+_LISTS = ("--difficulty", "--players", "--roles", "--policy", "--lineup", "--skill", "--rules")
 GAME = "forbidden-island"
 Game = Annotated[str, Argument(metavar="[GAME]", help="forbidden-island or fireball-island.")]
 GameOfRun = Annotated[
     str | None, Argument(metavar="[GAME]", help="forbidden-island (the default) or fireball-island.")
 ]
-Difficulty = Annotated[str | None, Option(metavar="LIST", help="Difficulty levels. Default: all.")]
-Players = Annotated[str | None, Option(metavar="LIST", help="Numbers of players. Default: 2,3,4.")]
+Difficulty = Annotated[
+    str | None,
+    Option(metavar="LIST", help="Difficulty levels. Default: all; normal in a Fireball Island study."),
+]
+Players = Annotated[
+    str | None,
+    Option(metavar="LIST", help="Numbers of players. Default: 2,3,4; 4 in a Fireball Island study."),
+]
 Roles = Annotated[
     str | None,
     Option(
@@ -44,6 +51,9 @@ Skill = Annotated[
     Option(
         metavar="LIST", help="From 0, a careless player, to 1 (the default). NAME@SKILL sets one policy's."
     ),
+]
+OneSkill = Annotated[
+    str | None, Option(metavar="0..1", help="From 0, a careless player, to 1 (the default).")
 ]
 Start = Annotated[
     Path | None, Option("--from", metavar="POSITION", help="Play on from this Forbidden Island position.")
@@ -74,6 +84,13 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it
 Format = Annotated[TableFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
 PlainFormat = Annotated[TextFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
 Report = Annotated[bool, Option("--report", help="Also write the report: a page, charts and tables.")]
+
+
+def repeated_lists(command: Any, words: list[str]) -> list[str]:
+    """The flags that were repeated, perhaps to make a list, though this command does not take them so."""
+    typed = [word.partition("=")[0] for word in words]
+    single = [flag for parameter in command.params if not parameter.multiple for flag in parameter.opts]
+    return [flag for flag in single if flag in _LISTS and typed.count(flag) > 1]
 
 
 def given(**flags: Any) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The commands that answer a designer's questions."""
 
-import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +11,8 @@ from typer import Argument, Option
 
 import islandsim
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import user_path
+from islandsim.simulator.names import command_line
 from islandsim.terminal import options as o
 
 commands = typer.Typer(rich_markup_mode=None)
@@ -48,16 +49,18 @@ class _Output:
 
         folder = self.folder or (new_run_folder() if self.with_report else None)
         if folder:
-            check_folder(folder.expanduser(), overwrite=self.overwrite)
+            check_folder(user_path(folder), overwrite=self.overwrite)
         with watching() as watcher:
             study = question(*arguments, watcher=watcher, **o.given(**flags))
         seed = [] if flags["seed"] is not None else ["--seed", str(study.meta["seed"])]
-        study.meta["command"] = shlex.join(["islandsim", *sys.argv[1:], *seed])
-        show_result(study, self.style)
+        study.meta["command"] = command_line([*sys.argv[1:], *seed])
+        try:
+            show_result(study, self.style)
+        finally:  # a closed pipe must not lose the study, nor a full disk its printing
+            if folder:
+                study = study.save(folder, overwrite=self.overwrite)
         if self.style == o.TableFormat.CSV:
             print(*study.findings, sep="\n", file=sys.stderr)
-        if folder:
-            study = study.save(folder, overwrite=self.overwrite)
         if self.with_report:
             print(f"Report: {write_report([study], None, overwrite=False)}", file=sys.stderr)
 
@@ -257,7 +260,7 @@ def tune(
 
     Example: islandsim tune --difficulty normal --players 3 --target 50 --out even-odds.toml
     """
-    if out and save and out.expanduser().resolve().is_relative_to(save.expanduser().resolve()):
+    if out and save and user_path(out).resolve().is_relative_to(user_path(save).resolve()):
         raise InputError("--save needs a folder of its own. Put the rules file of --out outside it.")
     aims = {"target": target, "vary": vary, "limit": limit, "within": within, "solutions": solutions}
     grid = {"difficulty": difficulty, "players": players, "roles": roles, "policy": policy, "lineup": lineup}
@@ -310,7 +313,7 @@ def calibrate(
     overwrite: o.Overwrite = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
-    """Fit a skill to a log of real Forbidden Island plays, and predict the rest.
+    """Fit a skill to a log of real plays of Forbidden Island.
 
     Example: islandsim calibrate examples/synthetic-plays.csv --with hand_limit=6
     """

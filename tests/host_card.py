@@ -47,7 +47,7 @@ def kernel_of(program):
         mock.patch("numba.cuda.dispatcher.get_current_device", lambda: device),
         mock.patch("numba.cuda.cudadrv.devices.get_context", lambda: SimpleNamespace(device=device)),
         mock.patch("numba.cuda.dispatcher._Kernel.bind"),
-        mock.patch("islandsim.simulator.jit.use_cache"),
+        mock.patch("islandsim.simulator.gpu.card.use_cache"),
     ):
         (compiled,) = card.compiled(program).overloads.values()
         library = compiled.library

@@ -45,3 +45,12 @@ def test_without_a_writable_cache_nothing_is_cached_beside_the_source(package, t
     (tmp_path / "file").touch()
     assert run(package, tmp_path / "file" / "cache") == ["landing", "0"]
     assert not list(package.rglob("*.nbi"))
+
+
+def test_a_damaged_entry_is_compiled_anew(package, tmp_path):
+    run(package, tmp_path / "cache")
+    for pattern, damage in (("*.nbi", b""), ("*.nbc", b"garbage")):
+        (entry,) = (tmp_path / "cache").rglob(pattern)
+        entry.write_bytes(damage)
+        assert run(package, tmp_path / "cache") == ["landing", "0"]
+    assert run(package, tmp_path / "cache") == ["landing", "1"]

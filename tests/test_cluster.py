@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -159,6 +160,11 @@ def test_a_worker_with_another_version_is_refused_by_name(farm, command, tmp_pat
     finally:
         farm.kill(stranger)
     assert "The worker veteran has islandsim 0.0.1" in message
+
+
+def test_another_python_is_refused_before_any_task_can_crash_it(farm, command, monkeypatch):
+    monkeypatch.setattr(cluster, "sys", SimpleNamespace(version_info=(3, 99)))
+    assert "scheduler runs Python 3." in command.refusal("simulate", "--scheduler", farm.address)
 
 
 def test_chunks_in_flight_are_bounded(farm):

@@ -43,6 +43,10 @@ def test_every_help_has_an_example(command):
     assert [words for words in found if "Example: islandsim" not in command.output(*words, "--help")] == []
 
 
+def test_no_summary_is_cut_short(command):
+    assert "..." not in command.output("--help").partition("Commands:")[2]
+
+
 def test_the_example(tmp_path, monkeypatch, capsys):
     mpl.use("agg")
     monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "run"), "40000"])

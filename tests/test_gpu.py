@@ -13,7 +13,7 @@ import pytest
 
 from islandsim.simulator.fireball_island.pieces import MAX_ROUTE_NODES
 
-pytest.importorskip("numba_cuda", reason="There is no CUDA for macOS.")
+pytest.importorskip("numba_cuda", reason="There is no numba-cuda for this system or this Python.")
 
 from host_card import HostCard, assembled
 

@@ -18,6 +18,7 @@ from islandsim.policies.catalogue import split_skill
 from islandsim.reports.estimates import with_wilson
 from islandsim.reports.studies import findings
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.files import user_path
 from islandsim.simulator.forbidden_island.plays import Play, read_plays
 from islandsim.simulator.names import listed
 from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook
@@ -187,7 +188,7 @@ def calibrate(
     asked: list[Rules] = [(str(rules), {**(changes or {}), **variant}) for variant in ({}, *variants)]
     asked += [(name, None) for name in items("predict", predict)]
     wanted = list(dict.fromkeys(table for one in asked for table in tables.add(*one)))
-    log, left_out = _log(Path(plays).expanduser(), tables, (str(rules), changes), skip_bad_rows=skip_bad_rows)
+    log, left_out = _log(user_path(plays), tables, (str(rules), changes), skip_bad_rows=skip_bad_rows)
     order: dict[Any, int] = {table[: len(KIND)]: number for number, table in enumerate(wanted)}
     places = [order.get(tuple(kind), len(order)) for kind in log[KIND].itertuples(index=False)]
     names, log = list(log["group"].unique()), log.iloc[np.argsort(places, kind="stable")]

@@ -96,7 +96,10 @@ def training_note(
     names = joined([name for name in strange if strange[name]])
     if keys == [PRESET] and not retrained:
         return f"The weights of {names} were trained under the other preset."
-    note = f"These rules differ from those that {names} trained under, in {listed(keys)}."
+    differences = listed([key for key in keys if key != PRESET]) + " and " * (
+        len(keys) > 1 and PRESET in keys
+    )
+    note = f"These rules differ in {differences}{PRESET * (PRESET in keys)} from those that trained {names}."
     if retrained:
         return f"{note} The weights were briefly retuned, for each rule set or for the finalists."
     met = {key for policy in policies for key in _as_list(policy.training.get("varied", []))} & set(keys)

@@ -10,7 +10,7 @@ from islandsim.reports import text
 from islandsim.reports.published import withdraw
 from islandsim.reports.studies import readout
 from islandsim.simulator.errors import InputError, StorageError
-from islandsim.simulator.files import blaming, read_json_values, write_whole
+from islandsim.simulator.files import blaming, contents, read_json_values, user_path, write_whole
 from islandsim.simulator.schema import Schema, check_version
 
 FORMAT_VERSION = 1
@@ -62,7 +62,7 @@ class Study:
         return [figure for _, figure in charts(self)]
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> "Study":
-        folder = Path(folder).expanduser()
+        folder = user_path(folder)
         check_folder(folder, overwrite=overwrite)
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -76,7 +76,7 @@ class Study:
 
 
 def is_study(folder: str | Path) -> bool:
-    return (Path(folder).expanduser() / FILE_NAME).is_file()
+    return (user_path(folder) / FILE_NAME).is_file()
 
 
 def check_folder(folder: Path, *, overwrite: bool) -> None:
@@ -85,13 +85,13 @@ def check_folder(folder: Path, *, overwrite: bool) -> None:
         raise InputError(f"{nearest} is a file. Give a folder to save the study in.")
     if is_study(folder) and not overwrite:
         raise InputError(f"{folder} already holds a study. Add --overwrite, or choose another folder.")
-    if folder.is_dir() and not is_study(folder) and any(folder.iterdir()):
+    if folder.is_dir() and not is_study(folder) and contents(folder):
         raise InputError(f"{folder} holds other files. Choose a new or empty folder.")
 
 
 def load_study(folder: str | Path) -> Study:
     """A study that was saved."""
-    path = Path(folder).expanduser() / FILE_NAME
+    path = user_path(folder) / FILE_NAME
     _, data = next(read_json_values(path, exact=True))
     with blaming(str(path)):
         check_version(data, "study", FORMAT_VERSION)

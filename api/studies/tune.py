@@ -20,7 +20,7 @@ from islandsim.api.studies.workshop import FEWEST_GAMES, Workshop, described, sl
 from islandsim.policies.catalogue import SKILL_DIGITS
 from islandsim.reports.studies import findings
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import check_writable, write_whole
+from islandsim.simulator.files import check_writable, user_path, write_whole
 from islandsim.simulator.intervals import Z_95
 from islandsim.simulator.policy import FULL_SKILL, Policy
 from islandsim.simulator.rulebook import DEFAULT_PRESET
@@ -197,7 +197,7 @@ def tune(
             "A target is for one player. Give one --policy and --skill, or a --lineup whose first is meant."
         )
     if out is not None:
-        check_writable(Path(out).expanduser(), overwrite=overwrite)
+        check_writable(user_path(out), overwrite=overwrite)
     aims = _target_aims(shop, asked, cells, None if within is None else limits.points("within", within))
     each = (
         _finalist_games(shop, aims, cells)
@@ -223,7 +223,7 @@ def tune(
     said = findings.of_tuning(rows, out, searched=[dial.key for dial in space.dials])
     if out is not None:
         heading = f"Tuned for {described(cells)}, with seed {shop.seed}. {said[0]}"
-        write_whole(Path(out).expanduser(), rules_text(best, heading, only_changes=True))
+        write_whole(user_path(out), rules_text(best, heading, only_changes=True))
     tables = (
         {"other_players": others}
         if len(others := _under_others(shop, best_cells, aims, fair=asked == goals.FAIR))

@@ -44,4 +44,6 @@ def from_compiler(error: Exception, functions: Sequence[FunctionType]) -> str:
     path, line = next(((str(path), line) for path, line in places if path in files), _start_of(functions[0]))
     lines = [line.strip() for line in _PREAMBLE.split(text)[-1].splitlines() if line.strip()]
     reason = " ".join(lines[: 1 + lines[0].endswith(":")]) if lines else text
+    if "yield in a closure" in reason:
+        reason = "Generator expressions are not supported. Write a loop, or put it in [ ]."
     return _located(path, line, " ".join(_TYPE_DETAILS.sub("", reason).split())[:LONGEST_REASON])

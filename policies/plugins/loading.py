@@ -15,7 +15,7 @@ from islandsim.policies.plugins.adapter import Kit, Origin, PlugIn, adapted, use
 from islandsim.policies.plugins.reading import Reading, is_users
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.errors import InputError, PolicyError
-from islandsim.simulator.files import read_text
+from islandsim.simulator.files import check_spelling, read_text, user_path
 from islandsim.simulator.names import listed, match
 
 KEY_LENGTH = 16
@@ -140,7 +140,8 @@ def _policy(game: str, function: FunctionType, path: Path, files: tuple[tuple[st
 
 def load_plug_in(game: str, file: Path, name: str) -> PlugIn:
     """This runs the file, as importing it would."""
-    source, path = read_text(file), file.expanduser().resolve()
+    source, path = read_text(file), user_path(file).resolve()
+    check_spelling(path)
     module, files = _module(path, source)
     _check_game(module, game)
     return _policy(game, _function(module, name), path, files)

@@ -10,8 +10,8 @@ from typing import Any
 
 from islandsim.policies.plugins.adapter import Origin, PlugIn
 from islandsim.policies.plugins.loading import KEY_LENGTH, load_plug_in
+from islandsim.simulator.cache import cache_folder
 from islandsim.simulator.files import write_whole
-from islandsim.simulator.jit import cache_folder
 
 _LOCK = threading.Lock()  # loading changes sys.path and sys.modules
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import blaming, read_toml
+from islandsim.simulator.files import blaming, read_toml, user_path
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.names import match
 from islandsim.simulator.schema import Schema, check_version, one_of
@@ -108,7 +108,7 @@ class Board(Schema):
 def board_path(name: str, folder: Path) -> Path:
     """A shipped board by its name, or a file relative to `folder`."""
     if Path(name).suffix or (folder / name).is_file():
-        return folder / Path(name).expanduser()
+        return folder / user_path(name)
     return BOARDS_FOLDER / f"{match('board', name, SHIPPED)}.toml"
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from islandsim.simulator import jit
+from islandsim.simulator.cache import use_cache
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.gpu.program import SIGNATURE, Program
 from islandsim.simulator.gpu.toolkit import IS_SIMULATED, cuda, port_kernels
@@ -26,7 +26,7 @@ def compiled(program: Program) -> Any:
         return cuda.jit(source)
     port_kernels()
     dispatcher = cuda.jit(source, launch_bounds=(BLOCK_THREADS, BLOCKS_PER_PROCESSOR))
-    jit.use_cache(dispatcher, jit.ALL_SOURCES)
+    use_cache(dispatcher)
     dispatcher.compile(SIGNATURE)
     return dispatcher
 

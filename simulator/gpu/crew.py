@@ -21,7 +21,7 @@ MAX_GROWTH = 8
 MAX_LAUNCH_GAMES = 1 << 24
 MAX_KEPT_GAMES = 1 << 18  # in a launch whose rows come back, to bound memory
 CHECKED_GAMES = 32  # of each policy's function, divided by its slowness; one at least
-COMPILING = "Compiling for the GPU. This takes a few minutes, and is kept for later runs."
+COMPILING = "Compiling for the GPU. This takes a few minutes"
 
 
 def _sides(cell: Playable) -> Sequence[Any]:

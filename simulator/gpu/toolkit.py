@@ -19,8 +19,8 @@ _ported = 0  # how many of the implementations
 def _import_cuda() -> Any:
     if not find_spec("numba_cuda"):
         raise InputError(
-            '--device cuda needs more packages. Install them with: pip install ".[cuda]" in '
-            "islandsim's folder. Or leave --device out."
+            '--device cuda needs numba-cuda. Install it with: pip install "numba-cuda[cu12]==0.30.*". '
+            "Or leave --device out."
         )
     vars(np).setdefault("row_stack", np.vstack)  # numba-cuda 0.30 wants this name, which NumPy 2.5 dropped
     os.environ.setdefault("NUMBA_CUDA_LOW_OCCUPANCY_WARNINGS", "0")  # a run's last launch is always small

@@ -1,13 +1,14 @@
 """Play on a Dask cluster. It needs the extra `dask`.
 
 A task carries its cell as names, numbers and plug-in source, never as compiled code, so each worker compiles
-once and keeps its own cache. The scheduler sees only bytes, and need not have islandsim.
+once and keeps its own cache. The scheduler need not have islandsim.
 """
 
-import hashlib
 import logging
 import pickle
+import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager
@@ -15,8 +16,8 @@ from functools import cache
 from typing import Any
 
 from islandsim import __version__
+from islandsim.simulator.cache import source_digest
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.jit import source_digest
 from islandsim.simulator.names import quoted
 from islandsim.simulator.runner.cell import Playable
 from islandsim.simulator.runner.pool import Pool, Submit
@@ -27,13 +28,13 @@ CONNECT_SECONDS = 4
 FIRST_WORKER_SECONDS, LAST_WORKER_SECONDS = 10, 60  # to wait for one, at the start and after all were lost
 ROLL_CALL_SECONDS = 1
 BUILD_LENGTH = 8
-COMPILING = "The workers are compiling. This takes up to a minute, and they keep it for later runs."
+COMPILING = "The workers are compiling. This takes up to a minute"
 _RESUME = "With --out, the run goes on by --resume."
 
 
 def build() -> str:
     """The version, and a digest of the code that plays, since two checkouts may share a version."""
-    return f"{__version__} (build {hashlib.sha256(source_digest().encode()).hexdigest()[:BUILD_LENGTH]})"
+    return f"{__version__} (build {source_digest()[:BUILD_LENGTH]})"
 
 
 def _task() -> Callable[..., Any]:
@@ -68,10 +69,10 @@ def _connect(address: str) -> Any:
         import distributed
     except ImportError:
         raise InputError(
-            '--scheduler needs more packages. Install them with: pip install ".[dask]" in '
-            "islandsim's folder. Or leave --scheduler out."
+            "--scheduler needs Dask. Install it with: pip install distributed. Or leave --scheduler out."
         ) from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures get one message of our own
+    warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)
     try:
         if not address.strip():
             raise ValueError  # Dask would start a cluster of its own
@@ -158,8 +159,20 @@ class Cluster(Pool):
         samples = {policy.choose: cell for cell in cells for policy in cell.policies}
         wanted = {(worker, function) for worker in self._workers for function in samples}
         if workers := {worker for worker, _ in wanted - self._prepared}:
+            self._check_pythons()
             compile_first(lambda: self._prepare(workers, list(samples.values())), watcher, COMPILING)
         self._prepared |= wanted
+
+    def _check_pythons(self) -> None:
+        """A task travels as bytecode, which would crash another Python before it could answer."""
+        versions, ours = self._client.get_versions(), "{}.{}".format(*sys.version_info)
+        workers = {f"worker {address}": found for address, found in versions["workers"].items()}
+        for name, found in {"scheduler": versions["scheduler"], **workers}.items():
+            theirs = ".".join(found["host"]["python"].split(".")[:2]) if "host" in found else ours
+            if theirs != ours:
+                raise InputError(
+                    f"The {name} runs Python {theirs}, and this is {ours}. Use the same on both."
+                )
 
     def _prepare(self, workers: set[str], cells: Sequence[Playable]) -> None:
         with ExitStack() as pools:

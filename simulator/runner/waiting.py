@@ -9,7 +9,7 @@ from typing import TypeVar
 
 SLOW_START_SECONDS = 2.5  # longer than loading from the cache takes
 POLL_SECONDS = 0.1
-COMPILING = "Compiling. This takes up to a minute, and is kept for later runs."
+COMPILING = "Compiling. This takes up to a minute"
 
 T = TypeVar("T")
 
@@ -38,11 +38,19 @@ def _started(work: Callable[[], T]) -> Future[T]:
     return done
 
 
+def _whether_kept() -> str:
+    from islandsim.simulator.cache import CACHE_VARIABLE, cache_folder  # which loads numba
+
+    if cache_folder():
+        return ", and is kept for later runs."
+    return f". To keep it for later runs, set {CACHE_VARIABLE} to a folder that can be written in."
+
+
 def compile_first(prepare: Callable[[], T], watcher: Watcher, notice: str = COMPILING) -> T:
     """Run `prepare` on another thread, because the compiler does not heed Ctrl-C."""
     done = _started(prepare)
     if not wait([done], SLOW_START_SECONDS).done:
-        watcher.notice(notice)
+        watcher.notice(f"{notice}{_whether_kept()}")
     while not wait([done], POLL_SECONDS).done:
         pass
     return done.result()

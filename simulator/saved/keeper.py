@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import DRAFTS
+from islandsim.simulator.files import DRAFTS, contents
 from islandsim.simulator.runner.cell import Columns
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.waiting import Watcher
@@ -35,11 +35,7 @@ def check_destination(folder: Path, *, may_reuse: bool) -> None:
         raise InputError(
             f"{folder} already holds a run. Add --resume or --overwrite, or choose another folder."
         )
-    if (
-        folder.is_dir()
-        and not is_run(folder)
-        and {*folder.iterdir()} - {folder / LOCK_NAME, *folder.glob(DRAFTS)}
-    ):
+    if folder.is_dir() and not is_run(folder) and contents(folder) - {folder / LOCK_NAME}:
         raise InputError(f"{folder} has other files in it. Choose a new or empty folder.")
 
 

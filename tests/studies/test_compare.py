@@ -89,8 +89,8 @@ def test_policies_teams_and_strategies(command):
 def test_it_says_when_the_rules_are_strange_to_the_policy():
     same = islandsim.compare(**CELL, rules="published", skill=[0.5, 1], games=10)
     changed = islandsim.compare(**CELL, rules="published", variants={"hand_limit": 4}, games=10)
-    assert "trained under" not in same.to_text()
-    assert "greedy trained under, in hand_limit." in " ".join(changed.findings)
+    assert "that trained" not in same.to_text()
+    assert "differ in hand_limit from those that trained greedy." in " ".join(changed.findings)
 
 
 def test_retraining_mends_weights_that_do_not_fit(command, monkeypatch):

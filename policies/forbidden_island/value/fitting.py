@@ -8,7 +8,8 @@ from numba import types
 
 from islandsim.policies.forbidden_island.value.factors import FACTOR_COUNT
 from islandsim.policies.forbidden_island.value.network import ROWS, SIGNS, WIDTH, Listing
-from islandsim.simulator.jit import ALL_SOURCES, Entry, inlined, type_of
+from islandsim.simulator.cache import ALL_SOURCES
+from islandsim.simulator.jit import Entry, inlined, type_of
 from islandsim.simulator.lanes import dot, filled, larger, load, store
 from islandsim.simulator.records import Ints, Record, Table, array
 

@@ -11,6 +11,7 @@ from numba import types
 from islandsim.policies.forbidden_island.value.appraisal import Sight, add_ground, add_team
 from islandsim.policies.forbidden_island.value.network import LOGIT, Listing, Network, add, nothing, worth
 from islandsim.policies.forbidden_island.value.outlook import look_out, moment_of
+from islandsim.simulator.cache import ALL_SOURCES
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.chance import draw_card
@@ -19,7 +20,7 @@ from islandsim.simulator.forbidden_island.engine import ENGINE, Workbench, begin
 from islandsim.simulator.forbidden_island.flow import settle
 from islandsim.simulator.forbidden_island.legal import can_only_pass
 from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import ALL_SOURCES, Entry, inlined, kernel, type_of
+from islandsim.simulator.jit import Entry, inlined, kernel, type_of
 from islandsim.simulator.policy import Choose
 from islandsim.simulator.records import Record
 from islandsim.simulator.streams import roll
