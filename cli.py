@@ -1,5 +1,6 @@
 """The `islandsim` command: parse, call the API, print. Heavy imports wait until a command runs."""
 
+import errno
 import logging
 import os
 import sys
@@ -11,7 +12,7 @@ import typer
 from islandsim import __version__
 from islandsim.simulator.errors import InputError, PolicyError
 from islandsim.simulator.files import check_spelling
-from islandsim.simulator.names import command_line
+from islandsim.simulator.names import command_line, quoted
 from islandsim.terminal import listing_commands, streams, studies
 from islandsim.terminal import options as o
 
@@ -387,7 +388,12 @@ def _run() -> int | str | None:
         return INTERRUPTED
     except BrokenPipeError:
         return FAILED
+    except MemoryError:
+        print("Error: Out of memory. Split a large file, or ask for a smaller grid.", file=sys.stderr)
+        return FAILED
     except (InputError, PolicyError, OSError) as error:
+        if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
+            error = InputError(f"The name {quoted(error.filename)} is too long for a file. Shorten it.")
         print(f"Error: {error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     return 0

@@ -14,7 +14,7 @@ from islandsim.reports.studies import page as study_page
 from islandsim.reports.tallies import Run
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import user_path
-from islandsim.simulator.runner.waiting import Watcher
+from islandsim.simulator.runner.waiting import Watcher, deferred_interrupt
 
 Source = Result | str | Path  # a result, or the folder of a saved run
 
@@ -43,8 +43,29 @@ def _report_study(source: Study | str | Path, out: str | Path | None, *, overwri
     folder = study.folder if out is None else user_path(out)
     if folder is None:
         raise InputError("This study was not saved, so say where its report goes, with out=FOLDER.")
-    publish(folder, study_page.render(study), overwrite=overwrite)
+    try:
+        with deferred_interrupt() as stop:
+            files = study_page.render(study)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        if study is source:
+            raise
+        raise InputError(f"The study in {source} is damaged, at {error}. Run it again.") from None
+    if stop.is_set():
+        raise KeyboardInterrupt
+    publish(folder, files, overwrite=overwrite)
     return folder / PAGE_NAME
+
+
+def _rendered(parts: Sequence[Part], watcher: Watcher) -> dict[str, bytes]:
+    """Ctrl-C waits for the end of a chart, since matplotlib can turn it into another error."""
+    with deferred_interrupt() as stop:
+
+        def progress(done: int, expected: int) -> None:
+            if stop.is_set():
+                raise KeyboardInterrupt
+            watcher.progress(done, expected)
+
+        return render(parts, progress)
 
 
 def report(
@@ -71,5 +92,5 @@ def report(
         Part(name, game.title, game.analysis, [run for result, run in named if result.game is game])
         for name, game in games.items()
     ]
-    publish(folder, render(parts, (watcher or Watcher()).progress), overwrite=overwrite)
+    publish(folder, _rendered(parts, watcher or Watcher()), overwrite=overwrite)
     return folder / PAGE_NAME

@@ -26,7 +26,7 @@ def checked_against(saved: Manifest, plan: Plan, folder: Path) -> Manifest:
         raise InputError(
             f"This is not the run in {folder}: {difference}. Leave that flag out, or start a new run."
         )
-    command = f"{saved.command.rsplit(maxsplit=2)[0]} {' '.join(plan.stop_flag)}"
+    command = f"{saved.command.rsplit(' ', 2)[0]} {' '.join(plan.stop_flag)}"
     return saved.model_copy(update={"games": new.games, "precision": new.precision, "command": command})
 
 

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -18,7 +19,7 @@ from islandsim.policies import training
 from islandsim.policies.evolution import CellsFor, Evolution
 from islandsim.policies.training import Checkpoint, Course, Effort, Learner
 from islandsim.policies.weights import WeightsFile
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, StorageError
 from islandsim.simulator.files import check_writable, user_path
 from islandsim.simulator.intervals import wilson
 from islandsim.simulator.policy import Policy
@@ -110,6 +111,16 @@ def _checkpoint(out: Path, decisive: object, *, resume: bool, overwrite: bool) -
     return Checkpoint(path, hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest())
 
 
+@contextmanager
+def _resumable(checkpoint: Checkpoint) -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        if not checkpoint.path.exists():
+            raise
+        raise StorageError(f"{error} {checkpoint.path} is intact: add --resume to go on from it.") from None
+
+
 def _source_from(folder: Path, policy: Policy) -> str:
     """A plug-in is named relative to the weights file, so that the two can move together."""
     try:
@@ -180,12 +191,14 @@ def train(
     seed = checkpoint.seed(seed) if resume else limits.seed_or_new(seed)
     course = Course(start, effort, seed, limits.crew_of(workers, device, scheduler))
     learner = learner_for(played, course, cells_for)
-    done = training.train(learner, watcher, checkpoint, resume=resume)
+    with _resumable(checkpoint):
+        done = training.train(learner, watcher, checkpoint, resume=resume)
     tuned, how = learner.policy(), _how(rulebooks, course, done)
     file = WeightsFile(
         game=played.name, policy=_source_from(out.parent, start), training=how, weights=dict(tuned.weights)
     )
-    file.write(out)
+    with _resumable(checkpoint):
+        file.write(out)
     if done < effort.generations:
         return Training(file, pd.DataFrame(), partial=True)
     watcher.notice(f"Wrote {out} after {done} generations with seed {seed}. Testing it on fresh deals.")

@@ -99,7 +99,9 @@ class Evolution:
     def progress(self) -> dict[str, Table]:
         return {"losses": np.array(self.losses)}
 
-    def restore(self, progress: Mapping[str, Table]) -> None:
+    def restore(self, progress: Mapping[str, Table], generations: int) -> None:
         """The search is decided by its seed and the results, so it is run again without the games."""
+        if len(progress["losses"]) != generations or not np.isfinite(progress["losses"]).all():
+            raise ValueError
         for losses in progress["losses"]:
             self._tell(self.search.ask(), losses.tolist())

@@ -3,7 +3,8 @@
 import io
 import time
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -57,7 +58,8 @@ class Learner(Protocol):
     def progress(self) -> dict[str, Table]:
         """All that `restore` needs to go on from here."""
 
-    def restore(self, progress: Mapping[str, Table]) -> None: ...
+    def restore(self, progress: Mapping[str, Table], generations: int) -> None:
+        """Raises ValueError if that is not the progress of so many generations."""
 
 
 @dataclass(frozen=True)
@@ -78,23 +80,37 @@ class Checkpoint:
         write_whole(self.path, content.getvalue())
 
     def seed(self, given: int | None) -> int:
-        seed = int(self.read()["seed"])
+        with self._reading():
+            seed = int(self.read()["seed"])
         if given not in (None, seed):
             raise InputError(f"{self.path} was begun with --seed {seed}. Give that one, or leave it out.")
         return seed
 
-    def read(self) -> dict[str, Table]:
+    def restore(self, learner: Learner) -> int:
+        """Returns the generations done."""
+        saved = self.read()
+        with self._reading():
+            if not 0 <= (done := int(saved["done"])) <= learner.course.effort.generations:
+                raise ValueError
+            learner.restore(saved, done)
+        return done
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
         try:
-            with np.load(self.path) as file:
-                saved = dict(file)
-            check_version({"format_version": int(saved["format_version"])}, "checkpoint", FORMAT_VERSION)
-            is_same = str(saved["identity"]) == self.identity
+            yield
         except FileNotFoundError:
             raise InputError(f"There is nothing to resume: no {self.path}. Leave --resume out.") from None
         except InputError:
             raise
-        except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
-            raise InputError(f"{self.path} is damaged ({error}). Start again with --overwrite.") from None
+        except (OSError, ValueError, LookupError, EOFError, TypeError, zipfile.BadZipFile):
+            raise InputError(f"{self.path} is damaged. Start again with --overwrite.") from None
+
+    def read(self) -> dict[str, Table]:
+        with self._reading(), np.load(self.path) as file:
+            saved = dict(file)
+            check_version({"format_version": int(saved["format_version"])}, "checkpoint", FORMAT_VERSION)
+            is_same = str(saved["identity"]) == self.identity
         if not is_same:
             raise InputError(
                 f"{self.path} is of other training. Give the same flags, or start again with --overwrite."
@@ -109,9 +125,10 @@ def train(
     learner.prepare(watcher)
     done, generations, saved_at = 0, learner.course.effort.generations, time.monotonic()
     if checkpoint and resume:
-        saved = checkpoint.read()
-        learner.restore(saved)
-        done = int(saved["done"])
+        done = checkpoint.restore(learner)
+    elif checkpoint:  # a disk that cannot hold it is found before the work, not after
+        checkpoint.write(learner, done)
+        checkpoint.path.unlink()
     with deferred_interrupt() as stop:
         while done < generations and not stop.is_set():
             try:

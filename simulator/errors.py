@@ -8,7 +8,9 @@ class InputError(ValueError):
 
 
 class StorageError(OSError):
-    """A run could not be written. The message says how to go on."""
+    """A file could not be written. The message says how to go on."""
+
+    result: object = None  # of the work, where it was finished all the same
 
 
 class PolicyError(RuntimeError):

@@ -7,13 +7,19 @@ import re
 import sys
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, StorageError
+from islandsim.simulator.names import clipped
 
 MAX_BYTES = 256 * 2**20
+MAX_TOML_BYTES = 8 * 2**20  # a network's weights take a sixteenth of this
+MAX_DEPTH, MAX_NUMBER_BITS = 32, 256
+LONGEST_PLACE = LONGEST_REASON = 300
+# Parsing a dotted key takes memory by the square of its length.
+_ENDLESS_KEY = re.compile(rf"^(?:[^=\n,.#]+\.){{{MAX_DEPTH}}}[^\n]*[=\]]", re.MULTILINE)
 STANDARD_INPUT = "-"
 DRAFTS = ".*.islandsim-draft"  # what a kill may leave of `write_whole`
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -27,7 +33,7 @@ def blaming(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{clipped(place, LONGEST_PLACE)}: {error}") from None
 
 
 def user_path(path: str | Path) -> Path:
@@ -79,13 +85,42 @@ def read_text(path: Path) -> str:
     raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
 
 
+def within_reason(data: Any) -> bool:
+    """Whether it is shallow enough, and its numbers short enough, to be walked and shown."""
+    level = [data]
+    for _ in range(MAX_DEPTH):
+        if any(isinstance(item, int) and item.bit_length() > MAX_NUMBER_BITS for item in level):
+            return False
+        groups = (
+            item.values() if isinstance(item, dict) else item
+            for item in level
+            if isinstance(item, dict | list)
+        )
+        if not (level := [item for group in groups for item in group]):
+            return True
+    return False
+
+
+def _unreasonable(path: Path) -> InputError:
+    return InputError(
+        f"{path} is nested too deeply, or has an endless number. Check that it is the right file."
+    )
+
+
 def _parse_toml(path: Path, text: str) -> dict[str, Any]:
     if not text.strip():
         raise InputError(f"{path} is empty. Check that it was saved.")
+    if len(text) > MAX_TOML_BYTES:
+        raise InputError(
+            f"{path} is larger than {MAX_TOML_BYTES // 2**20} MB. Check that it is the right file."
+        )
     try:
-        return tomllib.loads(text)
+        data = None if _ENDLESS_KEY.search(text) else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        raise InputError(f"{path} is not valid TOML: {clipped(str(error), LONGEST_REASON)}.") from None
+    if data is None or not within_reason(data):
+        raise _unreasonable(path)
+    return data
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -125,6 +160,8 @@ def _parse_json(path: Path, text: str, *, exact: bool) -> Iterator[tuple[int, An
             value, end = decoder.raw_decode(text, counted)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not valid JSON: {error}.") from None
+        if not within_reason(value):
+            raise _unreasonable(path)
         for item in value if isinstance(value, list) and value else [value]:
             yield line, item
         start = _NOT_SPACE.search(text, end)
@@ -149,5 +186,12 @@ def write_whole(path: Path, content: str | bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        failure = StorageError(
+            f"Cannot write {path}: {error.strerror}. Put that right, or choose another place."
+        )
+        failure.strerror = error.strerror
+        raise failure from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

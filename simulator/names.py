@@ -34,10 +34,14 @@ def likely_slips(kind: str, names: Iterable[str], usual: Sequence[str]) -> list[
     ]
 
 
+def clipped(text: str, longest: int) -> str:
+    """Without its middle, if it is too long."""
+    return text if len(text) <= longest else f"{text[: longest // 2]}...{text[-longest // 2 :]}"
+
+
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
-    text = repr(value)
-    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "..."
+    return clipped(repr(value), LONGEST_QUOTE)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import read_text, read_toml, user_path
+from islandsim.simulator.files import read_text, read_toml, user_path, within_reason
 from islandsim.simulator.names import match, quoted, same
 from islandsim.simulator.schema import Schema, check_version
 from islandsim.simulator.toml_lines import line_about
@@ -121,6 +121,11 @@ def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 
 
 def parse_value(text: str) -> object:
+    value = _parsed(text)
+    return value if within_reason(value) else text
+
+
+def _parsed(text: str) -> object:
     if text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
     text = re.sub(r"^\.(?=\d+$)", "0.", text)

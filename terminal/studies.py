@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 import islandsim
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, StorageError
 from islandsim.simulator.files import user_path
 from islandsim.simulator.names import command_line
 from islandsim.terminal import options as o
@@ -44,15 +44,26 @@ class _Output:
     def show(self, question: Callable[..., Any], *arguments: Any, **flags: Any) -> None:
         """Call the API with the flags that were given; print, and save."""
         from islandsim.api.studies.study import check_folder
-        from islandsim.terminal.console import show_result, watching
-        from islandsim.terminal.reporting import new_run_folder, write_report
+        from islandsim.terminal.console import watching
+        from islandsim.terminal.reporting import new_run_folder
 
         folder = self.folder or (new_run_folder() if self.with_report else None)
         if folder:
             check_folder(user_path(folder), overwrite=self.overwrite)
-        with watching() as watcher:
-            study = question(*arguments, watcher=watcher, **o.given(**flags))
-        seed = [] if flags["seed"] is not None else ["--seed", str(study.meta["seed"])]
+        try:
+            with watching() as watcher:
+                study = question(*arguments, watcher=watcher, **o.given(**flags))
+        except StorageError as error:
+            if error.result is not None:
+                self._deliver(error.result, folder, flags["seed"])
+            raise
+        self._deliver(study, folder, flags["seed"])
+
+    def _deliver(self, study: Any, folder: Path | None, given_seed: int | None) -> None:
+        from islandsim.terminal.console import show_result
+        from islandsim.terminal.reporting import write_report
+
+        seed = [] if given_seed is not None else ["--seed", str(study.meta["seed"])]
         study.meta["command"] = command_line([*sys.argv[1:], *seed])
         try:
             show_result(study, self.style)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from islandsim.api.studies.sweep import Vary
 from islandsim.api.studies.workshop import FEWEST_GAMES, Workshop, described, slowness
 from islandsim.policies.catalogue import SKILL_DIGITS
 from islandsim.reports.studies import findings
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, StorageError
 from islandsim.simulator.files import check_writable, user_path, write_whole
 from islandsim.simulator.intervals import Z_95
 from islandsim.simulator.policy import FULL_SKILL, Policy
@@ -220,10 +221,14 @@ def tune(
     ]
     rows, (best, best_cells) = pd.concat(frames, ignore_index=True), space.built(results[0][0])
     reached = bool(results[0][1]["met"].all())
-    said = findings.of_tuning(rows, out, searched=[dial.key for dial in space.dials])
+    tell, failure = partial(findings.of_tuning, rows, searched=[dial.key for dial in space.dials]), None
     if out is not None:
-        heading = f"Tuned for {described(cells)}, with seed {shop.seed}. {said[0]}"
-        write_whole(user_path(out), rules_text(best, heading, only_changes=True))
+        heading = f"Tuned for {described(cells)}, with seed {shop.seed}. {tell(None)[0]}"
+        try:
+            write_whole(user_path(out), rules_text(best, heading, only_changes=True))
+        except StorageError as error:
+            failure = StorageError(f"{error} `rules show` writes it, given solution 1's changes by --set.")
+    said = tell(None if failure else out)
     tables = (
         {"other_players": others}
         if len(others := _under_others(shop, best_cells, aims, fair=asked == goals.FAIR))
@@ -232,4 +237,8 @@ def tune(
     if "stronger" not in set(others.get("player", ())):
         said.append("There is no stronger player to show it under.")
     said += shop.notes([best], cells)
-    return shop.study("tune", space.base, rows, said, tables, played=described(cells), reached=reached)
+    study = shop.study("tune", space.base, rows, said, tables, played=described(cells), reached=reached)
+    if failure:
+        failure.result = study
+        raise failure
+    return study

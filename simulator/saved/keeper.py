@@ -74,6 +74,8 @@ class Keeper(Watcher):
         if saved is None:
             (self._folder / checkpoint.FILE_NAME).unlink(missing_ok=True)
             saved = Checkpoint.read(self._folder, self._manifest)
+        if self._manifest.per_game or saved.parts:
+            per_game.check_parts(self._folder, saved)
         for job, games, tally in zip(self._jobs, saved.games, saved.tallies, strict=True):
             job.games, job.tally = games, tally
         self._parts, self.earlier_seconds = saved.parts, saved.play_seconds

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import Field
+
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.files import blaming, read_json_values, write_whole
 from islandsim.simulator.names import listed, quoted
@@ -30,7 +32,7 @@ class SavedPolicy(Schema):
 class Manifest(Schema):
     format_version: int = FORMAT_VERSION
     version: str  # of islandsim
-    command: str
+    command: str = Field(min_length=1)
     game: str
     seed: int
     games: int | None
@@ -40,7 +42,7 @@ class Manifest(Schema):
     start: dict[str, Any] | None = None  # the position from which every game goes on
     rules: SavedRules
     policies: dict[str, SavedPolicy]
-    cells: list[dict[str, str | int]]
+    cells: list[dict[str, str | int]] = Field(min_length=1)
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -1,6 +1,7 @@
 """games/: a row for each game, in numbered Parquet files that together are one table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -54,20 +55,42 @@ def drop_parts_from(folder: Path, number: int) -> None:
             path.unlink()
 
 
-def _read_part(path: Path, columns: Sequence[str] | None) -> Any:
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return file.read(columns and [match("column", name, file.schema_arrow.names) for name in columns])
-    except (pa.ArrowException, OSError):
+            yield file
+    except (pa.ArrowException, OSError, UnicodeError):
         raise InputError(
             f"{path} is damaged or missing. Restore it from a copy, or play the run again."
         ) from None
 
 
+def _read_part(path: Path, columns: Sequence[str] | None) -> Any:
+    with _opened(path) as file:
+        table = file.read(columns and [match("column", name, file.schema_arrow.names) for name in columns])
+        table.validate(full=True)
+        return table
+
+
+def check_parts(folder: Path, saved: Checkpoint) -> None:
+    """Refuse files that do not hold a row for each game that is counted."""
+    rows = 0
+    for number in range(saved.parts):
+        with _opened(part_path(folder, number)) as file:
+            rows += file.metadata.num_rows
+    if rows != sum(saved.games):
+        raise InputError(
+            f"{folder} counts {sum(saved.games):,} games, but vouches for {rows:,} rows in {FOLDER_NAME}. "
+            "Restore it from a copy, or play the run again."
+        )
+
+
 def read_games(folder: Path, columns: Sequence[str] | None) -> Any:
     """An Arrow table of the games that the run's tallies count."""
     manifest = Manifest.read(folder)
-    parts = Checkpoint.read(folder, manifest).parts
-    if not parts:
+    saved = Checkpoint.read(folder, manifest)
+    if not manifest.per_game or not any(saved.games):
         raise InputError(f"{folder} has no rows for single games. Play the run again with --per-game.")
-    return pa.concat_tables(_read_part(part_path(folder, number), columns) for number in range(parts))
+    check_parts(folder, saved)
+    return pa.concat_tables(_read_part(part_path(folder, number), columns) for number in range(saved.parts))

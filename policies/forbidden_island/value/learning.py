@@ -103,6 +103,6 @@ class SelfPlay:
     def progress(self) -> dict[str, Table]:
         return {name: np.array(getattr(self.pupil, name)) for name in _KEPT}
 
-    def restore(self, progress: Mapping[str, Table]) -> None:
+    def restore(self, progress: Mapping[str, Table], generations: int) -> None:
         for name in _KEPT:
             setattr(self.pupil, name, progress[name])
