@@ -1,6 +1,8 @@
 """The `islandsim` command: parse, call the API, print. Heavy imports wait until a command runs."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import sys
@@ -17,6 +19,7 @@ from islandsim.terminal import listing_commands, streams, studies
 from islandsim.terminal import options as o
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+OBJECTS_BETWEEN_COLLECTIONS = 20_000  # at Python's usual number, collecting takes a tenth of the start-up
 
 app = typer.Typer(
     add_completion=False,
@@ -400,6 +403,8 @@ def _run() -> int | str | None:
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # so that Python does not search all its objects once more as it exits
     streams.open_streams()
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it remarks on having no home folder
     status = _run()

@@ -1,6 +1,6 @@
 """Measure the installed command from outside: start-up, scaling and memory. Needs Linux or macOS.
 
-Usage: python benchmarks/measure.py [startup] [tuning] [scaling] [memory] [rendering]
+Usage: python benchmarks/measure.py [startup] [tuning] [scaling] [size] [rendering]
 """
 
 import json
@@ -75,13 +75,14 @@ def scaling() -> None:
     report("two workers over one", ratio, ".2f")
 
 
-def memory() -> None:
-    for policy, games in (("greedy", 10**5), ("greedy", 10**7), ("passive", 10**5), ("passive", 10**8)):
-        cell = f"--difficulty normal --players 3 --policy {policy}"
-        simulate(f"{cell} --games 1")  # so that compiling is not counted
-        print(
-            f"{policy}, {games:,} games: {simulate(f'{cell} --games {games}').megabytes:.0f} MB", flush=True
-        )
+def size() -> None:
+    """Each game's run with no flags, and with ten times its games."""
+    for game, usual in (("forbidden-island", 200_000), ("fireball-island", 2_400)):
+        simulate(f"{game} --games 1")  # so that compiling is not counted
+        for games in (usual, 10 * usual):
+            done = simulate(f"{game} --games {games}")
+            total = json.loads(done.output)["meta"]["games"]
+            print(f"{game}, {total:,} games: {done.seconds:.0f} s, {done.megabytes:.0f} MB", flush=True)
 
 
 def rendering() -> None:
@@ -90,7 +91,7 @@ def rendering() -> None:
         report("report of 200 cells, s", lambda: run(f"report {folder}").seconds, ".1f")
 
 
-BENCHMARKS = {function.__name__: function for function in (startup, tuning, scaling, memory, rendering)}
+BENCHMARKS = {function.__name__: function for function in (startup, tuning, scaling, size, rendering)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(BENCHMARKS):
