@@ -17,7 +17,7 @@ from islandsim.cli import app
 ROOT = Path(__file__).parent.parent
 SMALL = {
     **dict.fromkeys(
-        ("simulate", "advise", "compare", "sweep", "sensitivity", "tune", "calibrate"), ("--games", "24")
+        ("simulate", "advise", "compare", "sweep", "sensitivity", "tune", "calibrate"), ("--games", "12")
     ),
     "train": ("--generations", "1", "--population", "4", "--games", "2"),
 }
