@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -15,7 +16,7 @@ from islandsim.simulator.fireball_island.pieces import MAX_ROUTE_NODES
 
 pytest.importorskip("numba_cuda", reason="There is no numba-cuda for this system or this Python.")
 
-from host_card import HostCard, assembled
+from host_card import HostCard, assembled, kernel_of
 
 import islandsim
 from islandsim.api.games import find_game
@@ -90,7 +91,8 @@ def test_the_kernel_assembles_for_an_h100_with_a_small_state(host):
     program = Program.for_cells(new_plan(Request("fireball-island", Grid(lineup="balanced,random"))).cells)
     registers, local_bytes = assembled(program)
     assert registers <= 128
-    assert program.thread_bytes <= local_bytes < 80 * 1024
+    assert re.search(r"\.local \.align 16 ", kernel_of(program).ptx)
+    assert program.locals.itemsize <= local_bytes < 80 * 1024
 
 
 def test_a_thread_has_room_for_every_route_and_option():
@@ -122,7 +124,7 @@ def unaligned_tables(dtype, start=0):
     for name, (field, offset, *_) in dtype.fields.items():
         if field.base.names:
             yield from unaligned_tables(field.base, start + offset)
-        elif len(field.shape) == 2 and field.base == np.int16:
+        elif len(field.shape) == 2 and field.base in (np.int8, np.int16):
             yield from [name] * bool((start + offset) % WORD or field.itemsize // field.shape[0] % WORD)
 
 

@@ -23,7 +23,16 @@ def _install(extras: str) -> None:
         venv.create(FOLDER, with_pip=True, symlinks=os.name != "nt")
     except (subprocess.CalledProcessError, SystemExit, OSError) as error:
         sys.exit(f"Could not create {FOLDER} ({error}). On Debian or Ubuntu, install python3-venv.")
-    command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}{extras}"]
+    command = [
+        str(PYTHON),
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+        "--editable",
+        f"{ROOT}{extras}",
+    ]
     if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
         sys.exit("The installation failed; pip gives the reason above.")
 

@@ -1,9 +1,5 @@
 """Whole ways to play on to the next draw, for the policies that compare them by playing them out."""
 
-from typing import Any
-
-import numpy as np
-
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.simulator.bits import first, only, rest
 from islandsim.simulator.forbidden_island import events as e
@@ -13,14 +9,13 @@ from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.flow import settle
 from islandsim.simulator.forbidden_island.state import Rules, State
 from islandsim.simulator.jit import inlined, kernel
-from islandsim.simulator.raw import copy_record, recast
+from islandsim.simulator.raw import copy_record, flattened
 from islandsim.simulator.records import Ints, Record, array, word_count
 from islandsim.simulator.streams import Stream, start_stream
 
 MAX_PLANS = 16
 MAX_PLAN_MOVES = 64  # a longer plan is dropped
 STATE_WORDS = word_count(State)
-_STATE_AS_WORDS = np.dtype([("words", np.int64, (STATE_WORDS,))], align=True)
 KEYS = 1 << 31  # of imagined deals
 
 
@@ -46,11 +41,6 @@ class Dream(Record):
 
 
 @inlined
-def _words(state: State) -> Any:
-    return recast(state, _STATE_AS_WORDS)
-
-
-@inlined
 def copy_words(source: Ints, target: Ints) -> None:
     for word in range(len(source)):
         target[word] = source[word]
@@ -68,7 +58,7 @@ def advance(rules: Rules, dream: Dream, move: int) -> None:
 @kernel
 def dream_from(plans: Plans, plan: int, dream: Dream, key: int, deal: int) -> None:
     """Go to a plan's end. Plans given the same key and deal meet the same cards."""
-    copy_words(plans.end[plan], _words(dream.state).words)
+    copy_words(plans.end[plan], flattened(dream.state).words)
     start_stream(dream.treasure, key, deal, 0)
     start_stream(dream.flood, key, deal, 1)
 
@@ -94,7 +84,7 @@ def extend_draft(rules: Rules, plans: Plans, dream: Dream, move: int) -> bool:
 def end_draft(plans: Plans, dream: Dream) -> bool:
     """Note where the draft ends. False if another plan ends there."""
     dream.state.flights_used = 0  # the actions are over, so plans that differ only in this are alike
-    copy_words(_words(dream.state).words, plans.end[plans.count])
+    copy_words(flattened(dream.state).words, plans.end[plans.count])
     for other in range(plans.count):
         differing = 0
         for word in range(STATE_WORDS):

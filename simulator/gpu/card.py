@@ -58,9 +58,9 @@ class Card:
         return self.block * (1 if IS_SIMULATED else cuda.get_current_device().MULTIPROCESSOR_COUNT)
 
     def compile(self, program: Program) -> None:
-        if program.thread_bytes > MAX_THREAD_BYTES:
+        if program.locals.itemsize > MAX_THREAD_BYTES:
             raise InputError(
-                f"One game of these rules and policies takes {program.thread_bytes // 1024} KB, which is "
+                f"One game of these rules and policies takes {program.locals.itemsize // 1024} KB, which is "
                 "too much for a GPU's thread. Leave --device out."
             )
         self._build(program)

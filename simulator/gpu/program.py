@@ -13,7 +13,7 @@ import numpy as np
 from numba import types
 
 from islandsim.simulator.engine import SEATS, Engine
-from islandsim.simulator.gpu.toolkit import cuda
+from islandsim.simulator.gpu.toolkit import cuda, local_record
 from islandsim.simulator.jit import inlined, kernel, specialised, type_of
 from islandsim.simulator.policy import MEMORY_WORDS, Choose, Mind, asker
 from islandsim.simulator.raw import flattened, record_at
@@ -49,8 +49,8 @@ ask: Any = None
 ask_later_codes: Any = None
 play_game: Any = None
 count_game: Any = None
-CODE = ENTRANTS = 0
-RULES = BENCH = MIND = ROW = Record.dtype
+CODE = 0
+RULES = LOCALS = Record.dtype
 
 
 def _ask_either(rules: Any, view: Any, mind: Mind) -> int:
@@ -99,22 +99,18 @@ def _play_thread(orders: Any, benches: Ints, counts: Ints, kept: Ints) -> None:
     game = thread - order.first_thread
     if game >= order.games:
         return
-    bench, row = cuda.local.array(1, BENCH)[0], cuda.local.array(1, ROW)[0]
-    minds, no_log = cuda.local.array(ENTRANTS, MIND), cuda.local.array(1, np.int64)[:0]
+    own = local_record(LOCALS)
+    bench, row, minds = own.bench, own.row, own.minds
     _fill(bench, benches, order.bench_start, order.bench_words)
     _fill(row, benches, 0, 0)
     _seat(order, minds)
     bench.game_number = order.first_game + game
-    if not play_game(record_at(order.rules_address, RULES), bench, minds, (ask, ask, ask, ask), row, no_log):
+    rules, no_log = record_at(order.rules_address, RULES), benches[:0]
+    if not play_game(rules, bench, minds, (ask, ask, ask, ask), row, no_log):
         _add_together(counts, order.ruling.strays, 1)
     elif order.is_counted:
         count_game(bench, row, (order.ruling, counts, _add_together))
     _keep(order, game, row, kept)
-
-
-def _with_attributes(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """The same layout, whose fields can also be read as attributes in the simulator."""
-    return np.dtype((np.record, dtype))
 
 
 @dataclass(frozen=True)
@@ -147,12 +143,10 @@ class Program:
         return shortened(self.engine.bench.dtype, dict(self.room))
 
     @property
-    def mind(self) -> np.dtype[Any]:
-        return shortened(Mind.dtype, {MEMORY_WORDS: self.memory_words})
-
-    @property
-    def thread_bytes(self) -> int:
-        return self.bench.itemsize + self.entrants * self.mind.itemsize + self.engine.row.dtype.itemsize
+    def locals(self) -> np.dtype[Any]:
+        """A thread's memory."""
+        minds = array(self.entrants, of=shortened(Mind.dtype, {MEMORY_WORDS: self.memory_words}))
+        return np.dtype([("minds", minds), ("bench", self.bench), ("row", self.engine.row.dtype)], align=True)
 
     @property
     def name(self) -> str:
@@ -169,16 +163,13 @@ class Program:
     @cache  # noqa: B019
     def source(self) -> Any:
         """The kernel, as a Python function of the SIGNATURE."""
-        engine, row = self.engine, self.engine.row.dtype
-        adder = cuda.jit(_add_together, device=True)
-        layouts = {"RULES": engine.rules.dtype, "BENCH": self.bench, "MIND": self.mind, "ROW": row}
         return specialised(
             _play_thread,
             self.name,
             ask=self._ask_any(),
-            _add_together=adder,
-            play_game=engine.play_game,
-            count_game=engine.count_game,
-            ENTRANTS=self.entrants,
-            **{name: _with_attributes(dtype) for name, dtype in layouts.items()},
+            _add_together=cuda.jit(_add_together, device=True),
+            play_game=self.engine.play_game,
+            count_game=self.engine.count_game,
+            RULES=self.engine.rules.dtype,
+            LOCALS=self.locals,
         )

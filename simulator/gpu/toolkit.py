@@ -12,7 +12,9 @@ from numba.extending import intrinsic
 from islandsim.simulator import jit
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.indexing import never_wrap
+from islandsim.simulator.records import blank
 
+WIDEST_LOAD = 16  # bytes
 _ported = 0  # how many of the implementations
 
 
@@ -31,6 +33,23 @@ def _import_cuda() -> Any:
 
 cuda = _import_cuda()
 IS_SIMULATED = bool(getattr(cuda.config, "ENABLE_CUDASIM", False))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _allocate(_context: Any, layout: Any) -> Any:
+    """numba's own local arrays are cleared byte by byte, and those of records are not aligned."""
+
+    def generate(context: Any, builder: Any, signature: Any, _arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            block = builder.alloca(context.get_data_type(signature.return_type))
+            block.align = WIDEST_LOAD
+        return block
+
+    return layout.dtype(layout), generate
+
+
+# A record of this dtype in the thread's own memory, holding anything at all.
+local_record: Any = blank if IS_SIMULATED else _allocate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
