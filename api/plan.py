@@ -193,7 +193,7 @@ def new_plan(request: Request, rulebook: Rulebook[GameSettings] | None = None) -
 def saved_rulebook(game: Game, saved: Manifest) -> Rulebook[GameSettings]:
     with blaming("The run's rules"):
         preset = match("preset", saved.rules.preset, game.settings.presets)
-        return Rulebook(saved.rules.name, preset, game.settings.parse(saved.rules.settings))
+        return Rulebook(saved.rules.name, preset, game.settings.parse(saved.rules.settings, stored=True))
 
 
 def _saved_policies(game: Game, saved: Manifest) -> dict[str, Policy]:

@@ -77,7 +77,8 @@ def replay_record(settings: Settings, record: GameRecord) -> Replay:
 def _own_settings(record: GameRecord, changes: Mapping[str, Any] | None) -> Settings:
     with blaming("rules"):
         if isinstance(record.rules, dict):
-            return load_rulebook(Settings, DEFAULT_PRESET, record.rules | dict(changes or {})).settings
+            values = Settings.added_fields | record.rules | dict(changes or {})
+            return load_rulebook(Settings, DEFAULT_PRESET, values).settings
         return load_rulebook(
             Settings, match("preset", record.rules or DEFAULT_PRESET, Settings.presets), changes
         ).settings

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from islandsim.api import limits
-from islandsim.api.games import find_game
+from islandsim.api.games import Game, find_game
 from islandsim.api.plan import Plan, Request, new_plan, plan_from, saved_rulebook
 from islandsim.api.result import Result, result_of
 from islandsim.reports.published import has_report, withdraw
@@ -19,10 +19,17 @@ from islandsim.simulator.saved.keeper import Keeper, check_destination, is_run, 
 from islandsim.simulator.saved.manifest import Manifest
 
 
+def _with_added_fields(saved: Manifest, game: Game) -> Manifest:
+    """The manifest as this release would write it. Only for comparing: the tallies belong to the original."""
+    rules = saved.rules.model_copy(update={"settings": saved_rulebook(game, saved).settings.model_dump()})
+    start = saved.start and game.start_from(saved.start).model_dump()
+    return saved.model_copy(update={"rules": rules, "start": start})
+
+
 def checked_against(saved: Manifest, plan: Plan, folder: Path) -> Manifest:
     """The saved manifest with the plan's target, or a refusal that names the first difference."""
     saved, new = saved.upgraded(plan.game.catalogue.former_names), plan.manifest()
-    if difference := next(saved.differences(new), None):
+    if difference := next(_with_added_fields(saved, plan.game).differences(new), None):
         raise InputError(
             f"This is not the run in {folder}: {difference}. Leave that flag out, or start a new run."
         )

@@ -27,6 +27,7 @@ from islandsim.simulator.rulebook import DEFAULT_PRESET, GameSettings, Rulebook
 from islandsim.simulator.runner.course import Job
 from islandsim.simulator.runner.targets import FixedGames
 from islandsim.simulator.runner.waiting import Watcher
+from islandsim.simulator.schema import stable_dump
 
 MIN_POPULATION, MAX_POPULATION = 4, 1000
 MAX_GENERATIONS = 100_000
@@ -183,7 +184,7 @@ def train(
     decisive = [
         start.choose.__name__,  # a plug-in's holds a digest of its code
         dict(start.weights),
-        [book.settings.model_dump() for book in rulebooks],
+        [stable_dump(book.settings) for book in rulebooks],
         tables,
         asdict(effort),
     ]

@@ -1,34 +1,57 @@
 """Validate users' data with pydantic, and word its first fault as one message."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
 from pydantic_core import ErrorDetails
 
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.names import match, quoted
 
+_STORED = "stored"
+
 
 class Schema(BaseModel):
-    """Strictly typed, frozen data whose unknown keys are refused with the nearest known one."""
+    """Strictly typed, frozen data whose unknown keys are refused with the nearest known one.
+
+    A field that is new since the first release must be listed in `added_fields`, with the value under which
+    games play as they did without it. Stored runs, records and checkpoints that lack the field take that
+    value, which need not be its default.
+    """
+
+    added_fields: ClassVar[dict[str, Any]] = {}
 
     model_config = ConfigDict(strict=True, frozen=True, defer_build=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
-    def _spell_keys(cls, data: Any) -> Any:
+    def _spell_keys(cls, data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, dict):
             return data
         known = [field.alias or name for name, field in cls.model_fields.items()]
-        return {match("key", str(key), known): value for key, value in data.items()}
+        spelled = {match("key", str(key), known): value for key, value in data.items()}
+        return cls.added_fields | spelled if info.context == _STORED else spelled
 
     @classmethod
-    def parse(cls, data: object) -> Self:
+    def parse(cls, data: object, *, stored: bool = False) -> Self:
+        """Validate `data`, or raise InputError. `stored` data may be from before some fields were added."""
         try:
-            return cls.model_validate(data)
+            return cls.model_validate(data, context=_STORED if stored else None)
         except ValidationError as error:
             raise InputError(_sentence(error.errors()[0])) from None
+
+
+def stable_dump(data: Any) -> Any:
+    """Like `model_dump`, but without added fields that change nothing, so that old digests still match."""
+    if isinstance(data, Schema):
+        values = {name: stable_dump(value) for name, value in data}
+        return {
+            name: value for name, value in values.items() if (name, value) not in data.added_fields.items()
+        }
+    if isinstance(data, dict):
+        return {key: stable_dump(value) for key, value in data.items()}
+    return [stable_dump(item) for item in data] if isinstance(data, list) else data
 
 
 def one_of(kind: str, choices: Iterable[str], aliases: Mapping[str, str] | None = None) -> AfterValidator:

@@ -1,0 +1,81 @@
+"""A later release may add settings. What an earlier one stored then plays as it did."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+import pytest
+
+import islandsim
+from islandsim.api import fireball_island, forbidden_island, positions
+from islandsim.simulator.fireball_island.settings import Score
+from islandsim.simulator.forbidden_island import match
+from islandsim.simulator.schema import stable_dump
+
+STORED = Path(__file__).parent / "stored"
+
+
+class LaterSettings(forbidden_island.GAME.settings):
+    added_fields: ClassVar = forbidden_island.GAME.settings.added_fields | {"tide": False}
+    tide: bool = True
+
+
+class LaterScore(Score):
+    added_fields: ClassVar = Score.added_fields | {"idol": 0}
+    idol: int = 5
+
+
+class LaterFireballSettings(fireball_island.GAME.settings):
+    score: LaterScore
+
+
+@pytest.fixture
+def later_release(monkeypatch):
+    monkeypatch.setattr(forbidden_island, "GAME", replace(forbidden_island.GAME, settings=LaterSettings))
+    monkeypatch.setattr(positions, "Settings", LaterSettings)
+    monkeypatch.setattr(match, "Settings", LaterSettings)
+    monkeypatch.setattr(
+        fireball_island, "GAME", replace(fireball_island.GAME, settings=LaterFireballSettings)
+    )
+
+
+@pytest.mark.usefixtures("later_release")
+@pytest.mark.parametrize(
+    ("name", "key", "value"), [("run-1-forbidden", "tide", False), ("run-1-fireball", "score.idol", 0)]
+)
+def test_a_stored_run_resumes_and_replays_with_the_value_that_it_was_played_by(name, key, value, tmp_path):
+    folder = shutil.copytree(STORED / name, tmp_path / name)
+    games = islandsim.load(folder).rows["games"].max() + 1
+    islandsim.simulate(out=folder, resume=True, games=games)
+    run = islandsim.load(folder)
+    assert (set(run.rows["games"]), run.rulebook.settings.flat()[key]) == ({games}, value)
+    assert islandsim.find_example(folder, game_number=1).ending["game_number"] == 1
+
+
+@pytest.mark.usefixtures("later_release")
+def test_a_stored_run_refuses_another_value_of_the_added_setting(tmp_path):
+    folder = shutil.copytree(STORED / "run-1-forbidden", tmp_path / "run")
+    with pytest.raises(islandsim.InputError, match="tide was False and is now True"):
+        islandsim.simulate(out=folder, resume=True, changes={"tide": True})
+
+
+@pytest.mark.usefixtures("later_release")
+def test_a_game_record_takes_the_value_that_it_was_played_by(monkeypatch):
+    monkeypatch.setattr(positions, "replay_record", lambda settings, _record: settings)
+    assert next(islandsim.replay_file(STORED / "record-1.json")).tide is False
+
+
+def test_an_added_setting_enters_a_checkpoints_digest_only_if_it_changes_play():
+    before = forbidden_island.GAME.settings().model_dump()
+    assert stable_dump(LaterSettings(tide=False)) == before
+    assert stable_dump(LaterSettings()) == before | {"tide": True}
+
+
+@pytest.mark.parametrize(
+    ("game", "name"), [(forbidden_island, "run-1-forbidden"), (fireball_island, "run-1-fireball")]
+)
+def test_every_setting_since_the_first_release_is_listed_in_added_fields(game, name):
+    first = json.loads((STORED / name / "manifest.json").read_text("utf-8"))["rules"]["settings"]
+    assert stable_dump(game.GAME.settings.parse(first, stored=True)) == first
