@@ -10,52 +10,48 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from islandsim import charts
-    from islandsim.api.advice import Advice, advise
-    from islandsim.api.benchmark import bench
-    from islandsim.api.boards import board
-    from islandsim.api.examples import find_example
-    from islandsim.api.games import Replay
-    from islandsim.api.listings import list_policies, list_settings
-    from islandsim.api.plugins import list_helpers, new_policy
-    from islandsim.api.positions import legal_moves, replay_file
-    from islandsim.api.reporting import report
+    from islandsim.api.advise import Advice, advise
+    from islandsim.api.bench import bench
+    from islandsim.api.board import board
+    from islandsim.api.policies import list_helpers, list_policies, new_policy
+    from islandsim.api.replay import find_example, legal_moves, replay, replay_file
+    from islandsim.api.report import report
     from islandsim.api.result import Result
-    from islandsim.api.rules import check_rules, show_rules
-    from islandsim.api.saving import load
-    from islandsim.api.simulation import replay, simulate
-    from islandsim.api.studies.calibrate import calibrate
-    from islandsim.api.studies.compare import compare
-    from islandsim.api.studies.sensitivity import sensitivity
-    from islandsim.api.studies.study import Study, load_study
-    from islandsim.api.studies.sweep import sweep
-    from islandsim.api.studies.tune import tune
-    from islandsim.api.training import Training, train
+    from islandsim.api.rules import check_rules, list_settings, show_rules
+    from islandsim.api.saved_runs import load
+    from islandsim.api.simulate import simulate
+    from islandsim.api.train import Training, train
+    from islandsim.games.spec import Replay
     from islandsim.simulator.errors import InputError, PolicyError, StorageError
-    from islandsim.simulator.runner.waiting import Watcher
+    from islandsim.simulator.runner.progress import Watcher
+    from islandsim.studies.calibrate.study import calibrate
+    from islandsim.studies.compare import compare
+    from islandsim.studies.sensitivity import sensitivity
+    from islandsim.studies.study import Study, load_study
+    from islandsim.studies.sweep import sweep
+    from islandsim.studies.tune.study import tune
 
 _NAMES_BY_MODULE = {
-    "api.advice": ["Advice", "advise"],
-    "api.plugins": ["list_helpers", "new_policy"],
-    "api.benchmark": ["bench"],
-    "api.boards": ["board"],
-    "api.examples": ["find_example"],
-    "api.games": ["Replay"],
-    "api.listings": ["list_policies", "list_settings"],
-    "api.positions": ["legal_moves", "replay_file"],
-    "api.reporting": ["report"],
+    "api.advise": ["Advice", "advise"],
+    "api.bench": ["bench"],
+    "api.board": ["board"],
+    "api.policies": ["list_helpers", "list_policies", "new_policy"],
+    "api.replay": ["find_example", "legal_moves", "replay", "replay_file"],
+    "api.report": ["report"],
     "api.result": ["Result"],
-    "api.saving": ["load"],
-    "api.simulation": ["replay", "simulate"],
-    "api.rules": ["check_rules", "show_rules"],
-    "api.studies.calibrate": ["calibrate"],
-    "api.studies.compare": ["compare"],
-    "api.studies.sensitivity": ["sensitivity"],
-    "api.studies.study": ["Study", "load_study"],
-    "api.studies.sweep": ["sweep"],
-    "api.studies.tune": ["tune"],
-    "api.training": ["Training", "train"],
+    "api.rules": ["check_rules", "list_settings", "show_rules"],
+    "api.saved_runs": ["load"],
+    "api.simulate": ["simulate"],
+    "api.train": ["Training", "train"],
+    "games.spec": ["Replay"],
     "simulator.errors": ["InputError", "PolicyError", "StorageError"],
-    "simulator.runner.waiting": ["Watcher"],
+    "simulator.runner.progress": ["Watcher"],
+    "studies.calibrate.study": ["calibrate"],
+    "studies.compare": ["compare"],
+    "studies.sensitivity": ["sensitivity"],
+    "studies.study": ["Study", "load_study"],
+    "studies.sweep": ["sweep"],
+    "studies.tune.study": ["tune"],
 }
 __all__ = [
     "Advice",

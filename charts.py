@@ -12,11 +12,11 @@ from typing import Protocol
 
 from matplotlib.axes import Axes
 
-from islandsim.api.reporting import Source, as_list, named_runs
+from islandsim.api.report import Source, as_list, named_runs
 from islandsim.reports.chart import Panel
 from islandsim.reports.style import house_style
+from islandsim.simulator.config.names import listed, match
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.names import listed, match
 
 
 class ChartFunction(Protocol):

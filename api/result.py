@@ -10,15 +10,15 @@ from typing import Any
 import pandas as pd
 
 from islandsim import __version__
-from islandsim.api.games import Game
-from islandsim.api.plan import Plan
+from islandsim.games.spec import Game
 from islandsim.reports import text
-from islandsim.reports.judge import games
 from islandsim.reports.tallies import CellCounts, Run, Tallies
+from islandsim.reports.text import games
+from islandsim.runs.simulation import Plan
+from islandsim.simulator.config.settings import GameSettings, Rulebook
+from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.policy import FULL_SKILL, SKILL_MARK
-from islandsim.simulator.rulebook import GameSettings, Rulebook
-from islandsim.simulator.runner.course import Job
+from islandsim.simulator.runner.scheduler import Job
 
 FORMAT_VERSION = 1
 
@@ -96,7 +96,7 @@ class Result:
 
     def per_game(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each game of a run saved with `per_game=True`. `columns` saves memory."""
-        from islandsim.simulator.saved.per_game import read_games
+        from islandsim.simulator.runner.storage.per_game import read_games
 
         if self.folder is None:
             raise InputError("This run was not saved. Simulate it with out=FOLDER and per_game=True.")

@@ -1,14 +1,40 @@
-"""Rules files: write one to edit, and check one."""
+"""List the settings, and write or check a rules file."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from islandsim.api.games import DEFAULT_GAME, find_game
-from islandsim.api.grid import Grid
-from islandsim.simulator.files import check_writable, read_toml, user_path, write_whole
-from islandsim.simulator.rulebook import DEFAULT_PRESET, blaming_line
-from islandsim.simulator.rules_file import rules_text
+import pandas as pd
+
+from islandsim.games.grid import Grid
+from islandsim.games.spec import DEFAULT_GAME, find_game
+from islandsim.simulator.config.files import check_writable, read_toml, user_path, write_whole
+from islandsim.simulator.config.rules_file import rules_text
+from islandsim.simulator.config.settings import DEFAULT_PRESET, blaming_line, value_text
+
+
+def _meaning(schema: Any, key: str) -> str:
+    """The description of the innermost part of a dotted key that has one."""
+    meaning = ""
+    for part in key.split("."):
+        if field := getattr(schema, "model_fields", {}).get(part):
+            meaning, schema = field.description or meaning, field.annotation
+    return meaning
+
+
+def list_settings(game: str = DEFAULT_GAME) -> pd.DataFrame:
+    """Every setting with its value in each preset."""
+    played = find_game(game)
+    presets = {name: played.rulebook(name, None).settings.flat() for name in played.settings.presets}
+    return pd.DataFrame(
+        {
+            "game": played.name,
+            "setting": key,
+            **{name: value_text(values[key]) for name, values in presets.items()},
+            "meaning": _meaning(played.settings, key),
+        }
+        for key in next(iter(presets.values()))
+    )
 
 
 def show_rules(

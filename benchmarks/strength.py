@@ -13,8 +13,8 @@ import numpy as np
 import islandsim
 from islandsim.reports.estimates import pooled
 from islandsim.reports.text import rate_with_interval
+from islandsim.simulator.core.intervals import wilson
 from islandsim.simulator.forbidden_island.pieces import ROLES
-from islandsim.simulator.intervals import wilson
 
 SEED = 101  # which no training used
 GAMES = {"greedy": 20_000, "planner": 10_000, "master": 500}  # in each cell

@@ -1,7 +1,7 @@
 """Scoring in integers, so that every device plays the same games, and without branches, for speed."""
 
-from islandsim.simulator.jit import inlined
-from islandsim.simulator.records import Ints
+from islandsim.simulator.compiler.jit import inlined
+from islandsim.simulator.compiler.records import Ints
 
 UNIT_BITS = 6
 UNIT = 1 << UNIT_BITS  # the factor that changes nothing

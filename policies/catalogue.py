@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from islandsim.policies.weights import WeightsFile, changed_weights
+from islandsim.simulator.config.files import blaming, user_path
+from islandsim.simulator.config.names import match, quoted, same
+from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK, Choose, Policy
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import blaming, user_path
-from islandsim.simulator.names import match, quoted, same
-from islandsim.simulator.policy import FULL_SKILL, SKILL_MARK, Choose, Policy
 
 SKILL_DIGITS = 4
 _PLUG_IN = re.compile(r"(.+\.py)(?::(\w*))?", re.IGNORECASE)
@@ -56,7 +56,7 @@ class Catalogue:
     def code_of(self, source: str, folder: Path = Path(), format_version: int | None = None) -> Policy:
         """A built-in or a plug-in, as a file in `folder` of that format names it."""
         if found := _PLUG_IN.fullmatch(source):
-            from islandsim.policies.plugins.loading import load_plug_in
+            from islandsim.policies.plugins.plugin import load_plug_in
 
             return load_plug_in(self.game, folder / user_path(found[1]), found[2] or "")
         name = match("policy", source, self.policies)

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import tomli_w
 from pydantic import Field
 
+from islandsim.simulator.config.files import blaming, read_toml, write_whole
+from islandsim.simulator.config.names import match
+from islandsim.simulator.config.schema import Schema, check_version
+from islandsim.simulator.core.policy import Policy, Weights, unpack
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import blaming, read_toml, write_whole
-from islandsim.simulator.names import match
-from islandsim.simulator.policy import Policy, Weights, unpack
-from islandsim.simulator.schema import Schema, check_version
 
 FORMAT_VERSION = 2  # adds packed tables, and plug-ins as the policy
 MAX_WEIGHT = 20_000  # keeps products of weights inside 64 bits

@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from islandsim.reports import style
-from islandsim.reports.judge import Judge
-from islandsim.reports.marks import short
+from islandsim.reports.plots import short
+from islandsim.reports.significance import Judge
 from islandsim.reports.tallies import Run
-from islandsim.simulator.names import match
+from islandsim.simulator.config.names import match
 
 WIDTH_INCHES = 5.6
 TITLE_CHARACTERS, NOTE_CHARACTERS = 58, 84

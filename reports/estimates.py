@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from islandsim.simulator.intervals import Z_95, mean_and_margin, wilson
+from islandsim.simulator.core.intervals import Z_95, mean_and_margin, wilson
 
 
 def with_wilson(

@@ -4,13 +4,16 @@ import base64
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from islandsim.reports import text
 from islandsim.reports.chart import Analysis, Chart, Panel
-from islandsim.reports.judge import NEGLIGIBLE, Judge
+from islandsim.reports.significance import NEGLIGIBLE, Judge
+from islandsim.reports.study_charts import charts
+from islandsim.reports.study_text import heading, shown_tables
 from islandsim.reports.style import pictures
 from islandsim.reports.tallies import Run
 
@@ -103,4 +106,30 @@ def render(parts: Sequence[Part], progress: Callable[[int, int], None]) -> dict[
         ]
         games.append({"part": part, "findings": part.findings(Judge(counting.made)), "charts": charts})
     page = template("page.html").render(games=games, comparisons=counting.made, margin=100 * NEGLIGIBLE)
+    return files | {PAGE_NAME: page.encode()}
+
+
+def render_study(study: Any) -> dict[str, bytes]:
+    kind, images = study.meta["study"], []
+    files = {f"tables/{kind}.csv": study.to_csv().encode()}
+    for name, table in study.tables.items():
+        files[f"tables/{kind}-{''.join(letter if letter.isalnum() else '-' for letter in name)}.csv"] = (
+            text.to_csv(table).encode()
+        )
+    for number, (words, figure) in enumerate(charts(study), 1):
+        name = f"charts/{kind}-{number}"
+        files[f"{name}.png"], files[f"{name}.svg"] = pictures(figure, "png", "svg")
+        images.append({"words": words, "svg": base64.b64encode(files[f"{name}.svg"]).decode()})
+    tables = [
+        {
+            "title": title,
+            "columns": list(columns),
+            "rows": list(zip(*columns.values(), strict=True)),
+            "labels": labels,
+        }
+        for title, columns, labels in shown_tables(study)
+    ]
+    page = template("study.html").render_study(
+        study=study, heading=heading(study), images=images, tables=tables
+    )
     return files | {PAGE_NAME: page.encode()}

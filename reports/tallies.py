@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from islandsim.simulator.intervals import mean_and_margin
-from islandsim.simulator.rulebook import Rulebook
-from islandsim.simulator.runner.cell import Labels, Tally
+from islandsim.simulator.config.settings import Rulebook
+from islandsim.simulator.core.cell import Labels, Tally
+from islandsim.simulator.core.intervals import mean_and_margin
 
 
 def evening_weights(games: pd.Series) -> pd.Series:

@@ -65,3 +65,19 @@ def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
 
 def to_json(value: object) -> str:
     return json.dumps(value, allow_nan=False)
+
+
+def points(difference: float) -> str:
+    return f"{100 * abs(difference):.1f} points"
+
+
+def signed(difference: float) -> str:
+    return f"{100 * difference:+.1f}".replace("-", "\u2212")
+
+
+def games(count: int) -> str:
+    return "1 game" if count == 1 else f"{count:,} games"
+
+
+def joined(phrases: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))

@@ -12,17 +12,17 @@ Vul-Kar faces `down`, feeding the lane over g to c, or `away`, feeding the lane 
 import numpy as np
 
 from islandsim.policies.fireball_island import CATALOGUE
-from islandsim.simulator.bits import members, set_of
+from islandsim.simulator.config.settings import load_rulebook
+from islandsim.simulator.core.bits import members, set_of
+from islandsim.simulator.core.policy import new_minds
 from islandsim.simulator.fireball_island import pieces, state
 from islandsim.simulator.fireball_island.cell import Cell
-from islandsim.simulator.fireball_island.opening import set_up
-from islandsim.simulator.fireball_island.play import Play, place_pawn
+from islandsim.simulator.fireball_island.context import Play, place_pawn
 from islandsim.simulator.fireball_island.rules import build_rules
-from islandsim.simulator.fireball_island.scoring import note_result
 from islandsim.simulator.fireball_island.settings import Settings
+from islandsim.simulator.fireball_island.setup import set_up
+from islandsim.simulator.fireball_island.tally import note_result
 from islandsim.simulator.fireball_island.turn import play_turn
-from islandsim.simulator.policy import new_minds
-from islandsim.simulator.rulebook import load_rulebook
 
 FEATURES = {
     "pad": {"terrain": "helipad"},

@@ -12,11 +12,11 @@ The landing is f2. Earth lies at a1 and a2, ocean at c0 and d0, wind at c5 and d
 
 import re
 
+from islandsim.simulator.config.settings import load_rulebook
 from islandsim.simulator.forbidden_island import pieces
-from islandsim.simulator.forbidden_island.match import Match
 from islandsim.simulator.forbidden_island.position import Position
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.rulebook import load_rulebook
+from islandsim.simulator.forbidden_island.stepping import Match
 
 PLACES = re.findall(r"[a-f]\d", __doc__.split("The landing")[0])
 _KEY = dict(zip(["f2", "a1", "a2", "c0", "d0", "c5", "d5", "e3", "f1"], pieces.TILES[5:14], strict=True))

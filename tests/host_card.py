@@ -16,8 +16,8 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 
-from islandsim.simulator.gpu import card
-from islandsim.simulator.gpu.toolkit import cuda
+from islandsim.simulator.compiler.cuda import cuda
+from islandsim.simulator.runner.backends.cuda import device as card
 
 HOPPER = (9, 0)
 REGISTERS = {"tid.x": "thread", "ctaid.x": "block", "ntid.x": "block_size"}
@@ -47,7 +47,7 @@ def kernel_of(program):
         mock.patch("numba.cuda.dispatcher.get_current_device", lambda: device),
         mock.patch("numba.cuda.cudadrv.devices.get_context", lambda: SimpleNamespace(device=device)),
         mock.patch("numba.cuda.dispatcher._Kernel.bind"),
-        mock.patch("islandsim.simulator.gpu.card.use_cache"),
+        mock.patch("islandsim.simulator.runner.backends.cuda.device.use_cache"),
     ):
         (compiled,) = card.compiled(program).overloads.values()
         library = compiled.library

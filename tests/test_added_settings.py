@@ -9,10 +9,12 @@ from typing import ClassVar
 import pytest
 
 import islandsim
-from islandsim.api import fireball_island, forbidden_island, positions
+from islandsim.api import replay
+from islandsim.games.fireball_island import spec as fireball_island
+from islandsim.games.forbidden_island import spec as forbidden_island
+from islandsim.simulator.config.schema import stable_dump
 from islandsim.simulator.fireball_island.settings import Score
-from islandsim.simulator.forbidden_island import match
-from islandsim.simulator.schema import stable_dump
+from islandsim.simulator.forbidden_island import stepping
 
 STORED = Path(__file__).parent / "stored"
 
@@ -34,8 +36,8 @@ class LaterFireballSettings(fireball_island.GAME.settings):
 @pytest.fixture
 def later_release(monkeypatch):
     monkeypatch.setattr(forbidden_island, "GAME", replace(forbidden_island.GAME, settings=LaterSettings))
-    monkeypatch.setattr(positions, "Settings", LaterSettings)
-    monkeypatch.setattr(match, "Settings", LaterSettings)
+    monkeypatch.setattr(replay, "Settings", LaterSettings)
+    monkeypatch.setattr(stepping, "Settings", LaterSettings)
     monkeypatch.setattr(
         fireball_island, "GAME", replace(fireball_island.GAME, settings=LaterFireballSettings)
     )
@@ -63,7 +65,7 @@ def test_a_stored_run_refuses_another_value_of_the_added_setting(tmp_path):
 
 @pytest.mark.usefixtures("later_release")
 def test_a_game_record_takes_the_value_that_it_was_played_by(monkeypatch):
-    monkeypatch.setattr(positions, "replay_record", lambda settings, _record: settings)
+    monkeypatch.setattr(replay, "replay_record", lambda settings, _record: settings)
     assert next(islandsim.replay_file(STORED / "record-1.json")).tide is False
 
 

@@ -16,7 +16,7 @@ import pytest
 from distributed import Client
 
 import islandsim
-from islandsim.simulator.runner import cluster
+from islandsim.simulator.runner.backends import cluster
 
 ROOT = Path(__file__).parent.parent
 PLUG_IN = """from islandsim.policies.plugins.forbidden_island import *

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import islandsim
-from islandsim.simulator import files
+from islandsim.simulator.config import files
 
 CELL = ("--difficulty", "normal", "--players", "2", "--seed", "1")
 TRAIN = ("train", *CELL, "--generations=2", "--population=4", "--games=5", "--out=w.toml")

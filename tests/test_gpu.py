@@ -19,13 +19,13 @@ pytest.importorskip("numba_cuda", reason="There is no numba-cuda for this system
 from host_card import HostCard, assembled, kernel_of
 
 import islandsim
-from islandsim.api.games import find_game
-from islandsim.api.grid import Grid
-from islandsim.api.plan import Request, new_plan
-from islandsim.simulator.gpu import card, crew, launch
-from islandsim.simulator.gpu.program import Program
-from islandsim.simulator.policy import _parameter_types
-from islandsim.simulator.records import WORD
+from islandsim.games.grid import Grid
+from islandsim.games.spec import find_game
+from islandsim.runs.simulation import Request, new_plan
+from islandsim.simulator.compiler.records import WORD
+from islandsim.simulator.core.policy import _parameter_types
+from islandsim.simulator.runner.backends.cuda import backend, device, launch
+from islandsim.simulator.runner.backends.cuda.program import Program
 
 POSITION = Path(__file__).parent.parent / "examples" / "position.toml"
 FAST = "--policy passive,random,greedy"
@@ -44,7 +44,7 @@ def host(monkeypatch):
         others = [] if is_planner else new_plan(Request(grid=Grid(policy="passive,random,greedy"))).cells
         return narrow([*cells, *others])
 
-    monkeypatch.setattr(crew, "Card", lambda: stand_in)
+    monkeypatch.setattr(backend, "Card", lambda: stand_in)
     monkeypatch.setattr(Program, "for_cells", widest)
     return stand_in
 
@@ -82,7 +82,7 @@ def test_a_saved_run_has_the_same_tallies_and_games(host, tmp_path):
 
 def test_a_generation_of_training_shares_its_launches(host, tmp_path):
     flags = {"difficulty": "normal", "generations": 2, "population": 4, "games": 5, "seed": 1}
-    on_card = islandsim.train(out=tmp_path / "card.toml", device="cuda", **flags)
+    on_card = islandsim.train(out=tmp_path / "device.toml", device="cuda", **flags)
     assert on_card.weights == islandsim.train(out=tmp_path / "cores.toml", **flags).weights
     assert max(host.launches) == 4 * 3
 
@@ -116,7 +116,7 @@ def test_what_cannot_run_there_is_refused(host, command, monkeypatch):
     assert "is a plug-in" in command.refusal("simulate", "--policy", "mine.py", "--device", "cuda")
     assert "processors only" in command.refusal("train", "--policy=planner", "--out=w.toml", "--device=cuda")
     assert "cpu, cuda" in command.refusal("simulate", "--device", "metal")
-    monkeypatch.setattr(card, "MAX_THREAD_BYTES", 1000)
+    monkeypatch.setattr(device, "MAX_THREAD_BYTES", 1000)
     assert "too much for a GPU" in command.refusal("simulate", "--device", "cuda")
 
 

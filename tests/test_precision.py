@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import fftconvolve
 from scipy.stats import binom
 
-from islandsim.simulator.intervals import mean_and_margin, wilson
+from islandsim.simulator.core.intervals import mean_and_margin, wilson
 from islandsim.simulator.runner.targets import Precision
 
 RATES = np.concatenate([np.geomspace(0.002, 0.05, 20), np.linspace(0.06, 0.5, 30)])

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import islandsim
-from islandsim.api.reporting import named_runs
+from islandsim.api.report import named_runs
 from islandsim.reports.forbidden_island import findings
-from islandsim.reports.judge import Judge, Verdict
 from islandsim.reports.page import Part
+from islandsim.reports.significance import Judge, Verdict
 from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.simulator.forbidden_island.pieces import ROLES
 

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import islandsim
-from islandsim.api.games import GAMES, find_game
-from islandsim.simulator.studies.dials import asked_to_vary
+from islandsim.games.spec import GAMES, find_game
+from islandsim.simulator.config.parameters import asked_to_vary
 
 STORED = Path(__file__).parent / "stored"
 

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import islandsim
-from islandsim.simulator.saved import keeper
+from islandsim.simulator.runner.storage import run_writer
 
 CELLS = ("--difficulty", "normal", "--players", "2,3", "--seed", 1)
 FIREBALL = ("fireball-island", "--difficulty", "normal", "--lineup", "raider,random,random", "--seed", 1)
@@ -55,7 +55,7 @@ def test_an_extended_run_equals_an_unbroken_one(command, flags):
 
 def test_a_killed_run_resumes_to_the_same_counts_and_was_locked_meanwhile(command):
     flags = ["simulate", *map(str, CELLS), "--precision", "0.25", "--per-game"]
-    program = f"import {keeper.__name__} as k, islandsim.cli as c; k.CHECKPOINT_SECONDS = 0.2; c.main()"
+    program = f"import {run_writer.__name__} as k, islandsim.cli as c; k.CHECKPOINT_SECONDS = 0.2; c.main()"
     with subprocess.Popen(
         [sys.executable, "-P", "-c", program, *flags, "--out", "run", "--workers", "1"]
     ) as process:
@@ -83,7 +83,7 @@ def test_a_full_disk_at_any_write_loses_nothing(command, monkeypatch, writes):
         fsync(descriptor)
 
     with monkeypatch.context() as patch:
-        patch.setattr(keeper, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(run_writer, "CHECKPOINT_SECONDS", 0)
         patch.setattr(os, "fsync", failing)
         failed = command.run(*flags, "--out", "run")
     assert (failed.returncode, "No space left" in failed.stderr, "--resume" in failed.stderr) == (

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from islandsim.simulator import bits
-from islandsim.simulator.streams import Stream, pick_by_count, roll, start_stream
+from islandsim.simulator.core import bits
+from islandsim.simulator.core.streams import Stream, pick_by_count, roll, start_stream
 
 
 def test_the_generator_is_splitmix64():

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import islandsim
-from islandsim.simulator import names
+from islandsim.simulator.config import names
 
 CELL = ("--difficulty", "normal", "--players", "3", "--seed", "1")
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

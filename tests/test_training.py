@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 import islandsim
-from islandsim.api.forbidden_island import GAME
-from islandsim.api.grid import Grid
-from islandsim.policies.forbidden_island.value.learning import SelfPlay
-from islandsim.policies.training import Course, Effort, train
+from islandsim.games.forbidden_island.spec import GAME
+from islandsim.games.grid import Grid
+from islandsim.policies.forbidden_island.self_play import SelfPlay
+from islandsim.policies.learning.trainer import Course, Effort, train
 from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.runner.threads import Threads
+from islandsim.simulator.runner.backends.pool import Threads
 
 TRAIN = ("train", "--difficulty", "normal", "--players", 3, "--seed", 1, "--population", 12, "--games", 150)
 

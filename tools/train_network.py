@@ -10,18 +10,18 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from islandsim.commands.console import showing_progress
 from islandsim.policies.forbidden_island import CATALOGUE
-from islandsim.policies.forbidden_island.value.learning import SelfPlay
-from islandsim.policies.training import Course, Effort, train
+from islandsim.policies.forbidden_island.self_play import SelfPlay
+from islandsim.policies.learning.trainer import Course, Effort, train
 from islandsim.policies.weights import WeightsFile
+from islandsim.simulator.config.settings import load_rulebook
 from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.pieces import GAME, ROLES
+from islandsim.simulator.forbidden_island.rules import build_rules
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.forbidden_island.state import build_rules
-from islandsim.simulator.rulebook import load_rulebook
-from islandsim.simulator.runner.threads import Threads, all_cores
-from islandsim.terminal.console import watching
+from islandsim.simulator.runner.backends.pool import Threads, all_cores
 
 SEED = 1
 EFFORT = Effort(generations=2400, population=1, games=160, step=0.3)
@@ -77,7 +77,7 @@ if __name__ == "__main__":
     learner = SelfPlay(
         Course(CATALOGUE.find("planner"), EFFORT, SEED, Threads(all_cores())), cells_in, teacher=GREEDY
     )
-    with watching("generations") as watcher:
+    with showing_progress("generations") as watcher:
         done = train(learner, watcher)
     how = {
         "rules": list(PRESETS),

@@ -3,16 +3,9 @@
 from pathlib import Path
 
 from islandsim.policies.catalogue import Catalogue, built_in
-from islandsim.policies.fireball_island import (
-    balanced,
-    collector,
-    heart_hunter,
-    photographer,
-    raider,
-    uniform,
-)
+from islandsim.policies.fireball_island import balanced, collector, heart_hunter, photographer, raider, random
+from islandsim.simulator.core.policy import Choose
 from islandsim.simulator.fireball_island.pieces import GAME
-from islandsim.simulator.policy import Choose
 
 _TRAINED: dict[str, tuple[str, Choose]] = {
     "collector": ("Builds sets of one colour, and stays out until the last turns", collector.choose),
@@ -25,7 +18,7 @@ _TRAINED: dict[str, tuple[str, Choose]] = {
 CATALOGUE = Catalogue(
     GAME,
     [
-        built_in("random", "Picks among the options of every choice, each as likely", uniform.choose),
+        built_in("random", "Picks among the options of every choice, each as likely", random.choose),
         *(
             built_in(name, summary, choose, Path(__file__).parent / "weights" / f"{name}.toml")
             for name, (summary, choose) in _TRAINED.items()

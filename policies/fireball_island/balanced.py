@@ -6,14 +6,14 @@ The further ahead it is, and the barer the island, the harder it heads home and 
 from islandsim.policies.arithmetic import UNIT, pick, scaled
 from islandsim.policies.fireball_island.tactics import aims as a
 from islandsim.policies.fireball_island.tactics.answers import answer
-from islandsim.simulator.bits import size
+from islandsim.simulator.compiler.jit import kernel
+from islandsim.simulator.compiler.records import Ints, array
+from islandsim.simulator.core.bits import size
+from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.scoring import score
 from islandsim.simulator.fireball_island.state import View
-from islandsim.simulator.jit import kernel
-from islandsim.simulator.records import Ints, array
-from islandsim.simulator.streams import Stream
 
 
 class Weights(a.Habits):

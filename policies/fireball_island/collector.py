@@ -6,12 +6,12 @@ It seeks neither snapshots nor the Heart, and heads home only in the last turns.
 from islandsim.policies.arithmetic import pick
 from islandsim.policies.fireball_island.tactics import aims as a
 from islandsim.policies.fireball_island.tactics.answers import answer
+from islandsim.simulator.compiler.jit import kernel
+from islandsim.simulator.compiler.records import Ints, array
+from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.state import View
-from islandsim.simulator.jit import kernel
-from islandsim.simulator.records import Ints, array
-from islandsim.simulator.streams import Stream
 
 
 class Weights(a.Habits):

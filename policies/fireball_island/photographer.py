@@ -5,10 +5,10 @@ Tokens only decide between routes that are about as short.
 
 from islandsim.policies.fireball_island.tactics import aims as a
 from islandsim.policies.fireball_island.tactics.answers import answer
+from islandsim.simulator.compiler.jit import kernel
+from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.state import View
-from islandsim.simulator.jit import kernel
-from islandsim.simulator.streams import Stream
 
 
 class Weights(a.Habits):

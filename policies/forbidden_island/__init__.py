@@ -4,13 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from islandsim.policies.catalogue import Catalogue, built_in
-from islandsim.policies.forbidden_island import passive, uniform
-from islandsim.policies.forbidden_island.greedy import player as greedy
-from islandsim.policies.forbidden_island.master import player as master
-from islandsim.policies.forbidden_island.planner import player as planner
-from islandsim.policies.forbidden_island.rollout import player as rollout
+from islandsim.policies.forbidden_island import passive, random
+from islandsim.policies.forbidden_island import rollout as rollout
+from islandsim.policies.forbidden_island.greedy import policy as greedy
+from islandsim.policies.forbidden_island.master import policy as master
+from islandsim.policies.forbidden_island.planner import policy as planner
+from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.forbidden_island.pieces import GAME
-from islandsim.simulator.policy import Policy
 
 _HERE = Path(__file__).parent
 _GREEDY = built_in(
@@ -43,7 +43,7 @@ CATALOGUE = Catalogue(
     GAME,
     [
         built_in("passive", "Does nothing unless a rule forces it", passive.choose),
-        built_in("random", "Picks among the legal moves, each as likely", uniform.choose),
+        built_in("random", "Picks among the legal moves, each as likely", random.choose),
         _GREEDY,
         _style("defender", "A style of greedy that shores up first", STYLE_FACTOR),
         _style("collector", "A style of greedy that chases sets first", 1 / STYLE_FACTOR),

@@ -1,14 +1,15 @@
 """The `passive` policy: it acts only when a rule forces it, and then at random."""
 
-from islandsim.simulator.bits import first
+from islandsim.simulator.compiler.jit import kernel
+from islandsim.simulator.compiler.records import Record
+from islandsim.simulator.core.bits import first
+from islandsim.simulator.core.streams import Stream, pick_member
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.flow import must_discard
 from islandsim.simulator.forbidden_island.reach import drowning, pawns_on, swim_reach
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import kernel
-from islandsim.simulator.records import Record
-from islandsim.simulator.streams import Stream, pick_member
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import must_discard
 
 
 @kernel

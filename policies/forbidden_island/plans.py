@@ -1,17 +1,18 @@
 """Whole ways to play on to the next draw, for the policies that compare them by playing them out."""
 
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
-from islandsim.simulator.bits import first, only, rest
+from islandsim.simulator.compiler.intrinsics import copy_record, flattened
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.records import Ints, Record, array, word_count
+from islandsim.simulator.core.bits import first, only, rest
+from islandsim.simulator.core.streams import Stream, start_stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.flow import settle
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel
-from islandsim.simulator.raw import copy_record, flattened
-from islandsim.simulator.records import Ints, Record, array, word_count
-from islandsim.simulator.streams import Stream, start_stream
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import settle
 
 MAX_PLANS = 16
 MAX_PLAN_MOVES = 64  # a longer plan is dropped

@@ -1,11 +1,11 @@
 """Uses of the special cards that need no judgement, shared by the policies."""
 
-from islandsim.simulator.bits import below, first
+from islandsim.simulator.compiler.jit import kernel
+from islandsim.simulator.core.bits import below, first
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import pawns_on
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.jit import kernel
 
 
 @kernel

@@ -3,26 +3,21 @@
 import math
 import numbers
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numba import types
 from numba.core import errors
 from numba.extending import overload, register_jitable
 
-from islandsim.policies.plugins import explaining
-from islandsim.policies.plugins.mirror import Mirror
-from islandsim.simulator.errors import PolicyError
-from islandsim.simulator.jit import INLINED, INNER, F, specialised
-from islandsim.simulator.policy import Choose, Policy
-from islandsim.simulator.raw import fields_of, recast
-from islandsim.simulator.records import Record
-from islandsim.simulator.streams import Stream
+from islandsim.simulator.compiler.intrinsics import fields_of
+from islandsim.simulator.compiler.jit import INLINED, INNER, F, specialised
+from islandsim.simulator.compiler.records import Record
+from islandsim.simulator.core.policy import Choose
+from islandsim.simulator.core.streams import Stream
 
-_TRAVELLING = ("name", "source", "weights", "skill")
 _NO_SCORE = "it should return a number for every move"
 _CHECKED = {**INNER, "boundscheck": True, "error_model": "python"}
 
@@ -127,60 +122,3 @@ def adapted(
         "luck": Stream,
     }
     return helper(choose)
-
-
-class Origin(NamedTuple):
-    """Enough to load a plug-in on another machine."""
-
-    game: str
-    function: str
-    files: tuple[tuple[str, str], ...]  # its own and those it imports from beside it: each path, and its text
-
-
-@dataclass(frozen=True, kw_only=True)
-class PlugIn(Policy):
-    functions: Sequence[FunctionType] = field(compare=False)  # the user's, the policy's own first
-    origin: Origin = field(compare=False)
-    folder: Path = field(compare=False)  # that it was loaded from
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from islandsim.policies.plugins.travel import arrive
-
-        return arrive, (self.origin, {name: getattr(self, name) for name in _TRAVELLING})
-
-    def _at_home(self, text: str) -> str:
-        """With the paths that its author knows, where this is a worker's copy."""
-        return text.replace(str(self.folder), str(Path(self.source).parent))
-
-    @property
-    def is_built_in(self) -> bool:
-        return False
-
-    def compiled(self) -> Any:
-        if self.debug:
-            return None
-        try:
-            return super().compiled()
-        except Exception as error:
-            reason = self._at_home(explaining.from_compiler(error, self.functions))
-            raise PolicyError(
-                f"{self.name} does not compile. {reason}\n"
-                "Use numbers, tuples, lists, loops, `math` and the helpers. `describe` needs --debug."
-            ) from error
-
-    def _uncompiled(self, rules: Any, view: Any, mind: Any) -> int:
-        memory = recast(mind, self.choose.__annotations__["memory"].dtype)
-        with np.errstate(over="ignore", divide="raise"):
-            return self.choose(Mirror(rules), Mirror(view), self.weights_record[0], Mirror(memory), mind.luck)
-
-    def from_python(self) -> Choose:
-        return self._uncompiled if self.debug else self.compiled()
-
-    def explain(self, error: Exception, question: Sequence[Any]) -> str:
-        """Compiled code leaves no traceback, so the same question is put again in plain Python."""
-        try:
-            if not self.debug and _ALTERED not in str(error):
-                self._uncompiled(*question)
-        except Exception as again:
-            error = again
-        return f"failed. {self._at_home(explaining.in_function(error, self.functions))}"

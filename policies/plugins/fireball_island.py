@@ -3,12 +3,13 @@
 A move is one answer to the question in hand. A helper for another kind of question gives 0, False or NONE.
 """
 
-from islandsim.policies.fireball_island.tactics import aiming
+from islandsim.policies.fireball_island.tactics import evaluate
 from islandsim.policies.plugins.adapter import helper
-from islandsim.policies.plugins.fireball_island_kit import Game
-from islandsim.simulator import bits
+from islandsim.policies.plugins.fireball_island_adapter import Game
+from islandsim.simulator.core import bits
+from islandsim.simulator.core.streams import roll
+from islandsim.simulator.fireball_island import movegen as r
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island import routes as r
 from islandsim.simulator.fireball_island import scoring
 from islandsim.simulator.fireball_island.pieces import (
     CATACLYSM,
@@ -32,7 +33,6 @@ from islandsim.simulator.fireball_island.state import (
     TURN_PIECE,
     USE_SOUVENIR,
 )
-from islandsim.simulator.streams import roll
 
 COLOURS = RED, YELLOW, BLUE = tuple(range(p.COLOUR_COUNT))
 NONE = p.NOBODY
@@ -186,11 +186,11 @@ def rivals_hit(game: Game, move: int) -> float:
         return 0.0
     for seat in range(players(game)):
         game.tactics.aims.theft[seat] = p.CERTAIN
-    aiming.survey_lanes(game.rules, game.public, game.tactics, 0)
+    evaluate.survey_lanes(game.rules, game.public, game.tactics, 0)
     fork, choice = divmod(move, p.SETTINGS_PER_FORK)
     if question(game) == AIM_EMBER:
-        return aiming.ember_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
-    return aiming.fork_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
+        return evaluate.ember_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
+    return evaluate.fork_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
 
 
 @helper

@@ -1,8 +1,10 @@
 """Helpers for a Forbidden Island policy. Seats count from 0 in turn order, and tiles in reading order."""
 
 from islandsim.policies.plugins.adapter import game_maker, helper
-from islandsim.policies.plugins.forbidden_island_kit import Game
-from islandsim.simulator import bits
+from islandsim.policies.plugins.forbidden_island_adapter import Game
+from islandsim.simulator.compiler.intrinsics import copy_record
+from islandsim.simulator.core import bits
+from islandsim.simulator.core.streams import roll
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import odds, reach
 from islandsim.simulator.forbidden_island import pieces as p
@@ -22,7 +24,7 @@ from islandsim.simulator.forbidden_island.events import (
     SHORE,
     SWIM,
 )
-from islandsim.simulator.forbidden_island.legal import is_legal
+from islandsim.simulator.forbidden_island.movegen import is_legal
 from islandsim.simulator.forbidden_island.notation import Notation
 from islandsim.simulator.forbidden_island.pieces import (
     DIVER,
@@ -35,9 +37,7 @@ from islandsim.simulator.forbidden_island.pieces import (
     SANDBAGS,
     WATERS_RISE,
 )
-from islandsim.simulator.forbidden_island.snapshot import tile_names
-from islandsim.simulator.raw import copy_record
-from islandsim.simulator.streams import roll
+from islandsim.simulator.forbidden_island.position import tile_names
 
 TREASURES = EARTH, OCEAN, WIND, FIRE = tuple(range(p.TREASURE_COUNT))
 NONE = -1

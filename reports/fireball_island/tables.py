@@ -5,7 +5,7 @@ import pandas as pd
 
 from islandsim.reports import estimates
 from islandsim.reports.fireball_island import summary
-from islandsim.reports.fireball_island.readout import ENDING_WORDS
+from islandsim.reports.fireball_island.summary import ENDING_WORDS
 from islandsim.reports.tallies import Run, evening_weights
 from islandsim.simulator.fireball_island.pieces import SOURCES
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from islandsim.reports.judge import joined, pairs
-from islandsim.reports.text import aligned, rate_columns
-from islandsim.simulator.intervals import z_for
-from islandsim.simulator.studies.panel import Panel
+from islandsim.reports.significance import pairs
+from islandsim.reports.text import aligned, joined, rate_columns
+from islandsim.simulator.core.intervals import z_for
+from islandsim.simulator.runner.paired import Panel
 
 WIDTH = 100
 

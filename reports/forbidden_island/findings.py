@@ -8,18 +8,8 @@ import pandas as pd
 
 from islandsim.reports.chart import Tables
 from islandsim.reports.estimates import pooled, standard_error
-from islandsim.reports.judge import (
-    Judge,
-    Verdict,
-    breakdown,
-    evenly_summed,
-    games,
-    joined,
-    pairs,
-    points,
-    signed,
-)
-from islandsim.reports.text import rate_with_interval
+from islandsim.reports.significance import Judge, Verdict, breakdown, evenly_summed, pairs
+from islandsim.reports.text import games, joined, points, rate_with_interval, signed
 
 CAUSES = {
     "water": "the water reaching the skull",

@@ -12,8 +12,8 @@ import pandas as pd
 
 from islandsim.reports import estimates
 from islandsim.reports.tallies import Run
+from islandsim.simulator.core.intervals import Z_95
 from islandsim.simulator.forbidden_island.pieces import ROLE_COUNT, ROLES
-from islandsim.simulator.intervals import Z_95
 
 TABLE = ["policy", "difficulties", "players"]
 Contrast = Callable[[pd.DataFrame], Iterator[tuple[dict[str, str], pd.Series]]]

@@ -4,8 +4,8 @@ import pandas as pd
 
 from islandsim.reports.tallies import Tallies, mean_of
 from islandsim.reports.text import aligned, percent, plus_minus, rate_columns
+from islandsim.simulator.core.intervals import wilson
 from islandsim.simulator.forbidden_island.pieces import OUTCOMES, WON
-from islandsim.simulator.intervals import wilson
 
 LOSSES = OUTCOMES[1:]
 LEGEND = (

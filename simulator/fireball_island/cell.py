@@ -8,19 +8,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from islandsim.simulator.compiler.records import Ints
+from islandsim.simulator.core.base_cell import BaseCell, Scene
+from islandsim.simulator.core.cell import WHOLE, Columns, Labels, Rows, Tally
+from islandsim.simulator.core.policy import Policy
+from islandsim.simulator.core.tally_buffer import Shapes
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.chronicle import EVENT_FIELDS
-from islandsim.simulator.fireball_island.columns import game_columns
 from islandsim.simulator.fireball_island.engine import ENGINE
-from islandsim.simulator.fireball_island.play import Workbench
+from islandsim.simulator.fireball_island.events import EVENT_FIELDS
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.tally import tally_shapes
-from islandsim.simulator.policy import Policy
-from islandsim.simulator.records import Ints
-from islandsim.simulator.runner.cell import WHOLE, Columns, Labels, Rows, Tally
-from islandsim.simulator.sheet import Shapes
-from islandsim.simulator.table import BaseCell, Scene
+from islandsim.simulator.fireball_island.state import Workbench
+from islandsim.simulator.fireball_island.tally import game_columns, tally_shapes
 
 
 @cache

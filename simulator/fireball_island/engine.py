@@ -2,18 +2,16 @@
 
 from typing import Any
 
-from islandsim.simulator.engine import Engine
+from islandsim.simulator.compiler.jit import inlined
+from islandsim.simulator.compiler.records import Ints
+from islandsim.simulator.core.engine import Engine
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.chronicle import Row
-from islandsim.simulator.fireball_island.opening import set_up
-from islandsim.simulator.fireball_island.play import Play, Workbench
+from islandsim.simulator.fireball_island.context import Play
 from islandsim.simulator.fireball_island.rules import Rules
-from islandsim.simulator.fireball_island.scoring import note_result
-from islandsim.simulator.fireball_island.state import View
-from islandsim.simulator.fireball_island.tally import count_game
+from islandsim.simulator.fireball_island.setup import set_up
+from islandsim.simulator.fireball_island.state import View, Workbench
+from islandsim.simulator.fireball_island.tally import Row, count_game, note_result
 from islandsim.simulator.fireball_island.turn import play_turn
-from islandsim.simulator.jit import inlined
-from islandsim.simulator.records import Ints
 
 
 @inlined

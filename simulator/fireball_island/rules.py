@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from islandsim.simulator.bits import members
+from islandsim.simulator.compiler.records import Bytes, Ints, Record, array
+from islandsim.simulator.core.bits import members
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.board import SEA, Board
-from islandsim.simulator.fireball_island.board_faults import lanes_from_the_sea
+from islandsim.simulator.fireball_island.board import SEA, Board, lanes_from_the_sea
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.records import Bytes, Ints, Record, array
 
 FAR = 255
 CAVE_STEPS = 25  # counted from cave to cave: the die seldom gives the one that is wanted

@@ -1,11 +1,10 @@
 """Points, and who wins."""
 
-from islandsim.simulator.bits import has, size
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.core.bits import size
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.chronicle import Row
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.state import View
-from islandsim.simulator.jit import inlined, kernel
 
 
 @inlined
@@ -47,14 +46,3 @@ def winners(rules: Rules, view: View) -> int:
         seats = seats * (rank <= best) | (rank >= best) << seat
         best = max(best, rank)
     return seats
-
-
-@kernel
-def note_result(rules: Rules, view: View, row: Row) -> None:
-    row.ending, row.turns = view.ending, view.turn_number
-    won = winners(rules, view)
-    for seat in range(view.players):
-        row.share[seat] = has(won, seat) * p.WHOLE_WIN // size(won)
-        row.boarded[seat] = view.boarded[seat]
-        for source, points in enumerate(points_by_source(rules, view, seat)):
-            row.points[seat, source] = points

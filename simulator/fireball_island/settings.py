@@ -8,8 +8,11 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
+from islandsim.simulator.config.files import blaming, read_toml
+from islandsim.simulator.config.names import likely_slips, match
+from islandsim.simulator.config.schema import Schema, one_of
+from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.files import blaming, read_toml
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.board import (
     BOARDS_FOLDER,
@@ -19,12 +22,9 @@ from islandsim.simulator.fireball_island.board import (
     Chance,
     Odds,
     board_path,
+    checked_board,
     read_board,
 )
-from islandsim.simulator.fireball_island.board_faults import checked_board
-from islandsim.simulator.names import likely_slips, match
-from islandsim.simulator.rulebook import GameSettings
-from islandsim.simulator.schema import Schema, one_of
 
 STANDARD_DATA = Path(__file__).parent / "data" / "standard.toml"
 MAX_POINTS = 200

@@ -1,8 +1,10 @@
 """A game's state, in two parts: the View that a policy is handed, and the Secrets that it is not."""
 
+import math
+
+from islandsim.simulator.compiler.records import Ints, Record, array
+from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.records import Ints, Record, array
-from islandsim.simulator.streams import Stream
 
 # The questions that a policy answers, each with the number of one option. An option holds:
 (
@@ -96,3 +98,19 @@ class Secrets(Record):
     souvenir_draws: Stream
     die: Stream
     marbles: Stream
+
+
+class Workbench(Record):
+    """The memory in which one thread plays."""
+
+    key: int
+    spaces: int
+    strategy: Ints = array(p.MAX_PLAYERS)  # of each entrant, numbered from 0
+    seatings: int
+    seating: Ints = array(math.factorial(p.MAX_PLAYERS), p.MAX_PLAYERS)  # the entrants, for each game in turn
+    events: int  # in the game so far
+    game_number: int
+    last_asked: int  # the entrant
+    is_faulty: int  # whether its answer was no option
+    secrets: Secrets
+    public: View  # numba reserves the attribute name `view`

@@ -1,15 +1,50 @@
 """Reduce games to counts. Seats at one table are not independent, so squares are summed over whole games."""
 
+from typing import Any
+
 import numpy as np
 
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.records import Ints, Record, array
+from islandsim.simulator.core.bits import has, size
+from islandsim.simulator.core.cell import Coded, Columns, Rows
+from islandsim.simulator.core.tally_buffer import Shapes, Sheet, add, add_moments
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.chronicle import Row
 from islandsim.simulator.fireball_island.pieces import AHEAD, FIGURES
-from islandsim.simulator.fireball_island.play import Workbench
-from islandsim.simulator.fireball_island.scoring import rank_of
+from islandsim.simulator.fireball_island.rules import Rules
+from islandsim.simulator.fireball_island.scoring import points_by_source, rank_of, winners
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.jit import inlined, kernel
-from islandsim.simulator.sheet import Shapes, Sheet, add, add_moments
+from islandsim.simulator.fireball_island.state import View, Workbench
+
+
+class Row(Record):
+    """Arrays over players are by seat."""
+
+    entrant: Ints = array(p.MAX_PLAYERS)  # which of the lineup sat there
+    share: Ints = array(p.MAX_PLAYERS)  # of the win, out of WHOLE_WIN
+    ending: int
+    turns: int
+    lead_changes: int
+    leader: int
+    lead_taken: int  # in which turn, by that leader
+    boarded: Ints = array(p.MAX_PLAYERS)
+    knocked_down: Ints = array(p.MAX_PLAYERS)
+    knocked_others: Ints = array(p.MAX_PLAYERS)
+    points: Ints = array(p.MAX_PLAYERS, len(p.SOURCES))
+    visits: Ints = array(p.PLACES, of=np.int16)  # by space
+    falls: Ints = array(p.PLACES, of=np.int16)
+
+
+@kernel
+def note_result(rules: Rules, view: View, row: Row) -> None:
+    row.ending, row.turns = view.ending, view.turn_number
+    won = winners(rules, view)
+    for seat in range(view.players):
+        row.share[seat] = has(won, seat) * p.WHOLE_WIN // size(won)
+        row.boarded[seat] = view.boarded[seat]
+        for source, points in enumerate(points_by_source(rules, view, seat)):
+            row.points[seat, source] = points
+
 
 MAX_LEAD_CHANGES = 50  # stands for more too
 
@@ -100,3 +135,36 @@ def count_game(bench: Workbench, row: Row, sheet: Sheet) -> None:
     for space in range(bench.spaces):
         add_moments(sheet, _VISITS, (space,), int(np.int64(row.visits[space])))
         add_moments(sheet, _FALLS, (space,), int(np.int64(row.falls[space])))
+
+
+def _seat_columns(rows: Rows, seat: int, lineup: list[str]) -> Columns:
+    """Missing values for a seat that is empty."""
+
+    def column(values: Any, kind: type = np.int16) -> Any:
+        return np.ma.masked_array(values[:, seat].astype(kind), np.full(len(rows), seat >= len(lineup)))
+
+    names = list(dict.fromkeys(lineup))
+    return {
+        "policy": Coded(column(np.array([names.index(name) for name in lineup])[rows["entrant"]]), names),
+        "win_share": column(rows["share"] / p.WHOLE_WIN, float),
+        "score": column(rows["points"].sum(axis=2)),
+        **{source: column(rows["points"][:, :, number]) for number, source in enumerate(p.SOURCES)},
+        **{name: column(rows[name]) for name in ("boarded", "knocked_down", "knocked_others")},
+    }
+
+
+def game_columns(rows: Rows, lineup: list[str]) -> Columns:
+    ordered = np.sort(rows["points"][:, : len(lineup)].sum(axis=2), axis=1)
+    figures = {
+        "turns": rows["turns"],
+        "margin": ordered[:, -1] - ordered[:, -2],
+        "lead_changes": rows["lead_changes"],
+        "turns_since_lead_change": rows["turns"] - rows["lead_taken"],
+    }
+    columns: Columns = {"outcome": Coded(rows["ending"].copy(), p.ENDINGS)}
+    columns |= {name: values.astype(np.int16) for name, values in figures.items()}
+    for seat in range(p.MAX_PLAYERS):
+        columns |= {
+            f"seat{seat + 1}_{name}": values for name, values in _seat_columns(rows, seat, lineup).items()
+        }
+    return columns

@@ -1,25 +1,115 @@
-"""One player's turn, in its four phases."""
+"""One player's turn: standing up, playing a card, and checking for the end of the game."""
 
-from islandsim.simulator.bits import first, only, rest, size
-from islandsim.simulator.fireball_island import chronicle as c
+from islandsim.simulator.compiler.jit import kernel
+from islandsim.simulator.compiler.records import Ints
+from islandsim.simulator.core.bits import first, has, only, rest, size
+from islandsim.simulator.fireball_island import events as c
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
-from islandsim.simulator.fireball_island.actions import take_action, turn_trees
-from islandsim.simulator.fireball_island.endings import check_endings, next_seat
-from islandsim.simulator.fireball_island.moving import move_pawn
-from islandsim.simulator.fireball_island.play import (
+from islandsim.simulator.fireball_island.chance import draw_action_card
+from islandsim.simulator.fireball_island.context import (
     Play,
     ask,
-    draw_action_card,
     note,
+    offer,
     offer_each,
+    place_pawn,
     use_souvenir,
 )
-from islandsim.simulator.fireball_island.routes import grow_routes
+from islandsim.simulator.fireball_island.effects import move_pawn, take_action, turn_trees
+from islandsim.simulator.fireball_island.movegen import grow_routes
+from islandsim.simulator.fireball_island.rules import FAR, Rules
 from islandsim.simulator.fireball_island.scoring import score, winners
-from islandsim.simulator.fireball_island.standing import stand_up
-from islandsim.simulator.jit import kernel
-from islandsim.simulator.records import Ints
+from islandsim.simulator.fireball_island.state import View
+
+
+@kernel
+def _offer_once(view: s.View, space: int) -> None:
+    for option in range(view.question.options):
+        if view.question.option[option] == space:
+            return
+    offer(view, space)
+
+
+@kernel
+def _offer_nearest_free(rules: Rules, view: s.View, wanted: int) -> None:
+    """The space itself if it is free, or else each of the nearest that are."""
+    if view.occupant[wanted] == p.NOBODY:
+        _offer_once(view, wanted)
+        return
+    nearest = FAR
+    for space in range(rules.spaces):
+        if view.occupant[space] == p.NOBODY and rules.distance[wanted, space] < nearest:
+            nearest = int(rules.distance[wanted, space])
+    for space in range(rules.spaces):
+        if view.occupant[space] == p.NOBODY and rules.distance[wanted, space] == nearest:
+            _offer_once(view, space)
+
+
+@kernel
+def stand_up(play: Play) -> None:
+    rules, view, seat = play.rules, play.public, play.public.active
+    posture, lying_on = view.posture[seat], view.space[seat]
+    if posture == p.STANDING:
+        return
+    place_pawn(view, seat, p.OFF_THE_PATH)
+    if posture == p.OFF_MAP:
+        for cave in range(rules.caves):
+            _offer_nearest_free(rules, view, rules.cave_space[cave])
+    else:
+        _offer_nearest_free(rules, view, view.fell_to[seat])
+    if posture == p.ACROSS:
+        _offer_once(view, lying_on)
+    place_pawn(view, seat, ask(play, seat, s.STAND, posture))
+    view.posture[seat] = p.STANDING
+    note(play, c.STOOD_UP, seat, view.space[seat])
+
+
+@kernel
+def _trigger(play: Play, event: int) -> None:
+    """Apply an event's consequence, the first time that it happens."""
+    view, consequence = play.public, play.rules.consequence[event]
+    if has(view.triggered, event) or view.ending != p.PLAYING:
+        return
+    view.triggered |= only(event)
+    have_begun = view.last_turns_cause != p.PLAYING
+    if consequence == p.ENDS_GAME:
+        view.ending = event
+    elif consequence == p.LAST_TURNS or (consequence == p.LAST_TURNS_UNLESS_BEGUN and not have_begun):
+        view.last_turns_cause = event
+        for seat in range(view.players):
+            view.turns_left[seat] = play.rules.last_turns
+        note(play, c.LAST_TURNS_BEGUN, view.active, event)
+
+
+@kernel
+def next_seat(view: View) -> int:
+    """Who plays next, or NOBODY. A pawn aboard takes no more turns."""
+    seat = view.active
+    for _ in range(view.players):
+        seat = seat + 1 if seat + 1 < view.players else 0
+        if not view.boarded[seat] and (view.last_turns_cause == p.PLAYING or view.turns_left[seat]):
+            return seat
+    return p.NOBODY
+
+
+@kernel
+def check_endings(play: Play) -> None:
+    rules, view = play.rules, play.public
+    if view.last_turns_cause != p.PLAYING:
+        view.turns_left[view.active] -= 1
+    if view.aboard >= min(view.players, rules.aboard_to_end):
+        view.ending = p.ALL_ABOARD
+    if view.snapshots[view.active] == p.ALL_COLOURS:
+        _trigger(play, p.THREE_SNAPSHOTS)
+    if not view.tracker:
+        _trigger(play, p.LAST_FIREBALL)
+    if view.aboard:
+        _trigger(play, p.FIRST_BOARDING)
+    if view.ending == p.PLAYING and next_seat(view) == p.NOBODY:
+        view.ending = view.last_turns_cause
+    if view.ending == p.PLAYING and view.turn_number >= rules.max_turns:
+        view.ending = p.TIMEOUT
 
 
 @kernel

@@ -1,9 +1,10 @@
 """Cards changing places: between the decks, the hands and the discard piles."""
 
-from islandsim.simulator.bits import only
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.core.bits import only
 from islandsim.simulator.forbidden_island.pieces import CARD_KINDS
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
 
 
 @inlined

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from islandsim.simulator.bits import set_of
+from islandsim.simulator.compiler.intrinsics import copy_record
+from islandsim.simulator.compiler.records import Ints, copied
+from islandsim.simulator.core.base_cell import BaseCell, Scene
+from islandsim.simulator.core.bits import set_of
+from islandsim.simulator.core.cell import WHOLE, Columns, Labels, Rows, Tally
+from islandsim.simulator.core.policy import Policy
+from islandsim.simulator.core.tally_buffer import Shapes
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.engine import ENGINE, Workbench
-from islandsim.simulator.forbidden_island.row import game_columns, tally_shapes
+from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.policy import Policy
-from islandsim.simulator.raw import copy_record
-from islandsim.simulator.records import Ints, copied
-from islandsim.simulator.runner.cell import WHOLE, Columns, Labels, Rows, Tally
-from islandsim.simulator.sheet import Shapes
-from islandsim.simulator.table import BaseCell, Scene
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.tally import game_columns, tally_shapes
 
 ANY_TEAM = "any"
 FROM_POSITION = "position"  # in place of a difficulty

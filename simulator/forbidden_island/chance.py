@@ -1,6 +1,8 @@
 """Drawing cards: which can come up, and what each does."""
 
-from islandsim.simulator.bits import has, only
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.core.bits import has, only
+from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import (
@@ -12,11 +14,10 @@ from islandsim.simulator.forbidden_island.cards import (
     take_flood_card,
     take_from_deck,
 )
-from islandsim.simulator.forbidden_island.flow import loss_by_sinking
 from islandsim.simulator.forbidden_island.reach import pawns_on
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel
-from islandsim.simulator.streams import Stream, pick_by_count, pick_member
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import loss_by_sinking
 
 
 @inlined

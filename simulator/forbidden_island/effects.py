@@ -1,11 +1,12 @@
 """What each legal move does to the state."""
 
-from islandsim.simulator.bits import first, only, rest
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.core.bits import first, only, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, spend
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
 
 
 @inlined

@@ -2,22 +2,23 @@
 
 from typing import Any
 
-from islandsim.simulator.engine import Engine
+from islandsim.simulator.compiler.intrinsics import copy_record
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.records import Ints, Record
+from islandsim.simulator.core.engine import Engine
+from islandsim.simulator.core.policy import forget
+from islandsim.simulator.core.streams import start_stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.flow import settle
-from islandsim.simulator.forbidden_island.legal import awaits_draw, can_only_pass, is_legal
-from islandsim.simulator.forbidden_island.opening import POLICY_PURPOSE, Chance, Table, set_up
-from islandsim.simulator.forbidden_island.row import Row, count_game, note_opening, note_turn
+from islandsim.simulator.forbidden_island.movegen import awaits_draw, can_only_pass, is_legal
+from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.seating import NOBODY, Seating, table_move
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel
-from islandsim.simulator.policy import forget
-from islandsim.simulator.raw import copy_record
-from islandsim.simulator.records import Ints, Record
-from islandsim.simulator.streams import start_stream
+from islandsim.simulator.forbidden_island.setup import POLICY_PURPOSE, Chance, Table, set_up
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.tally import Row, count_game, note_opening, note_turn
+from islandsim.simulator.forbidden_island.turn import settle
 
 
 class Workbench(Record):

@@ -15,8 +15,8 @@
 An event without its tiles is a stem.
 """
 
-from islandsim.simulator.bits import first
-from islandsim.simulator.jit import inlined
+from islandsim.simulator.compiler.jit import inlined
+from islandsim.simulator.core.bits import first
 
 # The kinds up to END are the active player's; PASS and END are whole events.
 MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS = range(8)

@@ -2,9 +2,9 @@
 
 import re
 
+from islandsim.simulator.config.names import match
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island.pieces import MAX_TILES, MIN_TILES
-from islandsim.simulator.names import match
 
 LAYOUTS = {
     "classic": "..##../.####./######/######/.####./..##..",

@@ -1,9 +1,9 @@
 """Card counting for policies. Chances are integers out of CERTAIN, so that every device agrees."""
 
-from islandsim.simulator.bits import has, size
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.core.bits import has, size
 from islandsim.simulator.forbidden_island.pieces import WATERS_RISE
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.jit import inlined, kernel
 
 CERTAIN_BITS = 8
 CERTAIN = 1 << CERTAIN_BITS

@@ -1,9 +1,10 @@
 """Where pawns can go and what they can shore up."""
 
-from islandsim.simulator.bits import below, first, only, rest
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.core.bits import below, first, only, rest
 from islandsim.simulator.forbidden_island.pieces import DIVER, ENGINEER, EXPLORER, PILOT
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
 
 _FORWARD_DIRECTIONS = 2  # see layouts.DIRECTIONS
 

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from islandsim.simulator.bits import first, has, only
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.records import Record, array
+from islandsim.simulator.core.bits import first, has, only
+from islandsim.simulator.core.policy import forget
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.flow import must_discard
-from islandsim.simulator.forbidden_island.lapses import Lapse, fumbled, perceive
-from islandsim.simulator.forbidden_island.legal import awaits_draw, is_legal
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel
-from islandsim.simulator.policy import forget
-from islandsim.simulator.records import Record, array
+from islandsim.simulator.forbidden_island.mistakes import Lapse, fumbled, perceive
+from islandsim.simulator.forbidden_island.movegen import awaits_draw, is_legal
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import must_discard
 
 NOBODY = -1
 

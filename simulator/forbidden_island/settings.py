@@ -5,6 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from islandsim.simulator.config.names import likely_slips, match
+from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS, checked_layout, spots
 from islandsim.simulator.forbidden_island.pieces import (
@@ -17,8 +19,6 @@ from islandsim.simulator.forbidden_island.pieces import (
     ROLES,
     TREASURE_COUNT,
 )
-from islandsim.simulator.names import likely_slips, match
-from islandsim.simulator.rulebook import GameSettings
 
 MAX_COPIES = 30
 MAX_TURNS = 2000

@@ -1,20 +1,35 @@
 """The compiled rules one event at a time, for `moves` and `replay`."""
 
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
 from numba import types
 
-from islandsim.simulator.bits import size
+from islandsim.simulator.compiler.jit import Entry, kernel, type_of
+from islandsim.simulator.compiler.records import Ints
+from islandsim.simulator.core.bits import size
+from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
+from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.forbidden_island.chance import draw_flood_card, draw_treasure_card
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.flow import loss_by_sinking, settle
-from islandsim.simulator.forbidden_island.legal import is_legal
-from islandsim.simulator.forbidden_island.menu import Menu, fill_menu, menu_move
-from islandsim.simulator.forbidden_island.opening import Chance, Table, set_up
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import Entry, kernel, type_of
-from islandsim.simulator.records import Ints
+from islandsim.simulator.forbidden_island.movegen import Menu, fill_menu, is_legal, menu_move
+from islandsim.simulator.forbidden_island.notation import Notation, why_impossible
+from islandsim.simulator.forbidden_island.position import (
+    GameRecord,
+    Position,
+    load_state,
+    save_position,
+    tile_names,
+)
+from islandsim.simulator.forbidden_island.rules import Rules, build_rules
+from islandsim.simulator.forbidden_island.settings import Settings
+from islandsim.simulator.forbidden_island.setup import Chance, Table, set_up
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import loss_by_sinking, settle
 
 
 @kernel
@@ -66,3 +81,62 @@ step = Entry(_step, types.boolean(*_GAME, types.int64))
 resume = Entry(_resume, types.none(*_GAME))
 list_moves = Entry(_list_moves, types.int64(*_GAME, type_of(Menu), types.int64[::1]))
 open_game = Entry(_open_game, types.none(*_GAME, type_of(Table), type_of(Chance), types.int64))
+
+
+@lru_cache(maxsize=32)
+def _rules_for(settings_json: str) -> Rules:
+    return build_rules(Settings.model_validate_json(settings_json))
+
+
+class Match:
+    def __init__(self, settings: Settings, rules: Rules, state: State) -> None:
+        self.settings, self.rules, self.state = settings, rules, state
+        roles = [p.ROLES[role] for role in state.role[: state.players]]
+        self.notation = Notation(tile_names(rules, state), roles)
+
+    @classmethod
+    def resumed(cls, settings: Settings, position: Position) -> Self:
+        position.check(settings)
+        # Set-up is over, so the number of initial floods need not suit the position's own layout.
+        settings = settings.model_copy(
+            update={"layout": position.layout or settings.layout, "initial_floods": 0}
+        )
+        rules = _rules_for(settings.model_dump_json())
+        state = load_state(settings, rules, position)
+        resume(rules, state)
+        return cls(settings, rules, state)
+
+    def position(self) -> Position:
+        return save_position(self.settings.layout, self.rules, self.state)
+
+    def legal_events(self) -> list[int]:
+        menu = Menu.blank()
+        moves = np.zeros(list_moves(self.rules, self.state, menu, np.zeros(0, np.int64)), np.int64)
+        list_moves(self.rules, self.state, menu, moves)
+        return moves.tolist()
+
+    def legal_moves(self) -> list[str]:
+        return sorted(map(self.notation.text, self.legal_events()))
+
+    def play(self, text: str) -> None:
+        """Apply a move or a draw, or refuse it with the reason."""
+        event = self.notation.event(text)
+        if not step(self.rules, self.state, event):
+            raise InputError(
+                why_impossible(self.rules, self.state, self.notation, event, self.legal_events())
+            )
+
+
+def prepare_stepping() -> None:
+    for entry in (resume, step, list_moves):
+        entry.compiled()
+
+
+def record_of(cell: Cell, key: int, game_number: int) -> GameRecord:
+    """The record of one game of a simulation."""
+    bench = cell.workbench(key)
+    if cell.start is None:
+        open_game(cell.rules, bench.start, bench.table, bench.chance, game_number)
+    opening = Match(cell.settings, cell.rules, bench.start)
+    events = [opening.notation.text(event) for event in cell.logged(key, game_number)[1].tolist()]
+    return GameRecord(rules=cell.settings.model_dump(), start=opening.position(), events=events)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from islandsim.simulator.intervals import Z_95, wilson
+from islandsim.simulator.core.intervals import Z_95, wilson
 
 CHECKPOINT_GROWTH = 1.25
 

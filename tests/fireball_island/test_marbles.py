@@ -5,7 +5,7 @@ from fireball_scenes import BOARD, Scene, always
 from scipy.stats import binomtest
 
 from islandsim.simulator.fireball_island import pieces, state
-from islandsim.simulator.fireball_island.marbles import roll_marble
+from islandsim.simulator.fireball_island.chance import roll_marble
 
 
 def test_a_knocked_down_rival_chooses_a_token_to_give_and_draws_a_souvenir():

@@ -3,8 +3,8 @@
 import pytest
 from fireball_scenes import BOARD, SPACES, Scene, always, python_play
 
-from islandsim.api.fireball_island import GAME
-from islandsim.api.grid import Grid
+from islandsim.games.fireball_island.spec import GAME
+from islandsim.games.grid import Grid
 from islandsim.simulator.fireball_island import pieces, state
 
 

@@ -5,11 +5,11 @@ from fireball_scenes import BOARD, python_play
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from islandsim.api.fireball_island import GAME
-from islandsim.api.grid import Grid
-from islandsim.simulator.bits import members
+from islandsim.games.fireball_island.spec import GAME
+from islandsim.games.grid import Grid
+from islandsim.simulator.core.bits import members
 from islandsim.simulator.fireball_island import pieces
-from islandsim.simulator.fireball_island.scoring import note_result
+from islandsim.simulator.fireball_island.tally import note_result
 from islandsim.simulator.fireball_island.turn import play_turn
 
 CHANCE = st.floats(0, 1)

@@ -5,8 +5,8 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from islandsim.api.fireball_island import GAME
-from islandsim.api.simulation import simulate
+from islandsim.api.simulate import simulate
+from islandsim.games.fireball_island.spec import GAME
 from islandsim.simulator.fireball_island.cell import seatings
 
 TRAINED = ["collector", "photographer", "heart-hunter", "raider", "balanced"]

@@ -6,7 +6,8 @@ from math import comb
 import pytest
 from scipy.stats import binomtest, chisquare
 
-from islandsim.api.simulation import replay, simulate
+from islandsim.api.replay import replay
+from islandsim.api.simulate import simulate
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.pieces import ROLES, TILES
 

@@ -7,21 +7,22 @@ import pytest
 from forbidden_scenes import ALL_TREASURES, TILE, Scene
 from scipy.stats import chisquare
 
-from islandsim.api.forbidden_island import GAME
-from islandsim.api.grid import Grid
-from islandsim.api.simulation import simulate
+from islandsim.api.simulate import simulate
+from islandsim.games.forbidden_island.spec import GAME
+from islandsim.games.grid import Grid
 from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.simulator.compiler.jit import kernel
+from islandsim.simulator.compiler.records import Record
+from islandsim.simulator.core.policy import Policy, new_minds
+from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.errors import PolicyError
 from islandsim.simulator.forbidden_island.events import END
-from islandsim.simulator.forbidden_island.match import record_of
 from islandsim.simulator.forbidden_island.pieces import ROLES
+from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import kernel
-from islandsim.simulator.policy import Policy, new_minds
-from islandsim.simulator.records import Record
-from islandsim.simulator.streams import Stream
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.stepping import record_of
 
 
 def choices(name, scene, times=1):

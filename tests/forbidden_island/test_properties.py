@@ -6,18 +6,18 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from islandsim.api.forbidden_island import GAME
-from islandsim.api.grid import Grid
+from islandsim.games.forbidden_island.spec import GAME
+from islandsim.games.grid import Grid
 from islandsim.policies.forbidden_island.value.network import ROWS, WIDTH
 from islandsim.policies.weights import MAX_WEIGHT
-from islandsim.simulator.bits import members
+from islandsim.simulator.core.bits import members
+from islandsim.simulator.core.policy import new_minds, pack
 from islandsim.simulator.forbidden_island import events, pieces, stepping
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
-from islandsim.simulator.forbidden_island.match import Match, record_of
 from islandsim.simulator.forbidden_island.notation import FORMS
 from islandsim.simulator.forbidden_island.position import Position
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.policy import new_minds, pack
+from islandsim.simulator.forbidden_island.stepping import Match, record_of
 
 OWN_LAYOUTS = ["#######/#######", "#" * 48, "/".join(["########"] * 6), "/".join("#" * 14)]
 

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import islandsim
-from islandsim.simulator.forbidden_island.plays import read_plays
-from islandsim.simulator.studies.skill_fit import SKILLS, fit_skill
+from islandsim.studies.calibrate.playtest_log import read_plays
+from islandsim.studies.calibrate.skill_fit import SKILLS, fit_skill
 
 CLEAN = "difficulty,players,result,roles,group\nnovice,2,won,diver+pilot,Café\nextreme,4,lost,,Café\n"
 

@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 
 import islandsim
-from islandsim.api.studies import retraining
-from islandsim.policies.training import Effort
+from islandsim.policies.learning.trainer import Effort
 from islandsim.policies.weights import WeightsFile
-from islandsim.simulator.runner.cell import WHOLE
-from islandsim.simulator.studies import sequential
-from islandsim.simulator.studies.panel import Panel
+from islandsim.simulator.core.cell import WHOLE
+from islandsim.simulator.runner.paired import Panel
+from islandsim.studies import compare, retraining
 
 CELL = {"difficulty": "normal", "players": 3, "seed": 1}
 
@@ -20,11 +19,11 @@ CELL = {"difficulty": "normal", "players": 3, "seed": 1}
 def test_each_verdict():
     variants = [{"hand_limit": 6}, {"sandbag_cards": 0}, {"max_turns": 199}]
     rows = islandsim.compare(**CELL, variants=variants).rows
-    assert list(rows["verdict"]) == ["baseline", sequential.HIGHER, sequential.LOWER, sequential.SAME]
+    assert list(rows["verdict"]) == ["baseline", compare.HIGHER, compare.LOWER, compare.SAME]
     assert rows["difference"].iloc[-1] == 0 < rows["difference_high"].iloc[-1]
     assert (
         islandsim.compare(**CELL, variants={"engineer_tiles": 3}, games=20).rows["verdict"][1]
-        == sequential.UNCLEAR
+        == compare.UNCLEAR
     )
 
 
@@ -56,19 +55,19 @@ class Coin:
 
 @pytest.mark.parametrize("rate", [0.5, 0.02])
 def test_early_stopping_finds_a_difference_between_equals_in_under_one_trial_in_twenty(rate):
-    looks, found, trials = sequential.looks(0.05, 1, 1, 10**6), 0, 1500
+    looks, found, trials = compare.looks(0.05, 1, 1, 10**6), 0, 1500
     for trial in range(trials):
         panel = Panel.of([[Coin(rate)], [Coin(rate)]], trial, paired=False)
-        job, verdict = panel.jobs[0], sequential.UNCLEAR
+        job, verdict = panel.jobs[0], compare.UNCLEAR
         for count in looks:
-            if verdict == sequential.UNCLEAR:
+            if verdict == compare.UNCLEAR:
                 new = job.cell.tally(job.cell.play(job.key, job.games, count - job.games))
                 job.tally, job.games = {name: job.tally.get(name, 0) + new[name] for name in new}, count
                 low, high = panel.difference((1, "coin"), (0, "coin")).interval(
-                    sequential.z_at_each(len(looks), 1)
+                    compare.z_at_each(len(looks), 1)
                 )
-                verdict = sequential.verdict(low, high, 0.05)
-        assert verdict != sequential.UNCLEAR
+                verdict = compare.verdict(low, high, 0.05)
+        assert verdict != compare.UNCLEAR
         found += not low <= 0 <= high
     assert found / trials <= 0.05
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import islandsim
-from islandsim.simulator.studies.dials import Dial
-from islandsim.simulator.studies.figures import share
-from islandsim.simulator.studies.forecast import Goal
-from islandsim.simulator.studies.search import Search
+from islandsim.games.metrics import share
+from islandsim.simulator.config.parameters import Dial
+from islandsim.studies.tune.search import Search
+from islandsim.studies.tune.surrogate import Goal
 
 CELL = {"difficulty": "normal", "players": 3}
 FLAGS = ("--difficulty", "normal", "--players", 3)

@@ -1,14 +1,14 @@
 """What a strategy wants this turn. Values are in UNITs to the point; a pull is a value for each step."""
 
 from islandsim.policies.arithmetic import NO_VALUE, UNIT, ranked, scaled, unranked
-from islandsim.simulator.bits import has, size
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.records import Ints, Record, array
+from islandsim.simulator.core.bits import has, size
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
-from islandsim.simulator.fireball_island.routes import snapshots_needed
+from islandsim.simulator.fireball_island.movegen import snapshots_needed
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.scoring import score, set_points
-from islandsim.simulator.jit import inlined, kernel
-from islandsim.simulator.records import Ints, Record, array
 
 NEVER = -1000 * UNIT
 ALWAYS = 1000 * UNIT

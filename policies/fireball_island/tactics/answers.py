@@ -1,21 +1,72 @@
-"""Answer any question in the light of the aims."""
+"""Choose the card, the souvenir that lengthens it, and the route, all together."""
 
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
-from islandsim.policies.fireball_island.tactics.aiming import (
+from islandsim.policies.fireball_island.tactics.aims import Memory, ends_game, lead
+from islandsim.policies.fireball_island.tactics.evaluate import (
+    best_ember_gain,
+    best_route,
     cataclysm_gain,
     ember_gain,
     fork_gain,
+    is_final_turn,
+    route_value,
+    standing_value,
     survey_lanes,
 )
-from islandsim.policies.fireball_island.tactics.aims import Memory, ends_game, lead
-from islandsim.policies.fireball_island.tactics.cards import choose_card
-from islandsim.policies.fireball_island.tactics.travel import route_value, standing_value
-from islandsim.simulator.bits import only
+from islandsim.simulator.compiler.jit import kernel
+from islandsim.simulator.core.bits import first, only, rest
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.scoring import set_points
-from islandsim.simulator.jit import kernel
+from islandsim.simulator.fireball_island.state import DECLINE, View
+
+
+@kernel
+def _action_value(rules: Rules, view: View, memory: Memory, card: int) -> int:
+    """Judged before the move, as if the pawn will be out of the marble's way."""
+    aims, action, amount = memory.aims, rules.card_action[card], rules.card_amount[card]
+    can_wait = not is_final_turn(view)
+    if action == p.DRAW_SOUVENIR:
+        return aims.souvenir * amount * can_wait
+    if action != p.LAUNCH_EMBER and action != p.CATACLYSM:
+        return 0
+    survey_lanes(rules, view, memory, 0)
+    if action == p.CATACLYSM:
+        return cataclysm_gain(rules, view, memory) + aims.hurry - aims.keep_attack * can_wait
+    gain = best_ember_gain(rules, memory)
+    return gain + gain * (amount - 1) // 2 - aims.keep_attack * can_wait  # further embers find less to hit
+
+
+@kernel
+def _best_move(rules: Rules, view: View, memory: Memory, card: int) -> tuple[int, int]:
+    """The card's best route, ranked, and the souvenir for it."""
+    best, boost, tried = best_route(rules, view, memory, rules.card_move[card]), DECLINE, 0
+    boosts = view.question.souvenirs & rules.souvenirs_with[p.EXTRA_MOVE]
+    while boosts:
+        extra = rules.souvenir_amount[first(boosts)]
+        if extra != tried:
+            price = ranked(memory.aims.keep_boost * extra * (not is_final_turn(view)), 0)
+            route = best_route(rules, view, memory, rules.card_move[card] + extra) - price
+            if route > best:
+                best, boost = route, first(boosts)
+        boosts, tried = rest(boosts), extra
+    return best, boost
+
+
+@kernel
+def choose_card(rules: Rules, view: View, memory: Memory) -> int:
+    """The option to take. The souvenir and the route are left in memory."""
+    memory.is_winning = lead(rules, view, 0) > 0
+    chosen, best = 0, NO_VALUE
+    for option in range(view.question.options):
+        card = view.question.option[option]
+        route, boost = _best_move(rules, view, memory, card)
+        value = unranked(route)[0] + _action_value(rules, view, memory, card)
+        if value > best:
+            chosen, best, memory.boost, memory.route = option, value, boost, unranked(route)[1]
+    return chosen
+
 
 NO, YES = 0, 1  # DECLINE, where it is offered, is the first option
 NO_ROUTE = -1

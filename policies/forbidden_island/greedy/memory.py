@@ -1,8 +1,8 @@
 """Greedy's scratch space."""
 
+from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.forbidden_island.pieces import MAX_PLAYERS, MAX_TILES, TREASURE_COUNT
-from islandsim.simulator.forbidden_island.state import FAR
-from islandsim.simulator.records import Ints, Record, array
+from islandsim.simulator.forbidden_island.rules import FAR
 
 # A job is a bit: a tile to shore up, or, above those, a deed (a gift, a capture, a navigation).
 FIRST_DEED = MAX_TILES

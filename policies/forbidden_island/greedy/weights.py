@@ -3,7 +3,7 @@
 All are points, except factors, where UNIT means one.
 """
 
-from islandsim.simulator.records import Ints, Record, array
+from islandsim.simulator.compiler.records import Ints, Record, array
 
 MOST_POINTS = 1 << 20  # a cap on products of weights, far above any sensible one, against overflow
 

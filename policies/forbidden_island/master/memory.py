@@ -3,10 +3,10 @@
 from islandsim.policies.forbidden_island.planner.memory import Memory as PlannerMemory
 from islandsim.policies.forbidden_island.plans import MAX_PLAN_MOVES, Dream, Plans
 from islandsim.policies.forbidden_island.value.network import Network
-from islandsim.simulator.forbidden_island.menu import Menu
+from islandsim.simulator.compiler.records import Ints, Record, array
+from islandsim.simulator.forbidden_island.movegen import Menu
 from islandsim.simulator.forbidden_island.pieces import MAX_TILES
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.records import Ints, Record, array
 
 MAX_FORKS = 64
 

@@ -2,25 +2,25 @@
 
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.policies.forbidden_island import plans as pl
-from islandsim.policies.forbidden_island.master.imagining import dream_worth, planner_move
 from islandsim.policies.forbidden_island.master.memory import MAX_FORKS, Memory
-from islandsim.policies.forbidden_island.planner.player import NO_PLAN
-from islandsim.policies.forbidden_island.planner.prices import price_places
+from islandsim.policies.forbidden_island.master.rollout import dream_worth, planner_move
+from islandsim.policies.forbidden_island.planner.evaluate import price_places
+from islandsim.policies.forbidden_island.planner.policy import NO_PLAN
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
-from islandsim.policies.forbidden_island.value.appraisal import appraise
+from islandsim.policies.forbidden_island.value.evaluate import appraise
 from islandsim.policies.forbidden_island.value.network import LOGIT, Network
 from islandsim.policies.forbidden_island.value.outlook import look_out, moment_of
-from islandsim.policies.forbidden_island.value.places import occupied
-from islandsim.simulator.bits import below, first, only, rest
+from islandsim.policies.forbidden_island.value.pawn_features import occupied
+from islandsim.simulator.compiler.intrinsics import copy_record
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.records import Ints
+from islandsim.simulator.core.bits import below, first, only, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
-from islandsim.simulator.forbidden_island.legal import awaits_draw
-from islandsim.simulator.forbidden_island.menu import fill_menu
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel
-from islandsim.simulator.raw import copy_record
-from islandsim.simulator.records import Ints
+from islandsim.simulator.forbidden_island.movegen import awaits_draw, fill_menu
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
 
 PLANNERS_OWN = -1
 LIFT_GOALS = 3  # the best tiles by the network that a lift is tried to, beside the landing and the partners

@@ -1,9 +1,9 @@
 """Planner's scratch space."""
 
-from islandsim.policies.forbidden_island.value.appraisal import Sight
+from islandsim.policies.forbidden_island.value.evaluate import Sight
+from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.forbidden_island.pieces import MAX_ACTIONS, MAX_TILES
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.records import Ints, Record, array
 
 MAX_OFFERS = MAX_TILES + 4 * MAX_ACTIONS + 5  # shorings, gifts of four kinds, navigations, a capture, a spare
 NO_JOB = MAX_JOBS = 30  # the best offers become jobs, each a bit

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from islandsim.policies.forbidden_island.value.features import FEATURE_COUNT
-from islandsim.simulator.jit import implement, inlined
-from islandsim.simulator.lanes import Lanes, dot, filled, larger, load
-from islandsim.simulator.records import Record, Table, array
+from islandsim.simulator.compiler.jit import implement, inlined
+from islandsim.simulator.compiler.records import Record, Table, array
+from islandsim.simulator.compiler.simd import Lanes, dot, filled, larger, load
 
 WIDTH = 32
 ONE_BITS = 10  # a weight of 1.0 is stored as 1 << ONE_BITS

@@ -1,14 +1,15 @@
 """What the features of one decision share: who moves next, and which flood cards may come."""
 
 from islandsim.policies.arithmetic import pick
-from islandsim.policies.forbidden_island.value.chart import Chart, redraw
-from islandsim.simulator.bits import has, rest, size
+from islandsim.policies.forbidden_island.value.distances import Chart, redraw
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.records import Ints, Record, array
+from islandsim.simulator.core.bits import has, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.odds import CERTAIN, chance_in_group, expected_rises
-from islandsim.simulator.forbidden_island.state import Rules, State
-from islandsim.simulator.jit import inlined, kernel
-from islandsim.simulator.records import Ints, Record, array
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
 
 # Moments. The flood's are counted on by the cards it has left.
 TURN_START, BEFORE_DRAWS, BETWEEN_DRAWS, LAST_FLOOD_CARD = range(4)

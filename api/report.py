@@ -1,0 +1,96 @@
+"""Write the report of one or several runs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from islandsim.api.result import Result
+from islandsim.api.saved_runs import load
+from islandsim.reports.output_files import publish
+from islandsim.reports.page import PAGE_NAME, Part, render, render_study
+from islandsim.reports.tallies import Run
+from islandsim.simulator.config.files import user_path
+from islandsim.simulator.errors import InputError
+from islandsim.simulator.runner.interrupts import deferred_interrupt
+from islandsim.simulator.runner.progress import Watcher
+from islandsim.studies.study import Study, is_study, load_study
+
+Source = Result | str | Path  # a result, or the folder of a saved run
+
+
+def as_list(runs: Source | Sequence[Source]) -> Sequence[Source]:
+    return [runs] if isinstance(runs, Result | str | Path) else runs
+
+
+def named_runs(sources: Sequence[Source]) -> list[tuple[Result, Run]]:
+    """Each goes by its folder's name, or else by its rules; namesakes are numbered."""
+    results = [source if isinstance(source, Result) else load(source) for source in sources]
+    if not results:
+        raise InputError("There is nothing to report. Name at least one run.")
+    names = [
+        result.folder.resolve().name if result.folder else result.rulebook.description for result in results
+    ]
+    uses = Counter(names)
+    return [
+        (result, result.as_run(name if uses[name] == 1 else f"{name} ({number})"))
+        for number, (result, name) in enumerate(zip(results, names, strict=True), 1)
+    ]
+
+
+def _report_study(source: Study | str | Path, out: str | Path | None, *, overwrite: bool) -> Path:
+    study = source if isinstance(source, Study) else load_study(source)
+    folder = study.folder if out is None else user_path(out)
+    if folder is None:
+        raise InputError("This study was not saved, so say where its report goes, with out=FOLDER.")
+    try:
+        with deferred_interrupt() as stop:
+            files = render_study(study)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        if study is source:
+            raise
+        raise InputError(f"The study in {source} is damaged, at {error}. Run it again.") from None
+    if stop.is_set():
+        raise KeyboardInterrupt
+    publish(folder, files, overwrite=overwrite)
+    return folder / PAGE_NAME
+
+
+def _rendered(parts: Sequence[Part], watcher: Watcher) -> dict[str, bytes]:
+    """Ctrl-C waits for the end of a chart, since matplotlib can turn it into another error."""
+    with deferred_interrupt() as stop:
+
+        def progress(done: int, expected: int) -> None:
+            if stop.is_set():
+                raise KeyboardInterrupt
+            watcher.progress(done, expected)
+
+        return render(parts, progress)
+
+
+def report(
+    *runs: Source | Study | Sequence[Source | Study],
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    watcher: Watcher | None = None,
+) -> Path:
+    """Write report.html, charts/ and tables/ into `out`, or else the first run's folder; return the page.
+
+    An earlier report there is replaced. Any other file in the way is replaced only with `overwrite`.
+    """
+    sources: list[Any] = [one for run in runs for one in ([run] if isinstance(run, Study | Source) else run)]
+    if any(isinstance(one, Study) or (not isinstance(one, Result) and is_study(one)) for one in sources):
+        if len(sources) > 1:
+            raise InputError("A study has a report to itself. Name it alone.")
+        return _report_study(sources[0], out, overwrite=overwrite)
+    named = named_runs(sources)
+    folder = named[0][0].folder if out is None else user_path(out)
+    if folder is None:
+        raise InputError("This run was not saved, so say where its report goes, with out=FOLDER.")
+    games = {result.game.name: result.game for result, _ in named}
+    parts = [
+        Part(name, game.title, game.analysis, [run for result, run in named if result.game is game])
+        for name, game in games.items()
+    ]
+    publish(folder, _rendered(parts, watcher or Watcher()), overwrite=overwrite)
+    return folder / PAGE_NAME

@@ -1,0 +1,155 @@
+"""The flags. One that several commands take means the same in each."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+from typer.core import TyperGroup
+
+from islandsim.simulator.config.names import quoted
+from islandsim.simulator.errors import InputError, flag
+
+
+class TableFormat(StrEnum):
+    """The values of --format, for a command that prints a table."""
+
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+class TextFormat(StrEnum):
+    """The values of --format, for a command whose output has no CSV form."""
+
+    TABLE = "table"
+    JSON = "json"
+
+
+_LISTS = ("--difficulty", "--players", "--roles", "--policy", "--lineup", "--skill", "--rules")
+GAME = "forbidden-island"
+Game = Annotated[str, Argument(metavar="[GAME]", help="forbidden-island or fireball-island.")]
+GameOfRun = Annotated[
+    str | None, Argument(metavar="[GAME]", help="forbidden-island (the default) or fireball-island.")
+]
+Difficulty = Annotated[
+    str | None,
+    Option(metavar="LIST", help="Difficulty levels. Default: all; normal in a Fireball Island study."),
+]
+Players = Annotated[
+    str | None,
+    Option(metavar="LIST", help="Numbers of players. Default: 2,3,4; 4 in a Fireball Island study."),
+]
+Roles = Annotated[
+    str | None,
+    Option(
+        metavar="TEAM|all", help="Roles in every team, or a cell for each team. Default: drawn for each game."
+    ),
+]
+Policy = Annotated[
+    str | None,
+    Option(metavar="LIST", help="Names from `islandsim policies`, weights files, or FILE.py:NAME."),
+]
+Lineup = Annotated[
+    str | None,
+    Option(metavar="LIST", help="A policy for each seat of one table, as in planner,greedy@0.4."),
+]
+Skill = Annotated[
+    str | None,
+    Option(
+        metavar="LIST", help="From 0, a careless player, to 1 (the default). NAME@SKILL sets one policy's."
+    ),
+]
+OneSkill = Annotated[
+    str | None, Option(metavar="0..1", help="From 0, a careless player, to 1 (the default).")
+]
+Start = Annotated[
+    Path | None,
+    Option(flag("start"), metavar="POSITION", help="Play on from this Forbidden Island position."),
+]
+Debug = Annotated[bool, Option("--debug", help="Run plug-ins as plain Python, for print and breakpoints.")]
+Games = Annotated[int | None, Option(metavar="N", help="Games in each cell.")]
+Precision = Annotated[
+    float | None,
+    Option(
+        metavar="POINTS",
+        help="Play until each 95% interval is within this many percentage points of its centre.",
+    ),
+]
+Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same counts. Default: drawn.")]
+Rules = Annotated[
+    str | None, Option(metavar="default|published|FILE", help="A preset, or a TOML rules file.")
+]
+Set = Annotated[
+    list[str] | None,
+    Option(flag("changes"), metavar="KEY=VALUE", help="Change a setting from `islandsim rules`. Repeatable."),
+]
+Workers = Annotated[int | None, Option(metavar="N", help="Threads. Default: all cores.")]
+Device = Annotated[str, Option(metavar="cpu|cuda", help="Play on the CPU, or on an NVIDIA GPU.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler, as HOST:PORT.")
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
+Format = Annotated[TableFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
+PlainFormat = Annotated[TextFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
+Report = Annotated[bool, Option("--report", help="Also write the report: a page, charts and tables.")]
+SAVE_HELP = "Save the study in this folder, for `islandsim report`."
+Save = Annotated[Path | None, Option("--save", "--out", metavar="DIR", help=SAVE_HELP)]
+Retrain = Annotated[bool, Option("--retrain", help="Retune the policies' weights for the changed rules.")]
+Variants = Annotated[
+    list[str] | None,
+    Option(
+        flag("variants"),
+        metavar="KEY=VALUE",
+        help="Also these rules with a change; join several by ;. Repeatable.",
+    ),
+]
+
+
+def repeated_lists(command: Any, words: list[str]) -> list[str]:
+    """The flags that were repeated, perhaps to make a list, though this command does not take them so."""
+    typed = [word.partition("=")[0] for word in words]
+    single = [name for parameter in command.params if not parameter.multiple for name in parameter.opts]
+    return [name for name in single if name in _LISTS and typed.count(name) > 1]
+
+
+def _parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
+    from islandsim.simulator.config.settings import parse_value
+
+    changes = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not value.strip():
+            raise InputError(f"--set takes KEY=VALUE, such as max_turns=100, not {quoted(assignment)}.")
+        changes[key.strip()] = parse_value(value.strip())
+    return changes
+
+
+def api_arguments(flags: dict[str, Any], *others: str) -> dict[str, Any]:
+    """The flags that were given, as the API's keyword arguments.
+
+    --format and --report are the command's own business and are left out, as are the `others` named.
+    """
+    skipped = {"style", "with_report", *others}
+    given = {name: value for name, value in flags.items() if value is not None and value is not False}
+    if "changes" in given:
+        given["changes"] = _parse_assignments(given["changes"])
+    if "variants" in given:
+        given["variants"] = [
+            _parse_assignments(filter(str.strip, one.split(";"))) for one in given["variants"]
+        ]
+    return {name: value for name, value in given.items() if name not in skipped}
+
+
+class _ListingGroup(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        is_named = args and args[0] in (*self.commands, "--help")
+        return super().parse_args(ctx, args if is_named else ["list", *args])
+
+
+def command_group(name: str, summary: str) -> Typer:
+    """A command with subcommands, of which `list` runs if none is named."""
+    return Typer(
+        name=name, cls=_ListingGroup, rich_markup_mode=None, help=f"{summary}\n\nExample: islandsim {name}"
+    )

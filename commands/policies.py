@@ -1,0 +1,56 @@
+"""`islandsim policies`, with its subcommands `list`, `new` and `helpers`."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import islandsim
+from islandsim.commands import options as o
+from islandsim.commands.console import print_frame
+from islandsim.simulator.config.names import command_line
+
+TEXT_WIDTH = 96
+
+app = o.command_group("policies", "List the built-in policies, or start your own.")
+
+
+@app.command("list")
+def list_policies(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
+    """List the built-in policies.
+
+    Example: islandsim policies fireball-island
+    """
+    from islandsim.reports.text import aligned
+
+    frame = islandsim.list_policies(game)
+    print_frame(frame, style, aligned({name: frame[name] for name in ("policy", "summary")}, left=2))
+
+
+@app.command("new")
+def new_policy(
+    game: o.Game = o.GAME,
+    out: Annotated[Path, Option(metavar="FILE", help="The Python file to write.")] = Path("my_policy.py"),
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Write a working policy of your own, to edit.
+
+    Example: islandsim policies new --out mine.py
+    """
+    name = islandsim.new_policy(game, out=out, overwrite=overwrite)
+    print(f"Wrote {out}. Play it with: {command_line(['simulate', game, '--policy', name])}")
+
+
+@app.command()
+def helpers(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
+    """List what a policy of your own can ask about the game.
+
+    Example: islandsim policies helpers
+    """
+    frame = islandsim.list_helpers(game)
+    entries = (
+        f"{row.helper}\n{textwrap.indent(textwrap.fill(str(row.gives), TEXT_WIDTH), '    ')}"
+        for row in frame.itertuples()
+    )
+    print_frame(frame, style, "\n".join(entries))

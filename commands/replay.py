@@ -1,0 +1,97 @@
+"""`islandsim replay`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import islandsim
+from islandsim.commands import options as o
+from islandsim.commands.console import print_text, showing_progress
+from islandsim.simulator.config.files import check_writable, write_whole
+from islandsim.simulator.errors import InputError, arg
+from islandsim.simulator.runner.progress import Watcher
+
+_NO_RECORDS = "Only forbidden-island has game records. Leave out --file and --out."
+
+
+def replay(
+    source: Annotated[str, Argument(metavar="[GAME|DIR]", help="A game, or a saved run to search.")] = o.GAME,
+    find: Annotated[str | None, Option(metavar="NAME", help="An example, such as last-turn-win.")] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="CONDITION", help='On a per-game column, such as "turns<=5". Repeatable.'),
+    ] = None,
+    file: Annotated[Path | None, Option(help="Check and show the game records of a JSON file.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The seed of the simulation.")] = None,
+    game_number: Annotated[
+        int | None, Option(metavar="N", help="Which game of the cell. Default: 0.")
+    ] = None,
+    difficulty: Annotated[str | None, Option(metavar="NAME", help="The game's level.")] = None,
+    players: Annotated[str | None, Option(metavar="N", help="Its number of players.")] = None,
+    roles: o.Roles = None,
+    policy: Annotated[str | None, Option(metavar="NAME", help="Its policy.")] = None,
+    lineup: o.Lineup = None,
+    skill: o.OneSkill = None,
+    start: o.Start = None,
+    debug: o.Debug = False,
+    rules: o.Rules = None,
+    changes: o.Set = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the game's record here.")] = None,
+    overwrite: o.Overwrite = False,
+    style: o.PlainFormat = o.TextFormat.TABLE,
+) -> None:
+    """Show a simulated or recorded game turn by turn.
+
+    Example: islandsim replay --seed 1 --difficulty normal --players 3 --game-number 17
+
+    Example: islandsim replay runs/first --find early-drowning
+    """
+    arguments = o.api_arguments(locals(), "source", "out", "overwrite")
+    from islandsim.reports.text import to_json
+
+    if out:
+        check_writable(out, overwrite=overwrite)
+    with showing_progress() as watcher:
+        replays = _replays(source, arguments, watcher)
+    if out and replays[0].record is None:
+        raise InputError(_NO_RECORDS)
+    if out:
+        write_whole(out, "".join(to_json(replay.record) + "\n" for replay in replays))
+    if style == o.TextFormat.JSON:
+        print_text("\n".join(to_json(replay.ending) for replay in replays))
+    else:
+        print_text("\n\n".join(replay.text for replay in replays))
+
+
+def _refuse(names: Iterable[str], reason: str) -> None:
+    if name := min(names, default=None):
+        raise InputError(f"{arg(name)} does not apply: {reason}. Leave it out.")
+
+
+def _replays(source: str, arguments: dict[str, Any], watcher: Watcher) -> list["islandsim.Replay"]:
+    """The games to show, from whichever was named: a saved run, a file of records, or a simulation's seed."""
+    from islandsim.games.spec import GAMES, find_game
+
+    path, given = Path(source), arguments.keys()
+    search = given & {"find", "where"}
+    if source not in GAMES and path.is_file():
+        raise InputError(f"{path} is a file. To replay the records in it, use --file {path}.")
+    if source not in GAMES and (path.exists() or len(path.parts) > 1 or search):
+        _refuse(
+            given & {"seed", "start", "debug", "skill", "rules", "changes", "file"}, "a saved run has its own"
+        )
+        return [islandsim.find_example(source, **arguments, watcher=watcher)]
+    game = find_game(source)
+    _refuse(search, "it searches a saved run, and none is named")
+    if "file" in given:
+        _refuse(given - {"file", "rules", "changes"}, "--file holds whole games")
+        if game.position is None:
+            raise InputError(_NO_RECORDS)
+        return list(islandsim.replay_file(**arguments, watcher=watcher))
+    if "seed" not in given:
+        raise InputError(
+            "Say which game to show: a saved run, --file FILE, or the --seed and cell of a simulation."
+        )
+    return [islandsim.replay(game.name, **arguments, watcher=watcher)]

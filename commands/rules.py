@@ -1,0 +1,67 @@
+"""`islandsim rules`, with its subcommands `list`, `show` and `check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import islandsim
+from islandsim.commands import options as o
+from islandsim.commands.console import print_frame
+
+WIDEST_VALUE = 40
+
+app = o.command_group("rules", "List the settings, or write or check a rules file.")
+
+
+@app.command("list")
+def list_settings(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
+    """List the settings, presets and layouts.
+
+    Example: islandsim rules fireball-island
+    """
+    from islandsim.games.spec import find_game
+    from islandsim.reports.text import aligned
+
+    spec = find_game(game)
+    frame = islandsim.list_settings(game)
+    columns = {title: frame[title] for title in frame.columns.drop("game")}
+    for preset in spec.settings.presets:
+        columns[preset] = frame[preset].mask(frame[preset].str.len() > WIDEST_VALUE, "(see --format json)")
+    columns["meaning"] = frame["meaning"].mask(frame["meaning"].duplicated(), "")
+    parts = [aligned(columns, left=len(columns))]
+    for title, entries in spec.listings.items():
+        parts.append(aligned({title: list(entries), "": list(entries.values())}, left=2))
+    parts.append("Choose a preset with --rules NAME, and change a setting with --set KEY=VALUE.")
+    parts.append(spec.rulebook("default", None).settings.caveat())
+    print_frame(frame, style, "\n\n".join(parts).rstrip())
+
+
+@app.command()
+def show(
+    game: o.Game = o.GAME,
+    rules: o.Rules = None,
+    changes: o.Set = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write it here instead.")] = None,
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Print a complete, commented rules file to edit.
+
+    Example: islandsim rules show --rules published --out mine.toml
+    """
+    text = islandsim.show_rules(**o.api_arguments(locals()))
+    print(f"Wrote {out}. Edit it, and use it with --rules." if out else text.rstrip())
+
+
+@app.command()
+def check(
+    file: Annotated[Path, Argument(help="A TOML rules file.")],
+    game: Annotated[str | None, Argument(metavar="[GAME]", help="If the file names none.")] = None,
+) -> None:
+    """Check a rules file, and warn of a game that cannot be won.
+
+    Example: islandsim rules check examples/house-rules.toml
+    """
+    summary, *warnings = islandsim.check_rules(file, game)
+    verdict = [f"Warning: {warning}" for warning in warnings] or ["No faults."]
+    print(summary, *verdict, sep="\n")

@@ -1,0 +1,45 @@
+"""What the five study commands share: call the study, then print it, save it and report it."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import islandsim
+from islandsim.commands import options as o
+from islandsim.commands.console import print_result, showing_progress
+from islandsim.commands.report import new_run_folder, write_report
+from islandsim.simulator.config.files import user_path
+from islandsim.simulator.config.names import command_line
+from islandsim.simulator.errors import StorageError
+
+
+def run_study(function: Callable[..., "islandsim.Study"], flags: dict[str, Any]) -> None:
+    """Call a study's API function with a command's `flags`. A folder that cannot take it is refused first."""
+    from islandsim.studies.study import check_folder
+
+    folder = flags["save"] or (new_run_folder() if flags["with_report"] else None)
+    if folder:
+        check_folder(user_path(folder), overwrite=flags["overwrite"])
+    try:
+        with showing_progress() as watcher:
+            study = function(**o.api_arguments(flags, "save", "overwrite"), watcher=watcher)
+    except StorageError as error:
+        if isinstance(error.result, islandsim.Study):
+            _print_and_save(error.result, folder, flags)
+        raise
+    _print_and_save(study, folder, flags)
+
+
+def _print_and_save(study: "islandsim.Study", folder: Path | None, flags: dict[str, Any]) -> None:
+    drawn_seed = ["--seed", str(study.meta["seed"])] if flags["seed"] is None else []
+    study.meta["command"] = command_line([*sys.argv[1:], *drawn_seed])
+    try:
+        print_result(study, flags["style"])
+    finally:  # a closed pipe must not lose the study, nor a full disk its printing
+        if folder:
+            study = study.save(folder, overwrite=flags["overwrite"])
+    if flags["style"] == o.TableFormat.CSV:
+        print(*study.findings, sep="\n", file=sys.stderr)
+    if flags["with_report"]:
+        print(f"Report: {write_report([study], None, overwrite=False)}", file=sys.stderr)

@@ -1,0 +1,60 @@
+"""`islandsim simulate`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import islandsim
+from islandsim.commands import options as o
+from islandsim.commands.console import print_result, showing_progress
+from islandsim.commands.report import new_run_folder, write_report
+from islandsim.simulator.config.names import command_line
+
+
+def simulate(
+    game: o.GameOfRun = None,
+    difficulty: o.Difficulty = None,
+    players: o.Players = None,
+    roles: o.Roles = None,
+    policy: o.Policy = None,
+    lineup: o.Lineup = None,
+    skill: o.Skill = None,
+    start: o.Start = None,
+    debug: o.Debug = False,
+    games: o.Games = None,
+    precision: o.Precision = None,
+    seed: o.Seed = None,
+    rules: o.Rules = None,
+    changes: o.Set = None,
+    workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Save the run in this folder as it goes.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Finish or extend the run in --out.")] = False,
+    overwrite: o.Overwrite = False,
+    per_game: Annotated[bool, Option("--per-game", help="Also save a row for each game.")] = False,
+    with_report: o.Report = False,
+    style: o.Format = o.TableFormat.TABLE,
+) -> None:
+    """Play a grid of games and print win rates.
+
+    A LIST is comma-separated, and the run is the grid of all the lists. Ctrl-C prints what is done so far.
+
+    Example: islandsim simulate --difficulty normal --roles pilot,engineer --precision 0.5
+    """
+    arguments = o.api_arguments(locals())
+    if with_report and out is None and not resume:
+        out = arguments["out"] = new_run_folder()
+    with showing_progress() as watcher:
+        result = islandsim.simulate(**arguments, watcher=watcher)
+    print_result(result, style)
+    if style == o.TableFormat.CSV and result.meta["caveat"]:
+        print(result.meta["caveat"], file=sys.stderr)
+    if result.partial and out:
+        print(f"To go on: {command_line(['simulate', '--out', str(out), '--resume'])}", file=sys.stderr)
+    if result.partial:
+        raise KeyboardInterrupt
+    if with_report:
+        print(f"Report: {write_report([result], None, overwrite=False)}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Fireball Island as the API sees it."""

@@ -1,0 +1,1 @@
+"""Forbidden Island as the API sees it."""

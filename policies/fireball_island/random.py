@@ -1,0 +1,12 @@
+"""The `random` strategy: any option of any question, each as likely."""
+
+from islandsim.simulator.compiler.jit import kernel
+from islandsim.simulator.compiler.records import Record
+from islandsim.simulator.core.streams import Stream, roll
+from islandsim.simulator.fireball_island.rules import Rules
+from islandsim.simulator.fireball_island.state import View
+
+
+@kernel
+def choose(_rules: Rules, view: View, _weights: Record, _memory: Record, luck: Stream) -> int:
+    return roll(luck, view.question.options)

@@ -1,0 +1,1 @@
+"""The trainers. They know no game."""

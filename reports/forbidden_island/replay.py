@@ -1,0 +1,80 @@
+"""A position, and a whole game, as text to read."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.layouts import spots
+
+if TYPE_CHECKING:
+    from islandsim.simulator.forbidden_island.position import Position
+
+NAME_WIDTH = 10
+LINE_WIDTH = 79
+_PAWNS = dict(zip(p.ROLES, "DEXMNP", strict=True))
+_COMMON_WORDS = {"Temple", "Cave", "of", "the", "Fool's"}
+_ENDINGS = {
+    "won": "Won: the team escapes",
+    "water": "Lost: the water reaches the skull",
+    "drowned": "Lost: a pawn drowns",
+    "treasure": "Lost: a treasure sinks",
+    "landing": "Lost: Fool's Landing sinks",
+    "timeout": "Lost: the turn limit is reached",
+}
+KEY = "[dry]  ~flooded~  . sunk .  Under a tile: its treasure, until captured, and pawns by letter."
+
+
+def _short_name(tile: str) -> str:
+    if len(tile) <= NAME_WIDTH:
+        return tile
+    word = next(word for word in tile.split() if word not in _COMMON_WORDS)
+    return word.upper() if tile == p.TILES[p.LANDING_NAME] else word
+
+
+def _treasure_on(tile: str, captured: list[str]) -> str:
+    index = (p.TILES.index(tile) - p.FIRST_SHRINE_NAME) // p.SHRINES_PER_TREASURE
+    return p.TREASURES[index] if 0 <= index < p.TREASURE_COUNT and p.TREASURES[index] not in captured else ""
+
+
+def _tile_lines(position: "Position", tile: str) -> tuple[str, str]:
+    pawns = "".join(_PAWNS[player.role] for player in position.players if player.at == tile)
+    if tile in position.sunk:
+        return f" {'. . .':^{NAME_WIDTH}} ", f" {pawns:^{NAME_WIDTH}} "
+    left, right = "~~" if tile in position.flooded else "[]"
+    below = f"{_treasure_on(tile, position.captured)} {pawns}".strip()
+    return f"{left}{_short_name(tile):^{NAME_WIDTH}}{right}", f" {below:^{NAME_WIDTH}} "
+
+
+def draw_position(position: "Position") -> str:
+    places = spots(position.layout or "classic")
+    drawn = {spot: _tile_lines(position, tile) for spot, tile in zip(places, position.tiles, strict=True)}
+    rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*places, strict=True))
+    sea = (" " * (NAME_WIDTH + 2),) * 2
+    lines = [
+        " ".join(drawn.get((row, column), sea)[half] for column in columns).rstrip()
+        for row in rows
+        for half in (0, 1)
+    ]
+    lines += [
+        f"{_PAWNS[one.role]} {one.role:9}  {', '.join(one.hand) or 'no cards'}" for one in position.players
+    ]
+    lines.append(
+        f"Water level {position.water_level}. Captured: {', '.join(position.captured) or 'nothing'}."
+    )
+    return "\n".join(lines)
+
+
+def tell_game(start: "Position", turns: Sequence[tuple[list[str], "Position"]]) -> str:
+    """The start, then each turn's events with the position that they led to."""
+    parts, before = [KEY, draw_position(start)], start
+    for events, after in turns:
+        sunk = [tile for tile in after.sunk if tile not in before.sunk]
+        story = "; ".join(events) + "." + (f" Sunk: {', '.join(sunk)}." if sunk else "")
+        parts += [
+            f"Turn {before.turn_number}: {before.turn}\n{textwrap.fill(story, LINE_WIDTH)}",
+            draw_position(after),
+        ]
+        before = after
+    ending = _ENDINGS[before.outcome] if before.outcome else "The game goes on"
+    return "\n\n".join([*parts, f"{ending} in turn {before.turn_number}."])

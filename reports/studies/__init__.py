@@ -1,1 +1,0 @@
-"""Studies in words, tables and charts. Each takes what `Study` holds: meta, rows, tables and findings."""

@@ -1,0 +1,1 @@
+"""How kernels are written and compiled. All code that touches numba's or LLVM's insides is here."""

@@ -1,0 +1,130 @@
+"""One row of a table as a single value, which the compiler keeps in vector registers.
+
+LLVM splits a row to suit the processor, so results are the same everywhere. For compiled code only.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+from islandsim.simulator.compiler.jit import implement
+from islandsim.simulator.compiler.records import WORD
+
+Lanes = Any  # in annotations
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, element: Any, count: int) -> None:
+        self.element, self.count = element, count
+        super().__init__(f"lanes({count} x {element})")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _LanesType) -> None:
+        element = manager.lookup(kind.element).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(element, kind.count))
+
+
+def _row_address(context: Any, builder: Any, kind: Any, table: Any, row: Any) -> Any:
+    count = kind.shape[-1]
+    start = builder.gep(
+        context.make_array(kind)(context, builder, table).data, [builder.mul(row, row.type(count))]
+    )
+    return builder.bitcast(start, context.get_value_type(_LanesType(kind.dtype, count)).as_pointer())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load(_context: Any, table: Any, _row: Any) -> Any:
+    """A row of a record's two-dimensional field, which must start on a word. Its number is not checked."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.load(_row_address(context, builder, table, *values), align=WORD)
+
+    return _LanesType(table.dtype, table.shape[-1])(table, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store(_context: Any, table: Any, _row: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        builder.store(values[2], _row_address(context, builder, table, *values[:2]), align=WORD)
+
+    return types.none(table, types.int64, lanes), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def filled(_context: Any, like: Any, number: Any) -> Any:
+    """Lanes of the same kind as `like`, with `number` in each."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        blank, index = values[0].type(None), ir.IntType(32)
+        one = builder.insert_element(blank, context.cast(builder, values[1], number, like.element), index(0))
+        return builder.shuffle_vector(one, blank, ir.VectorType(index, like.count)(None))
+
+    return like(like, number), generate
+
+
+def _lane_by_lane(for_integers: Callable[..., Any], for_floats: Callable[..., Any]) -> Any:
+    @intrinsic  # type: ignore[untyped-decorator]
+    def combine(_context: Any, one: Any, other: Any) -> Any:
+        build = for_floats if isinstance(one.element, types.Float) else for_integers
+        return one(one, other), lambda _context, builder, _signature, values: build(builder, *values)
+
+    return combine
+
+
+def _keeping(sign: str) -> Any:
+    return _lane_by_lane(
+        lambda builder, one, other: builder.select(builder.icmp_signed(sign, one, other), one, other),
+        lambda builder, one, other: builder.select(builder.fcmp_ordered(sign, one, other), one, other),
+    )
+
+
+smaller, larger = _keeping("<"), _keeping(">")
+
+
+def _define(operations: tuple[Any, ...], combine: Any) -> None:
+    def choose(one, other):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
+        return (lambda one, other: combine(one, other)) if isinstance(one, _LanesType) else None
+
+    for operation in operations:
+        implement(operation, choose)
+
+
+_define((operator.add, operator.iadd), _lane_by_lane(ir.IRBuilder.add, ir.IRBuilder.fadd))
+_define((operator.sub, operator.isub), _lane_by_lane(ir.IRBuilder.sub, ir.IRBuilder.fsub))
+_define((operator.mul, operator.imul), _lane_by_lane(ir.IRBuilder.mul, ir.IRBuilder.fmul))
+
+
+def _sum_by_halves(builder: Any, vector: Any, add: Callable[..., Any]) -> Any:
+    index = ir.IntType(32)
+    while (half := vector.type.count // 2) > 0:
+        picks = [ir.VectorType(index, half)(list(range(start, start + half))) for start in (0, half)]
+        vector = add(*(builder.shuffle_vector(vector, vector, pick) for pick in picks))
+    return builder.extract_element(vector, index(0))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def dot(_context: Any, one: Any, other: Any) -> Any:
+    """The sum of the lanes' products. Integers are multiplied and summed in 32 bits."""
+
+    def of_floats(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return _sum_by_halves(builder, builder.fmul(*values), builder.fadd)
+
+    def of_integers(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(32), one.count)
+        products = builder.mul(*(builder.sext(value, wide) for value in values))
+        if context.target_name == "cuda":  # whose older LLVM lacks the instruction below
+            return builder.sext(_sum_by_halves(builder, products, builder.add), ir.IntType(64))
+        name = f"llvm.vector.reduce.add.v{one.count}i32"
+        total = cgutils.get_or_insert_function(builder.module, ir.FunctionType(wide.element, [wide]), name)
+        return builder.sext(builder.call(total, [products]), ir.IntType(64))
+
+    if isinstance(one.element, types.Float):
+        return one.element(one, other), of_floats
+    return types.int64(one, other), of_integers

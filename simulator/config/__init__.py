@@ -1,0 +1,1 @@
+"""Settings, rules files, and reading and writing users' files."""

@@ -1,0 +1,85 @@
+"""Validate users' data with pydantic, and word its first fault as one message."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
+from pydantic_core import ErrorDetails
+
+from islandsim.simulator.config.names import match, quoted
+from islandsim.simulator.errors import InputError
+
+_STORED = "stored"
+
+
+class Schema(BaseModel):
+    """Strictly typed, frozen data whose unknown keys are refused with the nearest known one.
+
+    A field that is new since the first release must be listed in `added_fields`, with the value under which
+    games play as they did without it. Stored runs, records and checkpoints that lack the field take that
+    value, which need not be its default.
+    """
+
+    added_fields: ClassVar[dict[str, Any]] = {}
+
+    model_config = ConfigDict(strict=True, frozen=True, defer_build=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_keys(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, dict):
+            return data
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        spelled = {match("key", str(key), known): value for key, value in data.items()}
+        return cls.added_fields | spelled if info.context == _STORED else spelled
+
+    @classmethod
+    def parse(cls, data: object, *, stored: bool = False) -> Self:
+        """Validate `data`, or raise InputError. `stored` data may be from before some fields were added."""
+        try:
+            return cls.model_validate(data, context=_STORED if stored else None)
+        except ValidationError as error:
+            raise InputError(_sentence(error.errors()[0])) from None
+
+
+def stable_dump(data: Any) -> Any:
+    """Like `model_dump`, but without added fields that change nothing, so that old digests still match."""
+    if isinstance(data, Schema):
+        values = {name: stable_dump(value) for name, value in data}
+        return {
+            name: value for name, value in values.items() if (name, value) not in data.added_fields.items()
+        }
+    if isinstance(data, dict):
+        return {key: stable_dump(value) for key, value in data.items()}
+    return [stable_dump(item) for item in data] if isinstance(data, list) else data
+
+
+def one_of(kind: str, choices: Iterable[str], aliases: Mapping[str, str] | None = None) -> AfterValidator:
+    """Validates a name as people type it."""
+    return AfterValidator(lambda text: match(kind, text, choices, aliases))
+
+
+def _sentence(fault: ErrorDetails) -> str:
+    parts = [f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]]
+    place = "".join(parts).removeprefix(".")
+    if fault["type"] == "missing":
+        return f"{place} is missing. Add it."
+    if fault["type"] == "value_error":
+        problem = str(fault["ctx"]["error"])
+    elif fault["type"] == "model_type":
+        problem = f"Expected named keys and their values, not {quoted(fault['input'])}."
+    else:
+        problem = f"{fault['msg'].replace('Input should', 'It should')}, but it is {quoted(fault['input'])}."
+    return f"{place}: {problem}" if place else problem
+
+
+def check_version(data: object, what: str, newest: int) -> None:
+    """Refuse a file from a later release before its unknown keys are blamed."""
+    version = data.get("format_version", newest) if isinstance(data, dict) else newest
+    if type(version) is not int or version < 1:
+        raise InputError(f"format_version should be a whole number from 1, not {quoted(version)}.")
+    if version > newest:
+        raise InputError(
+            f"This {what} has format_version {version}, and this release reads up to {newest}. "
+            "Upgrade islandsim."
+        )

@@ -1,0 +1,38 @@
+"""Find the line of a TOML file that a message is about. No TOML reader keeps line numbers."""
+
+import re
+from collections.abc import Iterator
+
+_KEY = r"""(?:[\w-]+|"[^"\n]*"|'[^'\n]*')"""
+_DOTTED = rf"{_KEY}(?:[ \t]*\.[ \t]*{_KEY})*"
+_STATEMENT = re.compile(rf"[ \t]*(?:\[\[?[ \t]*({_DOTTED})[ \t]*\]|({_DOTTED})[ \t]*=)")
+
+
+def _keys(text: str) -> Iterator[tuple[list[str], int]]:
+    """The whole path of each table and each key, with its line."""
+    table: list[str] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := _STATEMENT.match(line):
+            parts = [part.strip("\"'") for part in re.findall(_KEY, found[1] or found[2])]
+            table = parts if found[1] else table
+            yield parts if found[1] else table + parts, number
+
+
+def _key_word(text: str) -> str:
+    return text.lower().replace("-", "_").removesuffix("s")
+
+
+def line_about(text: str, message: str) -> int | None:
+    """Of the keys that the message's first sentence names in full: the deepest, and then the first named."""
+    words = [_key_word(word) for word in re.findall(r"[\w-]+", re.split(r"\. [A-Z]", message)[0])]
+    named = [
+        (-len(path), words.index(_key_word(path[-1])), line)
+        for path, line in _keys(text)
+        if all(_key_word(part) in words for part in path)
+    ]
+    named = named or [
+        (0, words.index(_key_word(path[-1])), line)
+        for path, line in _keys(text)
+        if _key_word(path[-1]) in words
+    ]
+    return min(named)[-1] if named else None

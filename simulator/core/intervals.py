@@ -1,0 +1,40 @@
+"""95% intervals. They work on numbers, NumPy arrays and pandas columns alike."""
+
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+import numpy as np
+
+RISK = 0.05
+Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def z_for(comparisons: int) -> float:
+    """For intervals that all hold together 95% of the time, by Bonferroni's bound."""
+    return NormalDist().inv_cdf(1 - RISK / 2 / max(comparisons, 1))
+
+
+def wilson(rate: Any, games: Any) -> tuple[Any, Any]:
+    """Wilson's score interval for a rate observed over `games` independent games."""
+    pull = Z_95**2 / games
+    centre = (rate + pull / 2) / (1 + pull)
+    half_width = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    # At a rate of 0 or 1, rounding could leave the interval just short of it, or just outside 0 to 1.
+    return np.clip(centre - half_width, 0, rate), np.clip(centre + half_width, rate, 1)
+
+
+def mean_and_margin(count: Any, total: Any, squares: Any) -> tuple[Any, Any]:
+    """A mean and its interval's half-width from sums over games; NaN where there are too few."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = np.divide(total, count)
+        variance = np.maximum(squares - mean * total, 0) / np.where(count > 1, count - 1, np.nan)
+        return mean, Z_95 * np.sqrt(variance / count)
+
+
+class Estimate(NamedTuple):
+    value: float
+    error: float  # standard
+    games: int = 0  # behind it, where that is reported
+
+    def interval(self, z: float) -> tuple[float, float]:
+        return self.value - z * self.error, self.value + z * self.error

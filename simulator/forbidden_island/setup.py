@@ -1,0 +1,108 @@
+"""Setting a game up."""
+
+from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.records import Ints, Record
+from islandsim.simulator.core.bits import below, only, size
+from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member, roll, start_stream
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.cards import change_hand, take_from_deck
+from islandsim.simulator.forbidden_island.chance import draw_flood_card, pick_flood_card
+from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import begin_turn
+
+_ISLAND, _TEAM, _TREASURE, _FLOOD, POLICY_PURPOSE = range(5)
+
+
+class Table(Record):
+    """What all the games of one cell share."""
+
+    key: int
+    players: int
+    water_level: int
+    fixed_roles: int  # a set; the other seats are drawn
+
+
+class Chance(Record):
+    """A stream for each purpose, so that changing one rule leaves the other deals alone."""
+
+    island: Stream
+    team: Stream
+    treasure: Stream
+    flood: Stream
+
+
+@inlined
+def _shuffle_in(stream: Stream, items: Ints, count: int, item: int) -> None:
+    """Add `item` at a random place among `count` shuffled ones (Fisher-Yates, inside out)."""
+    place = roll(stream, count + 1)
+    items[count] = items[place]
+    items[place] = item
+
+
+@kernel
+def find_key_tiles(state: State) -> None:
+    state.landing = state.tile_named[p.LANDING_NAME]
+    for treasure in range(p.TREASURE_COUNT):
+        name = p.FIRST_SHRINE_NAME + p.SHRINES_PER_TREASURE * treasure
+        state.shrines[treasure] = only(state.tile_named[name]) | only(state.tile_named[name + 1])
+
+
+@kernel
+def _lay_island(rules: Rules, state: State, chance: Chance) -> None:
+    for tile in range(rules.tile_count):
+        _shuffle_in(chance.island, state.tile_named, tile, tile)
+    find_key_tiles(state)
+    state.land = state.flood_deck[0] = rules.island
+    state.flood_groups = 1
+    state.flooded = state.flood_discard = state.swimmers = state.captured = 0
+    state.draws_left = rules.initial_floods
+    while state.draws_left:
+        draw_flood_card(rules, state, pick_flood_card(state, chance.flood))
+
+
+@kernel
+def _seat_team(rules: Rules, state: State, table: Table, stream: Stream) -> None:
+    team = table.fixed_roles
+    while size(team) < table.players:
+        team |= only(pick_member(stream, below(p.ROLE_COUNT) & ~team))
+    state.players = table.players
+    for seat in range(table.players):
+        role = pick_member(stream, team)
+        team &= ~only(role)
+        state.role[seat] = role
+        state.ability[seat] = rules.ability[role]
+        state.pawn[seat] = state.tile_named[role]
+
+
+@kernel
+def _deal(rules: Rules, state: State, stream: Stream) -> None:
+    state.deck_size = state.discard_size = state.overfull = 0
+    for card in range(p.CARD_KINDS):
+        state.deck[card] = rules.deck[card]
+        state.deck_size += rules.deck[card]
+        state.discard[card] = state.held[card] = 0
+        for seat in range(p.MAX_PLAYERS):
+            state.hand[seat, card] = state.hand_size[seat] = 0
+    for seat in range(state.players):
+        for _ in range(rules.starting_hand):
+            # Waters Rise is the last kind, so leaving it out of the total leaves it in the deck.
+            card = pick_by_count(stream, state.deck, state.deck_size - state.deck[p.WATERS_RISE])
+            take_from_deck(state, card)
+            change_hand(rules, state, seat, card, 1)
+
+
+@kernel
+def set_up(rules: Rules, state: State, table: Table, chance: Chance, game_number: int) -> None:
+    start_stream(chance.island, table.key, game_number, _ISLAND)
+    start_stream(chance.team, table.key, game_number, _TEAM)
+    start_stream(chance.treasure, table.key, game_number, _TREASURE)
+    start_stream(chance.flood, table.key, game_number, _FLOOD)
+    _lay_island(rules, state, chance)
+    _seat_team(rules, state, table, chance.team)
+    _deal(rules, state, chance.treasure)
+    state.water_level = table.water_level
+    state.outcome = p.PLAYING
+    state.turn_number = 0
+    begin_turn(rules, state, 0)
+    state.awaits = p.ACTIONS

@@ -1,0 +1,1 @@
+"""Play on an NVIDIA GPU, from the same source as on the CPU. It needs the extra `cuda`."""

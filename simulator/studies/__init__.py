@@ -1,1 +1,0 @@
-"""The methods behind compare, sweep, sensitivity, tune and calibrate. They know no game."""

@@ -1,0 +1,1 @@
+"""`calibrate`: fit a policy's skill to a log of real plays."""

@@ -1,0 +1,1 @@
+"""`tune`: search for small changes to the rules that hit a target."""
