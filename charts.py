@@ -29,7 +29,7 @@ def _panel(name: str, sources: Sequence[Source], only: dict[str, str | int]) -> 
     results, runs = zip(*named_runs(sources), strict=True)
     if len({result.game.name for result in results}) > 1:
         raise InputError("One chart shows one game. Pass runs of the same game.")
-    chart = results[0].game.analysis.chart(name)
+    chart = results[0].game.report_spec.chart(name)
     frame = chart.combined(runs)
     for key, value in only.items() if len(frame) else ():
         column = frame[match(f"column of {name}", key, frame.columns)].astype(str)

@@ -14,11 +14,11 @@ from islandsim.policies.forbidden_island.master.policy import MOST_PLANS, shortl
 from islandsim.reports import text
 from islandsim.reports.forbidden_island import advice
 from islandsim.runs import arguments
-from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rulebook
+from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rule_set
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island.cell import cell_from
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.runner.paired import Panel
+from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher, compile_first
 from islandsim.simulator.runner.targets import FixedGames
 
@@ -63,7 +63,7 @@ def advise(
     watcher: Watcher | None = None,
 ) -> Advice:
     """`master` proposes ways to play on to the next draw, and `policy` plays each out `games` times."""
-    rulebook, watcher = load_rulebook(Settings, rules, changes), watcher or Watcher()
+    rule_set, watcher = load_rule_set(Settings, rules, changes), watcher or Watcher()
     player, *others = Grid(policy=policy, skill=skill).policies(CATALOGUE, [DEFAULT_POLICY])
     if others:
         raise InputError("One policy plays the plans out. Give one --policy and one --skill.")
@@ -73,16 +73,18 @@ def advise(
         )
     )
     count, seed = arguments.whole_number("plans", plans, 1, MOST_PLANS), arguments.seed_or_new(seed)
-    crew = arguments.crew_of(workers, device, scheduler)
-    game = open_position(rulebook.settings, position, watcher)
+    backend = arguments.choose_backend(workers, device, scheduler)
+    game = open_position(rule_set.settings, position, watcher)
     found = compile_first(lambda: shortlist(CATALOGUE.find("master"), game.rules, game.state, count), watcher)
     sides = [
         replace(cell_from(game.settings, game.rules, end, (player,)), draws_first=True) for _, end in found
     ]
-    panel = Panel.of([[side] for side in sides], "advise", seed)
-    timing = crew.run(panel.jobs, target, watcher)
-    if not panel.jobs[0].games:
+    paired_games = PairedGames.of([[side] for side in sides], "advise", seed)
+    timing = backend.run(paired_games.jobs, target, watcher)
+    if not paired_games.jobs[0].games:
         raise KeyboardInterrupt
-    rows = advice.rows(["; ".join(map(game.notation.text, moves)) or "pass" for moves, _ in found], panel)
-    meta = {"position": str(position), "rules": rulebook.description, "policy": player.label, "seed": seed}
+    rows = advice.rows(
+        ["; ".join(map(game.notation.text, moves)) or "pass" for moves, _ in found], paired_games
+    )
+    meta = {"position": str(position), "rules": rule_set.description, "policy": player.label, "seed": seed}
     return Advice(rows, advice.verdict(rows), meta | {"partial": timing.interrupted})

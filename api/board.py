@@ -5,7 +5,7 @@ from pathlib import Path
 from islandsim.reports.fireball_island.board import draw_board
 from islandsim.reports.style import pictures
 from islandsim.simulator.config.files import check_writable, read_text, user_path, write_whole
-from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rulebook
+from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rule_set
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.fireball_island.board import board_path
 from islandsim.simulator.fireball_island.settings import Settings
@@ -15,7 +15,7 @@ PICTURES = ("png", "svg", "pdf")
 
 def board(name: str | Path = "crater", *, out: str | Path | None = None, overwrite: bool = False) -> str:
     """Check a board and describe it. `out` takes its drawing, or, if it ends in .toml, a copy to edit."""
-    settings = load_rulebook(Settings, DEFAULT_PRESET, {"board": name}).settings
+    settings = load_rule_set(Settings, DEFAULT_PRESET, {"board": name}).settings
     checked, spaces = settings.board, settings.board.spaces.values()
     if out is not None:
         path, kind = user_path(out), Path(out).suffix.lower().removeprefix(".")

@@ -9,7 +9,7 @@ from islandsim.api.result import Result
 from islandsim.api.saved_runs import load
 from islandsim.reports.output_files import publish
 from islandsim.reports.page import PAGE_NAME, Part, render, render_study
-from islandsim.reports.tallies import Run
+from islandsim.reports.tallies import RunData
 from islandsim.simulator.config.files import user_path
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.interrupts import deferred_interrupt
@@ -23,13 +23,13 @@ def as_list(runs: Source | Sequence[Source]) -> Sequence[Source]:
     return [runs] if isinstance(runs, Result | str | Path) else runs
 
 
-def named_runs(sources: Sequence[Source]) -> list[tuple[Result, Run]]:
+def named_runs(sources: Sequence[Source]) -> list[tuple[Result, RunData]]:
     """Each goes by its folder's name, or else by its rules; namesakes are numbered."""
     results = [source if isinstance(source, Result) else load(source) for source in sources]
     if not results:
         raise InputError("There is nothing to report. Name at least one run.")
     names = [
-        result.folder.resolve().name if result.folder else result.rulebook.description for result in results
+        result.folder.resolve().name if result.folder else result.rule_set.description for result in results
     ]
     uses = Counter(names)
     return [
@@ -89,7 +89,7 @@ def report(
         raise InputError("This run was not saved, so say where its report goes, with out=FOLDER.")
     games = {result.game.name: result.game for result, _ in named}
     parts = [
-        Part(name, game.title, game.analysis, [run for result, run in named if result.game is game])
+        Part(name, game.title, game.report_spec, [run for result, run in named if result.game is game])
         for name, game in games.items()
     ]
     publish(folder, _rendered(parts, watcher or Watcher()), overwrite=overwrite)

@@ -10,12 +10,12 @@ from typing import Any
 import pandas as pd
 
 from islandsim import __version__
-from islandsim.games.spec import Game
+from islandsim.games.spec import GameSpec
 from islandsim.reports import text
-from islandsim.reports.tallies import CellCounts, Run, Tallies
+from islandsim.reports.tallies import CellCounts, RunData, Tallies
 from islandsim.reports.text import games
-from islandsim.runs.simulation import Plan
-from islandsim.simulator.config.settings import GameSettings, Rulebook
+from islandsim.runs.simulation import Simulation
+from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.scheduler import Job
@@ -37,8 +37,8 @@ def _name(label: str) -> str:
 class Result:
     """A run's counts. `rows`, `tables`, `chart_data` and `per_game` give them as tidy DataFrames."""
 
-    game: Game
-    rulebook: Rulebook[GameSettings]
+    game: GameSpec
+    rule_set: RuleSet[GameSettings]
     seed: int
     tallies: Tallies
     play_seconds: float
@@ -52,12 +52,12 @@ class Result:
         return {
             "game": self.game.name,
             "seed": self.seed,
-            "rules": self.rulebook.settings.model_dump(),
+            "rules": self.rule_set.settings.model_dump(),
             "version": self.version,
             "games": sum(cell.games for cell in self.tallies.counts),
             "play_seconds": self.play_seconds,
             "partial": self.partial,
-            "caveat": self.rulebook.settings.caveat(),
+            "caveat": self.rule_set.settings.caveat(),
         }
 
     @cached_property
@@ -66,9 +66,9 @@ class Result:
         figures = self.game.rows(self.tallies)
         identity: dict[str, Any] = {
             "game": self.game.name,
-            "rules": self.rulebook.name,
-            "changes": self.rulebook.changes,
-            "layout": self.rulebook.settings.layout_name,
+            "rules": self.rule_set.name,
+            "changes": self.rule_set.changes,
+            "layout": self.rule_set.settings.layout_name,
             "seed": self.seed,
             "skill": figures["policy"].map(_skill),
         }
@@ -84,15 +84,15 @@ class Result:
         """Further views of the same games, by name."""
         return self.game.tables(self._labelled_rows, self.tallies)
 
-    def as_run(self, name: str = "") -> Run:
+    def as_run(self, name: str = "") -> RunData:
         """This result as reports take it."""
-        return Run(
-            name, self.rulebook, self._labelled_rows, self.tallies, self.meta | {"command": self.command}
+        return RunData(
+            name, self.rule_set, self._labelled_rows, self.tallies, self.meta | {"command": self.command}
         )
 
     def chart_data(self, name: str) -> pd.DataFrame:
         """The table behind one of `islandsim.charts`, by that function's name."""
-        return self.game.analysis.chart(name).table(self.as_run())
+        return self.game.report_spec.chart(name).table(self.as_run())
 
     def per_game(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each game of a run saved with `per_game=True`. `columns` saves memory."""
@@ -107,7 +107,7 @@ class Result:
 
     def to_text(self) -> str:
         heading = (
-            f"{self.game.title}, rules {self.rulebook.description}, seed {self.seed}: "
+            f"{self.game.title}, rules {self.rule_set.description}, seed {self.seed}: "
             f"{games(self.meta['games'])} in {self.play_seconds:.1f} s"
         )
         partial = ["PARTIAL: interrupted before every game was played."] if self.partial else []
@@ -130,9 +130,23 @@ class Result:
 
 
 def result_of(
-    plan: Plan, jobs: Sequence[Job], seconds: float, partial: bool, command: str, folder: Path | None = None
+    simulation: Simulation,
+    jobs: Sequence[Job],
+    seconds: float,
+    partial: bool,
+    command: str,
+    folder: Path | None = None,
 ) -> Result:
     counts = [CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs if job.games]
     if not counts:
         raise KeyboardInterrupt
-    return Result(plan.game, plan.rulebook, plan.seed, Tallies(counts), seconds, partial, command, folder)
+    return Result(
+        simulation.game,
+        simulation.rule_set,
+        simulation.seed,
+        Tallies(counts),
+        seconds,
+        partial,
+        command,
+        folder,
+    )

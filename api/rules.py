@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from islandsim.games.grid import Grid
-from islandsim.games.spec import DEFAULT_GAME, find_game
+from islandsim.games.spec import DEFAULT_GAME, get_game
 from islandsim.simulator.config.files import check_writable, read_toml, user_path, write_whole
 from islandsim.simulator.config.rules_file import rules_text
-from islandsim.simulator.config.settings import DEFAULT_PRESET, blaming_line, value_text
+from islandsim.simulator.config.settings import DEFAULT_PRESET, toml_error_context, value_text
 
 
 def _meaning(schema: Any, key: str) -> str:
@@ -24,8 +24,8 @@ def _meaning(schema: Any, key: str) -> str:
 
 def list_settings(game: str = DEFAULT_GAME) -> pd.DataFrame:
     """Every setting with its value in each preset."""
-    played = find_game(game)
-    presets = {name: played.rulebook(name, None).settings.flat() for name in played.settings.presets}
+    played = get_game(game)
+    presets = {name: played.rule_set(name, None).settings.flat() for name in played.settings.presets}
     return pd.DataFrame(
         {
             "game": played.name,
@@ -46,12 +46,12 @@ def show_rules(
     overwrite: bool = False,
 ) -> str:
     """A complete, commented rules file. It is also written to `out`, if that is given."""
-    played = find_game(game)
-    rulebook = played.rulebook(rules, changes)
+    played = get_game(game)
+    rule_set = played.rule_set(rules, changes)
     heading = (
-        f"Rules for {played.title}. Whatever you leave out is as in the preset. {rulebook.settings.caveat()}"
+        f"Rules for {played.title}. Whatever you leave out is as in the preset. {rule_set.settings.caveat()}"
     )
-    text = rules_text(rulebook, heading, only_changes=False)
+    text = rules_text(rule_set, heading, only_changes=False)
     if out is not None:
         check_writable(user_path(out), overwrite=overwrite)
         write_whole(user_path(out), text)
@@ -61,10 +61,10 @@ def show_rules(
 def check_rules(file: str | Path, game: str | None = None) -> list[str]:
     """What a rules file changes, and then any warnings. A fault raises InputError, with its key and line."""
     path = user_path(file)
-    with blaming_line(path):
-        played = find_game(game or str(read_toml(path).get("game", DEFAULT_GAME)))
-    rulebook = played.rulebook(path.absolute() if str(path) in played.settings.presets else path, None)
-    with blaming_line(path):
-        played.cells(rulebook.settings, Grid(policy="random"))
-    changes = rulebook.changes.replace(";", "; ") or "no changes"
-    return [f"{file}: {played.title}, {rulebook.preset} with {changes}.", *rulebook.settings.warnings()]
+    with toml_error_context(path):
+        played = get_game(game or str(read_toml(path).get("game", DEFAULT_GAME)))
+    rule_set = played.rule_set(path.absolute() if str(path) in played.settings.presets else path, None)
+    with toml_error_context(path):
+        played.cells(rule_set.settings, Grid(policy="random"))
+    changes = rule_set.changes.replace(";", "; ") or "no changes"
+    return [f"{file}: {played.title}, {rule_set.preset} with {changes}.", *rule_set.settings.warnings()]

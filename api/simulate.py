@@ -7,7 +7,7 @@ from typing import Any
 from islandsim.api.result import Result, result_of
 from islandsim.games.grid import Grid, Names
 from islandsim.runs import arguments
-from islandsim.runs.simulation import Request, new_plan
+from islandsim.runs.simulation import SimulationRequest, new_simulation
 from islandsim.simulator.config.files import user_path
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.progress import Watcher
@@ -44,22 +44,25 @@ def simulate(
     After Ctrl-C the result holds the games finished so far, and is marked partial.
     """
     grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
-    request = Request(game, grid, games, precision, seed, rules, changes, per_game, start)
+    request = SimulationRequest(game, grid, games, precision, seed, rules, changes, per_game, start)
     if debug and (scheduler or arguments.names_gpu(device)):
         raise InputError("--debug plays in this process. Leave --device and --scheduler out.")
-    crew, watcher = arguments.crew_of(1 if debug else workers, device, scheduler), watcher or Watcher()
+    backend, watcher = (
+        arguments.choose_backend(1 if debug else workers, device, scheduler),
+        watcher or Watcher(),
+    )
     if out is not None:
         from islandsim.api.saved_runs import simulate_into  # Parquet is slow to import
 
-        return simulate_into(user_path(out), request, crew, watcher, resume=resume, overwrite=overwrite)
+        return simulate_into(user_path(out), request, backend, watcher, resume=resume, overwrite=overwrite)
     if resume or overwrite or per_game:
         raise InputError(
             "--resume, --overwrite and --per-game act on a saved run. Give its folder with --out."
         )
-    plan = new_plan(request)
-    for warning in plan.rulebook.settings.warnings():
+    simulation = new_simulation(request)
+    for warning in simulation.rule_set.settings.warnings():
         watcher.notice(warning)
-    jobs = plan.jobs()
-    with plan.showing_faults():
-        timing = crew.run(jobs, plan.target, watcher)
-    return result_of(plan, jobs, timing.seconds, timing.interrupted, plan.command)
+    jobs = simulation.jobs()
+    with simulation.showing_faults():
+        timing = backend.run(jobs, simulation.target, watcher)
+    return result_of(simulation, jobs, timing.seconds, timing.interrupted, simulation.command)

@@ -13,23 +13,23 @@ from typing import Any
 import pandas as pd
 
 from islandsim.games.grid import Grid, Names, items
-from islandsim.games.spec import DEFAULT_GAME, find_game, learner_for
+from islandsim.games.spec import DEFAULT_GAME, get_game, learner_for
 from islandsim.policies.learning import trainer
 from islandsim.policies.learning.evolution import CellsFor
 from islandsim.policies.learning.trainer import (
     MAX_POPULATION,
     MIN_POPULATION,
-    Checkpoint,
-    Course,
-    Effort,
-    usual_effort,
+    Hyperparameters,
+    TrainingCheckpoint,
+    TrainingConfig,
+    default_hyperparameters,
 )
 from islandsim.policies.weights import WeightsFile
 from islandsim.reports.text import aligned, rate_columns
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import check_writable, user_path
 from islandsim.simulator.config.schema import stable_dump
-from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, Rulebook
+from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet
 from islandsim.simulator.core.intervals import wilson
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, StorageError
@@ -70,30 +70,30 @@ class Training:
         return f"{aligned(columns | rate_columns(self.test), left=1)}\n\n{self.verdict}"
 
 
-def _effort(policy: Policy, **given: Any) -> Effort:
-    effort = replace(
-        usual_effort(policy), **{name: value for name, value in given.items() if value is not None}
+def _hyperparameters(policy: Policy, **given: Any) -> Hyperparameters:
+    hyperparameters = replace(
+        default_hyperparameters(policy), **{name: value for name, value in given.items() if value is not None}
     )
-    if not 0 < effort.step <= MAX_STEP:
-        raise InputError(f"--step must be over 0 and at most {MAX_STEP}, not {effort.step:g}.")
-    return Effort(
-        arguments.whole_number("generations", effort.generations, 1, MAX_GENERATIONS),
-        arguments.whole_number("population", effort.population, MIN_POPULATION, MAX_POPULATION),
-        arguments.whole_number("games", effort.games, 1, arguments.MAX_GAMES),
-        effort.step,
+    if not 0 < hyperparameters.step <= MAX_STEP:
+        raise InputError(f"--step must be over 0 and at most {MAX_STEP}, not {hyperparameters.step:g}.")
+    return Hyperparameters(
+        arguments.whole_number("generations", hyperparameters.generations, 1, MAX_GENERATIONS),
+        arguments.whole_number("population", hyperparameters.population, MIN_POPULATION, MAX_POPULATION),
+        arguments.whole_number("games", hyperparameters.games, 1, arguments.MAX_GAMES),
+        hyperparameters.step,
     )
 
 
-def _test(course: Course, cells_for: CellsFor, name: str, policy: Policy) -> dict[str, Any]:
-    jobs = [Job(cell, course.key("test", number)) for number, cell in enumerate(cells_for(policy))]
-    each = course.effort.games * TEST_GAMES_FACTOR // max(1, policy.slowness // FASTEST_TESTED)
-    course.crew.run_step(jobs, FixedGames(max(each, 1)))
+def _test(config: TrainingConfig, cells_for: CellsFor, name: str, policy: Policy) -> dict[str, Any]:
+    jobs = [Job(cell, config.key("test", number)) for number, cell in enumerate(cells_for(policy))]
+    each = config.hyperparameters.games * TEST_GAMES_FACTOR // max(1, policy.slowness // FASTEST_TESTED)
+    config.backend.run_step(jobs, FixedGames(max(each, 1)))
     games, rate = sum(job.games for job in jobs), fmean(job.win_rates()[0] for job in jobs)
     low, high = wilson(rate, games)
     return {"weights": name, "games": games, "win_rate": rate, "ci_low": low, "ci_high": high}
 
 
-def _checkpoint(out: Path, decisive: object, *, resume: bool, overwrite: bool) -> Checkpoint:
+def _checkpoint(out: Path, decisive: object, *, resume: bool, overwrite: bool) -> TrainingCheckpoint:
     if out.suffix.lower() != ".toml":
         raise InputError(f"--out must end in .toml, so that --policy can read it, not {out.name}.")
     if resume and overwrite:
@@ -104,11 +104,11 @@ def _checkpoint(out: Path, decisive: object, *, resume: bool, overwrite: bool) -
             f"{path} holds unfinished training. Add --resume to go on, or --overwrite to start anew."
         )
     check_writable(out, overwrite=overwrite or resume)
-    return Checkpoint(path, hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest())
+    return TrainingCheckpoint(path, hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest())
 
 
 @contextmanager
-def _resumable(checkpoint: Checkpoint) -> Iterator[None]:
+def _resumable(checkpoint: TrainingCheckpoint) -> Iterator[None]:
     try:
         yield
     except StorageError as error:
@@ -129,9 +129,9 @@ def _source_from(folder: Path, policy: Policy) -> str:
         return policy.source
 
 
-def _how(rulebooks: Sequence[Rulebook[GameSettings]], course: Course, done: int) -> dict[str, Any]:
-    rules = {"rules": [book.preset for book in rulebooks], "changes": [book.changes for book in rulebooks]}
-    return rules | {"seed": course.seed, **asdict(course.effort), "generations": done}
+def _how(rule_sets: Sequence[RuleSet[GameSettings]], config: TrainingConfig, done: int) -> dict[str, Any]:
+    rules = {"rules": [book.preset for book in rule_sets], "changes": [book.changes for book in rule_sets]}
+    return rules | {"seed": config.seed, **asdict(config.hyperparameters), "generations": done}
 
 
 def train(
@@ -159,8 +159,8 @@ def train(
 
     With several `rules`, one set of weights is tuned for all of them together.
     """
-    played, out, watcher = find_game(game), user_path(out), watcher or Watcher()
-    rulebooks = [played.rulebook(name, changes) for name in items("rules", rules)]
+    played, out, watcher = get_game(game), user_path(out), watcher or Watcher()
+    rule_sets = [played.rule_set(name, changes) for name in items("rules", rules)]
     start = played.catalogue.find(str(policy or played.trained_policy))
     if not start.weights:
         cure = (
@@ -169,35 +169,39 @@ def train(
             else "Add some, as in (game, move, shoring=100)"
         )
         raise InputError(f"{start.name} has no weights to train. {cure}.")
-    grids = [played.training_cells(book.settings, Grid(difficulty, players), start) for book in rulebooks]
+    grids = [played.training_cells(book.settings, Grid(difficulty, players), start) for book in rule_sets]
 
     def cells_for(one: Policy) -> list[Any]:
         return [cell for grid in grids for cell in grid(one)]
 
-    effort = _effort(start, generations=generations, population=population, games=games, step=step)
+    hyperparameters = _hyperparameters(
+        start, generations=generations, population=population, games=games, step=step
+    )
     tables = [cell.labels() for cell in cells_for(start)]
     decisive = [
         start.choose.__name__,  # a plug-in's holds a digest of its code
         dict(start.weights),
-        [stable_dump(book.settings) for book in rulebooks],
+        [stable_dump(book.settings) for book in rule_sets],
         tables,
-        asdict(effort),
+        asdict(hyperparameters),
     ]
     checkpoint = _checkpoint(out, decisive, resume=resume, overwrite=overwrite)
     seed = checkpoint.seed(seed) if resume else arguments.seed_or_new(seed)
-    course = Course(start, effort, seed, arguments.crew_of(workers, device, scheduler))
-    learner = learner_for(played, course, cells_for)
+    config = TrainingConfig(
+        start, hyperparameters, seed, arguments.choose_backend(workers, device, scheduler)
+    )
+    learner = learner_for(played, config, cells_for)
     with _resumable(checkpoint):
         done = trainer.train(learner, watcher, checkpoint, resume=resume)
-    tuned, how = learner.policy(), _how(rulebooks, course, done)
+    tuned, how = learner.policy(), _how(rule_sets, config, done)
     file = WeightsFile(
         game=played.name, policy=_source_from(out.parent, start), training=how, weights=dict(tuned.weights)
     )
     with _resumable(checkpoint):
         file.write(out)
-    if done < effort.generations:
+    if done < hyperparameters.generations:
         return Training(file, pd.DataFrame(), partial=True)
     watcher.notice(f"Wrote {out} after {done} generations with seed {seed}. Testing it on fresh deals.")
-    test = pd.DataFrame([_test(course, cells_for, "before", start), _test(course, cells_for, "after", tuned)])
+    test = pd.DataFrame([_test(config, cells_for, "before", start), _test(config, cells_for, "after", tuned)])
     checkpoint.path.unlink()
     return Training(file, test, partial=False)

@@ -72,7 +72,7 @@ def _refuse(names: Iterable[str], reason: str) -> None:
 
 def _replays(source: str, arguments: dict[str, Any], watcher: Watcher) -> list["islandsim.Replay"]:
     """The games to show, from whichever was named: a saved run, a file of records, or a simulation's seed."""
-    from islandsim.games.spec import GAMES, find_game
+    from islandsim.games.spec import GAMES, get_game
 
     path, given = Path(source), arguments.keys()
     search = given & {"find", "where"}
@@ -83,7 +83,7 @@ def _replays(source: str, arguments: dict[str, Any], watcher: Watcher) -> list["
             given & {"seed", "start", "debug", "skill", "rules", "changes", "file"}, "a saved run has its own"
         )
         return [islandsim.find_example(source, **arguments, watcher=watcher)]
-    game = find_game(source)
+    game = get_game(source)
     _refuse(search, "it searches a saved run, and none is named")
     if "file" in given:
         _refuse(given - {"file", "rules", "changes"}, "--file holds whole games")

@@ -20,10 +20,10 @@ def list_settings(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) 
 
     Example: islandsim rules fireball-island
     """
-    from islandsim.games.spec import find_game
+    from islandsim.games.spec import get_game
     from islandsim.reports.text import aligned
 
-    spec = find_game(game)
+    spec = get_game(game)
     frame = islandsim.list_settings(game)
     columns = {title: frame[title] for title in frame.columns.drop("game")}
     for preset in spec.settings.presets:
@@ -33,7 +33,7 @@ def list_settings(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) 
     for title, entries in spec.listings.items():
         parts.append(aligned({title: list(entries), "": list(entries.values())}, left=2))
     parts.append("Choose a preset with --rules NAME, and change a setting with --set KEY=VALUE.")
-    parts.append(spec.rulebook("default", None).settings.caveat())
+    parts.append(spec.rule_set("default", None).settings.caveat())
     print_frame(frame, style, "\n\n".join(parts).rstrip())
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from islandsim.simulator.core.intervals import Estimate
 from islandsim.simulator.runner.scheduler import Job
 
-Figure = Callable[[Sequence[Job]], Estimate]  # over cells that have equal games
+Metric = Callable[[Sequence[Job]], Estimate]  # over cells that have equal games
 
 
 def share(part: float, games: int) -> Estimate:
@@ -22,9 +22,9 @@ def win_rate(jobs: Sequence[Job], subject: str | None = None) -> Estimate:
     rates, games = [], 0
     for job in jobs:
         labels = [policy.label for policy in job.cell.policies]
-        if (own := subject or job.cell.subjects()[0]) in job.cell.subjects():
+        if (own := subject or job.cell.rated_policies()[0]) in job.cell.rated_policies():
             seats = max(labels.count(own), 1)
-            rates.append(job.win_rates()[job.cell.subjects().index(own)] / seats)
+            rates.append(job.win_rates()[job.cell.rated_policies().index(own)] / seats)
             games += job.games
     return share(float(np.mean(rates)), games)
 

@@ -9,33 +9,35 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from islandsim.games.grid import Grid
-from islandsim.games.metrics import Figure
+from islandsim.games.metrics import Metric
 from islandsim.policies.catalogue import Catalogue
 from islandsim.policies.learning.evolution import CellsFor, Evolution
 from islandsim.policies.learning.trainer import (
-    Course,
     Learner,
-    _has_network,
+    TrainingConfig,
+    has_network,
 )
 from islandsim.reports.tallies import Tallies
 from islandsim.simulator.config.names import match
-from islandsim.simulator.config.parameters import Dial, Step
-from islandsim.simulator.config.settings import GameSettings, Rulebook, load_rulebook
+from islandsim.simulator.config.parameters import Parameter, Step
+from islandsim.simulator.config.settings import GameSettings, RuleSet, load_rule_set
 from islandsim.simulator.core.cell import Cell, Tally
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError
 
 if TYPE_CHECKING:
-    from islandsim.reports.chart import Analysis
+    from islandsim.reports.chart import ReportSpec
 
 
 @dataclass(frozen=True)
-class Levers:
+class SearchSpace:
     steps: Callable[[Any], Iterable[Step]]  # from the settings: what `sensitivity` tries
-    dials: Callable[[Any, Sequence[str]], Iterable[Dial]]  # and the difficulties played: what `tune` may turn
-    shares: dict[str, Figure]  # that `tune --limit` takes, besides the length
+    parameters: Callable[
+        [Any, Sequence[str]], Iterable[Parameter]
+    ]  # and the difficulties played: what `tune` may turn
+    shares: dict[str, Metric]  # that `tune --limit` takes, besides the length
     # From the cells of a competitive game: each share that `--target fair` holds down, and its fair size.
-    fair_shares: Callable[[Sequence[Any]], dict[str, tuple[Figure, float]]] | None = None
+    fair_shares: Callable[[Sequence[Any]], dict[str, tuple[Metric, float]]] | None = None
 
 
 DEFAULT_GAME = "forbidden-island"
@@ -52,7 +54,7 @@ class Replay:
 
 
 @dataclass(frozen=True)
-class Game:
+class GameSpec:
     title: str
     settings: type[GameSettings]
     catalogue: Catalogue
@@ -69,12 +71,12 @@ class Game:
     examples: Mapping[str, Sequence[str]]  # for `replay --find`: conditions on the per-game columns
     aliases: Mapping[str, str]  # other names for its difficulties
     listings: Mapping[str, Mapping[str, str]]  # what `rules` lists besides the settings
-    levers: Levers
+    search_space: SearchSpace
     study_games: int  # for each rule set of a sweep
     ladder: Sequence[str] = ()  # policies, each stronger than the last
     study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless told
     seat_one: Callable[[Grid], Grid] = lambda grid: grid  # the table at which one --policy is measured
-    self_play: Callable[[Course, Sequence[Any]], Learner] | None = (
+    self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = (
         None  # trains a policy's network in these cells
     )
     position: Callable[[Any], Any] | None = None  # reads one from a file or a dict, for --from
@@ -84,9 +86,9 @@ class Game:
         return self.settings.game
 
     @property
-    def analysis(self) -> "Analysis":
+    def report_spec(self) -> "ReportSpec":
         """The game's charts and findings. They load matplotlib, so they wait until they are wanted."""
-        return import_module(f"islandsim.reports.{self.name.replace('-', '_')}.charts").ANALYSIS
+        return import_module(f"islandsim.reports.{self.name.replace('-', '_')}.charts").REPORT
 
     def start_from(self, source: object) -> Any:
         """The position that --from names, if it was given."""
@@ -96,16 +98,16 @@ class Game:
             raise InputError(f"{self.title} has no positions. Leave --from out.")
         return self.position(source)
 
-    def rulebook(self, rules: str | Path, changes: Mapping[str, Any] | None) -> Rulebook[GameSettings]:
-        return load_rulebook(self.settings, rules, changes)
+    def rule_set(self, rules: str | Path, changes: Mapping[str, Any] | None) -> RuleSet[GameSettings]:
+        return load_rule_set(self.settings, rules, changes)
 
 
-def find_game(name: str) -> Game:
+def get_game(name: str) -> GameSpec:
     """Only the game asked for is imported."""
-    return import_module(f"islandsim.games.{match('game', name, GAMES).replace('-', '_')}.spec").GAME
+    return import_module(f"islandsim.games.{match('game', name, GAMES).replace('-', '_')}.spec").SPEC
 
 
-def learner_for(game: Game, course: Course, cells_for: CellsFor) -> Learner:
-    if game.self_play and _has_network(course.start):
-        return game.self_play(course, cells_for(course.start))
-    return Evolution(course, cells_for)
+def learner_for(game: GameSpec, config: TrainingConfig, cells_for: CellsFor) -> Learner:
+    if game.self_play and has_network(config.start):
+        return game.self_play(config, cells_for(config.start))
+    return Evolution(config, cells_for)

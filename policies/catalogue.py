@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from islandsim.policies.weights import WeightsFile, changed_weights
-from islandsim.simulator.config.files import blaming, user_path
+from islandsim.simulator.config.files import error_context, user_path
 from islandsim.simulator.config.names import match, quoted, same
 from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK, Choose, Policy
 from islandsim.simulator.errors import InputError
@@ -75,7 +75,7 @@ class Catalogue:
 
     def _from_weights_file(self, path: Path) -> Policy:
         file = WeightsFile.read(path)
-        with blaming(str(path)):
+        with error_context(str(path)):
             if file.game != self.game:
                 raise InputError(f"These weights are for {quoted(file.game)}. Name that game instead.")
             base = self.code_of(file.policy, user_path(path).parent)

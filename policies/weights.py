@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import tomli_w
 from pydantic import Field
 
-from islandsim.simulator.config.files import blaming, read_toml, write_whole
+from islandsim.simulator.config.files import error_context, read_toml, write_whole
 from islandsim.simulator.config.names import match
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.core.policy import Policy, Weights, unpack
@@ -32,7 +32,7 @@ class WeightsFile(Schema):
     @classmethod
     def read(cls, path: Path) -> "WeightsFile":
         data = read_toml(path)
-        with blaming(str(path)):
+        with error_context(str(path)):
             check_version(data, "weights file", FORMAT_VERSION)
             return cls.parse(data)
 

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from islandsim.reports import style
 from islandsim.reports.plots import short
-from islandsim.reports.significance import Judge
-from islandsim.reports.tallies import Run
+from islandsim.reports.significance import Significance
+from islandsim.reports.tallies import RunData
 from islandsim.simulator.config.names import match
 
 WIDTH_INCHES = 5.6
@@ -41,15 +41,15 @@ class Chart:
     section: str
     title: str
     caption: str
-    table: Callable[[Run], pd.DataFrame]
+    table: Callable[[RunData], pd.DataFrame]
     draw: Callable[[Axes, pd.DataFrame], None]
     split: tuple[str, ...]  # a panel for each combination of these columns
     # What tells series apart besides the run; the column `series` names them by whichever of these vary.
     series: tuple[str, ...] = ()
     height: Callable[[pd.DataFrame], float] = usual_height
-    backdrop: Callable[[Axes, Run], None] | None = None  # for a chart that is split by run
+    backdrop: Callable[[Axes, RunData], None] | None = None  # for a chart that is split by run
 
-    def combined(self, runs: Sequence[Run]) -> pd.DataFrame:
+    def combined(self, runs: Sequence[RunData]) -> pd.DataFrame:
         """The runs' tables as one, with the run's name in front."""
         tables = [table.assign(run=run.name) for run in runs if len(table := self.table(run))]
         if not tables:
@@ -57,7 +57,7 @@ class Chart:
         frame = pd.concat(tables, ignore_index=True)
         return frame[["run", *frame.columns.drop("run")]]
 
-    def panels(self, frame: pd.DataFrame, runs: Sequence[Run]) -> Iterator["Panel"]:
+    def panels(self, frame: pd.DataFrame, runs: Sequence[RunData]) -> Iterator["Panel"]:
         if frame.empty:
             return
         keys = (
@@ -84,7 +84,7 @@ class Panel:
     chart: Chart
     frame: pd.DataFrame
     about: list[str]  # what tells it from the chart's other panels
-    runs: list[Run]
+    runs: list[RunData]
 
     @property
     def title(self) -> str:
@@ -95,7 +95,7 @@ class Panel:
         """Who played under which rules, and how many games each figure rests on."""
         played = pd.concat([run.rows for run in self.runs])
         policies = (self.frame if "policy" in self.frame else played)["policy"]
-        rules = _names(run.rulebook.description for run in self.runs)
+        rules = _names(run.rule_set.description for run in self.runs)
         fewest, most = self.frame["games"].min(), self.frame["games"].max()
         games = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
         sentences = [f"Policy: {_names(policies)}. Rules: {rules}. Games a figure: {games}; 95% intervals."]
@@ -150,12 +150,12 @@ def titled_figure(title: str, note: str, height: float, plot: Callable[[Axes], N
 
 
 @dataclass(frozen=True)
-class Analysis:
+class ReportSpec:
     """All that a report says of one game."""
 
     charts: Sequence[Chart]
-    findings: Callable[[Tables, Judge], list[str]]  # from one run's tables
-    comparison: Callable[[Tables, Judge], list[str]]  # from all the runs' tables
+    findings: Callable[[Tables, Significance], list[str]]  # from one run's tables
+    comparison: Callable[[Tables, Significance], list[str]]  # from all the runs' tables
 
     def chart(self, name: str) -> Chart:
         by_name = {chart.name: chart for chart in self.charts}

@@ -10,12 +10,12 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from islandsim.reports import text
-from islandsim.reports.chart import Analysis, Chart, Panel
-from islandsim.reports.significance import NEGLIGIBLE, Judge
+from islandsim.reports.chart import Chart, Panel, ReportSpec
+from islandsim.reports.significance import NEGLIGIBLE, Significance
 from islandsim.reports.study_charts import charts
 from islandsim.reports.study_text import heading, shown_tables
 from islandsim.reports.style import pictures
-from islandsim.reports.tallies import Run
+from islandsim.reports.tallies import RunData
 
 PAGE_NAME = "report.html"
 MOST_ROWS_SHOWN = 60
@@ -27,22 +27,22 @@ class Part:
 
     game: str
     title: str
-    analysis: Analysis
-    runs: Sequence[Run]
+    report_spec: ReportSpec
+    runs: Sequence[RunData]
     tables: dict[str, pd.DataFrame] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.tables = {chart.name: chart.combined(self.runs) for chart in self.analysis.charts}
+        self.tables = {chart.name: chart.combined(self.runs) for chart in self.report_spec.charts}
 
-    def findings(self, judge: Judge) -> list[tuple[str, list[str]]]:
+    def findings(self, significance: Significance) -> list[tuple[str, list[str]]]:
         """Sentences under headings: the comparison of runs, if there is one, then each run."""
-        groups = [("Side by side", self.analysis.comparison(self.tables, judge))]
+        groups = [("Side by side", self.report_spec.comparison(self.tables, significance))]
         for run in self.runs:
             own = {
                 name: table[table["run"] == run.name] if len(table) else table
                 for name, table in self.tables.items()
             }
-            groups.append((run.name, self.analysis.findings(own, judge)))
+            groups.append((run.name, self.report_spec.findings(own, significance)))
         return [(heading, sentences) for heading, sentences in groups if sentences]
 
     def panels(self, chart: Chart) -> list[Panel]:
@@ -90,10 +90,10 @@ def template(name: str) -> Template:
 
 def render(parts: Sequence[Part], progress: Callable[[int, int], None]) -> dict[str, bytes]:
     """The report's files by their relative paths."""
-    counting = Judge()
+    counting = Significance()
     for part in parts:
         part.findings(counting)
-    total = sum(len(part.panels(chart)) for part in parts for chart in part.analysis.charts)
+    total = sum(len(part.panels(chart)) for part in parts for chart in part.report_spec.charts)
     files: dict[str, bytes] = {}
     done = iter(range(1, total + 1))
     games = []
@@ -102,9 +102,9 @@ def render(parts: Sequence[Part], progress: Callable[[int, int], None]) -> dict[
         files[f"tables/{part.game}-rows.csv"] = text.to_csv(rows).encode()
         charts = [
             _chart_entry(part, chart, files, lambda: progress(next(done), total))
-            for chart in part.analysis.charts
+            for chart in part.report_spec.charts
         ]
-        games.append({"part": part, "findings": part.findings(Judge(counting.made)), "charts": charts})
+        games.append({"part": part, "findings": part.findings(Significance(counting.made)), "charts": charts})
     page = template("page.html").render(games=games, comparisons=counting.made, margin=100 * NEGLIGIBLE)
     return files | {PAGE_NAME: page.encode()}
 
@@ -129,7 +129,5 @@ def render_study(study: Any) -> dict[str, bytes]:
         }
         for title, columns, labels in shown_tables(study)
     ]
-    page = template("study.html").render_study(
-        study=study, heading=heading(study), images=images, tables=tables
-    )
+    page = template("study.html").render(study=study, heading=heading(study), images=images, tables=tables)
     return files | {PAGE_NAME: page.encode()}

@@ -21,7 +21,7 @@ class Verdict(Enum):
 
 
 @dataclass
-class Judge:
+class Significance:
     """Bonferroni's correction over every comparison of a report. A first reading counts them."""
 
     allowed_for: int = 1

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from islandsim.simulator.config.settings import Rulebook
+from islandsim.simulator.config.settings import RuleSet
 from islandsim.simulator.core.cell import Labels, Tally
 from islandsim.simulator.core.intervals import mean_and_margin
 
@@ -65,11 +65,11 @@ class Tallies:
 
 
 @dataclass(frozen=True)
-class Run:
+class RunData:
     """One run, as reports take it."""
 
     name: str
-    rulebook: Rulebook[Any]
+    rule_set: RuleSet[Any]
     rows: pd.DataFrame
     tallies: Tallies
     meta: dict[str, Any]

@@ -5,8 +5,8 @@ import secrets
 
 from islandsim.simulator.config.names import match, quoted
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.runner.backends.base import Crew
-from islandsim.simulator.runner.backends.pool import Threads, all_cores
+from islandsim.simulator.runner.backends.base import Backend
+from islandsim.simulator.runner.backends.pool import ThreadBackend, all_cores
 from islandsim.simulator.runner.targets import FixedGames, Precision, Target
 
 CPU, CUDA = "cpu", "cuda"
@@ -33,21 +33,21 @@ def names_gpu(device: str) -> bool:
     return match("device", device, (CPU, CUDA), {"gpu": CUDA}) == CUDA
 
 
-def crew_of(workers: int | None = None, device: str = CPU, scheduler: str | None = None) -> Crew:
+def choose_backend(workers: int | None = None, device: str = CPU, scheduler: str | None = None) -> Backend:
     """Who plays the games."""
     is_gpu = names_gpu(device)
     given = {"--workers": workers is not None, "--device cuda": is_gpu, "--scheduler": scheduler is not None}
     if len(flags := [flag for flag, is_given in given.items() if is_given]) > 1:
         raise InputError(f"{flags[0]} and {flags[1]} both say where to play. Give one of them.")
     if is_gpu:
-        from islandsim.simulator.runner.backends.cuda.backend import Gpu
+        from islandsim.simulator.runner.backends.cuda.backend import CudaBackend
 
-        return Gpu()
+        return CudaBackend()
     if scheduler is not None:
-        from islandsim.simulator.runner.backends.cluster import Cluster
+        from islandsim.simulator.runner.backends.cluster import DaskBackend
 
-        return Cluster(scheduler)
-    return Threads(all_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS))
+        return DaskBackend(scheduler)
+    return ThreadBackend(all_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS))
 
 
 def target_of(games: int | None, precision: float | None) -> Target:

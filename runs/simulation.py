@@ -9,12 +9,12 @@ from typing import Any
 
 from islandsim import __version__
 from islandsim.games.grid import LISTS, Grid
-from islandsim.games.spec import DEFAULT_GAME, Game, find_game
+from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game
 from islandsim.policies.catalogue import split_skill
 from islandsim.runs import arguments
-from islandsim.simulator.config.files import blaming
+from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import command_line, match
-from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, Rulebook, value_text
+from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet, value_text
 from islandsim.simulator.core.cell import Cell, Labels, cell_key, stream_key
 from islandsim.simulator.core.policy import SKILL_MARK, Policy
 from islandsim.simulator.errors import InputError, PolicyError
@@ -27,7 +27,7 @@ DEBUG_GAMES = 1
 
 
 @dataclass(frozen=True)
-class Request:
+class SimulationRequest:
     """What the user said. None is what they left out."""
 
     game: str | None = None
@@ -42,10 +42,10 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Plan:
-    request: Request
-    game: Game
-    rulebook: Rulebook[GameSettings]
+class Simulation:
+    request: SimulationRequest
+    game: GameSpec
+    rule_set: RuleSet[GameSettings]
     cells: Sequence[Cell]
     seed: int
     target: Target
@@ -73,7 +73,7 @@ class Plan:
     def _rules_flags(self) -> list[str]:
         request = self.request
         words = ["--from", str(request.start)] if request.start else []
-        words += ["--rules", str(request.rules or self.rulebook.name)]
+        words += ["--rules", str(request.rules or self.rule_set.name)]
         for key, value in (request.changes or {}).items():
             words += ["--set", f"{key}={value_text(value)}"]
         return [*words, "--seed", str(self.seed)]
@@ -127,7 +127,7 @@ class Plan:
 
     def manifest(self) -> Manifest:
         """This plays a few games, so the cells must be prepared."""
-        request, rulebook = self.request, self.rulebook
+        request, rule_set = self.request, self.rule_set
         grid = request.grid.given()
         for flag in grid.keys() & {"policy", "lineup"}:
             found = zip(request.grid.find_policies(self.game.catalogue, grid[flag]), grid[flag], strict=True)
@@ -143,7 +143,7 @@ class Plan:
             grid=grid,
             start=request.grid.start and request.grid.start.model_dump(),
             rules=SavedRules(
-                name=rulebook.name, preset=rulebook.preset, settings=rulebook.settings.model_dump()
+                name=rule_set.name, preset=rule_set.preset, settings=rule_set.settings.model_dump()
             ),
             policies=self._saved_policies(),
             cells=[dict(cell.labels()) for cell in self.cells],
@@ -173,39 +173,39 @@ def _fingerprint(cell: Cell) -> str:
     return hashlib.sha256(repr(played).encode()).hexdigest()[:16]
 
 
-def new_plan(request: Request, rulebook: Rulebook[GameSettings] | None = None) -> Plan:
-    game = find_game(request.game or DEFAULT_GAME)
-    rulebook = rulebook or game.rulebook(request.rules or DEFAULT_PRESET, request.changes)
+def new_simulation(request: SimulationRequest, rule_set: RuleSet[GameSettings] | None = None) -> Simulation:
+    game = get_game(request.game or DEFAULT_GAME)
+    rule_set = rule_set or game.rule_set(request.rules or DEFAULT_PRESET, request.changes)
     if request.start is not None:
         request = replace(request, grid=replace(request.grid, start=game.start_from(request.start)))
     if request.grid.start and request.grid.start.layout:
-        rulebook = rulebook.changed({"layout": request.grid.start.layout})
-    cells = game.cells(rulebook.settings, request.grid)
+        rule_set = rule_set.changed({"layout": request.grid.start.layout})
+    cells = game.cells(rule_set.settings, request.grid)
     if request.games is None and request.precision is None:
         request = replace(
             request,
             games=DEBUG_GAMES if request.grid.debug else game.default_games // max(map(_slowness, cells)),
         )
     target = arguments.target_of(request.games, request.precision)
-    return Plan(request, game, rulebook, cells, arguments.seed_or_new(request.seed), target)
+    return Simulation(request, game, rule_set, cells, arguments.seed_or_new(request.seed), target)
 
 
-def saved_rulebook(game: Game, saved: Manifest) -> Rulebook[GameSettings]:
-    with blaming("The run's rules"):
+def saved_rule_set(game: GameSpec, saved: Manifest) -> RuleSet[GameSettings]:
+    with error_context("The run's rules"):
         preset = match("preset", saved.rules.preset, game.settings.presets)
-        return Rulebook(saved.rules.name, preset, game.settings.parse(saved.rules.settings, stored=True))
+        return RuleSet(saved.rules.name, preset, game.settings.parse(saved.rules.settings, stored=True))
 
 
-def _saved_policies(game: Game, saved: Manifest) -> dict[str, Policy]:
+def _saved_policies(game: GameSpec, saved: Manifest) -> dict[str, Policy]:
     return {
         name: replace(game.catalogue.code_of(policy.built_in), name=name, weights=policy.weights)
         for name, policy in saved.upgraded(game.catalogue.former_names).policies.items()
     }
 
 
-def plan_from(saved: Manifest, request: Request) -> Plan:
+def resumed_simulation(saved: Manifest, request: SimulationRequest) -> Simulation:
     """The saved run's plan, with whatever the request says put in its place."""
-    game = find_game(request.game or saved.game)
+    game = get_game(request.game or saved.game)
     if game.name != saved.game:
         raise InputError(
             f"That run is of {saved.game}, not {game.name}. Leave the game out, or choose another folder."
@@ -228,22 +228,24 @@ def plan_from(saved: Manifest, request: Request) -> Plan:
         seed=saved.seed if request.seed is None else request.seed,
         per_game=request.per_game or saved.per_game,
     )
-    return new_plan(filled, None if request.rules else saved_rulebook(game, saved).changed(request.changes))
+    return new_simulation(
+        filled, None if request.rules else saved_rule_set(game, saved).changed(request.changes)
+    )
 
 
-def _with_added_fields(saved: Manifest, game: Game) -> Manifest:
+def _with_added_fields(saved: Manifest, game: GameSpec) -> Manifest:
     """The manifest as this release would write it. Only for comparing: the tallies belong to the original."""
-    rules = saved.rules.model_copy(update={"settings": saved_rulebook(game, saved).settings.model_dump()})
+    rules = saved.rules.model_copy(update={"settings": saved_rule_set(game, saved).settings.model_dump()})
     start = saved.start and game.start_from(saved.start).model_dump()
     return saved.model_copy(update={"rules": rules, "start": start})
 
 
-def checked_against(saved: Manifest, plan: Plan, folder: Path) -> Manifest:
+def checked_against(saved: Manifest, simulation: Simulation, folder: Path) -> Manifest:
     """The saved manifest with the plan's target, or a refusal that names the first difference."""
-    saved, new = saved.upgraded(plan.game.catalogue.former_names), plan.manifest()
-    if difference := next(_with_added_fields(saved, plan.game).differences(new), None):
+    saved, new = saved.upgraded(simulation.game.catalogue.former_names), simulation.manifest()
+    if difference := next(_with_added_fields(saved, simulation.game).differences(new), None):
         raise InputError(
             f"This is not the run in {folder}: {difference}. Leave that flag out, or start a new run."
         )
-    command = f"{saved.command.rsplit(' ', 2)[0]} {' '.join(plan.stop_flag)}"
+    command = f"{saved.command.rsplit(' ', 2)[0]} {' '.join(simulation.stop_flag)}"
     return saved.model_copy(update={"games": new.games, "precision": new.precision, "command": command})

@@ -18,13 +18,13 @@ from islandsim.games.grid import Grid, Names, items
 from islandsim.games.spec import DEFAULT_GAME
 from islandsim.reports.study_text import in_points
 from islandsim.runs import arguments
-from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, Rulebook, value_text
+from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet, value_text
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.intervals import Z_95, z_for
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.runner.paired import Panel
+from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.context import FEWEST_GAMES, Workshop, described, slowness
+from islandsim.studies.context import FEWEST_GAMES, StudyContext, described, slowness
 from islandsim.studies.study import Study
 
 HIGHER, LOWER, SAME, UNCLEAR = "higher", "lower", "the same, within the margin", "unclear"
@@ -78,7 +78,7 @@ Several = Sequence[str | Sequence[str]] | str | None  # teams or lineups, each c
 @dataclass(frozen=True)
 class Side:
     name: str
-    rulebook: Rulebook[GameSettings]
+    rule_set: RuleSet[GameSettings]
     grid: Grid
 
 
@@ -90,8 +90,8 @@ def _several(given: Several) -> list[str | None]:
 
 
 def _sides(
-    shop: Workshop,
-    rulebooks: list[tuple[str, Rulebook[GameSettings]]],
+    context: StudyContext,
+    rule_sets: list[tuple[str, RuleSet[GameSettings]]],
     variants: Sequence[Mapping[str, Any]],
     grid: Grid,
     teams: Several,
@@ -99,7 +99,7 @@ def _sides(
 ) -> list[Side]:
     """Every combination of what was given more than once. A side is named by those things."""
     options: list[list[Any]] = [
-        rulebooks,
+        rule_sets,
         [{}, *variants],
         items("policy", grid.policy) or [None],
         items("skill", grid.skill) or [None],
@@ -112,21 +112,21 @@ def _sides(
             "--rules, --policy or --skill, repeat --roles or --lineup, or add --with KEY=VALUE."
         )
     sides = []
-    for (typed, rulebook), changes, policy, skill, team, lineup in product(*options):
+    for (typed, rule_set), changes, policy, skill, team, lineup in product(*options):
         change = "; ".join(f"{key}={value_text(value)}" for key, value in changes.items()) or "unchanged"
         parts = zip((typed, change, policy, f"skill {skill}", team, lineup), options, strict=True)
         own = replace(grid, policy=policy, skill=skill, roles=team, lineup=lineup)
-        own = shop.game.seat_one(own) if policy else own
+        own = context.game.seat_one(own) if policy else own
         name = ", ".join(str(part) for part, among in parts if len(among) > 1)
         sides.append(
-            Side(name, rulebook.changed(changes) if changes else rulebook, shop.game.study_grid(own))
+            Side(name, rule_set.changed(changes) if changes else rule_set, context.game.study_grid(own))
         )
     return sides
 
 
-def _aligned_cells(shop: Workshop, sides: Sequence[Side]) -> list[Sequence[Cell]]:
+def _aligned_cells(context: StudyContext, sides: Sequence[Side]) -> list[Sequence[Cell]]:
     """Each side's cells, less any difficulty that another side lacks."""
-    tables = [shop.game.cells(side.rulebook.settings, side.grid) for side in sides]
+    tables = [context.game.cells(side.rule_set.settings, side.grid) for side in sides]
     shared = set.intersection(*({cell.labels()["difficulty"] for cell in cells} for cells in tables))
     order = list(dict.fromkeys(cell.labels()["difficulty"] for cell in tables[0]))
     tables = [
@@ -140,23 +140,27 @@ def _aligned_cells(shop: Workshop, sides: Sequence[Side]) -> list[Sequence[Cell]
         raise InputError(
             "The set-ups have different cells. Choose the same for all, with --difficulty and --players."
         )
-    return [shop.adapted(cells, side.name) for side, cells in zip(sides, tables, strict=True)]
+    return [context.adapted(cells, side.name) for side, cells in zip(sides, tables, strict=True)]
 
 
 def _rows(
-    panel: Panel, sides: Sequence[Side], tables: Sequence[Sequence[Cell]], z: float, margin: float
+    paired_games: PairedGames,
+    sides: Sequence[Side],
+    tables: Sequence[Sequence[Cell]],
+    z: float,
+    margin: float,
 ) -> pd.DataFrame:
     rows = []
-    for subject, (number, side) in product(panel.subjects, enumerate(sides)):
-        difference = panel.difference((number, subject), (0, subject))
+    for subject, (number, side) in product(paired_games.rated_policies, enumerate(sides)):
+        difference = paired_games.difference((number, subject), (0, subject))
         low, high = difference.interval(z)
         rows.append(
             {
                 "side": side.name,
-                "rules": side.rulebook.description,
-                "policy": subject or tables[number][0].subjects()[0],
+                "rules": side.rule_set.description,
+                "policy": subject or tables[number][0].rated_policies()[0],
             }
-            | panel.rate((number, subject))
+            | paired_games.rate((number, subject))
             | {"difference": difference.value, "difference_low": low, "difference_high": high}
             | {"verdict": verdict(low, high, margin) if number else "baseline"}
         )
@@ -186,34 +190,36 @@ def compare(
     watcher: Watcher | None = None,
 ) -> Study:
     """Each set-up against the first. `variants` is `--with`. Without `games`, it stops once that is clear."""
-    shop, margin = (
-        Workshop.opened(game, seed, arguments.crew_of(workers, device, scheduler), watcher, retrain),
+    context, margin = (
+        StudyContext.opened(
+            game, seed, arguments.choose_backend(workers, device, scheduler), watcher, retrain
+        ),
         arguments.points("margin", margin),
     )
-    rulebooks = [
-        (name, shop.rulebook(name, changes))
+    rule_sets = [
+        (name, context.rule_set(name, changes))
         for name in items("rules", [rules] if isinstance(rules, Path) else rules)
     ]
     variants = [variants] if isinstance(variants, Mapping) else variants
     sides = _sides(
-        shop, rulebooks, variants, Grid(difficulty, players, policy=policy, skill=skill), roles, lineup
+        context, rule_sets, variants, Grid(difficulty, players, policy=policy, skill=skill), roles, lineup
     )
     counts = [] if games is None else [arguments.whole_number("games", games, 1, arguments.MAX_GAMES)]
-    tables = _aligned_cells(shop, sides)
-    panel, cells = (
-        Panel.of(tables, "compare", shop.seed, paired=not independent),
+    tables = _aligned_cells(context, sides)
+    paired_games, cells = (
+        PairedGames.of(tables, "compare", context.seed, paired=not independent),
         [cell for table in tables for cell in table],
     )
-    comparisons = (len(sides) - 1) * len(panel.subjects)
-    looks = look_counts(margin, len(panel.jobs), comparisons, MOST_GAMES // slowness(cells))
+    comparisons = (len(sides) - 1) * len(paired_games.rated_policies)
+    looks = look_counts(margin, len(paired_games.jobs), comparisons, MOST_GAMES // slowness(cells))
     counts = counts or [count for count in looks if count >= FEWEST_GAMES] or looks[-1:]
     for count in counts:
-        shop.play(panel.jobs, count)
-        rows = _rows(panel, sides, tables, z_at_each(len(counts), comparisons), margin)
+        context.play(paired_games.jobs, count)
+        rows = _rows(paired_games, sides, tables, z_at_each(len(counts), comparisons), margin)
         if UNCLEAR not in set(rows["verdict"]):
             break
     by_cell = [
-        _rows(panel.only(number), sides, [table[number:] for table in tables], Z_95, margin).assign(
+        _rows(paired_games.only(number), sides, [table[number:] for table in tables], Z_95, margin).assign(
             **{name: cell.labels()[name] for name in ("difficulty", "players")}
         )
         for number, cell in enumerate(tables[0])
@@ -221,6 +227,8 @@ def compare(
     said = of_comparison(rows, margin, looks=len(counts), paired=not independent)
     if len({tuple(cell.labels()["players"] for cell in table) for table in tables}) > 1:
         said.append("The set-ups have different numbers of players, and the differences include that.")
-    said += shop.notes([side.rulebook for side in sides], cells)
+    said += context.notes([side.rule_set for side in sides], cells)
     extra = {"by_cell": pd.concat(by_cell, ignore_index=True).drop(columns="verdict")}
-    return shop.study("compare", sides[0].rulebook, rows, said, extra, played=described(cells), margin=margin)
+    return context.study(
+        "compare", sides[0].rule_set, rows, said, extra, played=described(cells), margin=margin
+    )

@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from islandsim import __version__
-from islandsim.games.spec import Game, find_game
+from islandsim.games.spec import GameSpec, get_game
 from islandsim.runs import arguments
-from islandsim.simulator.config.settings import GameSettings, Rulebook
+from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import PolicyError
-from islandsim.simulator.runner.backends.base import Crew
+from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import FixedGames
@@ -26,10 +26,10 @@ FEWEST_GAMES = 24  # in a cell, unless the user says otherwise
 
 
 @dataclass
-class Workshop(Watcher):
-    game: Game
+class StudyContext(Watcher):
+    game: GameSpec
     seed: int
-    crew: Crew
+    backend: Backend
     watcher: Watcher
     retrain: bool
     expected: int = 0  # games in all, for showing progress
@@ -40,12 +40,12 @@ class Workshop(Watcher):
 
     @classmethod
     def opened(
-        cls, game: str, seed: int | None, crew: Crew, watcher: Watcher | None, retrain: bool = False
-    ) -> "Workshop":
-        return cls(find_game(game), arguments.seed_or_new(seed), crew, watcher or Watcher(), retrain)
+        cls, game: str, seed: int | None, backend: Backend, watcher: Watcher | None, retrain: bool = False
+    ) -> "StudyContext":
+        return cls(get_game(game), arguments.seed_or_new(seed), backend, watcher or Watcher(), retrain)
 
-    def rulebook(self, rules: str | Path, changes: Mapping[str, Any] | None) -> Rulebook[GameSettings]:
-        return self.game.rulebook(rules, changes)
+    def rule_set(self, rules: str | Path, changes: Mapping[str, Any] | None) -> RuleSet[GameSettings]:
+        return self.game.rule_set(rules, changes)
 
     def notice(self, text: str) -> None:
         self.watcher.notice(text)
@@ -67,7 +67,7 @@ class Workshop(Watcher):
         self._scale = len(getattr(jobs[0].cell, "sides", [None]))
         self._before = sum(job.games for job in jobs) * self._scale
         try:
-            timing = self.crew.run(jobs, FixedGames(games), self)
+            timing = self.backend.run(jobs, FixedGames(games), self)
         except PolicyError as error:
             raise PolicyError(f"{error} The seed is {self.seed}.", error.game) from error
         if timing.interrupted:
@@ -79,26 +79,26 @@ class Workshop(Watcher):
         if not self.retrain:
             return cells
         self.notice(f"Retraining for {name}.")
-        return retrained(self.game, cells, self.seed, self.crew, self.watcher)
+        return retrained(self.game, cells, self.seed, self.backend, self.watcher)
 
     def notes(
         self,
-        rulebooks: Sequence[Rulebook[GameSettings]],
+        rule_sets: Sequence[RuleSet[GameSettings]],
         cells: Iterable[Cell],
-        steps: Sequence[Rulebook[GameSettings]] = (),
+        steps: Sequence[RuleSet[GameSettings]] = (),
     ) -> list[str]:
         """What stands between these results and the real game. The warnings of `steps` are left out."""
         policies: dict[str, Policy] = {policy.name: policy for cell in cells for policy in cell.policies}
         notes = [
-            training_note(self.game, list(policies.values()), [*rulebooks, *steps], retrained=self.retrain)
+            training_note(self.game, list(policies.values()), [*rule_sets, *steps], retrained=self.retrain)
         ]
-        notes += [text for book in rulebooks for text in (*_warnings(book), book.settings.caveat())]
+        notes += [text for book in rule_sets for text in (*_warnings(book), book.settings.caveat())]
         return [note for note in dict.fromkeys(notes) if note]
 
     def study(
         self,
         kind: str,
-        rulebook: Rulebook[GameSettings],
+        rule_set: RuleSet[GameSettings],
         rows: pd.DataFrame,
         findings: list[str],
         tables: dict[str, pd.DataFrame],
@@ -108,7 +108,7 @@ class Workshop(Watcher):
             "study": kind,
             "game": self.game.name,
             "title": self.game.title,
-            "rules": rulebook.description,
+            "rules": rule_set.description,
         }
         about_run = {"seed": self.seed, "games": self.played, "seconds": time.perf_counter() - self.started}
         return Study(
@@ -117,7 +117,7 @@ class Workshop(Watcher):
             | {
                 "version": __version__,
                 "retrained": self.retrain,
-                "caveat": rulebook.settings.caveat(),
+                "caveat": rule_set.settings.caveat(),
                 **meta,
             },
             rows,
@@ -126,8 +126,8 @@ class Workshop(Watcher):
         )
 
 
-def _warnings(rulebook: Rulebook[GameSettings]) -> list[str]:
-    return [f"Under {rulebook.description}: {warning}" for warning in rulebook.settings.warnings()]
+def _warnings(rule_set: RuleSet[GameSettings]) -> list[str]:
+    return [f"Under {rule_set.description}: {warning}" for warning in rule_set.settings.warnings()]
 
 
 def slowness(cells: Iterable[Cell]) -> int:
@@ -140,7 +140,7 @@ def described(cells: Sequence[Cell]) -> str:
     parts = {
         name: "/".join(dict.fromkeys(str(one[name]) for one in labels)) for name in ("difficulty", "players")
     }
-    policies = ", ".join(dict.fromkeys(subject for cell in cells for subject in cell.subjects()))
+    policies = ", ".join(dict.fromkeys(subject for cell in cells for subject in cell.rated_policies()))
     roles = {str(one["roles"]) for one in labels if one.get("roles", "any") != "any"}
     team = f" with {roles.pop()}" if len(roles) == 1 else ""
     return f"{policies}; {parts['difficulty']}; {parts['players']} players{team}"

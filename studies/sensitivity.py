@@ -13,13 +13,13 @@ from islandsim.reports.study_text import in_points
 from islandsim.reports.text import joined, rate_with_interval
 from islandsim.runs import arguments
 from islandsim.simulator.config.parameters import Step
-from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, Rulebook
+from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.intervals import Z_95, z_for
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.runner.paired import Panel
+from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.context import Workshop, described
+from islandsim.studies.context import StudyContext, described
 from islandsim.studies.study import Study
 
 LARGEST_STEPS = 3
@@ -60,7 +60,7 @@ FINALISTS = 4  # the steps that --retrain retunes for: those that lose most
 
 class Variant(NamedTuple):
     step: Step
-    rulebook: Rulebook[GameSettings]
+    rule_set: RuleSet[GameSettings]
     cells: Sequence[Cell]
 
     @property
@@ -68,34 +68,36 @@ class Variant(NamedTuple):
         return f"{self.step.setting} {self.step.text}"
 
 
-def _variants(shop: Workshop, base: Rulebook[GameSettings], grid: Grid) -> list[Variant]:
+def _variants(context: StudyContext, base: RuleSet[GameSettings], grid: Grid) -> list[Variant]:
     """A step that goes beyond a setting's limits, or changes nothing, is no variant."""
     variants = []
-    for step in shop.game.levers.steps(base.settings):
+    for step in context.game.search_space.steps(base.settings):
         try:
-            rulebook = base.changed(step.changes)
-            cells = shop.game.cells(rulebook.settings, grid)
+            rule_set = base.changed(step.changes)
+            cells = context.game.cells(rule_set.settings, grid)
         except InputError:
             continue
-        variants += [Variant(step, rulebook, cells)] * (rulebook.settings != base.settings)
+        variants += [Variant(step, rule_set, cells)] * (rule_set.settings != base.settings)
     return variants
 
 
-def _played(shop: Workshop, base: Sequence[Cell], variants: Sequence[Sequence[Cell]], games: int) -> Panel:
-    panel = Panel.of([base, *variants], "sensitivity", shop.seed)
-    shop.play(panel.jobs, games)
-    return panel
+def _played(
+    context: StudyContext, base: Sequence[Cell], variants: Sequence[Sequence[Cell]], games: int
+) -> PairedGames:
+    paired_games = PairedGames.of([base, *variants], "sensitivity", context.seed)
+    context.play(paired_games.jobs, games)
+    return paired_games
 
 
-def _rows(panel: Panel, variants: Sequence[Variant]) -> pd.DataFrame:
+def _rows(paired_games: PairedGames, variants: Sequence[Variant]) -> pd.DataFrame:
     rows = []
     for side, (step, *_) in enumerate(variants, 1):
-        for subject in panel.subjects:
-            difference = panel.difference((side, subject), (0, subject))
+        for subject in paired_games.rated_policies:
+            difference = paired_games.difference((side, subject), (0, subject))
             low, high = difference.interval(Z_95)
             rows.append(
                 {"setting": step.setting, "step": step.text, "assumed": step.is_assumed, "policy": subject}
-                | panel.rate((side, subject))
+                | paired_games.rate((side, subject))
                 | {"difference": difference.value, "difference_low": low, "difference_high": high}
             )
     frame = pd.DataFrame(rows)
@@ -103,15 +105,16 @@ def _rows(panel: Panel, variants: Sequence[Variant]) -> pd.DataFrame:
     return frame.loc[size.sort_values(ascending=False, kind="stable").index]
 
 
-def _conclusions(panel: Panel, variants: Sequence[Variant]) -> pd.DataFrame:
+def _conclusions(paired_games: PairedGames, variants: Sequence[Variant]) -> pd.DataFrame:
     """Each strategy that is ahead of another, and the assumed number that hurts that lead most."""
     assumed = [(side, variant) for side, variant in enumerate(variants, 1) if variant.step.is_assumed]
-    pairs, rows = list(permutations(panel.subjects, 2)) if assumed else [], []
+    pairs, rows = list(permutations(paired_games.rated_policies, 2)) if assumed else [], []
     for leader, other in pairs:
-        lead = panel.difference((0, leader), (0, other))
+        lead = paired_games.difference((0, leader), (0, other))
         if lead.interval(z_for(len(pairs) // 2))[0] > 0:
             leads = {
-                variant.name: panel.difference((side, leader), (side, other)) for side, variant in assumed
+                variant.name: paired_games.difference((side, leader), (side, other))
+                for side, variant in assumed
             }
             worst = min(leads, key=leads.__getitem__)
             # Surviving needs every variant to agree, so takes no correction. A reversal is one of many.
@@ -121,7 +124,7 @@ def _conclusions(panel: Panel, variants: Sequence[Variant]) -> pd.DataFrame:
                 {
                     "ahead": leader,
                     "behind": other,
-                    "games": panel.games((0, leader)),
+                    "games": paired_games.games((0, leader)),
                     "lead": lead.value,
                     "lead_ci": Z_95 * lead.error,
                 }
@@ -136,13 +139,13 @@ def _conclusions(panel: Panel, variants: Sequence[Variant]) -> pd.DataFrame:
 
 
 def _after_retraining(
-    shop: Workshop, base: Sequence[Cell], variants: Sequence[Variant], rows: pd.DataFrame, games: int
+    context: StudyContext, base: Sequence[Cell], variants: Sequence[Variant], rows: pd.DataFrame, games: int
 ) -> pd.DataFrame:
     losses = (rows["setting"] + " " + rows["step"])[rows["difference"].sort_values().index].unique()
-    by_name = {variant.name: variant for variant in variants if not variant.rulebook.settings.warnings()}
+    by_name = {variant.name: variant for variant in variants if not variant.rule_set.settings.warnings()}
     finalists = [by_name[name] for name in losses if name in by_name][:FINALISTS]
-    tables = [shop.adapted(variant.cells, variant.name) for variant in finalists]
-    return _rows(_played(shop, shop.adapted(base, "the unchanged rules"), tables, games), finalists)
+    tables = [context.adapted(variant.cells, variant.name) for variant in finalists]
+    return _rows(_played(context, context.adapted(base, "the unchanged rules"), tables, games), finalists)
 
 
 def sensitivity(
@@ -165,23 +168,27 @@ def sensitivity(
     watcher: Watcher | None = None,
 ) -> Study:
     """Rank one step up or down in each setting by what it does to the win rate, on the same deals."""
-    shop = Workshop.opened(game, seed, arguments.crew_of(workers, device, scheduler), watcher, retrain)
-    base, grid = (
-        shop.rulebook(rules, changes),
-        shop.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill)),
+    context = StudyContext.opened(
+        game, seed, arguments.choose_backend(workers, device, scheduler), watcher, retrain
     )
-    cells, variants = shop.game.cells(base.settings, grid), _variants(shop, base, grid)
-    each = shop.games_each(games, shop.game.study_games // 2, cells)
-    panel = _played(shop, cells, [variant.cells for variant in variants], each)
-    rows = _rows(panel, variants).reset_index(drop=True)
+    base, grid = (
+        context.rule_set(rules, changes),
+        context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill)),
+    )
+    cells, variants = context.game.cells(base.settings, grid), _variants(context, base, grid)
+    each = context.games_each(games, context.game.study_games // 2, cells)
+    paired_games = _played(context, cells, [variant.cells for variant in variants], each)
+    rows = _rows(paired_games, variants).reset_index(drop=True)
     tables = {
-        "baseline": pd.DataFrame({"policy": subject} | panel.rate((0, subject)) for subject in panel.subjects)
+        "baseline": pd.DataFrame(
+            {"policy": subject} | paired_games.rate((0, subject)) for subject in paired_games.rated_policies
+        )
     }
-    if len(conclusions := _conclusions(panel, variants)):
+    if len(conclusions := _conclusions(paired_games, variants)):
         tables["conclusions"] = conclusions
     if retrain:
-        tables["retrained"] = _after_retraining(shop, cells, variants, rows, each).reset_index(drop=True)
-    said = of_sensitivity(rows, tables) + shop.notes(
-        [base], cells, [variant.rulebook for variant in variants]
+        tables["retrained"] = _after_retraining(context, cells, variants, rows, each).reset_index(drop=True)
+    said = of_sensitivity(rows, tables) + context.notes(
+        [base], cells, [variant.rule_set for variant in variants]
     )
-    return shop.study("sensitivity", base, rows, said, tables, played=described(cells))
+    return context.study("sensitivity", base, rows, said, tables, played=described(cells))

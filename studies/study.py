@@ -8,7 +8,7 @@ import pandas as pd
 
 from islandsim.reports import study_text, text
 from islandsim.reports.output_files import withdraw
-from islandsim.simulator.config.files import blaming, contents, read_json_values, user_path, write_whole
+from islandsim.simulator.config.files import contents, error_context, read_json_values, user_path, write_whole
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError, StorageError
 
@@ -92,7 +92,7 @@ def load_study(folder: str | Path) -> Study:
     """A study that was saved."""
     path = user_path(folder) / FILE_NAME
     _, data = next(read_json_values(path, exact=True))
-    with blaming(str(path)):
+    with error_context(str(path)):
         check_version(data, "study", FORMAT_VERSION)
         file = _File.parse(data)
         tables = {name: pd.DataFrame(rows) for name, rows in file.tables.items()}

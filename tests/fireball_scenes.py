@@ -12,9 +12,9 @@ Vul-Kar faces `down`, feeding the lane over g to c, or `away`, feeding the lane 
 import numpy as np
 
 from islandsim.policies.fireball_island import CATALOGUE
-from islandsim.simulator.config.settings import load_rulebook
+from islandsim.simulator.config.settings import load_rule_set
 from islandsim.simulator.core.bits import members, set_of
-from islandsim.simulator.core.policy import new_minds
+from islandsim.simulator.core.policy import new_policy_states
 from islandsim.simulator.fireball_island import pieces, state
 from islandsim.simulator.fireball_island.cell import Cell
 from islandsim.simulator.fireball_island.context import Play, place_pawn
@@ -79,10 +79,21 @@ def always(fall):
 
 
 def python_play(cell, number, policies, log=None):
-    bench, minds, rows = cell.workbench(1), new_minds(cell.policies), np.zeros(1, cell.engine.row.dtype)
+    workspace, policy_states, rows = (
+        cell.new_workspace(1),
+        new_policy_states(cell.policies),
+        np.zeros(1, cell.engine.row.dtype),
+    )
     log = np.zeros(0, np.int64) if log is None else log.reshape(-1)
     play = Play(
-        cell.rules, bench.public, bench.secrets, rows.view(np.recarray)[0], bench, minds, policies, log
+        cell.rules,
+        workspace.public,
+        workspace.secrets,
+        rows.view(np.recarray)[0],
+        workspace,
+        policy_states,
+        policies,
+        log,
     )
     set_up(play, number)
     return play
@@ -92,7 +103,7 @@ class Scene:
     """Pawns start at `places`, where `-` is the helicopter. Every token on the board is red."""
 
     def __init__(self, places, preset="default", changes=None, difficulty="normal", number=0):
-        settings = load_rulebook(Settings, preset, SURE_HITS | always("in_place") | (changes or {})).settings
+        settings = load_rule_set(Settings, preset, SURE_HITS | always("in_place") | (changes or {})).settings
         players = len(places.split())
         cell = Cell(
             settings, build_rules(settings, difficulty), difficulty, (CATALOGUE.find("random"),) * players

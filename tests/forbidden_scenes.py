@@ -12,11 +12,11 @@ The landing is f2. Earth lies at a1 and a2, ocean at c0 and d0, wind at c5 and d
 
 import re
 
-from islandsim.simulator.config.settings import load_rulebook
+from islandsim.simulator.config.settings import load_rule_set
 from islandsim.simulator.forbidden_island import pieces
 from islandsim.simulator.forbidden_island.position import Position
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.forbidden_island.stepping import Match
+from islandsim.simulator.forbidden_island.stepping import GameStepper
 
 PLACES = re.findall(r"[a-f]\d", __doc__.split("The landing")[0])
 _KEY = dict(zip(["f2", "a1", "a2", "c0", "d0", "c5", "d5", "e3", "f1"], pieces.TILES[5:14], strict=True))
@@ -57,8 +57,8 @@ def position_data(*players, flooded="", sunk="", flood_discard="", flood_top=(),
 
 class Scene:
     def __init__(self, *players, preset="default", changes=None, **position):
-        settings = load_rulebook(Settings, preset, changes).settings
-        self.match = Match.resumed(settings, Position.read(position_data(*players, **position)))
+        settings = load_rule_set(Settings, preset, changes).settings
+        self.match = GameStepper.resumed(settings, Position.read(position_data(*players, **position)))
 
     def play(self, *events):
         for event in events:

@@ -19,8 +19,8 @@ from islandsim.simulator.forbidden_island import stepping
 STORED = Path(__file__).parent / "stored"
 
 
-class LaterSettings(forbidden_island.GAME.settings):
-    added_fields: ClassVar = forbidden_island.GAME.settings.added_fields | {"tide": False}
+class LaterSettings(forbidden_island.SPEC.settings):
+    added_fields: ClassVar = forbidden_island.SPEC.settings.added_fields | {"tide": False}
     tide: bool = True
 
 
@@ -29,17 +29,17 @@ class LaterScore(Score):
     idol: int = 5
 
 
-class LaterFireballSettings(fireball_island.GAME.settings):
+class LaterFireballSettings(fireball_island.SPEC.settings):
     score: LaterScore
 
 
 @pytest.fixture
 def later_release(monkeypatch):
-    monkeypatch.setattr(forbidden_island, "GAME", replace(forbidden_island.GAME, settings=LaterSettings))
+    monkeypatch.setattr(forbidden_island, "SPEC", replace(forbidden_island.SPEC, settings=LaterSettings))
     monkeypatch.setattr(replay, "Settings", LaterSettings)
     monkeypatch.setattr(stepping, "Settings", LaterSettings)
     monkeypatch.setattr(
-        fireball_island, "GAME", replace(fireball_island.GAME, settings=LaterFireballSettings)
+        fireball_island, "SPEC", replace(fireball_island.SPEC, settings=LaterFireballSettings)
     )
 
 
@@ -52,7 +52,7 @@ def test_a_stored_run_resumes_and_replays_with_the_value_that_it_was_played_by(n
     games = islandsim.load(folder).rows["games"].max() + 1
     islandsim.simulate(out=folder, resume=True, games=games)
     run = islandsim.load(folder)
-    assert (set(run.rows["games"]), run.rulebook.settings.flat()[key]) == ({games}, value)
+    assert (set(run.rows["games"]), run.rule_set.settings.flat()[key]) == ({games}, value)
     assert islandsim.find_example(folder, game_number=1).ending["game_number"] == 1
 
 
@@ -70,7 +70,7 @@ def test_a_game_record_takes_the_value_that_it_was_played_by(monkeypatch):
 
 
 def test_an_added_setting_enters_a_checkpoints_digest_only_if_it_changes_play():
-    before = forbidden_island.GAME.settings().model_dump()
+    before = forbidden_island.SPEC.settings().model_dump()
     assert stable_dump(LaterSettings(tide=False)) == before
     assert stable_dump(LaterSettings()) == before | {"tide": True}
 
@@ -80,4 +80,4 @@ def test_an_added_setting_enters_a_checkpoints_digest_only_if_it_changes_play():
 )
 def test_every_setting_since_the_first_release_is_listed_in_added_fields(game, name):
     first = json.loads((STORED / name / "manifest.json").read_text("utf-8"))["rules"]["settings"]
-    assert stable_dump(game.GAME.settings.parse(first, stored=True)) == first
+    assert stable_dump(game.SPEC.settings.parse(first, stored=True)) == first

@@ -1,4 +1,4 @@
-"""--device cuda without a GPU: in numba's simulator, and as NVIDIA's compiler gets it (see host_card.py)."""
+"""--device cuda without a GPU: in the simulator, and as NVIDIA's compiler gets it (see host_device.py)."""
 
 import json
 import os
@@ -16,12 +16,12 @@ from islandsim.simulator.fireball_island.pieces import MAX_ROUTE_NODES
 
 pytest.importorskip("numba_cuda", reason="There is no numba-cuda for this system or this Python.")
 
-from host_card import HostCard, assembled, kernel_of
+from host_device import HostDevice, assembled, kernel_of
 
 import islandsim
 from islandsim.games.grid import Grid
-from islandsim.games.spec import find_game
-from islandsim.runs.simulation import Request, new_plan
+from islandsim.games.spec import get_game
+from islandsim.runs.simulation import Batch, new_plan
 from islandsim.simulator.compiler.records import WORD
 from islandsim.simulator.core.policy import _parameter_types
 from islandsim.simulator.runner.backends.cuda import backend, device, launch
@@ -35,16 +35,16 @@ TABLE = "fireball-island --lineup balanced,random,random@0.5 --difficulty normal
 @pytest.fixture
 def host(monkeypatch):
     """The stand-in card. Every run on it gets the widest program of its game, so few are compiled."""
-    stand_in, narrow = HostCard(), Program.for_cells
+    stand_in, narrow = HostDevice(), Program.for_cells
 
     def widest(cells):
         if cells[0].engine.game == "fireball_island":
             return replace(narrow(cells), room=((MAX_ROUTE_NODES, 768),))
         is_planner = cells[0].policies[0].name == "planner"
-        others = [] if is_planner else new_plan(Request(grid=Grid(policy="passive,random,greedy"))).cells
+        others = [] if is_planner else new_plan(Batch(grid=Grid(policy="passive,random,greedy"))).cells
         return narrow([*cells, *others])
 
-    monkeypatch.setattr(backend, "Card", lambda: stand_in)
+    monkeypatch.setattr(backend, "Device", lambda: stand_in)
     monkeypatch.setattr(Program, "for_cells", widest)
     return stand_in
 
@@ -88,7 +88,7 @@ def test_a_generation_of_training_shares_its_launches(host, tmp_path):
 
 
 def test_the_kernel_assembles_for_an_h100_with_a_small_state(host):
-    program = Program.for_cells(new_plan(Request("fireball-island", Grid(lineup="balanced,random"))).cells)
+    program = Program.for_cells(new_plan(Batch("fireball-island", Grid(lineup="balanced,random"))).cells)
     registers, local_bytes = assembled(program)
     assert registers <= 128
     assert re.search(r"\.local \.align 16 ", kernel_of(program).ptx)
@@ -97,15 +97,15 @@ def test_the_kernel_assembles_for_an_h100_with_a_small_state(host):
 
 def test_a_thread_has_room_for_every_route_and_option():
     for board in ("crater", "ridge"):
-        cells = new_plan(Request("fireball-island", changes={"board": board})).cells
+        cells = new_plan(Batch("fireball-island", changes={"board": board})).cells
         bench = Program.for_cells(cells).bench["public"]
         for field in (bench["routes"]["parent"], bench["question"]["option"]):
             assert cells[0].settings.route_nodes <= field.shape[0] < MAX_ROUTE_NODES
 
 
 def test_a_card_that_plays_other_games_is_caught(host, command, monkeypatch):
-    honest = launch._bench_words
-    monkeypatch.setattr(launch, "_bench_words", lambda *given: np.append(7, honest(*given)[1:]))
+    honest = launch._workspace_words
+    monkeypatch.setattr(launch, "_workspace_words", lambda *given: np.append(7, honest(*given)[1:]))
     done = command.run("simulate", "--games", 5, "--device", "cuda")
     assert (done.returncode, done.stdout) == (1, "")
     assert "plays other games" in done.stderr
@@ -130,7 +130,7 @@ def unaligned_tables(dtype, start=0):
 
 def test_rows_of_lanes_start_on_a_word_as_a_gpu_demands():
     assert list(unaligned_tables(np.dtype([("odd", np.int16), ("rows", np.int16, (2, 32))]))) == ["rows"]
-    for policy in find_game("forbidden-island").catalogue.policies.values():
+    for policy in get_game("forbidden-island").catalogue.policies.values():
         assert not [name for kind in _parameter_types(policy.choose) for name in unaligned_tables(kind.dtype)]
 
 

@@ -15,7 +15,7 @@ import islandsim
 from islandsim.api.report import named_runs
 from islandsim.reports.forbidden_island import findings
 from islandsim.reports.page import Part
-from islandsim.reports.significance import Judge, Verdict
+from islandsim.reports.significance import Significance, Verdict
 from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.simulator.forbidden_island.pieces import ROLES
 
@@ -34,7 +34,7 @@ def marbles():
 
 def part_of(*results):
     game = results[0].game
-    return Part(game.name, game.title, game.analysis, [run for _, run in named_runs(results)])
+    return Part(game.name, game.title, game.report_spec, [run for _, run in named_runs(results)])
 
 
 def test_simulate_report_writes_one_self_contained_page_with_its_charts_and_tables(command):
@@ -107,8 +107,8 @@ def test_no_label_is_clipped_or_overlaps_with_one_cell_or_six_hundred(marbles):
     alone = islandsim.simulate("fireball-island", lineup="raider,raider", difficulty="calm", games=2, seed=1)
     assert len(large.rows) == 600
     for part in (part_of(large), part_of(small), part_of(marbles, alone)):
-        assert part.findings(Judge())
-        for chart in part.analysis.charts:
+        assert part.findings(Significance())
+        for chart in part.report_spec.charts:
             for panel in part.panels(chart)[-2:]:
                 assert overlaps_and_clips(panel.figure()) == [], panel.title
 
@@ -140,20 +140,23 @@ def test_equal_roles_are_seldom_called_different(grid):
     noise, claims = np.random.default_rng(1), 0
     for _ in range(100):
         effects = with_team_rates(grid, lambda _: 0.5, 200, noise).chart_data("role_effects")
-        claims += "changes the win rate" in next(findings._roles(effects, Judge(allowed_for=6)))
+        claims += "changes the win rate" in next(findings._roles(effects, Significance(allowed_for=6)))
     assert claims <= 11  # 5% of trials, and three standard errors
 
 
 def test_verdicts():
-    assert Judge().verdict(0.004, 0.0001) == Verdict.NEGLIGIBLE
-    assert Judge().verdict(0.004, 0.01) == Verdict.UNCLEAR
-    assert (Judge(1).verdict(0.05, 0.02), Judge(50).verdict(0.05, 0.02)) == (Verdict.REAL, Verdict.UNCLEAR)
+    assert Significance().verdict(0.004, 0.0001) == Verdict.NEGLIGIBLE
+    assert Significance().verdict(0.004, 0.01) == Verdict.UNCLEAR
+    assert (Significance(1).verdict(0.05, 0.02), Significance(50).verdict(0.05, 0.02)) == (
+        Verdict.REAL,
+        Verdict.UNCLEAR,
+    )
 
 
 def test_runs_are_compared_only_as_far_as_the_data_goes(grid):
     def said(**others):
         other = islandsim.simulate(games=3000, **{"seed": 2} | others)
-        return part_of(grid, other).findings(Judge())[0][1][0]
+        return part_of(grid, other).findings(Significance())[0][1][0]
 
     assert "points more often than default" in said(changes={"hand_limit": 9})
     assert re.search("too close to call|negligible", said())
@@ -168,7 +171,9 @@ def test_two_rankings_of_teams_are_compared_by_their_clear_pairs(grid):
             for rate in (lambda team: 0.4 + 0.1 * ("pilot" in team), rate_of)
         )
         tables = {"teams": pd.concat(run.chart_data("teams").assign(run=n) for n, run in enumerate(runs))}
-        return list(findings._team_order([frame for _, frame in tables["teams"].groupby("run")], Judge()))
+        return list(
+            findings._team_order([frame for _, frame in tables["teams"].groupby("run")], Significance())
+        )
 
     # Six teams have the pilot without the diver, six the reverse, four both and four neither.
     assert (
@@ -198,7 +203,7 @@ def test_turn_by_turn_means_agree_with_replayed_games():
 
 def test_every_chart_is_a_function_that_takes_and_returns_axes(grid, marbles):
     for result in (grid, marbles):
-        for chart in result.game.analysis.charts:
+        for chart in result.game.report_spec.charts:
             ax, table = Figure().subplots(), result.chart_data(chart.name)
             assert (
                 getattr(islandsim.charts, chart.name)(
@@ -224,13 +229,15 @@ def test_cells_count_alike_however_many_games_each_has(grid):
         assert uneven.chart_data(name)[figure].tolist() == pytest.approx(
             grid.chart_data(name)[figure].tolist()
         )
-    shares = [re.findall(r"[\d.]+%", part_of(one).findings(Judge())[0][1][-1]) for one in (grid, uneven)]
+    shares = [
+        re.findall(r"[\d.]+%", part_of(one).findings(Significance())[0][1][-1]) for one in (grid, uneven)
+    ]
     assert shares[0] == shares[1] != []
 
 
 def test_teams_averaged_over_other_difficulties_are_named_by_them(grid):
     part = part_of(grid, islandsim.simulate(difficulty="normal", players=2, games=500, seed=1))
-    assert part.panels(part.analysis.chart("teams"))[0].frame["series"].iloc[-1].endswith(", normal")
+    assert part.panels(part.report_spec.chart("teams"))[0].frame["series"].iloc[-1].endswith(", normal")
 
 
 def test_fireball_sentences_respect_seats_and_small_samples():
@@ -238,8 +245,8 @@ def test_fireball_sentences_respect_seats_and_small_samples():
         return islandsim.simulate("fireball-island", difficulty="normal", lineup=lineup, games=games, seed=1)
 
     groups = part_of(table("balanced,balanced,random", 240), table("balanced,random,random", 240)).findings(
-        Judge()
+        Significance()
     )
     assert "no table of the same strategies" in groups[0][1][0]
     assert "to 50.0)" in groups[1][1][0]
-    assert "points" not in part_of(table("balanced,random", 1)).findings(Judge())[0][1][0]
+    assert "points" not in part_of(table("balanced,random", 1)).findings(Significance())[0][1][0]

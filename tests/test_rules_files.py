@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import islandsim
-from islandsim.games.spec import GAMES, find_game
+from islandsim.games.spec import GAMES, get_game
 from islandsim.simulator.config.parameters import asked_to_vary
 
 STORED = Path(__file__).parent / "stored"
@@ -29,10 +29,10 @@ STORED = Path(__file__).parent / "stored"
 def test_the_shown_file_is_complete_and_gives_the_same_settings(command, game, changes):
     text, played = (
         islandsim.show_rules(game, rules="published", changes=changes, out="mine.toml"),
-        find_game(game),
+        get_game(game),
     )
     assert set(played.settings.model_fields) <= set(tomllib.loads(text))
-    assert played.rulebook("mine.toml", None).settings == played.rulebook("published", changes).settings
+    assert played.rule_set("mine.toml", None).settings == played.rule_set("published", changes).settings
     assert played.title in command.output("rules", "check", "mine.toml")
     assert "already exists" in command.refusal("rules", "show", "--out", "mine.toml")
 
@@ -97,7 +97,7 @@ VALUES = st.sampled_from(
 def test_any_rules_file_and_any_vary_is_accepted_or_refused(tmp_path, game, pairs):
     texts, file = [f"{key}={value}" for key, value in pairs], tmp_path / "mine.toml"
     file.write_text("\n".join(texts), "utf-8", errors="replace")
-    standard = find_game(game).rulebook("default", None).settings
+    standard = get_game(game).rule_set("default", None).settings
     for read in (lambda: islandsim.check_rules(file, game), lambda: asked_to_vary(standard, texts)):
         try:
             assert read()

@@ -21,7 +21,7 @@ def test_runs_of_every_format_still_open(folder):
     )
     pd.testing.assert_frame_equal(result.rows[printed.columns], printed, check_dtype=False)
     assert len(result.per_game()) == result.meta["games"]
-    assert all(len(result.chart_data(chart.name)) for chart in result.game.analysis.charts)
+    assert all(len(result.chart_data(chart.name)) for chart in result.game.report_spec.charts)
 
 
 @pytest.mark.parametrize("name", ["run-1-master", "run-1-fireball", "run-1-forbidden", "from-position-2"])

@@ -10,10 +10,10 @@ import islandsim
 from islandsim.games.forbidden_island.spec import GAME
 from islandsim.games.grid import Grid
 from islandsim.policies.forbidden_island.self_play import SelfPlay
-from islandsim.policies.learning.trainer import Course, Effort, train
+from islandsim.policies.learning.trainer import Hyperparameters, TrainingConfig, train
 from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.runner.backends.pool import Threads
+from islandsim.simulator.runner.backends.pool import ThreadBackend
 
 TRAIN = ("train", "--difficulty", "normal", "--players", 3, "--seed", 1, "--population", 12, "--games", 150)
 
@@ -64,7 +64,7 @@ class Interrupter(islandsim.Watcher):
 @pytest.mark.parametrize("policy", ["greedy", "planner"])
 def test_interrupted_training_resumes_to_the_same_weights(command, policy):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
-    course = {
+    config = {
         "policy": policy,
         "difficulty": "normal",
         "players": 3,
@@ -72,8 +72,8 @@ def test_interrupted_training_resumes_to_the_same_weights(command, policy):
         "population": 4,
         "games": 20,
     }
-    islandsim.train(**course, out="whole.toml", seed=5, workers=1)
-    assert islandsim.train(**course, out="broken.toml", seed=5, watcher=Interrupter()).partial
+    islandsim.train(**config, out="whole.toml", seed=5, workers=1)
+    assert islandsim.train(**config, out="broken.toml", seed=5, watcher=Interrupter()).partial
     assert WeightsFile.read(Path("broken.toml")).training["generations"] == 2
     for flags, cause in (
         ({}, "unfinished training"),
@@ -81,8 +81,8 @@ def test_interrupted_training_resumes_to_the_same_weights(command, policy):
         ({"resume": True, "seed": 6}, "--seed 5"),
     ):
         with pytest.raises(islandsim.InputError, match=cause):
-            islandsim.train(**course, out="broken.toml", **flags)
-    assert len(islandsim.train(**course, out="broken.toml", resume=True).test) == 2
+            islandsim.train(**config, out="broken.toml", **flags)
+    assert len(islandsim.train(**config, out="broken.toml", resume=True).test) == 2
     assert Path("broken.toml").read_text() == Path("whole.toml").read_text()
     assert {path.name for path in Path().iterdir()} == {"broken.toml", "whole.toml"}
 
@@ -90,7 +90,9 @@ def test_interrupted_training_resumes_to_the_same_weights(command, policy):
 def test_self_play_teaches_a_network_from_nothing():
     cells, planner = GAME.cells(Settings(), Grid("novice", 3)), GAME.catalogue.find("planner")
     learner = SelfPlay(
-        Course(planner, Effort(60, 4, 1000, 2.0), 1, Threads(2)), lambda _: cells, cells[0].policies[0]
+        TrainingConfig(planner, Hyperparameters(60, 4, 1000, 2.0), 1, ThreadBackend(2)),
+        lambda _: cells,
+        cells[0].policies[0],
     )
 
     def win_rate():

@@ -12,13 +12,22 @@ from pathlib import Path
 
 WEIGHTS = Path(__file__).resolve().parent.parent / "policies" / "fireball_island" / "weights"
 STEP_BY_ROUND = (0.5, 0.3)
-EFFORT = ("--generations", "50", "--population", "20", "--games", "48", "--rules", "default,published")
+HYPERPARAMETERS = (
+    "--generations",
+    "50",
+    "--population",
+    "20",
+    "--games",
+    "48",
+    "--rules",
+    "default,published",
+)
 
 for number, step in enumerate(STEP_BY_ROUND, 1):
     with tempfile.TemporaryDirectory() as folder:
         for file in sorted(WEIGHTS.glob("*.toml")):
             print(f"Round {number}: {file.stem}", flush=True)
-            options = ["--policy", file.stem, "--step", str(step), "--seed", str(number), *EFFORT]
+            options = ["--policy", file.stem, "--step", str(step), "--seed", str(number), *HYPERPARAMETERS]
             command = [sys.executable, "-P", "-m", "islandsim", "train", "fireball-island", *options]
             subprocess.run([*command, "--out", str(Path(folder, file.name))], check=True)
         for trained in Path(folder).iterdir():

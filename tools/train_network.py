@@ -13,18 +13,18 @@ from typing import Any
 from islandsim.commands.console import showing_progress
 from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.forbidden_island.self_play import SelfPlay
-from islandsim.policies.learning.trainer import Course, Effort, train
+from islandsim.policies.learning.trainer import Hyperparameters, TrainingConfig, train
 from islandsim.policies.weights import WeightsFile
-from islandsim.simulator.config.settings import load_rulebook
+from islandsim.simulator.config.settings import load_rule_set
 from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.pieces import GAME, ROLES
 from islandsim.simulator.forbidden_island.rules import build_rules
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.runner.backends.pool import Threads, all_cores
+from islandsim.simulator.runner.backends.pool import ThreadBackend, all_cores
 
 SEED = 1
-EFFORT = Effort(generations=2400, population=1, games=160, step=0.3)
+HYPERPARAMETERS = Hyperparameters(generations=2400, population=1, games=160, step=0.3)
 VARIANTS = 8  # cells in a generation, beside the twelve of the printed game
 CHANGE_CHANCE, LAYOUT_CHANCE = 0.08, 0.5
 METERS = (
@@ -48,7 +48,7 @@ CHOICES: dict[str, list[Any]] = {
     "starting_level.legendary": [5, 6],
     **{f"abilities.{role}": [False] for role in ROLES},
 }
-PRESETS = {name: load_rulebook(Settings, name).settings for name in Settings.presets}
+PRESETS = {name: load_rule_set(Settings, name).settings for name in Settings.presets}
 RULES = {name: build_rules(settings) for name, settings in PRESETS.items()}
 GREEDY = CATALOGUE.find("greedy")
 TABLES = list(product(PRESETS["default"].starting_level, (2, 3, 4)))
@@ -57,7 +57,7 @@ TABLES = list(product(PRESETS["default"].starting_level, (2, 3, 4)))
 def variant(dice: random.Random) -> Cell:
     changes = {key: dice.choice(values) for key, values in CHOICES.items() if dice.random() < CHANGE_CHANCE}
     changes["layout"] = dice.choice(list(LAYOUTS)) if dice.random() < LAYOUT_CHANCE else "classic"
-    settings = load_rulebook(Settings, dice.choice(list(PRESETS)), changes).settings
+    settings = load_rule_set(Settings, dice.choice(list(PRESETS)), changes).settings
     if settings.warnings():
         return variant(dice)
     return Cell(settings, build_rules(settings), *dice.choice(TABLES), (), (GREEDY,))
@@ -75,7 +75,9 @@ def cells_in(generation: int) -> list[Cell]:
 
 if __name__ == "__main__":
     learner = SelfPlay(
-        Course(CATALOGUE.find("planner"), EFFORT, SEED, Threads(all_cores())), cells_in, teacher=GREEDY
+        TrainingConfig(CATALOGUE.find("planner"), HYPERPARAMETERS, SEED, ThreadBackend(all_cores())),
+        cells_in,
+        teacher=GREEDY,
     )
     with showing_progress("generations") as watcher:
         done = train(learner, watcher)
@@ -84,7 +86,7 @@ if __name__ == "__main__":
         "changes": ["", ""],
         "varied": [*CHOICES, "layout"],
         "seed": SEED,
-        **asdict(EFFORT),
+        **asdict(HYPERPARAMETERS),
         "generations": done,
     }
     WeightsFile(game=GAME, policy="planner", training=how, weights=dict(learner.policy().weights)).write(

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from islandsim.games.metrics import Figure, share, win_rate
-from islandsim.games.spec import Levers
-from islandsim.simulator.config.parameters import Dial, Step, plain_steps
+from islandsim.games.metrics import Metric, share, win_rate
+from islandsim.games.spec import SearchSpace
+from islandsim.simulator.config.parameters import Parameter, Step, plain_steps
 from islandsim.simulator.core.intervals import Estimate
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.cell import Cell
@@ -64,10 +64,13 @@ def _steps(settings: Settings) -> Iterator[Step]:
         yield from _changed_decks(settings, change)
 
 
-def _dials(settings: Settings, _difficulties: Sequence[str]) -> Iterator[Dial]:
-    yield from (Dial(f"score.{source}", _POINTS, _POINT_PRICE) for source in ("heart", "penny", "snapshot"))
+def _parameters(settings: Settings, _difficulties: Sequence[str]) -> Iterator[Parameter]:
     yield from (
-        Dial(f"score.tokens.{held + 1}", _POINTS, _SET_PRICE) for held in range(len(settings.score.tokens))
+        Parameter(f"score.{source}", _POINTS, _POINT_PRICE) for source in ("heart", "penny", "snapshot")
+    )
+    yield from (
+        Parameter(f"score.tokens.{held + 1}", _POINTS, _SET_PRICE)
+        for held in range(len(settings.score.tokens))
     )
 
 
@@ -86,11 +89,11 @@ def _seat_share(players: int, seat: int, jobs: Sequence[Job]) -> Estimate:
     return share(won / p.WHOLE_WIN / games, games)
 
 
-def _fair_shares(cells: Sequence[Cell]) -> dict[str, tuple[Figure, float]]:
-    shares: dict[str, tuple[Figure, float]] = {}
+def _fair_shares(cells: Sequence[Cell]) -> dict[str, tuple[Metric, float]]:
+    shares: dict[str, tuple[Metric, float]] = {}
     for cell in cells:
         players = len(cell.policies)
-        for strategy in cell.subjects():
+        for strategy in cell.rated_policies():
             shares[f"{strategy} of {players}"] = partial(_strategy_share, players, strategy), 1 / players
     for players in sorted({len(cell.policies) for cell in cells}):
         for seat in range(players):
@@ -98,4 +101,4 @@ def _fair_shares(cells: Sequence[Cell]) -> dict[str, tuple[Figure, float]]:
     return shares
 
 
-LEVERS = Levers(_steps, _dials, {}, _fair_shares)
+SEARCH_SPACE = SearchSpace(_steps, _parameters, {}, _fair_shares)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from islandsim.games.fireball_island.search_space import LEVERS
+from islandsim.games.fireball_island.search_space import SEARCH_SPACE
 from islandsim.games.grid import Grid, items
-from islandsim.games.spec import Game, Replay
+from islandsim.games.spec import GameSpec, Replay
 from islandsim.policies.fireball_island import CATALOGUE
 from islandsim.reports.fireball_island import summary
 from islandsim.reports.fireball_island.replay import ending_of, tell_game
@@ -85,7 +85,7 @@ def _replay(cell: Cell, key: int, game_number: int) -> Replay:
     return Replay(tell_game(cell.settings, ending, events.tolist()), ending, record=None)
 
 
-GAME = Game(
+SPEC = GameSpec(
     title="Fireball Island",
     settings=Settings,
     catalogue=CATALOGUE,
@@ -107,7 +107,7 @@ GAME = Game(
     },
     aliases={},
     listings={"board": dict.fromkeys(SHIPPED, "a model; `islandsim board` draws it")},
-    levers=LEVERS,
+    search_space=SEARCH_SPACE,
     study_games=12_000,
     study_grid=_study_grid,
     seat_one=_seat_one,

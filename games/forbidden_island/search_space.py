@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from islandsim.games.metrics import share
-from islandsim.games.spec import Levers
-from islandsim.simulator.config.parameters import Dial, Step, plain_steps
+from islandsim.games.spec import SearchSpace
+from islandsim.simulator.config.parameters import Parameter, Step, plain_steps
 from islandsim.simulator.core.intervals import Estimate
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.settings import Settings
@@ -15,7 +15,7 @@ from islandsim.simulator.runner.scheduler import Job
 
 EARLY_TURN = 6  # a loss by its end is early
 # The values that `tune` tries unless told, and how large a change one step is.
-_DIALS = {
+_PARAMETERS = {
     "initial_floods": (range(13), 0.7),
     "sandbag_cards": (range(6), 1),
     "helicopter_cards": (range(2, 6), 1),
@@ -46,11 +46,11 @@ def _steps(settings: Settings) -> Iterator[Step]:
     )
 
 
-def _dials(settings: Settings, difficulties: Sequence[str]) -> Iterator[Dial]:
+def _parameters(settings: Settings, difficulties: Sequence[str]) -> Iterator[Parameter]:
     levels = range(1, len(settings.water_meter) + 1)
-    yield from (Dial(f"starting_level.{name}", levels, _LEVEL_PRICE) for name in difficulties)
-    yield from (Dial(key, values, price) for key, (values, price) in _DIALS.items())
-    yield from (Dial(f"water_meter.{level}", _METER_DRAWS, _METER_PRICE) for level in levels)
+    yield from (Parameter(f"starting_level.{name}", levels, _LEVEL_PRICE) for name in difficulties)
+    yield from (Parameter(key, values, price) for key, (values, price) in _PARAMETERS.items())
+    yield from (Parameter(f"water_meter.{level}", _METER_DRAWS, _METER_PRICE) for level in levels)
 
 
 def _early_losses(jobs: Sequence[Job]) -> Estimate:
@@ -78,4 +78,4 @@ def _team_gap(jobs: Sequence[Job]) -> Estimate:
     )
 
 
-LEVERS = Levers(_steps, _dials, {"early_losses": _early_losses, "team_gap": _team_gap})
+SEARCH_SPACE = SearchSpace(_steps, _parameters, {"early_losses": _early_losses, "team_gap": _team_gap})

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import combinations, product
 
 from islandsim.games.forbidden_island.positions import open_position, read_position, replay_record
-from islandsim.games.forbidden_island.search_space import LEVERS
+from islandsim.games.forbidden_island.search_space import SEARCH_SPACE
 from islandsim.games.grid import Grid, items
-from islandsim.games.spec import Game, Replay
+from islandsim.games.spec import GameSpec, Replay
 from islandsim.policies.forbidden_island import CATALOGUE
-from islandsim.policies.learning.trainer import Course, Learner
+from islandsim.policies.learning.trainer import Learner, TrainingConfig
 from islandsim.reports.forbidden_island import summary
 from islandsim.simulator.config.names import match, repeated
 from islandsim.simulator.core.policy import Policy
@@ -86,17 +86,17 @@ def _training_cells(settings: Settings, grid: Grid, _start: Policy) -> Callable[
     return lambda policy: [replace(cell, policies=(policy,)) for cell in cells]
 
 
-def _self_play(course: Course, cells: Sequence[Cell]) -> Learner:
+def _self_play(config: TrainingConfig, cells: Sequence[Cell]) -> Learner:
     from islandsim.policies.forbidden_island.self_play import SelfPlay
 
-    return SelfPlay(course, lambda _generation: cells)
+    return SelfPlay(config, lambda _generation: cells)
 
 
 def _replay(cell: Cell, key: int, game_number: int) -> Replay:
     return replay_record(cell.settings, record_of(cell, key, game_number))
 
 
-GAME = Game(
+SPEC = GameSpec(
     title="Forbidden Island",
     settings=Settings,
     catalogue=CATALOGUE,
@@ -119,7 +119,7 @@ GAME = Game(
     },
     aliases=DIFFICULTY_ALIASES,
     listings={"layout": LAYOUTS},
-    levers=LEVERS,
+    search_space=SEARCH_SPACE,
     study_games=60_000,
     ladder=(DEFAULT_POLICY, "planner", "master"),
     self_play=_self_play,

@@ -55,7 +55,7 @@ def _aim(rules: Rules, view: View, w: Weights, aims: a.Aims) -> None:
 
 
 @kernel
-def choose(rules: Rules, view: View, w: Weights, memory: a.Memory, _luck: Stream) -> int:
+def choose(rules: Rules, view: View, w: Weights, memory: a.Memory, _rng: Stream) -> int:
     if a.needs_aims(view):
         _aim(rules, view, w, memory.aims)
     return answer(rules, view, memory)

@@ -8,5 +8,5 @@ from islandsim.simulator.fireball_island.state import View
 
 
 @kernel
-def choose(_rules: Rules, view: View, _weights: Record, _memory: Record, luck: Stream) -> int:
-    return roll(luck, view.question.options)
+def choose(_rules: Rules, view: View, _weights: Record, _memory: Record, rng: Stream) -> int:
+    return roll(rng, view.question.options)

@@ -13,31 +13,31 @@ from islandsim.simulator.forbidden_island.turn import must_discard
 
 
 @kernel
-def _discard_any_kind(state: State, seat: int, luck: Stream) -> int:
+def _discard_any_kind(state: State, seat: int, rng: Stream) -> int:
     kinds = 0
     for card in range(p.CARD_KINDS):
         kinds |= (state.hand[seat, card] > 0) << card
-    return e.stem(e.DISCARD, seat, pick_member(luck, kinds))
+    return e.stem(e.DISCARD, seat, pick_member(rng, kinds))
 
 
 @kernel
-def _rescue_anywhere(rules: Rules, state: State, luck: Stream) -> int:
+def _rescue_anywhere(rules: Rules, state: State, rng: Stream) -> int:
     holders = 0
     for seat in range(state.players):
         holders |= (state.hand[seat, p.HELICOPTER] > 0) << seat
     passengers = pawns_on(state, state.pawn[first(drowning(rules, state))])
-    return e.on_tile(e.stem(e.LIFT, pick_member(luck, holders), passengers), pick_member(luck, state.land))
+    return e.on_tile(e.stem(e.LIFT, pick_member(rng, holders), passengers), pick_member(rng, state.land))
 
 
 @kernel
-def choose(rules: Rules, state: State, _weights: Record, _memory: Record, luck: Stream) -> int:
+def choose(rules: Rules, state: State, _weights: Record, _memory: Record, rng: Stream) -> int:
     if state.awaits == p.ACTIONS:
         return e.END
     if state.awaits == p.DISCARDING:
-        return _discard_any_kind(state, first(must_discard(rules, state)), luck)
+        return _discard_any_kind(state, first(must_discard(rules, state)), rng)
     if state.awaits == p.SWIMMING:
         seat = first(state.swimmers)
-        return e.on_tile(e.stem(e.SWIM, seat, 0), pick_member(luck, swim_reach(rules, state, seat)))
+        return e.on_tile(e.stem(e.SWIM, seat, 0), pick_member(rng, swim_reach(rules, state, seat)))
     if state.awaits == p.RESCUE:
-        return _rescue_anywhere(rules, state, luck)
+        return _rescue_anywhere(rules, state, rng)
     return e.PASS

@@ -12,7 +12,7 @@ from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.forbidden_island.turn import settle
+from islandsim.simulator.forbidden_island.turn import update_phase
 
 MAX_PLANS = 16
 MAX_PLAN_MOVES = 64  # a longer plan is dropped
@@ -33,7 +33,7 @@ class Plans(Record):
     reward: Ints = array(MAX_PLANS + 1)
 
 
-class Dream(Record):
+class Rollout(Record):
     """A copy of the game, with cards of the policy's own shuffling."""
 
     state: State
@@ -48,44 +48,44 @@ def copy_words(source: Ints, target: Ints) -> None:
 
 
 @kernel
-def advance(rules: Rules, dream: Dream, move: int) -> None:
+def advance(rules: Rules, rollout: Rollout, move: int) -> None:
     if move == e.PASS:
-        draw_card(rules, dream.state, dream.treasure, dream.flood)
+        draw_card(rules, rollout.state, rollout.treasure, rollout.flood)
     else:
-        make_move(rules, dream.state, move)
-    settle(rules, dream.state)
+        make_move(rules, rollout.state, move)
+    update_phase(rules, rollout.state)
 
 
 @kernel
-def dream_from(plans: Plans, plan: int, dream: Dream, key: int, deal: int) -> None:
+def start_rollout(plans: Plans, plan: int, rollout: Rollout, key: int, deal: int) -> None:
     """Go to a plan's end. Plans given the same key and deal meet the same cards."""
-    copy_words(plans.end[plan], flattened(dream.state).words)
-    start_stream(dream.treasure, key, deal, 0)
-    start_stream(dream.flood, key, deal, 1)
+    copy_words(plans.end[plan], flattened(rollout.state).words)
+    start_stream(rollout.treasure, key, deal, 0)
+    start_stream(rollout.flood, key, deal, 1)
 
 
 @inlined
-def begin_draft(plans: Plans, state: State, dream: Dream) -> None:
-    copy_record(state, dream.state)
+def begin_draft(plans: Plans, state: State, rollout: Rollout) -> None:
+    copy_record(state, rollout.state)
     plans.length[plans.count] = 0
 
 
 @kernel
-def extend_draft(rules: Rules, plans: Plans, dream: Dream, move: int) -> bool:
+def extend_draft(rules: Rules, plans: Plans, rollout: Rollout, move: int) -> bool:
     """False if there is no room for the move."""
     length = plans.length[plans.count]
     if length == MAX_PLAN_MOVES:
         return False
     plans.moves[plans.count, length], plans.length[plans.count] = move, length + 1
-    advance(rules, dream, move)
+    advance(rules, rollout, move)
     return True
 
 
 @kernel
-def end_draft(plans: Plans, dream: Dream) -> bool:
+def end_draft(plans: Plans, rollout: Rollout) -> bool:
     """Note where the draft ends. False if another plan ends there."""
-    dream.state.flights_used = 0  # the actions are over, so plans that differ only in this are alike
-    copy_words(flattened(dream.state).words, plans.end[plans.count])
+    rollout.state.flights_used = 0  # the actions are over, so plans that differ only in this are alike
+    copy_words(flattened(rollout.state).words, plans.end[plans.count])
     for other in range(plans.count):
         differing = 0
         for word in range(STATE_WORDS):
@@ -115,9 +115,9 @@ def _moment(state: State) -> int:
 
 
 @kernel
-def adopt(plans: Plans, plan: int, dream: Dream) -> None:
-    dream_from(plans, plan, dream, 0, 0)
-    plans.chosen, plans.played, plans.passes_at = plan, 0, _moment(dream.state)
+def adopt(plans: Plans, plan: int, rollout: Rollout) -> None:
+    start_rollout(plans, plan, rollout, 0, 0)
+    plans.chosen, plans.played, plans.passes_at = plan, 0, _moment(rollout.state)
 
 
 @inlined

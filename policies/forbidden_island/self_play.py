@@ -13,112 +13,120 @@ from numba import types
 
 from islandsim.policies.forbidden_island.planner import policy as planner
 from islandsim.policies.forbidden_island.value import optimizer
-from islandsim.policies.forbidden_island.value.evaluate import Sight, add_ground, add_team
+from islandsim.policies.forbidden_island.value.evaluate import Evaluator, add_ground, add_team
 from islandsim.policies.forbidden_island.value.network import (
     LOGIT,
     ONE_BITS,
     ROWS,
     SIGNS,
     WIDTH,
-    Listing,
     Network,
+    Sample,
     add,
     nothing,
     worth,
 )
-from islandsim.policies.forbidden_island.value.optimizer import Pupil, fit
+from islandsim.policies.forbidden_island.value.optimizer import OptimizerState, fit
 from islandsim.policies.forbidden_island.value.outlook import look_out, moment_of
-from islandsim.policies.learning.trainer import Course
+from islandsim.policies.learning.trainer import TrainingConfig
 from islandsim.simulator.compiler.cache import ALL_SOURCES
-from islandsim.simulator.compiler.jit import Entry, inlined, kernel, type_of
-from islandsim.simulator.compiler.records import Record, Table
+from islandsim.simulator.compiler.jit import EntryPoint, inlined, kernel, type_of
+from islandsim.simulator.compiler.records import Array, Record
 from islandsim.simulator.core.cell import stream_key
-from islandsim.simulator.core.policy import Choose, Policy, new_minds, pack, unpack
+from islandsim.simulator.core.policy import Choose, Policy, new_policy_states, pack, unpack
 from islandsim.simulator.core.streams import roll
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.engine import ENGINE, Workbench, begin_game
+from islandsim.simulator.forbidden_island.engine import ENGINE, Workspace, begin_game
 from islandsim.simulator.forbidden_island.movegen import can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.forbidden_island.turn import settle
+from islandsim.simulator.forbidden_island.turn import update_phase
 from islandsim.simulator.runner.progress import Watcher, compile_first
 
 RARITY = 5  # one in so many of the lesser moments is noted
 
 
-class Notebook(Record):
-    sight: Sight
+class SampleBuffer(Record):
+    evaluator: Evaluator
     count: int  # of the listings
 
 
 @kernel
-def _note(rules: Rules, state: State, net: Network, notebook: Notebook, listings: Any) -> None:
+def _note(rules: Rules, state: State, net: Network, buffer: SampleBuffer, samples: Any) -> None:
     """List a position's features, with the network's present estimate as the target."""
-    if notebook.count == len(listings):
+    if buffer.count == len(samples):
         return
-    sight, listing = notebook.sight, listings[notebook.count]
-    notebook.count, listing.count = notebook.count + 1, 0
-    look_out(rules, state, sight.outlook, moment_of(rules, state))
-    total = add_team(add_ground(nothing(net), listing, rules, state, sight), listing, rules, state, sight)
-    for index in range(listing.count):
-        total = add(total, net, listing.rows[index])
-    listing.target = 1 / (1 + math.exp(-worth(net, total) / LOGIT))
+    evaluator, sample = buffer.evaluator, samples[buffer.count]
+    buffer.count, sample.count = buffer.count + 1, 0
+    look_out(rules, state, evaluator.outlook, moment_of(rules, state))
+    total = add_team(
+        add_ground(nothing(net), sample, rules, state, evaluator), sample, rules, state, evaluator
+    )
+    for index in range(sample.count):
+        total = add(total, net, sample.rows[index])
+    sample.target = 1 / (1 + math.exp(-worth(net, total) / LOGIT))
 
 
 @inlined
 def _play_game(
-    rules: Rules, bench: Workbench, minds: Any, ask: Choose, net: Network, notebook: Notebook, listings: Any
+    rules: Rules,
+    workspace: Workspace,
+    policy_states: Any,
+    ask: Choose,
+    net: Network,
+    buffer: SampleBuffer,
+    samples: Any,
 ) -> None:
     """The end of the actions is always noted; the other draws, and the start of a turn, sometimes."""
-    state, turn_drawn, turn_begun = bench.state, 0, 0
-    notebook.sight.outlook.chart.land = 0
+    state, turn_drawn, turn_begun = workspace.state, 0, 0
+    buffer.evaluator.outlook.distances.land = 0
     while state.awaits != p.NOTHING:
-        move = e.PASS if can_only_pass(state) else ask(rules, state, minds[0])
+        move = e.PASS if can_only_pass(state) else ask(rules, state, policy_states[0])
         is_start = state.awaits == p.ACTIONS and state.turn_number != turn_begun
-        is_sampled = (is_start or move == e.PASS) and roll(minds[0].luck, RARITY) == 0
+        is_sampled = (is_start or move == e.PASS) and roll(policy_states[0].rng, RARITY) == 0
         if is_sampled or (move == e.PASS and state.turn_number != turn_drawn):
-            _note(rules, state, net, notebook, listings)
+            _note(rules, state, net, buffer, samples)
         turn_begun = state.turn_number if is_start else turn_begun
         if move == e.PASS:
             turn_drawn = state.turn_number
-            draw_card(rules, state, bench.chance.treasure, bench.chance.flood)
+            draw_card(rules, state, workspace.chance.treasure, workspace.chance.flood)
         else:
             make_move(rules, state, move)
-        settle(rules, state)
+        update_phase(rules, state)
 
 
 def _play_games(
     rules: Rules,
-    bench: Workbench,
-    minds: Any,
+    workspace: Workspace,
+    policy_states: Any,
     ask: Choose,
     net: Network,
-    notebook: Notebook,
-    listings: Any,
+    buffer: SampleBuffer,
+    samples: Any,
     games: int,
     trust: float,
 ) -> None:
     """Play from game 0 until so many are done or the listings are full. `trust` is 1 - lambda."""
     for number in range(games):
-        start = notebook.count
-        if start == len(listings):
+        start = buffer.count
+        if start == len(samples):
             return
-        begin_game(rules, bench, minds, number)
-        _play_game(rules, bench, minds, ask, net, notebook, listings)
-        later = 1.0 if bench.state.outcome == p.WON else 0.0
-        if notebook.count == len(listings):  # the game's end may be missing
-            later = listings[notebook.count - 1].target
-        for index in range(notebook.count - 1, start - 1, -1):
-            estimate, listings[index].target = listings[index].target, later
+        begin_game(rules, workspace, policy_states, number)
+        _play_game(rules, workspace, policy_states, ask, net, buffer, samples)
+        later = 1.0 if workspace.state.outcome == p.WON else 0.0
+        if buffer.count == len(samples):  # the game's end may be missing
+            later = samples[buffer.count - 1].target
+        for index in range(buffer.count - 1, start - 1, -1):
+            estimate, samples[index].target = samples[index].target, later
             later += trust * (estimate - later)
 
 
-_NOTES = type_of(Network), type_of(Notebook), type_of(Listing)[::1]
-play_games = Entry(
+_NOTES = type_of(Network), type_of(SampleBuffer), type_of(Sample)[::1]
+play_games = EntryPoint(
     _play_games,
     types.none(*ENGINE.table_types, ENGINE.policy_type, *_NOTES, types.int64, types.float64),
     sources=ALL_SOURCES,
@@ -140,47 +148,48 @@ _PLANNER = Policy("planner", "", planner.choose)
 _KEPT = ("weights", "factors", "momentum", "variance", "steps")
 
 
-def _as_integers(weights: Table) -> Table:
+def _as_integers(weights: Array) -> Array:
     table = np.round(np.clip(weights, -LARGEST_WEIGHT, LARGEST_WEIGHT) * (1 << ONE_BITS)).astype(np.int16)
     table[SIGNS] = weights[SIGNS]
     return table
 
 
-def _pupil(start: Policy | None, seed: int) -> Pupil:
-    pupil, kinds = Pupil.blank(), optimizer.links()[2]
-    pupil.pace[:], pupil.decay[:] = np.take(PACE, kinds), np.take(DECAY, kinds)
+def _new_optimizer_state(start: Policy | None, seed: int) -> OptimizerState:
+    optimizer_state, kinds = OptimizerState.blank(), optimizer.links()[2]
+    optimizer_state.pace[:], optimizer_state.decay[:] = np.take(PACE, kinds), np.take(DECAY, kinds)
     if start:
-        pupil.start[:] = unpack(str(start.weights[TABLE]), ROWS * WIDTH).reshape(ROWS, WIDTH) / (
+        optimizer_state.start[:] = unpack(str(start.weights[TABLE]), ROWS * WIDTH).reshape(ROWS, WIDTH) / (
             1 << ONE_BITS
         )
     else:
         noise = np.random.default_rng(stream_key("network", seed))
-        pupil.factors[:] = (
-            noise.normal(0, FIRST_SPREAD, pupil.factors.shape) * (kinds <= optimizer.SINGLE)[:, None]
+        optimizer_state.factors[:] = (
+            noise.normal(0, FIRST_SPREAD, optimizer_state.factors.shape)
+            * (kinds <= optimizer.SINGLE)[:, None]
         )
-        pupil.start[0] = FIRST_LANE
-    pupil.start[SIGNS] = np.resize([1, -1], WIDTH)
-    pupil.weights[:] = pupil.start
-    return pupil
+        optimizer_state.start[0] = FIRST_LANE
+    optimizer_state.start[SIGNS] = np.resize([1, -1], WIDTH)
+    optimizer_state.weights[:] = optimizer_state.start
+    return optimizer_state
 
 
 def _watch(cell: Cell, key: int, learner: Policy, games: int, trust: float) -> Any:
     """The positions of some games, each with the chance of winning that the learner should give it."""
-    net, notebook = learner.weights_record.view(np.recarray)[0], Notebook.blank()
-    listings = np.empty(min(games * POSITIONS_PER_GAME, MOST_POSITIONS), Listing.dtype)
-    table = cell.rules, cell.workbench(key), new_minds(cell.policies), cell.policies[0].compiled()
-    play_games(*table, net, notebook, listings, games, trust)
-    return listings[: notebook.count]
+    net, buffer = learner.weights_record.view(np.recarray)[0], SampleBuffer.blank()
+    samples = np.empty(min(games * POSITIONS_PER_GAME, MOST_POSITIONS), Sample.dtype)
+    table = cell.rules, cell.new_workspace(key), new_policy_states(cell.policies), cell.policies[0].compiled()
+    play_games(*table, net, buffer, samples, games, trust)
+    return samples[: buffer.count]
 
 
 class SelfPlay:
     """Planner plays, whichever policy the network is for. With a `teacher`, it starts from nothing."""
 
     def __init__(
-        self, course: Course, cells_in: Callable[[int], Sequence[Cell]], teacher: Policy | None = None
+        self, config: TrainingConfig, cells_in: Callable[[int], Sequence[Cell]], teacher: Policy | None = None
     ) -> None:
-        self.course, self.cells_in, self.teacher = course, cells_in, teacher
-        self.pupil = _pupil(None if teacher else course.start, course.seed)
+        self.config, self.cells_in, self.teacher = config, cells_in, teacher
+        self.optimizer_state = _new_optimizer_state(None if teacher else config.start, config.seed)
 
     def prepare(self, watcher: Watcher) -> None:
         player = self.teacher or _PLANNER
@@ -189,27 +198,33 @@ class SelfPlay:
 
     def _play(self, generation: int) -> Any:
         teacher = self.teacher if generation < TAUGHT_GENERATIONS else None
-        learner = _PLANNER.with_weights({TABLE: pack(_as_integers(self.pupil.weights))})
+        learner = _PLANNER.with_weights({TABLE: pack(_as_integers(self.optimizer_state.weights))})
         cells = [replace(cell, policies=(teacher or learner,)) for cell in self.cells_in(generation)]
-        how = learner, self.course.effort.games, TAUGHT_TRUST if teacher else TRUST
-        calls = [(cell, self.course.key(generation, number), *how) for number, cell in enumerate(cells)]
-        return np.concatenate(self.course.crew.map(_watch, calls))
+        how = learner, self.config.hyperparameters.games, TAUGHT_TRUST if teacher else TRUST
+        calls = [(cell, self.config.key(generation, number), *how) for number, cell in enumerate(cells)]
+        return np.concatenate(self.config.backend.map(_watch, calls))
 
     def learn(self, generation: int) -> None:
-        listings, effort = self._play(generation), self.course.effort
-        left = (1 - generation / effort.generations) / (1 - STEADY_SHARE)
-        order = np.random.default_rng(self.course.key(generation, "order")).permutation(len(listings))
+        samples, hyperparameters = self._play(generation), self.config.hyperparameters
+        left = (1 - generation / hyperparameters.generations) / (1 - STEADY_SHARE)
+        order = np.random.default_rng(self.config.key(generation, "order")).permutation(len(samples))
         for batch in np.array_split(order, max(1, len(order) // BATCH)):
-            share = max(LAST_RATE, min(1, left, self.pupil.steps / WARM_UP_STEPS))
-            fit(self.pupil, listings, batch, *optimizer.links()[:2], effort.step * RATE_PER_STEP * share)
+            share = max(LAST_RATE, min(1, left, self.optimizer_state.steps / WARM_UP_STEPS))
+            fit(
+                self.optimizer_state,
+                samples,
+                batch,
+                *optimizer.links()[:2],
+                hyperparameters.step * RATE_PER_STEP * share,
+            )
 
     def policy(self) -> Policy:
-        start = self.course.start
-        return start.with_weights({**start.weights, TABLE: pack(_as_integers(self.pupil.weights))})
+        start = self.config.start
+        return start.with_weights({**start.weights, TABLE: pack(_as_integers(self.optimizer_state.weights))})
 
-    def progress(self) -> dict[str, Table]:
-        return {name: np.array(getattr(self.pupil, name)) for name in _KEPT}
+    def progress(self) -> dict[str, Array]:
+        return {name: np.array(getattr(self.optimizer_state, name)) for name in _KEPT}
 
-    def restore(self, progress: Mapping[str, Table], generations: int) -> None:
+    def restore(self, progress: Mapping[str, Array], generations: int) -> None:
         for name in _KEPT:
-            setattr(self.pupil, name, progress[name])
+            setattr(self.optimizer_state, name, progress[name])

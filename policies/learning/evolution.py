@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from islandsim.policies.learning.trainer import Course
+from islandsim.policies.learning.trainer import TrainingConfig
 from islandsim.policies.weights import MAX_WEIGHT
-from islandsim.simulator.compiler.records import Table
+from islandsim.simulator.compiler.records import Array
 from islandsim.simulator.core.cell import Cell, stream_key
 from islandsim.simulator.core.policy import Policy, Weights
 from islandsim.simulator.runner.progress import Watcher
@@ -43,40 +43,40 @@ def _to_weights(point: Point, like: Weights) -> Weights:
     }
 
 
-def _new_search(course: Course) -> Any:
+def _new_search(config: TrainingConfig) -> Any:
     with warnings.catch_warnings(action="ignore"):
         import cma
 
-    noise = np.random.default_rng(stream_key("search", course.seed))
+    noise = np.random.default_rng(stream_key("search", config.seed))
     options = {
-        "popsize": course.effort.population,
+        "popsize": config.hyperparameters.population,
         "randn": lambda *shape: noise.standard_normal(shape),
         "seed": np.nan,  # leaves NumPy's global generator alone
         "verbose": -9,
         "verb_log": 0,
     }
-    return cma.CMAEvolutionStrategy(_to_point(course.start.weights), course.effort.step, options)
+    return cma.CMAEvolutionStrategy(_to_point(config.start.weights), config.hyperparameters.step, options)
 
 
 class Evolution:
     """`cells_for` gives the cells that measure a candidate, whose own win rate comes first in each."""
 
-    def __init__(self, course: Course, cells_for: CellsFor) -> None:
-        self.course, self.cells_for = course, cells_for
-        self.search = _new_search(course)
+    def __init__(self, config: TrainingConfig, cells_for: CellsFor) -> None:
+        self.config, self.cells_for = config, cells_for
+        self.search = _new_search(config)
         self.centres, self.losses = [self.search.mean.copy()], list[list[float]]()
         self.chunk_games = Job.chunk_games  # that suited the last generation
 
     def prepare(self, watcher: Watcher) -> None:
-        self.course.crew.prepare(self.cells_for(self.course.start), watcher)
+        self.config.backend.prepare(self.cells_for(self.config.start), watcher)
 
     def _with(self, point: Point) -> Policy:
-        return self.course.start.with_weights(_to_weights(point, self.course.start.weights))
+        return self.config.start.with_weights(_to_weights(point, self.config.start.weights))
 
     def _jobs(self, point: Point, generation: int) -> list[Job]:
         cells = enumerate(self.cells_for(self._with(point)))
         return [
-            Job(cell, self.course.key(generation, number), chunk_games=self.chunk_games)
+            Job(cell, self.config.key(generation, number), chunk_games=self.chunk_games)
             for number, cell in cells
         ]
 
@@ -89,17 +89,17 @@ class Evolution:
         points = self.search.ask()
         tables = [self._jobs(point, generation) for point in points]
         jobs = [job for table in tables for job in table]
-        self.course.crew.run_step(jobs, FixedGames(self.course.effort.games))
+        self.config.backend.run_step(jobs, FixedGames(self.config.hyperparameters.games))
         self.chunk_games = max(job.chunk_games for job in jobs)
         self._tell(points, [1 - fmean(job.win_rates()[0] for job in table) for table in tables])
 
     def policy(self) -> Policy:
         return self._with(np.mean(self.centres[-max(1, int(len(self.centres) * AVERAGED_SHARE)) :], axis=0))
 
-    def progress(self) -> dict[str, Table]:
+    def progress(self) -> dict[str, Array]:
         return {"losses": np.array(self.losses)}
 
-    def restore(self, progress: Mapping[str, Table], generations: int) -> None:
+    def restore(self, progress: Mapping[str, Array], generations: int) -> None:
         """The search is decided by its seed and the results, so it is run again without the games."""
         if len(progress["losses"]) != generations or not np.isfinite(progress["losses"]).all():
             raise ValueError

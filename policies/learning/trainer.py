@@ -11,13 +11,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from islandsim.simulator.compiler.records import Table
+from islandsim.simulator.compiler.records import Array
 from islandsim.simulator.config.files import write_whole
 from islandsim.simulator.config.schema import check_version
 from islandsim.simulator.core.cell import stream_key
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.runner.backends.base import Crew
+from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.interrupts import deferred_interrupt
 from islandsim.simulator.runner.progress import Watcher
 
@@ -26,7 +26,7 @@ CHECKPOINT_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class Effort:
+class Hyperparameters:
     generations: int
     population: int
     games: int  # for each candidate in each cell
@@ -34,11 +34,11 @@ class Effort:
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingConfig:
     start: Policy
-    effort: Effort
+    hyperparameters: Hyperparameters
     seed: int
-    crew: Crew
+    backend: Backend
 
     def key(self, *deals: object) -> int:
         """For deals that `simulate` never plays, whatever its seed."""
@@ -46,7 +46,7 @@ class Course:
 
 
 class Learner(Protocol):
-    course: Course
+    config: TrainingConfig
 
     def prepare(self, watcher: Watcher) -> None:
         """Compile."""
@@ -56,15 +56,15 @@ class Learner(Protocol):
 
     def policy(self) -> Policy: ...
 
-    def progress(self) -> dict[str, Table]:
+    def progress(self) -> dict[str, Array]:
         """All that `restore` needs to go on from here."""
 
-    def restore(self, progress: Mapping[str, Table], generations: int) -> None:
+    def restore(self, progress: Mapping[str, Array], generations: int) -> None:
         """Raises ValueError if that is not the progress of so many generations."""
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class TrainingCheckpoint:
     """A file from which training can go on. `identity` says what is being trained, and how."""
 
     path: Path
@@ -75,7 +75,7 @@ class Checkpoint:
         header: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
             "identity": self.identity,
-            "seed": learner.course.seed,
+            "seed": learner.config.seed,
         }
         np.savez(content, allow_pickle=False, **header, done=done, **learner.progress())
         write_whole(self.path, content.getvalue())
@@ -91,7 +91,7 @@ class Checkpoint:
         """Returns the generations done."""
         saved = self.read()
         with self._reading():
-            if not 0 <= (done := int(saved["done"])) <= learner.course.effort.generations:
+            if not 0 <= (done := int(saved["done"])) <= learner.config.hyperparameters.generations:
                 raise ValueError
             learner.restore(saved, done)
         return done
@@ -107,7 +107,7 @@ class Checkpoint:
         except (OSError, ValueError, LookupError, EOFError, TypeError, zipfile.BadZipFile):
             raise InputError(f"{self.path} is damaged. Start again with --overwrite.") from None
 
-    def read(self) -> dict[str, Table]:
+    def read(self) -> dict[str, Array]:
         with self._reading(), np.load(self.path) as file:
             saved = dict(file)
             check_version({"format_version": int(saved["format_version"])}, "checkpoint", FORMAT_VERSION)
@@ -120,11 +120,11 @@ class Checkpoint:
 
 
 def train(
-    learner: Learner, watcher: Watcher, checkpoint: Checkpoint | None = None, *, resume: bool = False
+    learner: Learner, watcher: Watcher, checkpoint: TrainingCheckpoint | None = None, *, resume: bool = False
 ) -> int:
     """Returns the generations done, which are fewer after Ctrl-C."""
     learner.prepare(watcher)
-    done, generations, saved_at = 0, learner.course.effort.generations, time.monotonic()
+    done, generations, saved_at = 0, learner.config.hyperparameters.generations, time.monotonic()
     if checkpoint and resume:
         done = checkpoint.restore(learner)
     elif checkpoint:  # a disk that cannot hold it is found before the work, not after
@@ -147,16 +147,20 @@ def train(
 
 
 MIN_POPULATION, MAX_POPULATION = 4, 1000
-BUILT_IN_EFFORT = Effort(generations=100, population=32, games=300, step=0.3)
-PLUG_IN_EFFORT = Effort(generations=30, population=12, games=100, step=0.5)
-NETWORK_EFFORT = Effort(generations=200, population=MIN_POPULATION, games=160, step=0.1)
+BUILT_IN_DEFAULTS = Hyperparameters(generations=100, population=32, games=300, step=0.3)
+PLUG_IN_DEFAULTS = Hyperparameters(generations=30, population=12, games=100, step=0.5)
+NETWORK_DEFAULTS = Hyperparameters(generations=200, population=MIN_POPULATION, games=160, step=0.1)
 
 
-def _has_network(policy: Policy) -> bool:
+def has_network(policy: Policy) -> bool:
     return any(isinstance(value, str) for value in policy.weights.values())
 
 
-def usual_effort(policy: Policy) -> Effort:
+def default_hyperparameters(policy: Policy) -> Hyperparameters:
     return (
-        NETWORK_EFFORT if _has_network(policy) else BUILT_IN_EFFORT if policy.is_built_in else PLUG_IN_EFFORT
+        NETWORK_DEFAULTS
+        if has_network(policy)
+        else BUILT_IN_DEFAULTS
+        if policy.is_built_in
+        else PLUG_IN_DEFAULTS
     )

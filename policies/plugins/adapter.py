@@ -13,7 +13,7 @@ from numba.core import errors
 from numba.extending import overload, register_jitable
 
 from islandsim.simulator.compiler.intrinsics import fields_of
-from islandsim.simulator.compiler.jit import INLINED, INNER, F, specialised
+from islandsim.simulator.compiler.jit import INLINED, INNER, F, with_globals
 from islandsim.simulator.compiler.records import Record
 from islandsim.simulator.core.policy import Choose
 from islandsim.simulator.core.streams import Stream
@@ -58,7 +58,7 @@ overload(_as_score, jit_options=INLINED)(_compiled_as_score)
 
 
 @dataclass(frozen=True)
-class Kit:
+class GameAdapter:
     """What a game lends to plug-ins. Its memory has the fields `count` and `moves`."""
 
     rules: type[Record]
@@ -78,8 +78,8 @@ WEIGHT_COUNT = 0
 _ALTERED = "it altered the game. Read it through the helpers only"
 
 
-def _by_scores(rules: Any, view: Any, weights: Any, memory: Any, luck: Stream) -> int:
-    game, before = open_game(rules, view, memory, luck), checksum(view)
+def _by_scores(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) -> int:
+    game, before = open_game(rules, view, memory, rng), checksum(view)
     best, chosen = -math.inf, 0
     for number in range(memory.count):
         score = _as_score(users_function(game, int(memory.moves[number]), *fields_of(weights)[:WEIGHT_COUNT]))
@@ -90,12 +90,12 @@ def _by_scores(rules: Any, view: Any, weights: Any, memory: Any, luck: Stream) -
     return answer(memory, chosen)
 
 
-def _by_choice(rules: Any, view: Any, weights: Any, memory: Any, luck: Stream) -> int:
-    game, before = open_game(rules, view, memory, luck), checksum(view)
+def _by_choice(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) -> int:
+    game, before = open_game(rules, view, memory, rng), checksum(view)
     move = users_function(game, memory.moves[: memory.count], *fields_of(weights)[:WEIGHT_COUNT])
     if checksum(view) != before:
         raise ValueError(_ALTERED)
-    open_game(rules, view, memory, luck)  # the list may have been reordered
+    open_game(rules, view, memory, rng)  # the list may have been reordered
     for number in range(memory.count):
         if memory.moves[number] == move:
             return answer(memory, number)
@@ -103,11 +103,11 @@ def _by_choice(rules: Any, view: Any, weights: Any, memory: Any, luck: Stream) -
 
 
 def adapted(
-    kit: Kit, function: FunctionType, weight_names: Sequence[str], key: str, *, scores: bool
+    adapter: GameAdapter, function: FunctionType, weight_names: Sequence[str], key: str, *, scores: bool
 ) -> Choose:
     weights = type("Weights", (Record,), {"__annotations__": dict.fromkeys(weight_names or ["none"], int)})
-    bindings = {"open_game": kit.open_game, "checksum": kit.checksum, "answer": kit.answer}
-    choose = specialised(
+    bindings = {"open_game": adapter.open_game, "checksum": adapter.checksum, "answer": adapter.answer}
+    choose = with_globals(
         _by_scores if scores else _by_choice,
         f"plug_in_{key}",
         users_function=function,
@@ -115,10 +115,10 @@ def adapted(
         **bindings,
     )
     choose.__annotations__ = {
-        "rules": kit.rules,
-        "view": kit.view,
+        "rules": adapter.rules,
+        "view": adapter.view,
         "weights": weights,
-        "memory": kit.memory,
-        "luck": Stream,
+        "memory": adapter.memory,
+        "rng": Stream,
     }
     return helper(choose)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 
-class Mirror:
+class DebugView:
     """Whole numbers are copied, and arrays are shared with the record."""
 
     def __init__(self, record: Any) -> None:
@@ -13,7 +13,9 @@ class Mirror:
         for name in record.dtype.names:
             value = record[name]
             is_array = isinstance(value, np.ndarray)
-            setattr(self, name, value if is_array else Mirror(value) if value.dtype.names else value.item())
+            setattr(
+                self, name, value if is_array else DebugView(value) if value.dtype.names else value.item()
+            )
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)

@@ -83,7 +83,7 @@ def _fingerprint(value: object) -> str:
 
 
 @dataclass
-class Reading:
+class Dependencies:
     """The user's functions that a plug-in needs, and a digest of all that its compiled code depends on."""
 
     functions: list[FunctionType] = field(default_factory=list)

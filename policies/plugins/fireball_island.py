@@ -262,4 +262,4 @@ def danger(game: Game, space: int) -> float:
 @helper
 def random_below(game: Game, count: int) -> int:
     """From 0 to count - 1, from the policy's own stream, so that the game can be played again."""
-    return roll(game.luck, count)
+    return roll(game.rng, count)

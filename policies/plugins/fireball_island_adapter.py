@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from islandsim.policies.fireball_island.tactics.aims import Memory as Tactics
-from islandsim.policies.plugins.adapter import Kit, game_maker
+from islandsim.policies.plugins.adapter import GameAdapter, game_maker
 from islandsim.simulator.compiler.intrinsics import checksum
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Ints, Record, array, words_before
@@ -21,7 +21,7 @@ class Game(NamedTuple):
     rules: Rules
     public: View
     tactics: Tactics
-    luck: Stream
+    rng: Stream
 
 
 class Memory(Record):
@@ -38,9 +38,9 @@ def _list_moves(view: View, memory: Memory) -> None:
 
 
 @game_maker
-def _open_game(rules: Rules, view: View, memory: Memory, luck: Stream) -> Game:
+def _open_game(rules: Rules, view: View, memory: Memory, rng: Stream) -> Game:
     _list_moves(view, memory)
-    return Game(rules, view, memory.tactics, luck)
+    return Game(rules, view, memory.tactics, rng)
 
 
 @kernel
@@ -59,4 +59,4 @@ def _answer(_memory: Memory, number: int) -> int:
     return number
 
 
-KIT = Kit(Rules, View, Memory, _open_game, _checksum, _answer)
+ADAPTER = GameAdapter(Rules, View, Memory, _open_game, _checksum, _answer)

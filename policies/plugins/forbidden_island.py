@@ -106,7 +106,7 @@ def _try_out(game: Game, move: int) -> None:
 def after(game: Game, move: int) -> Game:
     """The game once a legal move is made, before any card is drawn. It holds until the next call."""
     _try_out(game, move)
-    return Game(game.rules, game.spare, game.spare, game.luck)
+    return Game(game.rules, game.spare, game.spare, game.rng)
 
 
 @helper
@@ -315,7 +315,7 @@ def steps_to_danger(game: Game, seat: int) -> int:
 @helper
 def random_below(game: Game, count: int) -> int:
     """From 0 to count - 1, from the policy's own stream, so that the game can be played again."""
-    return roll(game.luck, count)
+    return roll(game.rng, count)
 
 
 def describe(game: Game, move: int) -> str:

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from islandsim.policies.plugins.adapter import Kit, game_maker
+from islandsim.policies.plugins.adapter import GameAdapter, game_maker
 from islandsim.simulator.compiler.intrinsics import checksum
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Ints, Record, array, word_count
 from islandsim.simulator.core.bits import first, rest
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
-from islandsim.simulator.forbidden_island.movegen import Menu, fill_menu
+from islandsim.simulator.forbidden_island.movegen import MoveList, generate_moves
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -23,25 +23,25 @@ class Game(NamedTuple):
     rules: Rules
     state: State
     spare: State
-    luck: Stream
+    rng: Stream
 
 
 class Memory(Record):
     count: int
     moves: Ints = array(MAX_MOVES)
-    menu: Menu
+    move_list: MoveList
     spare: State
 
 
 @kernel
 def _list_moves(rules: Rules, state: State, memory: Memory) -> None:
-    menu, memory.count = memory.menu, 0
-    fill_menu(rules, state, menu)
-    for entry in range(menu.entries):
-        tiles = menu.tiles[entry]
+    move_list, memory.count = memory.move_list, 0
+    generate_moves(rules, state, move_list)
+    for entry in range(move_list.entries):
+        tiles = move_list.tiles[entry]
         while True:
             memory.moves[memory.count] = (
-                e.on_tile(menu.stem[entry], first(tiles)) if tiles else menu.stem[entry]
+                e.on_tile(move_list.stem[entry], first(tiles)) if tiles else move_list.stem[entry]
             )
             memory.count, tiles = memory.count + 1, rest(tiles)
             if not tiles:
@@ -49,9 +49,9 @@ def _list_moves(rules: Rules, state: State, memory: Memory) -> None:
 
 
 @game_maker
-def _open_game(rules: Rules, state: State, memory: Memory, luck: Stream) -> Game:
+def _open_game(rules: Rules, state: State, memory: Memory, rng: Stream) -> Game:
     _list_moves(rules, state, memory)
-    return Game(rules, state, memory.spare, luck)
+    return Game(rules, state, memory.spare, rng)
 
 
 @kernel
@@ -64,4 +64,4 @@ def _answer(memory: Memory, number: int) -> int:
     return memory.moves[number]
 
 
-KIT = Kit(Rules, State, Memory, _open_game, _checksum, _answer)
+ADAPTER = GameAdapter(Rules, State, Memory, _open_game, _checksum, _answer)

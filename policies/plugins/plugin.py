@@ -19,12 +19,12 @@ import numpy as np
 from islandsim.policies.plugins import diagnostics
 from islandsim.policies.plugins.adapter import (
     _ALTERED,
-    Kit,
+    GameAdapter,
     adapted,
     users_code,
 )
-from islandsim.policies.plugins.debug_view import Mirror
-from islandsim.policies.plugins.dependencies import Reading, is_users
+from islandsim.policies.plugins.debug_view import DebugView
+from islandsim.policies.plugins.dependencies import Dependencies, is_users
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.compiler.cache import cache_folder
 from islandsim.simulator.compiler.intrinsics import recast
@@ -73,10 +73,12 @@ class PlugIn(Policy):
                 "Use numbers, tuples, lists, loops, `math` and the helpers. `describe` needs --debug."
             ) from error
 
-    def _uncompiled(self, rules: Any, view: Any, mind: Any) -> int:
-        memory = recast(mind, self.choose.__annotations__["memory"].dtype)
+    def _uncompiled(self, rules: Any, view: Any, policy_state: Any) -> int:
+        memory = recast(policy_state, self.choose.__annotations__["memory"].dtype)
         with np.errstate(over="ignore", divide="raise"):
-            return self.choose(Mirror(rules), Mirror(view), self.weights_record[0], Mirror(memory), mind.luck)
+            return self.choose(
+                DebugView(rules), DebugView(view), self.weights_record[0], DebugView(memory), policy_state.rng
+            )
 
     def from_python(self) -> Choose:
         return self._uncompiled if self.debug else self.compiled()
@@ -186,14 +188,14 @@ def _check_game(module: ModuleType, game: str) -> None:
 
 @cache
 def _policy(game: str, function: FunctionType, path: Path, files: tuple[tuple[str, str], ...]) -> PlugIn:
-    kit: Kit = import_module(f"{__package__}.{game.replace('-', '_')}_adapter").KIT
-    weights, reading = _weights(function), Reading()
+    adapter: GameAdapter = import_module(f"{__package__}.{game.replace('-', '_')}_adapter").ADAPTER
+    weights, reading = _weights(function), Dependencies()
     reading.follow(function)
     for one in set(reading.functions) - _registered:
         _registered.add(users_code(one))
     scores = list(inspect.signature(function).parameters)[1] != "moves"
-    reading.digest.update(repr((kit.view.__module__, function.__module__, function.__name__)).encode())
-    choose = adapted(kit, function, list(weights), reading.digest.hexdigest()[:KEY_LENGTH], scores=scores)
+    reading.digest.update(repr((adapter.view.__module__, function.__module__, function.__name__)).encode())
+    choose = adapted(adapter, function, list(weights), reading.digest.hexdigest()[:KEY_LENGTH], scores=scores)
     name = next(
         key for key, value in function.__globals__.items() if getattr(value, "py_func", value) is function
     )

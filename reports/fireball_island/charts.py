@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from islandsim.reports import plots, style
-from islandsim.reports.chart import Analysis, Chart, height_of_rows
+from islandsim.reports.chart import Chart, ReportSpec, height_of_rows
 from islandsim.reports.fireball_island import findings, tables
 from islandsim.reports.fireball_island.board import draw_paths
 from islandsim.reports.plots import WHOLE_SCALE, Measure
-from islandsim.reports.tallies import Run
+from islandsim.reports.tallies import RunData
 
 DIFFICULTY = ("difficulty",)
 BY_PLAYERS, BY_RUN, BY_BOTH = ("players",), ("run",), ("run", "players")
@@ -51,8 +51,8 @@ def _shaded_spaces(ax: Axes, frame: pd.DataFrame, what: str) -> None:
     ax.figure.colorbar(spaces, ax=ax, location="bottom", shrink=0.8, aspect=35, pad=0.03, label=label)
 
 
-def _paths(ax: Axes, run: Run) -> None:
-    board = run.rulebook.settings.board
+def _paths(ax: Axes, run: RunData) -> None:
+    board = run.rule_set.settings.board
     draw_paths(board, ax, style.PALE)
     ax.set_aspect("equal", adjustable="datalim")
     for space in board.spaces.values():
@@ -198,4 +198,4 @@ CHARTS = [
     _board("knock_downs", "falls", "Knock-downs", "Where pawns stood when a marble felled them."),
 ]
 
-ANALYSIS = Analysis(CHARTS, findings.findings, findings.comparison)
+REPORT = ReportSpec(CHARTS, findings.findings, findings.comparison)

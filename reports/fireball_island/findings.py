@@ -7,21 +7,21 @@ import pandas as pd
 
 from islandsim.reports.chart import Tables
 from islandsim.reports.estimates import pooled, standard_error
-from islandsim.reports.significance import Judge, Verdict, breakdown, evenly_summed, pairs
+from islandsim.reports.significance import Significance, Verdict, breakdown, evenly_summed, pairs
 from islandsim.reports.text import games, joined, points, rate_with_interval, signed
 
 
-def _gap(frame: pd.DataFrame, judge: Judge) -> tuple[float, Verdict]:
+def _gap(frame: pd.DataFrame, significance: Significance) -> tuple[float, Verdict]:
     """Between the first two rows. They share games, so their errors are added in full."""
     gap = frame["win_rate"].iloc[0] - frame["win_rate"].iloc[1]
-    return gap, judge.verdict(gap, standard_error(frame).iloc[:2].sum())
+    return gap, significance.verdict(gap, standard_error(frame).iloc[:2].sum())
 
 
-def _strategies(shares: pd.DataFrame, judge: Judge) -> Iterator[str]:
+def _strategies(shares: pd.DataFrame, significance: Significance) -> Iterator[str]:
     frame = pooled(shares, ["policy"]).sort_values("win_rate", ascending=False)
-    judge.count(pairs(len(frame)))
+    significance.count(pairs(len(frame)))
     if len(frame) > 1:
-        (gap, verdict), (best, second) = _gap(frame, judge), frame["policy"].iloc[:2]
+        (gap, verdict), (best, second) = _gap(frame, significance), frame["policy"].iloc[:2]
         share = f"{rate_with_interval(frame.iloc[0])} of its {games(frame['games'].iloc[0])}"
         yield {
             Verdict.REAL: f"{best} wins most: {share}, {points(gap)} more than {second}.",
@@ -30,11 +30,11 @@ def _strategies(shares: pd.DataFrame, judge: Judge) -> Iterator[str]:
         }[verdict]
 
 
-def _seats(seats: pd.DataFrame, judge: Judge) -> str:
+def _seats(seats: pd.DataFrame, significance: Significance) -> str:
     frame = pooled(seats, ["seat"]).sort_values("win_rate", ascending=False)
-    judge.count(pairs(len(frame)))
+    significance.count(pairs(len(frame)))
     ends = frame.iloc[[0, -1]]
-    (gap, verdict), (best, worst) = _gap(ends, judge), ends["seat"]
+    (gap, verdict), (best, worst) = _gap(ends, significance), ends["seat"]
     return {
         Verdict.REAL: f"Seat {best} wins {points(gap)} more often than seat {worst}.",
         Verdict.NEGLIGIBLE: "The seat makes a negligible difference.",
@@ -42,17 +42,17 @@ def _seats(seats: pd.DataFrame, judge: Judge) -> str:
     }[verdict]
 
 
-def findings(tables: Tables, judge: Judge) -> list[str]:
+def findings(tables: Tables, significance: Significance) -> list[str]:
     sentences, shares, seats = [], tables["win_shares"], tables["seats"]
     for players, frame in shares.groupby("players"):
-        said = [*_strategies(frame, judge), _seats(seats[seats["players"] == players], judge)]
+        said = [*_strategies(frame, significance), _seats(seats[seats["players"] == players], significance)]
         sentences.append(f"With {players} players: {' '.join(said)}")
     ways = evenly_summed(tables["endings"], "ending", "games")
     levels = joined([str(level) for level in shares["difficulty"].unique()])
     return [*sentences, f"On {levels}, games ended by: {breakdown(ways)}."]
 
 
-def comparison(tables: Tables, judge: Judge) -> list[str]:
+def comparison(tables: Tables, significance: Significance) -> list[str]:
     """How each strategy's share moves from the first run to each other, where both seated the same ones."""
     cell, sentences = ["players", "difficulty", "field", "policy"], []
     shares = tables["win_shares"]
@@ -65,13 +65,13 @@ def comparison(tables: Tables, judge: Judge) -> list[str]:
             pooled(one.merge(other[cell]), ["policy"]).set_index("policy")
             for one, other in ((frame, base), (base, frame))
         )
-        judge.count(len(new))
+        significance.count(len(new))
         gaps, errors = (
             new["win_rate"] - old["win_rate"],
             standard_error(new).combine(standard_error(old), hypot),
         )
         verdicts = {
-            policy: judge.verdict(gaps[policy], errors[policy])
+            policy: significance.verdict(gaps[policy], errors[policy])
             for policy in gaps.sort_values(ascending=False).index
         }
         real = [

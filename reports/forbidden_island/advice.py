@@ -9,17 +9,19 @@ import pandas as pd
 from islandsim.reports.significance import pairs
 from islandsim.reports.text import aligned, joined, rate_columns
 from islandsim.simulator.core.intervals import z_for
-from islandsim.simulator.runner.paired import Panel
+from islandsim.simulator.runner.paired import PairedGames
 
 WIDTH = 100
 
 
-def rows(plans: Sequence[str], panel: Panel) -> pd.DataFrame:
+def rows(plans: Sequence[str], paired_games: PairedGames) -> pd.DataFrame:
     """The best plan is picked by these same games, so the gaps' intervals allow for every pair of plans."""
-    (subject,) = panel.subjects
-    frame = pd.DataFrame({"plan": plan} | panel.rate((side, subject)) for side, plan in enumerate(plans))
+    (subject,) = paired_games.rated_policies
+    frame = pd.DataFrame(
+        {"plan": plan} | paired_games.rate((side, subject)) for side, plan in enumerate(plans)
+    )
     best, z = int(frame["win_rate"].argmax()), z_for(pairs(len(plans)))
-    gaps = [panel.difference((best, subject), (side, subject)) for side in range(len(plans))]
+    gaps = [paired_games.difference((best, subject), (side, subject)) for side in range(len(plans))]
     frame["behind"], frame["behind_ci"] = [gap.value for gap in gaps], [z * gap.error for gap in gaps]
     frame["too_close_to_call"] = (frame["behind"] <= frame["behind_ci"]) & (frame.index != best)
     frame = frame.sort_values("win_rate", ascending=False, kind="stable", ignore_index=True)

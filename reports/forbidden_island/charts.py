@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from islandsim.reports import plots
-from islandsim.reports.chart import Analysis, Chart, height_of_rows
+from islandsim.reports.chart import Chart, ReportSpec, height_of_rows
 from islandsim.reports.forbidden_island import findings, roles, tables
 from islandsim.reports.plots import WHOLE_SCALE, WIN_RATE, Measure
 
@@ -175,4 +175,4 @@ CHARTS = [
     ),
 ]
 
-ANALYSIS = Analysis(CHARTS, findings.findings, findings.comparison)
+REPORT = ReportSpec(CHARTS, findings.findings, findings.comparison)

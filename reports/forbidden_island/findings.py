@@ -8,7 +8,7 @@ import pandas as pd
 
 from islandsim.reports.chart import Tables
 from islandsim.reports.estimates import pooled, standard_error
-from islandsim.reports.significance import Judge, Verdict, breakdown, evenly_summed, pairs
+from islandsim.reports.significance import Significance, Verdict, breakdown, evenly_summed, pairs
 from islandsim.reports.text import games, joined, points, rate_with_interval, signed
 
 CAUSES = {
@@ -31,9 +31,9 @@ def _difficulty(policy: str, rates: pd.DataFrame) -> str:
     return f"{policy} wins {joined(levels)}, {tables}{team} ({games(rates['games'].sum())})."
 
 
-def _players(rates: pd.DataFrame, judge: Judge) -> Iterator[str]:
+def _players(rates: pd.DataFrame, significance: Significance) -> Iterator[str]:
     frame = pooled(rates, ["players"]).sort_values("win_rate")
-    judge.count(pairs(len(frame)))
+    significance.count(pairs(len(frame)))
     if len(frame) > 1:
         gap = frame["win_rate"].iloc[-1] - frame["win_rate"].iloc[0]
         worst, best = frame["players"].iloc[[0, -1]]
@@ -41,17 +41,17 @@ def _players(rates: pd.DataFrame, judge: Judge) -> Iterator[str]:
             Verdict.REAL: f"A team of {best} wins {points(gap)} more often than a team of {worst}.",
             Verdict.NEGLIGIBLE: "The number of players makes a negligible difference.",
             Verdict.UNCLEAR: "These games cannot tell whether the number of players matters.",
-        }[judge.verdict(gap, hypot(*standard_error(frame).iloc[[0, -1]]))]
+        }[significance.verdict(gap, hypot(*standard_error(frame).iloc[[0, -1]]))]
 
 
-def _roles(effects: pd.DataFrame, judge: Judge) -> Iterator[str]:
+def _roles(effects: pd.DataFrame, significance: Significance) -> Iterator[str]:
     for players, frame in effects.sort_values("effect", ascending=False).groupby("players"):
-        judge.count(len(frame))
+        significance.count(len(frame))
         judged = list(
             zip(
                 frame["role"],
                 frame["effect"],
-                map(judge.verdict, frame["effect"], standard_error(frame)),
+                map(significance.verdict, frame["effect"], standard_error(frame)),
                 strict=True,
             )
         )
@@ -69,14 +69,14 @@ def _roles(effects: pd.DataFrame, judge: Judge) -> Iterator[str]:
         yield f"With {players} {frame['policy'].iloc[0]} players, {'; '.join(parts)}."
 
 
-def _losses(losses: pd.DataFrame, judge: Judge) -> Iterator[str]:
+def _losses(losses: pd.DataFrame, significance: Significance) -> Iterator[str]:
     counts = evenly_summed(losses, "cause", "played")
     counts, lost = counts[counts > 0], counts.sum()
-    judge.count(pairs(len(CAUSES)))
+    significance.count(pairs(len(CAUSES)))
     if lost:
         top, second = [*(counts / lost), 0][:2]
         error = ((top + second - (top - second) ** 2 + 1 / lost) / lost) ** 0.5  # of two shares of one total
-        leads = judge.verdict(top - second, error) == Verdict.REAL
+        leads = significance.verdict(top - second, error) == Verdict.REAL
         opening = (
             f"What kills the team most often is {CAUSES[counts.index[0]]}"
             if leads
@@ -85,16 +85,16 @@ def _losses(losses: pd.DataFrame, judge: Judge) -> Iterator[str]:
         yield f"{opening}. Of {games(round(lost))} lost: {breakdown(counts)}."
 
 
-def findings(tables: Tables, judge: Judge) -> list[str]:
+def findings(tables: Tables, significance: Significance) -> list[str]:
     sentences = []
     for policy, rates in tables["win_rates"].groupby("policy", sort=False):
         effects, losses = (
             table[table["policy"] == policy] if len(table) else None
             for table in (tables["role_effects"], tables["losses"])
         )
-        sentences.append(" ".join([_difficulty(str(policy), rates), *_players(rates, judge)]))
-        sentences += [] if effects is None or not rates["win_rate"].any() else _roles(effects, judge)
-        sentences += [] if losses is None else _losses(losses, judge)
+        sentences.append(" ".join([_difficulty(str(policy), rates), *_players(rates, significance)]))
+        sentences += [] if effects is None or not rates["win_rate"].any() else _roles(effects, significance)
+        sentences += [] if losses is None else _losses(losses, significance)
     return sentences
 
 
@@ -107,13 +107,13 @@ def _scope(one: pd.DataFrame, other: pd.DataFrame) -> str:
     return f"on {levels} with {counts} players{caution}"
 
 
-def _team_order(teams: Sequence[pd.DataFrame], judge: Judge) -> Iterator[str]:
+def _team_order(teams: Sequence[pd.DataFrame], significance: Significance) -> Iterator[str]:
     """How many pairs of teams the two put in opposite orders, of those that both order beyond doubt."""
     both = teams[0].merge(teams[1], on=["difficulties", "players", "team"])
     for players, frame in both.groupby("players"):
-        judge.count(2 * pairs(len(frame)))
+        significance.count(2 * pairs(len(frame)))
         sides = [one.merge(frame[["players", "team"]]).sort_values("team") for one in teams]
-        orders = [_orders(side, judge) for side in sides]
+        orders = [_orders(side, significance) for side in sides]
         products = [one * other for one, other in zip(*orders, strict=True) if one * other]
         if products:
             yield (
@@ -122,11 +122,12 @@ def _team_order(teams: Sequence[pd.DataFrame], judge: Judge) -> Iterator[str]:
             )
 
 
-def _orders(teams: pd.DataFrame, judge: Judge) -> list[int]:
+def _orders(teams: pd.DataFrame, significance: Significance) -> list[int]:
     """For each pair: 1 or -1 by which is clearly better, or else 0."""
     estimates = zip(teams["win_rate"], standard_error(teams), strict=True)
     return [
-        (1 if rate > other else -1) * (judge.verdict(rate - other, hypot(error, other_error)) == Verdict.REAL)
+        (1 if rate > other else -1)
+        * (significance.verdict(rate - other, hypot(error, other_error)) == Verdict.REAL)
         for (rate, error), (other, other_error) in combinations(estimates, 2)
     ]
 
@@ -135,13 +136,13 @@ def _teams_of(tables: Tables, rates: pd.DataFrame) -> pd.DataFrame:
     return tables["teams"].merge(rates[["run", "policy"]].drop_duplicates())
 
 
-def comparison(tables: Tables, judge: Judge) -> list[str]:
+def comparison(tables: Tables, significance: Significance) -> list[str]:
     """Each policy of each run against the first, over the cells that both played."""
     rates, sentences = tables["win_rates"], []
     keys = [key for key in ("run", "policy") if rates[key].nunique() > 1]
     (base_name, base), *others = rates.groupby(keys or ["run"], sort=False)
     for name, frame in others:
-        judge.count(1)
+        significance.count(1)
         both = [one.merge(other[["difficulty", "players"]]) for one, other in ((frame, base), (base, frame))]
         this, that = (" in ".join(map(str, parts[::-1])) for parts in (name, base_name))
         if both[0].empty:
@@ -153,9 +154,9 @@ def comparison(tables: Tables, judge: Judge) -> list[str]:
             Verdict.REAL: f"{this} wins {points(gap)} {'more' if gap > 0 else 'less'} often than {that}",
             Verdict.NEGLIGIBLE: f"The difference between {this} and {that} is negligible",
             Verdict.UNCLEAR: f"{this} and {that} are too close to call",
-        }[judge.verdict(gap, hypot(*standard_error(means)))]
+        }[significance.verdict(gap, hypot(*standard_error(means)))]
         teams = [_teams_of(tables, one) for one in (frame, base)] if len(tables["teams"]) else []
         sentences.append(
-            " ".join([f"{verdict}, {_scope(*both)}.", *(_team_order(teams, judge) if teams else ())])
+            " ".join([f"{verdict}, {_scope(*both)}.", *(_team_order(teams, significance) if teams else ())])
         )
     return sentences

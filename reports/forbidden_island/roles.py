@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from islandsim.reports import estimates
-from islandsim.reports.tallies import Run
+from islandsim.reports.tallies import RunData
 from islandsim.simulator.core.intervals import Z_95
 from islandsim.simulator.forbidden_island.pieces import ROLE_COUNT, ROLES
 
@@ -19,7 +19,7 @@ TABLE = ["policy", "difficulties", "players"]
 Contrast = Callable[[pd.DataFrame], Iterator[tuple[dict[str, str], pd.Series]]]
 
 
-def teams(run: Run) -> pd.DataFrame:
+def teams(run: RunData) -> pd.DataFrame:
     """Each team's win rate, averaged over the difficulties. One that missed any of them is left out."""
     counts = run.tallies.labelled("teams", "won", "team")
     counts["difficulties"] = "+".join(counts["difficulty"].unique())
@@ -32,7 +32,7 @@ def teams(run: Run) -> pd.DataFrame:
     )
 
 
-def _complete(run: Run) -> pd.DataFrame:
+def _complete(run: RunData) -> pd.DataFrame:
     """The teams of those player counts at which every team has played."""
     frame = teams(run)
     present = frame.groupby(TABLE, observed=True)["games"].transform("size")
@@ -48,7 +48,7 @@ def _mean_over(chosen: pd.Series) -> pd.Series:
     return chosen / chosen.sum()
 
 
-def _contrasts(run: Run, name: str, contrast: Contrast) -> pd.DataFrame:
+def _contrasts(run: RunData, name: str, contrast: Contrast) -> pd.DataFrame:
     """Weighted sums of the teams' independent rates."""
     found = []
     for table, frame in _complete(run).groupby(TABLE, observed=True):
@@ -65,7 +65,7 @@ def _contrasts(run: Run, name: str, contrast: Contrast) -> pd.DataFrame:
     return pd.DataFrame(found)
 
 
-def role_effects(run: Run) -> pd.DataFrame:
+def role_effects(run: RunData) -> pd.DataFrame:
     """Teams with the role, less teams without it."""
 
     def contrast(frame: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.Series]]:
@@ -75,7 +75,7 @@ def role_effects(run: Run) -> pd.DataFrame:
     return _contrasts(run, "effect", contrast)
 
 
-def synergy(run: Run) -> pd.DataFrame:
+def synergy(run: RunData) -> pd.DataFrame:
     """Teams with both roles and with neither, less those with just one or the other: zero if roles add up."""
 
     def contrast(frame: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.Series]]:
@@ -87,7 +87,7 @@ def synergy(run: Run) -> pd.DataFrame:
     return _contrasts(run, "synergy", contrast)
 
 
-def role_pairs(run: Run) -> pd.DataFrame:
+def role_pairs(run: RunData) -> pd.DataFrame:
     """The mean win rate of the teams that have both roles."""
     frame = _complete(run)
     chosen = [

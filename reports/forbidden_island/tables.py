@@ -3,7 +3,7 @@
 import pandas as pd
 
 from islandsim.reports import estimates
-from islandsim.reports.tallies import Run
+from islandsim.reports.tallies import RunData
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.layouts import spots
 
@@ -13,12 +13,12 @@ MANY_SHRINES = 4
 FEWEST_GAMES_IN_A_TURN = 30
 
 
-def _ended(run: Run, figure: str) -> pd.DataFrame:
+def _ended(run: RunData, figure: str) -> pd.DataFrame:
     counts = run.tallies.labelled(figure, "outcome", figure, within=LEVEL)
     return counts.assign(result=counts["outcome"].map(lambda outcome: "won" if outcome == p.WON else "lost"))
 
 
-def win_rates(run: Run) -> pd.DataFrame:
+def win_rates(run: RunData) -> pd.DataFrame:
     """A run of every team is the same as one of random teams, and each team counts alike."""
     rows = run.rows
     teams = rows.groupby([*LEVEL, "players"])["roles"].transform("size")
@@ -27,7 +27,7 @@ def win_rates(run: Run) -> pd.DataFrame:
     )
 
 
-def losses(run: Run) -> pd.DataFrame:
+def losses(run: RunData) -> pd.DataFrame:
     """`games` are the lost ones, and `played` all of that difficulty."""
     ended = _ended(run, "treasures")
     counts, played = ended.query("result == 'lost'"), ended.groupby(LEVEL, observed=True)["count"].sum()
@@ -36,12 +36,12 @@ def losses(run: Run) -> pd.DataFrame:
     return frame.join(played.round().astype(int).rename("played"), on=LEVEL)
 
 
-def game_length(run: Run) -> pd.DataFrame:
+def game_length(run: RunData) -> pd.DataFrame:
     frame = estimates.shares(_ended(run, "turns"), [*LEVEL, "result"], "turns")
     return frame.sort_values([*LEVEL, "result"], ascending=[True, True, False], kind="stable")
 
 
-def course(run: Run, figure: str) -> pd.DataFrame:
+def course(run: RunData, figure: str) -> pd.DataFrame:
     """The figure's mean at the end of each turn, over the games that had that turn."""
     keys = [*LEVEL, "result", "turn"]
     sums = run.tallies.labelled("course", "won", "turn", "figure", "power", within=LEVEL)
@@ -64,30 +64,30 @@ def course(run: Run, figure: str) -> pd.DataFrame:
     return estimates.with_mean(frame, "mean").reset_index(drop=True)
 
 
-def treasures_at_loss(run: Run) -> pd.DataFrame:
+def treasures_at_loss(run: RunData) -> pd.DataFrame:
     return estimates.shares(_ended(run, "treasures").query("result == 'lost'"), LEVEL, "treasures")
 
 
-def water_at_win(run: Run) -> pd.DataFrame:
+def water_at_win(run: RunData) -> pd.DataFrame:
     return estimates.shares(_ended(run, "water_level").query("result == 'won'"), LEVEL, "water_level")
 
 
-def tiles_at_win(run: Run) -> pd.DataFrame:
+def tiles_at_win(run: RunData) -> pd.DataFrame:
     counts = _ended(run, "sunk").query("result == 'won'")
     return estimates.shares(
-        counts.assign(tiles=run.rulebook.settings.tile_count - counts["sunk"]), LEVEL, "tiles"
+        counts.assign(tiles=run.rule_set.settings.tile_count - counts["sunk"]), LEVEL, "tiles"
     )
 
 
-def landing_place(run: Run) -> pd.DataFrame:
+def landing_place(run: RunData) -> pd.DataFrame:
     frame = estimates.win_rates(
         run.tallies.labelled("landing_place", "won", "place", within=["policy"]), ["policy", "place"]
     )
-    places = pd.DataFrame(spots(run.rulebook.settings.layout), columns=["row", "column"])
+    places = pd.DataFrame(spots(run.rule_set.settings.layout), columns=["row", "column"])
     return frame.join(places, on="place")
 
 
-def opening_floods(run: Run) -> pd.DataFrame:
+def opening_floods(run: RunData) -> pd.DataFrame:
     counts = run.tallies.labelled("opening_floods", "won", "landing", "shrines", within=LEVEL)
     named = counts.assign(landing=counts["landing"].map({0: "landing dry", 1: "landing flooded"}))
     return estimates.win_rates(
@@ -95,7 +95,7 @@ def opening_floods(run: Run) -> pd.DataFrame:
     )
 
 
-def first_rise(run: Run) -> pd.DataFrame:
+def first_rise(run: RunData) -> pd.DataFrame:
     """Games in which the waters never rose count with the late ones."""
     counts = run.tallies.labelled("first_rise", "won", "turn", within=LEVEL)
     return estimates.win_rates(

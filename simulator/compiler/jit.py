@@ -54,7 +54,7 @@ def inlined(function: F) -> F:
     return function
 
 
-def specialised(template: Any, name: str, **bindings: object) -> Any:
+def with_globals(template: Any, name: str, **bindings: object) -> Any:
     """A copy of a function with some of its globals bound anew. numba caches it under `name`."""
     function = FunctionType(template.__code__, {**template.__globals__, **bindings}, name)
     function.__qualname__ = name
@@ -74,7 +74,7 @@ def _keeping_conditional_moves() -> Iterator[None]:
             llvm.set_option("", "-x86-cmov-converter=true")
 
 
-class Entry:
+class EntryPoint:
     """A function that Python calls, compiled or loaded from the cache on first use.
 
     numba's own cache looks only at the file of the function itself, and would keep stale callees.

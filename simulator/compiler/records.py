@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 Ints = npt.NDArray[np.int64]
 Bytes = npt.NDArray[np.uint8]
-Table = npt.NDArray[Any]  # rows of numbers of any kind
+Array = npt.NDArray[Any]  # rows of numbers of any kind
 WORD, CACHE_LINE = 8, 64  # bytes
 
 

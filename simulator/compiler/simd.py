@@ -15,18 +15,18 @@ from numba.extending import intrinsic, models, register_model
 from islandsim.simulator.compiler.jit import implement
 from islandsim.simulator.compiler.records import WORD
 
-Lanes = Any  # in annotations
+Vector = Any  # in annotations
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _VectorType(types.Type):  # type: ignore[misc]
     def __init__(self, element: Any, count: int) -> None:
         self.element, self.count = element, count
         super().__init__(f"lanes({count} x {element})")
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _LanesType) -> None:
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _VectorType) -> None:
         element = manager.lookup(kind.element).get_value_type()
         super().__init__(manager, kind, ir.VectorType(element, kind.count))
 
@@ -36,7 +36,7 @@ def _row_address(context: Any, builder: Any, kind: Any, table: Any, row: Any) ->
     start = builder.gep(
         context.make_array(kind)(context, builder, table).data, [builder.mul(row, row.type(count))]
     )
-    return builder.bitcast(start, context.get_value_type(_LanesType(kind.dtype, count)).as_pointer())
+    return builder.bitcast(start, context.get_value_type(_VectorType(kind.dtype, count)).as_pointer())
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -46,7 +46,7 @@ def load(_context: Any, table: Any, _row: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.load(_row_address(context, builder, table, *values), align=WORD)
 
-    return _LanesType(table.dtype, table.shape[-1])(table, types.int64), generate
+    return _VectorType(table.dtype, table.shape[-1])(table, types.int64), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -90,7 +90,7 @@ smaller, larger = _keeping("<"), _keeping(">")
 
 def _define(operations: tuple[Any, ...], combine: Any) -> None:
     def choose(one, other):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-        return (lambda one, other: combine(one, other)) if isinstance(one, _LanesType) else None
+        return (lambda one, other: combine(one, other)) if isinstance(one, _VectorType) else None
 
     for operation in operations:
         implement(operation, choose)

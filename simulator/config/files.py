@@ -28,7 +28,7 @@ _NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")
 
 
 @contextmanager
-def blaming(place: str) -> Iterator[None]:
+def error_context(place: str) -> Iterator[None]:
     """Prefix any bad-input message raised inside with where the input came from."""
     try:
         yield

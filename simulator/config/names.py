@@ -24,7 +24,7 @@ def same(one: str, other: str) -> bool:
     return _plain(one) == _plain(other)
 
 
-def likely_slips(kind: str, names: Iterable[str], usual: Sequence[str]) -> list[str]:
+def likely_typos(kind: str, names: Iterable[str], usual: Sequence[str]) -> list[str]:
     """Warnings of new names that look like mistyped usual ones."""
     near = {
         name: difflib.get_close_matches(name, usual, n=1, cutoff=0.8) for name in names if name not in usual

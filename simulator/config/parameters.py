@@ -18,7 +18,7 @@ _DIGITS = 9  # to which a range's fractions are rounded
 
 
 @dataclass(frozen=True)
-class Dial:
+class Parameter:
     key: str
     values: Sequence[Any]
     price: float = 1  # of a step, in judging how large a change is

@@ -8,7 +8,7 @@ import tomli_w
 from pydantic.fields import FieldInfo
 
 from islandsim.simulator.config.parameters import choices
-from islandsim.simulator.config.settings import RULES_FORMAT_VERSION, GameSettings, Rulebook
+from islandsim.simulator.config.settings import RULES_FORMAT_VERSION, GameSettings, RuleSet
 
 COMMENT_WIDTH = 100
 _LIMITS = {"ge": "from {}", "le": "to {}", "min_length": "from {}", "max_length": "to {} entries"}
@@ -86,13 +86,13 @@ def _differing(
     }
 
 
-def rules_text(rulebook: Rulebook[GameSettings], heading: str, *, only_changes: bool) -> str:
+def rules_text(rule_set: RuleSet[GameSettings], heading: str, *, only_changes: bool) -> str:
     """A rules file that gives these settings, each with its meaning and its limits."""
-    settings, kind = rulebook.settings, type(rulebook.settings)
+    settings, kind = rule_set.settings, type(rule_set.settings)
     values = settings.file_values()
     if only_changes:
         values = _differing(
-            values, kind.parse(kind.preset_values(rulebook.preset)).file_values(), kind.whole_settings
+            values, kind.parse(kind.preset_values(rule_set.preset)).file_values(), kind.whole_settings
         )
-    header = {"format_version": RULES_FORMAT_VERSION, "game": kind.game, "preset": rulebook.preset}
+    header = {"format_version": RULES_FORMAT_VERSION, "game": kind.game, "preset": rule_set.preset}
     return "\n".join([*_comment(heading), *_lines(settings, header | values, kind, ())]) + "\n"

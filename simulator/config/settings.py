@@ -67,7 +67,7 @@ S = TypeVar("S", bound=GameSettings, covariant=True)
 
 
 @dataclass(frozen=True)
-class Rulebook(Generic[S]):
+class RuleSet(Generic[S]):
     """Settings, with the preset they started from and the name that results show."""
 
     name: str
@@ -79,14 +79,14 @@ class Rulebook(Generic[S]):
         changed = f"{self.preset} with {self.changes}" if self.changes else self.preset
         return changed if self.name == self.preset else f"{self.name} ({changed})"
 
-    def changed(self, changes: Mapping[str, Any] | None) -> "Rulebook[S]":
+    def changed(self, changes: Mapping[str, Any] | None) -> "RuleSet[S]":
         if not isinstance(changes or {}, Mapping):
             raise InputError(
                 f'changes should be a dict, such as {{"max_turns": 100}}, not {quoted(changes)}.'
             )
         kind, values = type(self.settings), self.settings.model_dump()
         _apply(kind, values, dict(changes or {}), Path())
-        return Rulebook(self.name, self.preset, kind.parse(values))
+        return RuleSet(self.name, self.preset, kind.parse(values))
 
     @cached_property
     def changes(self) -> str:
@@ -179,7 +179,7 @@ def _apply(kind: type[GameSettings], values: dict[str, Any], changes: dict[str, 
 
 
 @contextmanager
-def blaming_line(path: Path) -> Iterator[None]:
+def toml_error_context(path: Path) -> Iterator[None]:
     """Prefix a bad-input message with a TOML file's name, and the line of the key that it names."""
     try:
         yield
@@ -192,7 +192,7 @@ def blaming_line(path: Path) -> Iterator[None]:
 
 def _read_rules_file(kind: type[GameSettings], path: Path) -> tuple[str, dict[str, Any]]:
     changes = read_toml(path)
-    with blaming_line(path):
+    with toml_error_context(path):
         check_version(changes, "rules file", RULES_FORMAT_VERSION)
         changes.pop("format_version", None)
         game = changes.pop("game", kind.game)
@@ -201,7 +201,7 @@ def _read_rules_file(kind: type[GameSettings], path: Path) -> tuple[str, dict[st
         return match("preset", str(changes.pop("preset", DEFAULT_PRESET)), kind.presets), changes
 
 
-def load_rulebook(kind: type[S], rules: str | Path, changes: Mapping[str, Any] | None = None) -> Rulebook[S]:
+def load_rule_set(kind: type[S], rules: str | Path, changes: Mapping[str, Any] | None = None) -> RuleSet[S]:
     """Settings from a preset's name or a rules file's path, with `changes` on top."""
     path = user_path(rules)
     if "," in str(rules) and not path.exists():
@@ -212,9 +212,9 @@ def load_rulebook(kind: type[S], rules: str | Path, changes: Mapping[str, Any] |
     )
     settings = kind.parse(kind.preset_values(preset))
     if is_file:
-        with blaming_line(path):
+        with toml_error_context(path):
             values = settings.model_dump()
             _apply(kind, values, filed, path.parent)
             settings = kind.parse(values)
-    rulebook = Rulebook(path.name if is_file else preset, preset, settings)
-    return rulebook.changed(changes) if changes else rulebook
+    rule_set = RuleSet(path.name if is_file else preset, preset, settings)
+    return rule_set.changed(changes) if changes else rule_set

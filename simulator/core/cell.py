@@ -10,21 +10,21 @@ import numpy.typing as npt
 if TYPE_CHECKING:
     from islandsim.simulator.core.policy import Policy
 
-WHOLE = 144  # any share of a win among four seats, spread over any number of seats, is so many 144ths
+FULL_WIN = 144  # any share of a win among four seats, spread over any number of seats, is so many 144ths
 
 Labels = Mapping[str, str | int]
 Rows = npt.NDArray[np.void]  # one record for each game
 Tally = dict[str, npt.NDArray[np.int64]]  # named counts, which add up over games
 
 
-class Coded(NamedTuple):
+class CodedColumn(NamedTuple):
     """A column of names, held as their numbers. A masked number is a missing value."""
 
     codes: npt.NDArray[Any]
     names: Sequence[str]
 
 
-Columns = dict[str, npt.NDArray[Any] | Coded]
+Columns = dict[str, npt.NDArray[Any] | CodedColumn]
 
 
 class Playable(Protocol):
@@ -54,10 +54,10 @@ class Playable(Protocol):
 class Cell(Playable, Protocol):
     """One table of a game."""
 
-    def seating(self, policies: Sequence["Policy"]) -> Self:
+    def with_policies(self, policies: Sequence["Policy"]) -> Self:
         """The same cell with other policies."""
 
-    def subjects(self) -> list[str]:
+    def rated_policies(self) -> list[str]:
         """Whose win rates it gives."""
 
     def wins(self, rows: Rows) -> npt.NDArray[np.int64]:

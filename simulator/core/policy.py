@@ -13,8 +13,8 @@ from numba import types
 
 from islandsim.simulator.compiler.cache import ALL_SOURCES
 from islandsim.simulator.compiler.intrinsics import recast, record_at
-from islandsim.simulator.compiler.jit import Entry, inlined, specialised, type_of
-from islandsim.simulator.compiler.records import Ints, Record, Table, aligned_zeros, array, word_count
+from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of, with_globals
+from islandsim.simulator.compiler.records import Array, Ints, Record, aligned_zeros, array, word_count
 from islandsim.simulator.core.streams import Stream, roll
 
 MEMORY_WORDS = 12_288
@@ -26,12 +26,12 @@ Choose = Callable[..., int]
 Weights = Mapping[str, int | list[int] | str]  # a text is a packed table
 
 
-def pack(table: Table) -> str:
+def pack(table: Array) -> str:
     """A table of 16-bit weights as lines of text."""
     return base64.encodebytes(zlib.compress(table.astype(PACKED).tobytes())).decode()
 
 
-def unpack(text: str, count: int) -> Table:
+def unpack(text: str, count: int) -> Array:
     """The numbers of a packed table. Raises ValueError unless there are `count`."""
     try:
         data = zlib.decompressobj().decompress(base64.b64decode(text), (count + 1) * PACKED.itemsize)
@@ -40,34 +40,34 @@ def unpack(text: str, count: int) -> Table:
     return np.frombuffer(data, PACKED).reshape(count)
 
 
-class Mind(Record):
+class PolicyState(Record):
     """One player's private block. Each policy sees `memory` as a record of its own."""
 
     memory: Ints = array(MEMORY_WORDS)
     memory_used: int
     weights_address: int
-    carelessness: int
+    error_rate: int
     code: int  # on a GPU: the number of its policy's function
-    luck: Stream
-    slips: Stream
+    rng: Stream
+    mistake_rng: Stream
 
 
 @inlined
-def forget(mind: Mind) -> None:
+def clear_memory(policy_state: PolicyState) -> None:
     """Clear the scratch space, so that no game depends on the one before."""
-    for word in range(mind.memory_used):
-        mind.memory[word] = 0
+    for word in range(policy_state.memory_used):
+        policy_state.memory[word] = 0
 
 
 @inlined
-def slips(mind: Mind, percent: int) -> bool:
+def makes_mistake(policy_state: PolicyState, percent: int) -> bool:
     """Whether this player now makes a slip that one with no skill makes so often."""
-    return roll(mind.slips, ALWAYS * 100) < mind.carelessness * percent
+    return roll(policy_state.mistake_rng, ALWAYS * 100) < policy_state.error_rate * percent
 
 
 def policy_signature(rules: type[Record], view: type[Record]) -> Any:
     """How an engine calls any policy of its game."""
-    return types.int64(type_of(rules), type_of(view), type_of(Mind))
+    return types.int64(type_of(rules), type_of(view), type_of(PolicyState))
 
 
 @cache
@@ -80,8 +80,14 @@ choose: Any = None
 WEIGHTS = MEMORY = Record.dtype
 
 
-def _ask(rules: Any, view: Any, mind: Mind) -> int:
-    return choose(rules, view, record_at(mind.weights_address, WEIGHTS), recast(mind, MEMORY), mind.luck)
+def _ask(rules: Any, view: Any, policy_state: PolicyState) -> int:
+    return choose(
+        rules,
+        view,
+        record_at(policy_state.weights_address, WEIGHTS),
+        recast(policy_state, MEMORY),
+        policy_state.rng,
+    )
 
 
 def asker(function: Choose) -> Choose:
@@ -90,20 +96,20 @@ def asker(function: Choose) -> Choose:
     if word_count(memory) > MEMORY_WORDS:
         raise ValueError(f"The memory of {function.__module__} exceeds {MEMORY_WORDS} words.")
     name = f"{function.__module__}.{function.__name__}"
-    return specialised(_ask, name, choose=function, WEIGHTS=weights.dtype, MEMORY=memory.dtype)
+    return with_globals(_ask, name, choose=function, WEIGHTS=weights.dtype, MEMORY=memory.dtype)
 
 
 @cache
-def _entry(function: Choose) -> Entry:
+def _entry(function: Choose) -> EntryPoint:
     signature = policy_signature(*_parameter_types(function)[:2])
-    return Entry(asker(function), signature, sources=ALL_SOURCES)
+    return EntryPoint(asker(function), signature, sources=ALL_SOURCES)
 
 
 @dataclass(frozen=True)
 class Policy:
     """A named player.
 
-    `choose(rules, view, weights, memory, luck)` is a kernel function that returns a legal move. Its
+    `choose(rules, view, weights, memory, rng)` is a kernel function that returns a legal move. Its
     annotations name the Record classes of its weights and memory; `Record` itself stands for none.
     """
 
@@ -158,10 +164,10 @@ class Policy:
         return f"failed: {error!r}."
 
 
-def new_minds(policies: Sequence[Policy]) -> Any:
+def new_policy_states(policies: Sequence[Policy]) -> Any:
     """An array with a Mind for each. They are good for as long as the policies live."""
-    minds = aligned_zeros(Mind.dtype, len(policies))
-    minds["weights_address"] = [policy.weights_record.ctypes.data for policy in policies]
-    minds["memory_used"] = [policy.memory_words for policy in policies]
-    minds["carelessness"] = [round(ALWAYS * (FULL_SKILL - policy.skill)) for policy in policies]
-    return minds.view(np.recarray)
+    policy_states = aligned_zeros(PolicyState.dtype, len(policies))
+    policy_states["weights_address"] = [policy.weights_record.ctypes.data for policy in policies]
+    policy_states["memory_used"] = [policy.memory_words for policy in policies]
+    policy_states["error_rate"] = [round(ALWAYS * (FULL_SKILL - policy.skill)) for policy in policies]
+    return policy_states.view(np.recarray)

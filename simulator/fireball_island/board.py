@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from islandsim.simulator.config.files import blaming, read_toml, user_path
+from islandsim.simulator.config.files import error_context, read_toml, user_path
 from islandsim.simulator.config.names import listed, match, repeated
 from islandsim.simulator.config.schema import Schema, check_version, one_of
 from islandsim.simulator.errors import InputError
@@ -116,7 +116,7 @@ def board_path(name: str, folder: Path) -> Path:
 
 def read_board(path: Path) -> Board:
     data = read_toml(path)
-    with blaming(str(path)):
+    with error_context(str(path)):
         check_version(data, "board", FORMAT_VERSION)
         return Board.parse({"name": path.stem} | data)
 
@@ -150,7 +150,7 @@ def _check_names(board: Board) -> None:
     }
     for place, kind, names in _references(board):
         for name in (name for name in names if name not in known[kind]):
-            with blaming(place):
+            with error_context(place):
                 raise InputError(f"Unknown {kind} {name!r}. Spell it {match(kind, name, known[kind])!r}.")
 
 

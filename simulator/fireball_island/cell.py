@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from islandsim.simulator.compiler.records import Ints
-from islandsim.simulator.core.base_cell import BaseCell, Scene
-from islandsim.simulator.core.cell import WHOLE, Columns, Labels, Rows, Tally
+from islandsim.simulator.core.base_cell import BaseCell, Decision
+from islandsim.simulator.core.cell import FULL_WIN, Columns, Labels, Rows, Tally
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.core.tally_buffer import Shapes
 from islandsim.simulator.fireball_island import pieces as p
@@ -18,7 +18,7 @@ from islandsim.simulator.fireball_island.engine import ENGINE
 from islandsim.simulator.fireball_island.events import EVENT_FIELDS
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.state import Workbench
+from islandsim.simulator.fireball_island.state import Workspace
 from islandsim.simulator.fireball_island.tally import game_columns, tally_shapes
 
 
@@ -42,42 +42,46 @@ class Cell(BaseCell):
         names = ",".join(policy.label for policy in self.policies)
         return {"difficulty": self.difficulty, "players": len(self.policies), "lineup": names}
 
-    def lay_out(self, bench: Workbench, key: int) -> None:
+    def init_workspace(self, workspace: Workspace, key: int) -> None:
         players, orders = len(self.policies), seatings(len(self.policies))
-        bench.key, bench.public.players, bench.spaces = key, players, len(self.settings.board.spaces)
-        bench.seatings, bench.seating[: len(orders), :players] = len(orders), orders
-        bench.strategy[:players] = self._subject_of_each()
+        workspace.key, workspace.public.players, workspace.spaces = (
+            key,
+            players,
+            len(self.settings.board.spaces),
+        )
+        workspace.seatings, workspace.seating[: len(orders), :players] = len(orders), orders
+        workspace.strategy[:players] = self._subject_of_each()
 
     def room(self) -> Mapping[int, int]:
         return {p.MAX_ROUTE_NODES: max(self.settings.route_nodes, p.MAX_OTHER_OPTIONS)}
 
-    def scene(self, bench: Workbench, minds: Any) -> Scene:
-        return Scene(bench.last_asked, bench.public)
+    def last_decision(self, workspace: Workspace, policy_states: Any) -> Decision:
+        return Decision(workspace.last_asked, workspace.public)
 
     def chronicle(self, key: int, game_number: int) -> tuple[Any, Ints]:
         """One game's row and its events."""
         row, log = self.logged(key, game_number, EVENT_FIELDS)
         return row, log.reshape(-1, EVENT_FIELDS)
 
-    def seating(self, policies: Sequence[Policy]) -> Self:
+    def with_policies(self, policies: Sequence[Policy]) -> Self:
         return replace(self, policies=tuple(policies))
 
-    def subjects(self) -> list[str]:
+    def rated_policies(self) -> list[str]:
         return list(dict.fromkeys(policy.label for policy in self.policies))
 
     def _subject_of_each(self) -> list[int]:
-        return [self.subjects().index(policy.label) for policy in self.policies]
+        return [self.rated_policies().index(policy.label) for policy in self.policies]
 
     def wins(self, rows: Rows) -> Ints:
         players, plays = (
             len(self.policies),
-            np.eye(len(self.subjects()), dtype=np.int64)[self._subject_of_each()],
+            np.eye(len(self.rated_policies()), dtype=np.int64)[self._subject_of_each()],
         )
         shares = (rows["share"][:, :players, None] * plays[rows["entrant"][:, :players]]).sum(axis=1)
-        return shares * (WHOLE // p.WHOLE_WIN // plays.sum(axis=0))
+        return shares * (FULL_WIN // p.WHOLE_WIN // plays.sum(axis=0))
 
     def tally_shapes(self) -> Shapes:
-        return tally_shapes(self.settings, len(self.policies), len(self.subjects()))
+        return tally_shapes(self.settings, len(self.policies), len(self.rated_policies()))
 
     def columns(self, rows: Rows) -> Columns:
         return game_columns(rows, [policy.label for policy in self.policies])

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.core.bits import first, only, rest
-from islandsim.simulator.core.policy import Mind, slips
+from islandsim.simulator.core.policy import PolicyState, makes_mistake
 from islandsim.simulator.fireball_island import events as c
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.rules import Rules
-from islandsim.simulator.fireball_island.state import Workbench
+from islandsim.simulator.fireball_island.state import Workspace
 from islandsim.simulator.fireball_island.tally import Row
 
 # How often a player with no skill makes each slip, in percent.
@@ -22,16 +22,16 @@ class Play(NamedTuple):
     public: s.View  # numba reserves the attribute name `view`
     secrets: s.Secrets
     row: Row
-    bench: Workbench
-    minds: Any  # in the lineup's order, as are the policies
+    workspace: Workspace
+    policy_states: Any  # in the lineup's order, as are the policies
     policies: Any
     log: Ints  # takes as many events as fit
 
 
 @kernel
 def note(play: Play, kind: int, seat: int, subject: int) -> None:
-    start = play.bench.events * c.EVENT_FIELDS
-    play.bench.events += 1
+    start = play.workspace.events * c.EVENT_FIELDS
+    play.workspace.events += 1
     if start < len(play.log):
         play.log[start], play.log[start + 1], play.log[start + 2] = kind, seat, subject
 
@@ -56,9 +56,11 @@ def offer_each(view: s.View, options: int) -> None:
 
 
 @inlined
-def _passes_over(mind: Mind, question: s.Question) -> bool:
+def _passes_over(policy_state: PolicyState, question: s.Question) -> bool:
     is_yes_or_no = question.options == 2 and question.option[0] == s.DECLINE
-    return question.options > 1 and slips(mind, FORGETS_TO if is_yes_or_no else TAKES_NEXT_BEST)
+    return question.options > 1 and makes_mistake(
+        policy_state, FORGETS_TO if is_yes_or_no else TAKES_NEXT_BEST
+    )
 
 
 @inlined
@@ -75,14 +77,14 @@ def _consult(play: Play, entrant: int) -> int:
 
     A lone option is taken without asking, except for the card and the route, by which a policy keeps track.
     """
-    bench, question, mind = play.bench, play.public.question, play.minds[entrant]
+    workspace, question, policy_state = play.workspace, play.public.question, play.policy_states[entrant]
     is_tracked = question.kind == s.CARD or question.kind == s.ROUTE
-    while not bench.is_faulty and (question.options > 1 or is_tracked):
-        bench.last_asked = entrant
-        answer = play.policies[entrant](play.rules, play.public, mind)
+    while not workspace.is_faulty and (question.options > 1 or is_tracked):
+        workspace.last_asked = entrant
+        answer = play.policies[entrant](play.rules, play.public, policy_state)
         if not 0 <= answer < question.options:
-            bench.is_faulty = True
-        elif mind.carelessness and _passes_over(mind, question):
+            workspace.is_faulty = True
+        elif policy_state.error_rate and _passes_over(policy_state, question):
             _strike(question, answer)
         else:
             return answer

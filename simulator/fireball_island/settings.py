@@ -8,8 +8,8 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from islandsim.simulator.config.files import blaming, read_toml
-from islandsim.simulator.config.names import likely_slips, match
+from islandsim.simulator.config.files import error_context, read_toml
+from islandsim.simulator.config.names import likely_typos, match
 from islandsim.simulator.config.schema import Schema, one_of
 from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
@@ -144,7 +144,7 @@ class Settings(GameSettings):
         if board.name in SHIPPED and board != read_board(board_path(board.name, BOARDS_FOLDER)):
             # An edited copy must not pass for the shipped board in pooled rows.
             board = board.model_copy(update={"name": path.name[-MAX_NAME:]})
-        with blaming(str(path)):
+        with error_context(str(path)):
             return checked_board(board)
 
     @model_validator(mode="after")
@@ -223,7 +223,7 @@ class Settings(GameSettings):
             raise InputError(f"The board has too few spaces for {players} pawns. Add some.")
 
     def warnings(self) -> list[str]:
-        warnings = likely_slips("difficulty", self.difficulties, list(_standard_data()["difficulties"]))
+        warnings = likely_typos("difficulty", self.difficulties, list(_standard_data()["difficulties"]))
         colours = {space.snapshot for space in self.board.spaces.values()} - {None}
         if len(colours) * (self.snapshots_per_colour > 0) < self.snapshots_to_board:
             warnings.append("Nobody can board before the last turns: there are too few colours of snapshot.")

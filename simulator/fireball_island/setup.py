@@ -3,7 +3,7 @@
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.core.bits import below, only, size
-from islandsim.simulator.core.policy import forget
+from islandsim.simulator.core.policy import clear_memory
 from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member, start_stream
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.chance import draw_action_card, draw_souvenir
@@ -57,11 +57,13 @@ def _lay_island(rules: Rules, view: View) -> None:
 
 @kernel
 def _seat_player(play: Play, seat: int, game_number: int) -> None:
-    play.row.entrant[seat] = play.bench.seating[game_number % play.bench.seatings, seat]
-    view, mind = play.public, play.minds[play.row.entrant[seat]]
-    start_stream(mind.luck, play.bench.key, game_number, _FIRST_POLICY + seat)
-    start_stream(mind.slips, play.bench.key, game_number, _FIRST_POLICY + p.MAX_PLAYERS + seat)
-    forget(mind)
+    play.row.entrant[seat] = play.workspace.seating[game_number % play.workspace.seatings, seat]
+    view, policy_state = play.public, play.policy_states[play.row.entrant[seat]]
+    start_stream(policy_state.rng, play.workspace.key, game_number, _FIRST_POLICY + seat)
+    start_stream(
+        policy_state.mistake_rng, play.workspace.key, game_number, _FIRST_POLICY + p.MAX_PLAYERS + seat
+    )
+    clear_memory(policy_state)
     view.space[seat], view.posture[seat] = p.HELICOPTER, p.STANDING
     view.fell_to[seat] = view.has_set_out[seat] = view.boarded[seat] = view.turns_left[seat] = 0
     view.snapshots[seat] = view.souvenir_count[seat] = 0
@@ -77,8 +79,8 @@ def _seat_player(play: Play, seat: int, game_number: int) -> None:
 def set_up(play: Play, game_number: int) -> None:
     """The workbench is laid out for the table, and the row is blank."""
     rules, secrets = play.rules, play.secrets
-    play.bench.events, play.row.leader = 0, p.NOBODY
-    _start_streams(secrets, play.bench.key, game_number)
+    play.workspace.events, play.row.leader = 0, p.NOBODY
+    _start_streams(secrets, play.workspace.key, game_number)
     _lay_island(rules, play.public)
     _deal_tokens(rules, play.public, secrets.set_up)
     secrets.action_deck, secrets.souvenir_deck = below(rules.action_cards), below(rules.souvenirs)

@@ -100,7 +100,7 @@ class Secrets(Record):
     marbles: Stream
 
 
-class Workbench(Record):
+class Workspace(Record):
     """The memory in which one thread plays."""
 
     key: int

@@ -7,14 +7,14 @@ import numpy as np
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.core.bits import has, size
-from islandsim.simulator.core.cell import Coded, Columns, Rows
-from islandsim.simulator.core.tally_buffer import Shapes, Sheet, add, add_moments
+from islandsim.simulator.core.cell import CodedColumn, Columns, Rows
+from islandsim.simulator.core.tally_buffer import Shapes, TallyBuffer, add, add_moments
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.pieces import AHEAD, FIGURES
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.scoring import points_by_source, rank_of, winners
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.state import View, Workbench
+from islandsim.simulator.fireball_island.state import View, Workspace
 
 
 class Row(Record):
@@ -92,49 +92,49 @@ def _figure(row: Row, seat: int, figure: int) -> int:
 
 
 @kernel
-def _count_strategy(bench: Workbench, row: Row, strategy: int, sheet: Sheet) -> None:
+def _count_strategy(workspace: Workspace, row: Row, strategy: int, buffer: TallyBuffer) -> None:
     for figure in range(len(FIGURES)):
         total = 0
-        for seat in range(bench.public.players):
-            total += _figure(row, seat, figure) * (bench.strategy[row.entrant[seat]] == strategy)
-        add_moments(sheet, _FIGURES, (strategy, figure), total)
+        for seat in range(workspace.public.players):
+            total += _figure(row, seat, figure) * (workspace.strategy[row.entrant[seat]] == strategy)
+        add_moments(buffer, _FIGURES, (strategy, figure), total)
 
 
 @kernel
-def _count_seat(bench: Workbench, row: Row, seat: int, sheet: Sheet) -> None:
-    strategy = bench.strategy[row.entrant[seat]]
-    add(sheet, _SEATS, (strategy, seat, row.share[seat]), 1)
-    add(sheet, _SCORES, (strategy, _score(row, seat)), 1)
-    for other in range(bench.public.players):
+def _count_seat(workspace: Workspace, row: Row, seat: int, buffer: TallyBuffer) -> None:
+    strategy = workspace.strategy[row.entrant[seat]]
+    add(buffer, _SEATS, (strategy, seat, row.share[seat]), 1)
+    add(buffer, _SCORES, (strategy, _score(row, seat)), 1)
+    for other in range(workspace.public.players):
         lead = rank_of(_score(row, seat), row.boarded[seat]) - rank_of(_score(row, other), row.boarded[other])
         result = AHEAD if lead > 0 else AHEAD // 2 * (lead == 0)
-        add(sheet, _DUELS, (strategy, bench.strategy[row.entrant[other]]), result)
+        add(buffer, _DUELS, (strategy, workspace.strategy[row.entrant[other]]), result)
 
 
 @kernel
-def _count_spread(row: Row, players: int, sheet: Sheet) -> None:
+def _count_spread(row: Row, players: int, buffer: TallyBuffer) -> None:
     best, second, worst = 0, 0, _score(row, 0)
     for seat in range(players):
         score = _score(row, seat)
         best, second, worst = max(best, score), max(second, min(best, score)), min(worst, score)
-    add(sheet, _MARGINS, (best - second,), 1)
-    add(sheet, _GAPS, (best - worst,), 1)
+    add(buffer, _MARGINS, (best - second,), 1)
+    add(buffer, _GAPS, (best - worst,), 1)
 
 
 @kernel
-def count_game(bench: Workbench, row: Row, sheet: Sheet) -> None:
+def count_game(workspace: Workspace, row: Row, buffer: TallyBuffer) -> None:
     strategies = 0
-    for seat in range(bench.public.players):
-        _count_seat(bench, row, seat, sheet)
-        strategies = max(strategies, bench.strategy[seat] + 1)
+    for seat in range(workspace.public.players):
+        _count_seat(workspace, row, seat, buffer)
+        strategies = max(strategies, workspace.strategy[seat] + 1)
     for strategy in range(strategies):
-        _count_strategy(bench, row, strategy, sheet)
-    _count_spread(row, bench.public.players, sheet)
-    add(sheet, _TURNS, (row.ending, row.turns), 1)
-    add(sheet, _LEAD_CHANGES, (min(row.lead_changes, MAX_LEAD_CHANGES),), 1)
-    for space in range(bench.spaces):
-        add_moments(sheet, _VISITS, (space,), int(np.int64(row.visits[space])))
-        add_moments(sheet, _FALLS, (space,), int(np.int64(row.falls[space])))
+        _count_strategy(workspace, row, strategy, buffer)
+    _count_spread(row, workspace.public.players, buffer)
+    add(buffer, _TURNS, (row.ending, row.turns), 1)
+    add(buffer, _LEAD_CHANGES, (min(row.lead_changes, MAX_LEAD_CHANGES),), 1)
+    for space in range(workspace.spaces):
+        add_moments(buffer, _VISITS, (space,), int(np.int64(row.visits[space])))
+        add_moments(buffer, _FALLS, (space,), int(np.int64(row.falls[space])))
 
 
 def _seat_columns(rows: Rows, seat: int, lineup: list[str]) -> Columns:
@@ -145,7 +145,9 @@ def _seat_columns(rows: Rows, seat: int, lineup: list[str]) -> Columns:
 
     names = list(dict.fromkeys(lineup))
     return {
-        "policy": Coded(column(np.array([names.index(name) for name in lineup])[rows["entrant"]]), names),
+        "policy": CodedColumn(
+            column(np.array([names.index(name) for name in lineup])[rows["entrant"]]), names
+        ),
         "win_share": column(rows["share"] / p.WHOLE_WIN, float),
         "score": column(rows["points"].sum(axis=2)),
         **{source: column(rows["points"][:, :, number]) for number, source in enumerate(p.SOURCES)},
@@ -161,7 +163,7 @@ def game_columns(rows: Rows, lineup: list[str]) -> Columns:
         "lead_changes": rows["lead_changes"],
         "turns_since_lead_change": rows["turns"] - rows["lead_taken"],
     }
-    columns: Columns = {"outcome": Coded(rows["ending"].copy(), p.ENDINGS)}
+    columns: Columns = {"outcome": CodedColumn(rows["ending"].copy(), p.ENDINGS)}
     columns |= {name: values.astype(np.int16) for name, values in figures.items()}
     for seat in range(p.MAX_PLAYERS):
         columns |= {

@@ -6,13 +6,13 @@ from typing import Any, Self
 
 from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.records import Ints, copied
-from islandsim.simulator.core.base_cell import BaseCell, Scene
+from islandsim.simulator.core.base_cell import BaseCell, Decision
 from islandsim.simulator.core.bits import set_of
-from islandsim.simulator.core.cell import WHOLE, Columns, Labels, Rows, Tally
+from islandsim.simulator.core.cell import FULL_WIN, Columns, Labels, Rows, Tally
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.core.tally_buffer import Shapes
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.engine import ENGINE, Workbench
+from islandsim.simulator.forbidden_island.engine import ENGINE, Workspace
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import State
@@ -43,28 +43,30 @@ class Cell(BaseCell):
             "policy": ",".join(policy.label for policy in self.policies),
         }
 
-    def lay_out(self, bench: Workbench, key: int) -> None:
-        bench.table.key = key
-        bench.table.players = self.players
-        bench.table.fixed_roles = set_of(map(p.ROLES.index, self.roles))
-        bench.seating.entrants, bench.draws_first = len(self.policies), self.draws_first
+    def init_workspace(self, workspace: Workspace, key: int) -> None:
+        workspace.setup_options.key = key
+        workspace.setup_options.players = self.players
+        workspace.setup_options.fixed_roles = set_of(map(p.ROLES.index, self.roles))
+        workspace.seating.entrants, workspace.draws_first = len(self.policies), self.draws_first
         if self.start is None:
-            bench.table.water_level = self.settings.starting_level[self.difficulty]
+            workspace.setup_options.water_level = self.settings.starting_level[self.difficulty]
         else:
-            copy_record(self.start, bench.start)
+            copy_record(self.start, workspace.start)
 
-    def scene(self, bench: Workbench, minds: Any) -> Scene:
-        entrant = bench.seating.last_asked
-        return Scene(entrant, bench.seating.seen if minds[entrant].carelessness else bench.state)
+    def last_decision(self, workspace: Workspace, policy_states: Any) -> Decision:
+        entrant = workspace.seating.last_asked
+        return Decision(
+            entrant, workspace.seating.seen if policy_states[entrant].error_rate else workspace.state
+        )
 
-    def seating(self, policies: Sequence[Policy]) -> Self:
+    def with_policies(self, policies: Sequence[Policy]) -> Self:
         return replace(self, policies=tuple(policies))
 
-    def subjects(self) -> list[str]:
+    def rated_policies(self) -> list[str]:
         return [str(self.labels()["policy"])]
 
     def wins(self, rows: Rows) -> Ints:
-        return WHOLE * (rows["outcome"] == p.WON)[:, None]
+        return FULL_WIN * (rows["outcome"] == p.WON)[:, None]
 
     def tally_shapes(self) -> Shapes:
         return tally_shapes(self.settings)

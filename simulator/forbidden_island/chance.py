@@ -80,7 +80,7 @@ def draw_flood_card(rules: Rules, state: State, tile: int) -> None:
 
 @inlined
 def draw_card(rules: Rules, state: State, treasure: Stream, flood: Stream) -> int:
-    """Make the draw that the state awaits, and return its event. The caller then calls `settle`."""
+    """Make the draw that the state awaits, and return its event. The caller then calls `update_phase`."""
     if state.awaits == p.TREASURE_DRAW:
         card = pick_treasure_card(state, treasure)
         draw_treasure_card(rules, state, card)

@@ -38,7 +38,7 @@ def _carry(state: State, seats: int, tile: int) -> None:
 
 @inlined
 def make_move(rules: Rules, state: State, move: int) -> None:
-    """Apply a legal move other than PASS. The caller then calls `settle`."""
+    """Apply a legal move other than PASS. The caller then calls `update_phase`."""
     kind, seat = e.kind_of(move), e.seat_of(move)
     if kind <= e.END:
         _take_action(rules, state, move)

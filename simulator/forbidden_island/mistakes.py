@@ -8,7 +8,7 @@ from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Record
 from islandsim.simulator.core.bits import first, only, rest
-from islandsim.simulator.core.policy import Mind, slips
+from islandsim.simulator.core.policy import PolicyState, makes_mistake
 from islandsim.simulator.core.streams import pick_member
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -33,10 +33,10 @@ class Lapse(Record):
 
 
 @inlined
-def _each_with_chance(mind: Mind, members: int, percent: int) -> int:
+def _each_with_chance(policy_state: PolicyState, members: int, percent: int) -> int:
     chosen = 0
     while members:
-        chosen |= only(first(members)) * slips(mind, percent)
+        chosen |= only(first(members)) * makes_mistake(policy_state, percent)
         members = rest(members)
     return chosen
 
@@ -56,12 +56,14 @@ def _hide_hand(rules: Rules, seen: State, seat: int) -> None:
 
 
 @kernel
-def perceive(rules: Rules, state: State, seat: int, mind: Mind, lapse: Lapse, seen: State) -> None:
+def perceive(
+    rules: Rules, state: State, seat: int, policy_state: PolicyState, lapse: Lapse, seen: State
+) -> None:
     """Fill `seen` with the game as this seat sees it. Every move that is legal there is legal in the game."""
     if lapse.turn != state.turn_number:
-        lapse.turn, lapse.forgets_discards = state.turn_number, slips(mind, FORGETS_DISCARDS)
-        lapse.tiles = _each_with_chance(mind, state.land, OVERLOOKS_TILE)
-        lapse.seats = _each_with_chance(mind, only(state.players) - 1, OVERLOOKS_HAND)
+        lapse.turn, lapse.forgets_discards = state.turn_number, makes_mistake(policy_state, FORGETS_DISCARDS)
+        lapse.tiles = _each_with_chance(policy_state, state.land, OVERLOOKS_TILE)
+        lapse.seats = _each_with_chance(policy_state, only(state.players) - 1, OVERLOOKS_HAND)
     copy_record(state, seen)
     seen.flooded &= ~lapse.tiles
     if lapse.forgets_discards:
@@ -73,15 +75,15 @@ def perceive(rules: Rules, state: State, seat: int, mind: Mind, lapse: Lapse, se
 
 
 @kernel
-def fumbled(rules: Rules, state: State, mind: Mind, move: int) -> int:
+def fumbled(rules: Rules, state: State, policy_state: PolicyState, move: int) -> int:
     """A legal move, or at times the same move to a tile next door, or the discard of another kind."""
     kind, seat = e.kind_of(move), e.seat_of(move)
-    if only(kind) & _PAWN_MOVES and slips(mind, MISSTEPS):
+    if only(kind) & _PAWN_MOVES and makes_mistake(policy_state, MISSTEPS):
         near = targets(rules, state, move) & rules.surrounding[e.tile_of(move)]
-        return e.on_tile(e.stem(kind, seat, 0), pick_member(mind.slips, near)) if near else move
-    if kind == e.DISCARD and slips(mind, MISSTEPS):
+        return e.on_tile(e.stem(kind, seat, 0), pick_member(policy_state.mistake_rng, near)) if near else move
+    if kind == e.DISCARD and makes_mistake(policy_state, MISSTEPS):
         others = 0
         for card in range(p.TREASURE_COUNT):
             others |= only(card) * (state.hand[seat, card] > 0 and card != e.detail_of(move))
-        return e.stem(kind, seat, pick_member(mind.slips, others)) if others else move
+        return e.stem(kind, seat, pick_member(policy_state.mistake_rng, others)) if others else move
     return move

@@ -1,4 +1,4 @@
-"""Which moves are legal. The check and the list of moves both rest on `is_open` and `targets`."""
+"""Which moves are legal. The check and the list of moves both rest on `is_available` and `targets`."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
@@ -84,7 +84,7 @@ def _special_is_open(rules: Rules, state: State, move: int) -> bool:
 
 
 @inlined
-def is_open(rules: Rules, state: State, move: int) -> bool:
+def is_available(rules: Rules, state: State, move: int) -> bool:
     """Whether the move may be made now, its tiles aside."""
     kind, seat, detail = e.kind_of(move), e.seat_of(move), e.detail_of(move)
     if seat >= state.players:
@@ -131,7 +131,7 @@ def targets(rules: Rules, state: State, move: int) -> int:
 @inlined
 def is_legal(rules: Rules, state: State, move: int) -> bool:
     """Whether `move`, which may be any integer at all, can be made now."""
-    if not is_open(rules, state, move):
+    if not is_available(rules, state, move):
         return False
     tiles = e.tiles_of(move)
     if not takes_tiles(move):
@@ -144,7 +144,7 @@ def is_legal(rules: Rules, state: State, move: int) -> bool:
 MAX_ENTRIES = 128
 
 
-class Menu(Record):
+class MoveList(Record):
     moves: int  # in all the entries together
     entries: int
     stem: Ints = array(MAX_ENTRIES)
@@ -152,71 +152,71 @@ class Menu(Record):
 
 
 @inlined
-def _append(menu: Menu, stem: int, tiles: int) -> None:
-    menu.stem[menu.entries] = stem
-    menu.tiles[menu.entries] = tiles
-    menu.entries += 1
-    menu.moves += max(1, size(tiles))
+def _append(move_list: MoveList, stem: int, tiles: int) -> None:
+    move_list.stem[move_list.entries] = stem
+    move_list.tiles[move_list.entries] = tiles
+    move_list.entries += 1
+    move_list.moves += max(1, size(tiles))
 
 
 @kernel
-def _offer(rules: Rules, state: State, menu: Menu, stem: int) -> None:
-    if not is_open(rules, state, stem):
+def _offer(rules: Rules, state: State, move_list: MoveList, stem: int) -> None:
+    if not is_available(rules, state, stem):
         return
     tiles = targets(rules, state, stem)
     if stem == e.FLY:
         tiles &= ~targets(rules, state, e.MOVE)
     if tiles or not takes_tiles(stem):
-        _append(menu, stem, tiles)
+        _append(move_list, stem, tiles)
 
 
 @kernel
-def _offer_actions(rules: Rules, state: State, menu: Menu) -> None:
+def _offer_actions(rules: Rules, state: State, move_list: MoveList) -> None:
     for kind in (e.MOVE, e.FLY, e.END):
-        _offer(rules, state, menu, kind)
+        _offer(rules, state, move_list, kind)
     in_reach = chosen = targets(rules, state, e.SHORE)
     while chosen:
         if size(chosen) <= tiles_per_shoring(rules, state.ability[state.active]):
-            _append(menu, e.on_tiles(e.SHORE, chosen), 0)
+            _append(move_list, e.on_tiles(e.SHORE, chosen), 0)
         chosen = (chosen - 1) & in_reach  # the next subset
     for treasure in range(p.TREASURE_COUNT):
         if state.hand[state.active, treasure]:
-            _offer(rules, state, menu, e.stem(e.CAPTURE, 0, treasure))
+            _offer(rules, state, move_list, e.stem(e.CAPTURE, 0, treasure))
             for seat in range(state.players):
-                _offer(rules, state, menu, e.stem(e.GIVE, seat, treasure))
+                _offer(rules, state, move_list, e.stem(e.GIVE, seat, treasure))
     for seat in range(state.players):
-        _offer(rules, state, menu, e.stem(e.NAVIGATE, seat, 0))
+        _offer(rules, state, move_list, e.stem(e.NAVIGATE, seat, 0))
 
 
 @kernel
-def _offer_specials(rules: Rules, state: State, menu: Menu, holder: int) -> None:
-    _offer(rules, state, menu, e.stem(e.SANDBAG, holder, 0))
+def _offer_specials(rules: Rules, state: State, move_list: MoveList, holder: int) -> None:
+    _offer(rules, state, move_list, e.stem(e.SANDBAG, holder, 0))
     if state.hand[holder, p.HELICOPTER]:
-        _offer(rules, state, menu, e.stem(e.ESCAPE, holder, 0))
+        _offer(rules, state, move_list, e.stem(e.ESCAPE, holder, 0))
         for passengers in range(1, 1 << state.players):
-            _offer(rules, state, menu, e.stem(e.LIFT, holder, passengers))
+            _offer(rules, state, move_list, e.stem(e.LIFT, holder, passengers))
 
 
 @kernel
-def fill_menu(rules: Rules, state: State, menu: Menu) -> None:
-    menu.moves = menu.entries = 0
-    _offer(rules, state, menu, e.PASS)
+def generate_moves(rules: Rules, state: State, move_list: MoveList) -> None:
+    move_list.moves = move_list.entries = 0
+    _offer(rules, state, move_list, e.PASS)
     if state.awaits == p.ACTIONS:
-        _offer_actions(rules, state, menu)
+        _offer_actions(rules, state, move_list)
     for seat in range(state.players):
-        _offer_specials(rules, state, menu, seat)
-        _offer(rules, state, menu, e.stem(e.SWIM, seat, 0))
+        _offer_specials(rules, state, move_list, seat)
+        _offer(rules, state, move_list, e.stem(e.SWIM, seat, 0))
         if state.awaits == p.DISCARDING:
             for card in range(p.CARD_KINDS):
-                _offer(rules, state, menu, e.stem(e.DISCARD, seat, card))
+                _offer(rules, state, move_list, e.stem(e.DISCARD, seat, card))
 
 
 @kernel
-def menu_move(menu: Menu, index: int) -> int:
-    """Move number `index`, from 0 to `menu.moves` - 1."""
+def nth_move(move_list: MoveList, index: int) -> int:
+    """Move number `index`, from 0 to `move_list.moves` - 1."""
     entry = 0
-    while index >= max(1, size(menu.tiles[entry])):
-        index -= max(1, size(menu.tiles[entry]))
+    while index >= max(1, size(move_list.tiles[entry])):
+        index -= max(1, size(move_list.tiles[entry]))
         entry += 1
-    tiles = menu.tiles[entry]
-    return e.on_tile(menu.stem[entry], nth(tiles, index)) if tiles else menu.stem[entry]
+    tiles = move_list.tiles[entry]
+    return e.on_tile(move_list.stem[entry], nth(tiles, index)) if tiles else move_list.stem[entry]

@@ -5,7 +5,7 @@ from typing import Any
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Record, array
 from islandsim.simulator.core.bits import first, has, only
-from islandsim.simulator.core.policy import forget
+from islandsim.simulator.core.policy import clear_memory
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.mistakes import Lapse, fumbled, perceive
@@ -31,20 +31,20 @@ class Seating(Record):
 @kernel
 def _consult(rules: Rules, state: State, seating: Seating, players: Any, seat: int) -> int:
     """A policy's memory may hold a plan, so it is wiped when a move was not its own."""
-    minds, asks = players
+    policy_states, asks = players
     entrant = seating.last_asked = (seating.first + seat) % seating.entrants
-    mind, ask = minds[entrant], asks[entrant]
+    policy_state, ask = policy_states[entrant], asks[entrant]
     if seating.last_mover != entrant:
-        forget(mind)
+        clear_memory(policy_state)
     seating.last_mover = entrant
-    if not mind.carelessness:
-        return ask(rules, state, mind)
-    perceive(rules, state, seat, mind, seating.lapses[entrant], seating.seen)
-    move = ask(rules, seating.seen, mind)
+    if not policy_state.error_rate:
+        return ask(rules, state, policy_state)
+    perceive(rules, state, seat, policy_state, seating.lapses[entrant], seating.seen)
+    move = ask(rules, seating.seen, policy_state)
     if not is_legal(rules, state, move):  # it planned for the game that it saw
-        forget(mind)
-        move = ask(rules, seating.seen, mind)
-    played = fumbled(rules, state, mind, move) if is_legal(rules, state, move) else move
+        clear_memory(policy_state)
+        move = ask(rules, seating.seen, policy_state)
+    played = fumbled(rules, state, policy_state, move) if is_legal(rules, state, move) else move
     seating.last_mover = entrant if played == move else NOBODY
     return played
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from islandsim.simulator.config.names import likely_slips, match
+from islandsim.simulator.config.names import likely_typos, match
 from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS, checked_layout, spots
@@ -153,7 +153,7 @@ class Settings(GameSettings):
             "max_turns ends it before enough cards are drawn": self._most_cards_drawn
             < TREASURE_COUNT * self.cards_to_capture + 1,
         }
-        slips = likely_slips(
+        slips = likely_typos(
             "difficulty", self.starting_level, list(Settings.model_fields["starting_level"].default)
         )
         return slips + [f"No game can be won: {reason}." for reason, holds in reasons.items() if holds]

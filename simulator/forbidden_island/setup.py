@@ -14,7 +14,7 @@ from islandsim.simulator.forbidden_island.turn import begin_turn
 _ISLAND, _TEAM, _TREASURE, _FLOOD, POLICY_PURPOSE = range(5)
 
 
-class Table(Record):
+class SetupOptions(Record):
     """What all the games of one cell share."""
 
     key: int
@@ -62,12 +62,12 @@ def _lay_island(rules: Rules, state: State, chance: Chance) -> None:
 
 
 @kernel
-def _seat_team(rules: Rules, state: State, table: Table, stream: Stream) -> None:
-    team = table.fixed_roles
-    while size(team) < table.players:
+def _seat_team(rules: Rules, state: State, setup_options: SetupOptions, stream: Stream) -> None:
+    team = setup_options.fixed_roles
+    while size(team) < setup_options.players:
         team |= only(pick_member(stream, below(p.ROLE_COUNT) & ~team))
-    state.players = table.players
-    for seat in range(table.players):
+    state.players = setup_options.players
+    for seat in range(setup_options.players):
         role = pick_member(stream, team)
         team &= ~only(role)
         state.role[seat] = role
@@ -93,15 +93,15 @@ def _deal(rules: Rules, state: State, stream: Stream) -> None:
 
 
 @kernel
-def set_up(rules: Rules, state: State, table: Table, chance: Chance, game_number: int) -> None:
-    start_stream(chance.island, table.key, game_number, _ISLAND)
-    start_stream(chance.team, table.key, game_number, _TEAM)
-    start_stream(chance.treasure, table.key, game_number, _TREASURE)
-    start_stream(chance.flood, table.key, game_number, _FLOOD)
+def set_up(rules: Rules, state: State, setup_options: SetupOptions, chance: Chance, game_number: int) -> None:
+    start_stream(chance.island, setup_options.key, game_number, _ISLAND)
+    start_stream(chance.team, setup_options.key, game_number, _TEAM)
+    start_stream(chance.treasure, setup_options.key, game_number, _TREASURE)
+    start_stream(chance.flood, setup_options.key, game_number, _FLOOD)
     _lay_island(rules, state, chance)
-    _seat_team(rules, state, table, chance.team)
+    _seat_team(rules, state, setup_options, chance.team)
     _deal(rules, state, chance.treasure)
-    state.water_level = table.water_level
+    state.water_level = setup_options.water_level
     state.outcome = p.PLAYING
     state.turn_number = 0
     begin_turn(rules, state, 0)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numba import types
 
-from islandsim.simulator.compiler.jit import Entry, kernel, type_of
+from islandsim.simulator.compiler.jit import EntryPoint, kernel, type_of
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.core.bits import size
 from islandsim.simulator.errors import InputError
@@ -16,7 +16,7 @@ from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.forbidden_island.chance import draw_flood_card, draw_treasure_card
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.movegen import Menu, fill_menu, is_legal, menu_move
+from islandsim.simulator.forbidden_island.movegen import MoveList, generate_moves, is_legal, nth_move
 from islandsim.simulator.forbidden_island.notation import Notation, why_impossible
 from islandsim.simulator.forbidden_island.position import (
     GameRecord,
@@ -27,9 +27,9 @@ from islandsim.simulator.forbidden_island.position import (
 )
 from islandsim.simulator.forbidden_island.rules import Rules, build_rules
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.forbidden_island.setup import Chance, Table, set_up
+from islandsim.simulator.forbidden_island.setup import Chance, SetupOptions, set_up
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.forbidden_island.turn import loss_by_sinking, settle
+from islandsim.simulator.forbidden_island.turn import loss_by_sinking, update_phase
 
 
 @kernel
@@ -53,7 +53,7 @@ def _step(rules: Rules, state: State, event: int) -> bool:
         draw_flood_card(rules, state, e.tile_of(event))
     elif event != e.PASS:
         make_move(rules, state, event)
-    settle(rules, state)
+    update_phase(rules, state)
     return True
 
 
@@ -61,26 +61,28 @@ def _resume(rules: Rules, state: State) -> None:
     """Work out what a loaded position awaits, or that it is already lost."""
     if state.outcome == p.PLAYING:
         state.outcome = p.LOST_WATER if state.water_level > rules.top_level else loss_by_sinking(rules, state)
-    settle(rules, state)
+    update_phase(rules, state)
 
 
-def _list_moves(rules: Rules, state: State, menu: Menu, moves: Ints) -> int:
+def _list_moves(rules: Rules, state: State, move_list: MoveList, moves: Ints) -> int:
     """Write as many legal moves as fit, and return how many there are."""
-    fill_menu(rules, state, menu)
-    for index in range(min(menu.moves, len(moves))):
-        moves[index] = menu_move(menu, index)
-    return menu.moves
+    generate_moves(rules, state, move_list)
+    for index in range(min(move_list.moves, len(moves))):
+        moves[index] = nth_move(move_list, index)
+    return move_list.moves
 
 
-def _open_game(rules: Rules, state: State, table: Table, chance: Chance, game_number: int) -> None:
-    set_up(rules, state, table, chance, game_number)
+def _open_game(
+    rules: Rules, state: State, setup_options: SetupOptions, chance: Chance, game_number: int
+) -> None:
+    set_up(rules, state, setup_options, chance, game_number)
 
 
 _GAME = type_of(Rules), type_of(State)
-step = Entry(_step, types.boolean(*_GAME, types.int64))
-resume = Entry(_resume, types.none(*_GAME))
-list_moves = Entry(_list_moves, types.int64(*_GAME, type_of(Menu), types.int64[::1]))
-open_game = Entry(_open_game, types.none(*_GAME, type_of(Table), type_of(Chance), types.int64))
+step = EntryPoint(_step, types.boolean(*_GAME, types.int64))
+resume = EntryPoint(_resume, types.none(*_GAME))
+list_moves = EntryPoint(_list_moves, types.int64(*_GAME, type_of(MoveList), types.int64[::1]))
+open_game = EntryPoint(_open_game, types.none(*_GAME, type_of(SetupOptions), type_of(Chance), types.int64))
 
 
 @lru_cache(maxsize=32)
@@ -88,7 +90,7 @@ def _rules_for(settings_json: str) -> Rules:
     return build_rules(Settings.model_validate_json(settings_json))
 
 
-class Match:
+class GameStepper:
     def __init__(self, settings: Settings, rules: Rules, state: State) -> None:
         self.settings, self.rules, self.state = settings, rules, state
         roles = [p.ROLES[role] for role in state.role[: state.players]]
@@ -110,9 +112,9 @@ class Match:
         return save_position(self.settings.layout, self.rules, self.state)
 
     def legal_events(self) -> list[int]:
-        menu = Menu.blank()
-        moves = np.zeros(list_moves(self.rules, self.state, menu, np.zeros(0, np.int64)), np.int64)
-        list_moves(self.rules, self.state, menu, moves)
+        move_list = MoveList.blank()
+        moves = np.zeros(list_moves(self.rules, self.state, move_list, np.zeros(0, np.int64)), np.int64)
+        list_moves(self.rules, self.state, move_list, moves)
         return moves.tolist()
 
     def legal_moves(self) -> list[str]:
@@ -134,9 +136,9 @@ def prepare_stepping() -> None:
 
 def record_of(cell: Cell, key: int, game_number: int) -> GameRecord:
     """The record of one game of a simulation."""
-    bench = cell.workbench(key)
+    workspace = cell.new_workspace(key)
     if cell.start is None:
-        open_game(cell.rules, bench.start, bench.table, bench.chance, game_number)
-    opening = Match(cell.settings, cell.rules, bench.start)
+        open_game(cell.rules, workspace.start, workspace.setup_options, workspace.chance, game_number)
+    opening = GameStepper(cell.settings, cell.rules, workspace.start)
     events = [opening.notation.text(event) for event in cell.logged(key, game_number)[1].tolist()]
     return GameRecord(rules=cell.settings.model_dump(), start=opening.position(), events=events)

@@ -7,8 +7,8 @@ import numpy as np
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Bytes, Record, array
 from islandsim.simulator.core.bits import has, size
-from islandsim.simulator.core.cell import Coded, Columns, Rows
-from islandsim.simulator.core.tally_buffer import Shapes, Sheet, add, add_moments
+from islandsim.simulator.core.cell import CodedColumn, Columns, Rows
+from islandsim.simulator.core.tally_buffer import Shapes, TallyBuffer, add, add_moments
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import Settings
@@ -74,19 +74,19 @@ def tally_shapes(settings: Settings) -> Shapes:
 
 
 @kernel
-def count_game(_bench: Any, row: Row, sheet: Sheet) -> None:
+def count_game(_workspace: Any, row: Row, buffer: TallyBuffer) -> None:
     won = 1 if row.outcome == p.WON else 0
-    add(sheet, _TURNS, (row.outcome, row.turns), 1)
-    add(sheet, _SUNK, (row.outcome, row.sunk), 1)
-    add(sheet, _TREASURES, (row.outcome, row.treasures), 1)
-    add(sheet, _WATER, (row.outcome, row.water_level), 1)
-    add(sheet, _TEAM, (won, row.team), 1)
-    add(sheet, _LANDING, (won, row.landing_place), 1)
-    add(sheet, _OPENING_FLOODS, (won, row.landing_flooded, row.shrines_flooded), 1)
-    add(sheet, _FIRST_RISE, (won, min(row.first_rise_turn, p.TRACED_TURNS)), 1)
+    add(buffer, _TURNS, (row.outcome, row.turns), 1)
+    add(buffer, _SUNK, (row.outcome, row.sunk), 1)
+    add(buffer, _TREASURES, (row.outcome, row.treasures), 1)
+    add(buffer, _WATER, (row.outcome, row.water_level), 1)
+    add(buffer, _TEAM, (won, row.team), 1)
+    add(buffer, _LANDING, (won, row.landing_place), 1)
+    add(buffer, _OPENING_FLOODS, (won, row.landing_flooded, row.shrines_flooded), 1)
+    add(buffer, _FIRST_RISE, (won, min(row.first_rise_turn, p.TRACED_TURNS)), 1)
     for turn in range(min(row.turns, p.TRACED_TURNS)):
         for figure in range(len(p.TRACED)):
-            add_moments(sheet, _COURSE, (won, turn, figure), int(np.int64(row.course[turn, figure])))
+            add_moments(buffer, _COURSE, (won, turn, figure), int(np.int64(row.course[turn, figure])))
 
 
 def game_columns(rows: Rows, settings: Settings, players: int) -> Columns:
@@ -95,9 +95,9 @@ def game_columns(rows: Rows, settings: Settings, players: int) -> Columns:
     )
     figures = ("turns", "sunk", "treasures", "water_level", "landing_place", "shrines_flooded")
     return {
-        "team": Coded(rows["team"].copy(), _TEAMS),
-        **{f"seat{seat + 1}": Coded(roles[:, seat], p.ROLES) for seat in range(p.MAX_PLAYERS)},
-        "outcome": Coded(rows["outcome"].copy(), p.OUTCOMES),
+        "team": CodedColumn(rows["team"].copy(), _TEAMS),
+        **{f"seat{seat + 1}": CodedColumn(roles[:, seat], p.ROLES) for seat in range(p.MAX_PLAYERS)},
+        "outcome": CodedColumn(rows["outcome"].copy(), p.OUTCOMES),
         **{name: rows[name].astype(np.int16) for name in figures},
         "levels_left": (len(settings.water_meter) - rows["water_level"]).astype(np.int16),
         "landing_flooded": rows["landing_flooded"] > 0,

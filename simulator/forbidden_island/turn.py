@@ -60,7 +60,7 @@ def _advance(rules: Rules, state: State) -> None:
 
 
 @inlined
-def settle(rules: Rules, state: State) -> None:
+def update_phase(rules: Rules, state: State) -> None:
     """After any event: leave the phases that are finished, and note what the game now awaits."""
     if state.outcome == p.PLAYING:
         _advance(rules, state)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from islandsim.simulator.core.cell import WHOLE, Cell, Columns, Labels, Rows, Tally, stream_key
+from islandsim.simulator.core.cell import FULL_WIN, Cell, Columns, Labels, Rows, Tally, stream_key
 from islandsim.simulator.core.intervals import Estimate, wilson
 from islandsim.simulator.runner.scheduler import CHUNK_SECONDS, Job
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Contest:
+class PairedCell:
     """Its columns are the first `width` subjects of each side. `offsets` give the sides other deals."""
 
     sides: Sequence[Cell]
@@ -56,11 +56,11 @@ class Contest:
         return {"games": np.array(len(rows)), "wins": wins.sum(axis=0), "products": wins.T @ wins}
 
     def columns(self, rows: Rows) -> Columns:
-        return {f"side{number + 1}": wins / WHOLE for number, wins in enumerate(rows["wins"].T)}
+        return {f"side{number + 1}": wins / FULL_WIN for number, wins in enumerate(rows["wins"].T)}
 
     @staticmethod
     def win_rates(tally: Tally) -> list[float]:
-        return (tally["wins"] / (WHOLE * tally["games"])).tolist()
+        return (tally["wins"] / (FULL_WIN * tally["games"])).tolist()
 
 
 Entrant = tuple[int, str]  # a side, and a policy that is followed in it
@@ -69,33 +69,39 @@ FIRST = ""  # stands for each side's first policy, whatever its name
 
 
 @dataclass(frozen=True)
-class Panel:
+class PairedGames:
     """A job for each cell of the grid, in which every side plays that cell."""
 
     jobs: Sequence[Job]
     entrants: Sequence[Sequence[Entrant]]  # of each job, in the order of its columns
 
     @classmethod
-    def of(cls, sides: Sequence[Sequence[Cell]], *deals: object, paired: bool = True) -> "Panel":
+    def of(cls, sides: Sequence[Sequence[Cell]], *deals: object, paired: bool = True) -> "PairedGames":
         """If the sides seat the same policies, each is followed; otherwise only each side's first."""
         tables = list(zip(*sides, strict=True))
-        are_alike = all(cell.subjects() == table[0].subjects() for table in tables for cell in table)
+        are_alike = all(
+            cell.rated_policies() == table[0].rated_policies() for table in tables for cell in table
+        )
         offsets = () if paired else [stream_key("side", side) for side in range(len(sides))]
         jobs, entrants, seconds = [], [], max(CHUNK_SECONDS, len(sides) * SECONDS_PER_SIDE)
         for number, table in enumerate(tables):
-            subjects = table[0].subjects() if are_alike else [FIRST]
+            rated_policies = table[0].rated_policies() if are_alike else [FIRST]
             jobs.append(
-                Job(Contest(table, len(subjects), offsets), stream_key(*deals, number), chunk_seconds=seconds)
+                Job(
+                    PairedCell(table, len(rated_policies), offsets),
+                    stream_key(*deals, number),
+                    chunk_seconds=seconds,
+                )
             )
-            entrants.append([(side, subject) for side in range(len(sides)) for subject in subjects])
+            entrants.append([(side, subject) for side in range(len(sides)) for subject in rated_policies])
         return cls(jobs, entrants)
 
     @property
-    def subjects(self) -> list[str]:
+    def rated_policies(self) -> list[str]:
         return list(dict.fromkeys(subject for entrants in self.entrants for _, subject in entrants))
 
-    def only(self, number: int) -> "Panel":
-        return Panel([self.jobs[number]], [self.entrants[number]])
+    def only(self, number: int) -> "PairedGames":
+        return PairedGames([self.jobs[number]], [self.entrants[number]])
 
     def games(self, entrant: Entrant) -> int:
         return sum(
@@ -112,8 +118,8 @@ class Panel:
         value = variance = 0.0
         for job, entrants in zip(self.jobs, self.entrants, strict=True):
             weights = np.array([factors.get(entrant, 0) / cells[entrant] for entrant in entrants])
-            mean = weights @ job.tally["wins"] / (WHOLE * job.games)
-            squares = weights @ job.tally["products"] @ weights / WHOLE**2 + weights @ weights
+            mean = weights @ job.tally["wins"] / (FULL_WIN * job.games)
+            squares = weights @ job.tally["products"] @ weights / FULL_WIN**2 + weights @ weights
             value += mean
             variance += max(squares - job.games * mean**2, 0) / job.games**2
         return Estimate(float(value), math.sqrt(variance))

@@ -40,7 +40,7 @@ class Job:
         return self.cell.win_rates(self.tally) if self.games else []
 
 
-class Course:
+class ChunkScheduler:
     """Schedules one job. Chunk sizes follow the clock, but which games are played does not."""
 
     def __init__(self, job: Job, target: Target) -> None:

@@ -16,7 +16,7 @@ from islandsim.reports.estimates import with_wilson
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.names import listed
-from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, Rulebook
+from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet
 from islandsim.simulator.core.cell import Cell, stream_key
 from islandsim.simulator.core.intervals import RISK
 from islandsim.simulator.errors import InputError
@@ -24,7 +24,7 @@ from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.studies.calibrate.playtest_log import Play, read_plays
 from islandsim.studies.calibrate.skill_fit import SKILLS, TRIED_SKILLS, Fit, fit_skill, smooth_curve
-from islandsim.studies.context import Workshop
+from islandsim.studies.context import StudyContext
 from islandsim.studies.study import Study
 
 
@@ -58,7 +58,7 @@ KIND = ["rules", "difficulty", "players"]
 Rules = tuple[str, Mapping[str, Any] | None]  # a preset or a file, and changes to it
 
 
-class Table(NamedTuple):
+class CellKey(NamedTuple):
     rules: str
     difficulty: str
     players: int
@@ -69,27 +69,27 @@ class Table(NamedTuple):
 class _Tables:
     """The cells that the log and the predictions need, each made once."""
 
-    shop: Workshop
+    context: StudyContext
     policy: str | None
-    cells: dict[Table, Cell] = field(default_factory=dict)
-    rulebooks: dict[str, Rulebook[GameSettings]] = field(default_factory=dict)
-    _found: dict[object, list[Table]] = field(default_factory=dict)
+    cells: dict[CellKey, Cell] = field(default_factory=dict)
+    rule_sets: dict[str, RuleSet[GameSettings]] = field(default_factory=dict)
+    _found: dict[object, list[CellKey]] = field(default_factory=dict)
 
-    def add(self, rules: str, changes: Mapping[str, Any] | None = None, **grid: Any) -> list[Table]:
+    def add(self, rules: str, changes: Mapping[str, Any] | None = None, **grid: Any) -> list[CellKey]:
         if (key := (rules, repr(changes), *grid.values())) not in self._found:
-            rulebook = self.shop.rulebook(rules, changes)
-            cells = self.shop.game.cells(rulebook.settings, Grid(policy=self.policy, **grid))
+            rule_set = self.context.rule_set(rules, changes)
+            cells = self.context.game.cells(rule_set.settings, Grid(policy=self.policy, **grid))
             labels = [cell.labels() for cell in cells]
             tables = [
-                Table(rulebook.description, str(one["difficulty"]), int(one["players"]), str(one["roles"]))
+                CellKey(rule_set.description, str(one["difficulty"]), int(one["players"]), str(one["roles"]))
                 for one in labels
             ]
             self.cells |= zip(tables, cells, strict=True)
-            self._found[key], self.rulebooks[rulebook.description] = tables, rulebook
+            self._found[key], self.rule_sets[rule_set.description] = tables, rule_set
         return self._found[key]
 
 
-def _table_of(play: Play, tables: _Tables, folder: Path, usual: Rules) -> Table:
+def _table_of(play: Play, tables: _Tables, folder: Path, usual: Rules) -> CellKey:
     if not play.difficulty.strip(" ,"):
         raise InputError("The difficulty is missing. Fill it in.")
     named = play.rules and (str(folder / play.rules) if Path(play.rules).suffix else play.rules)
@@ -131,30 +131,34 @@ def _log(path: Path, tables: _Tables, usual: Rules, *, skip_bad_rows: bool) -> t
     return pd.DataFrame(rows), [*(f"Left out {text}" for text in texts), *unread]
 
 
-def _curves(shop: Workshop, cells: Mapping[Table, Cell], games: int | None) -> tuple[dict[Table, Any], int]:
+def _curves(
+    context: StudyContext, cells: Mapping[CellKey, Cell], games: int | None
+) -> tuple[dict[CellKey, Any], int]:
     """Each table's win rate by skill, and the games behind each curve."""
     jobs = {
         table: [
             Job(
-                cell.seating([replace(cell.policies[0], skill=float(skill))]),
-                stream_key("calibrate", shop.seed, *table, step),
+                cell.with_policies([replace(cell.policies[0], skill=float(skill))]),
+                stream_key("calibrate", context.seed, *table, step),
             )
             for step, skill in enumerate(TRIED_SKILLS)
         ]
         for table, cell in cells.items()
     }
     every = [job for row in jobs.values() for job in row]
-    each = shop.games_each(games, GAMES, [job.cell for job in every])
-    shop.play(every, each)
+    each = context.games_each(games, GAMES, [job.cell for job in every])
+    context.play(every, each)
     return {
         table: smooth_curve([job.win_rates()[0] * each for job in row], each) for table, row in jobs.items()
     }, each * len(TRIED_SKILLS)
 
 
-def _fitted(log: pd.DataFrame, curves: Mapping[Table, Any], seed: int) -> tuple[Fit, pd.DataFrame]:
+def _fitted(log: pd.DataFrame, curves: Mapping[CellKey, Any], seed: int) -> tuple[Fit, pd.DataFrame]:
     """One group's fit, and its results beside the fitted ones, by kind of table."""
-    counts = log.groupby(list(Table._fields), sort=False)["won"].agg(plays="size", wins="sum").reset_index()
-    own = np.array([curves[Table(*table)] for table in counts[list(Table._fields)].itertuples(index=False)])
+    counts = log.groupby(list(CellKey._fields), sort=False)["won"].agg(plays="size", wins="sum").reset_index()
+    own = np.array(
+        [curves[CellKey(*table)] for table in counts[list(CellKey._fields)].itertuples(index=False)]
+    )
     kinds, noise = counts.groupby(KIND).ngroup().to_numpy(), np.random.default_rng(stream_key("fit", seed))
     fit = fit_skill(own, counts["wins"].to_numpy(), counts["plays"].to_numpy(), kinds, noise)
     sums = (
@@ -168,7 +172,7 @@ def _fitted(log: pd.DataFrame, curves: Mapping[Table, Any], seed: int) -> tuple[
 
 
 def _predictions(
-    fit: Fit, log: pd.DataFrame, tables: Sequence[Table], curves: Mapping[Table, Any], games: int
+    fit: Fit, log: pd.DataFrame, tables: Sequence[CellKey], curves: Mapping[CellKey, Any], games: int
 ) -> Iterator[dict[str, Any]]:
     plays = log.groupby(KIND).size()
     for table in tables:
@@ -203,10 +207,12 @@ def calibrate(
 
     `rules` and `changes` are for rows that name none. `predict` and `variants` add rules to predict.
     """
-    shop = Workshop.opened(DEFAULT_GAME, seed, arguments.crew_of(workers, device, scheduler), watcher)
+    context = StudyContext.opened(
+        DEFAULT_GAME, seed, arguments.choose_backend(workers, device, scheduler), watcher
+    )
     if len(items("policy", policy)) > 1 or split_skill(str(policy))[1] is not None:
         raise InputError("calibrate finds the skill of one policy. Give one --policy, without @.")
-    tables, variants = _Tables(shop, policy), [variants] if isinstance(variants, Mapping) else variants
+    tables, variants = _Tables(context, policy), [variants] if isinstance(variants, Mapping) else variants
     asked: list[Rules] = [(str(rules), {**(changes or {}), **variant}) for variant in ({}, *variants)]
     asked += [(name, None) for name in items("predict", predict)]
     wanted = list(dict.fromkeys(table for one in asked for table in tables.add(*one)))
@@ -214,11 +220,11 @@ def calibrate(
     order: dict[Any, int] = {table[: len(KIND)]: number for number, table in enumerate(wanted)}
     places = [order.get(tuple(kind), len(order)) for kind in log[KIND].itertuples(index=False)]
     names, log = list(log["group"].unique()), log.iloc[np.argsort(places, kind="stable")]
-    curves, behind = _curves(shop, tables.cells, games)
+    curves, behind = _curves(context, tables.cells, games)
     groups = [(name, log[log["group"] == name]) for name in names if len(names) > 1]
     rows, fits, predictions = [], [], []
     for name, part in [*groups, (EVERYONE, log)]:
-        fit, by_kind = _fitted(part, curves, shop.seed)
+        fit, by_kind = _fitted(part, curves, context.seed)
         skills = {"skill": SKILLS[fit.best], "ci_low": SKILLS[fit.low], "ci_high": SKILLS[fit.high]}
         rows.append(
             {
@@ -239,9 +245,9 @@ def calibrate(
         )
     said += [
         note.replace("; --retrain checks that", "")
-        for note in shop.notes(list(tables.rulebooks.values()), tables.cells.values())
+        for note in context.notes(list(tables.rule_sets.values()), tables.cells.values())
     ]
     extra = {"fit": pd.concat(fits, ignore_index=True), "predictions": pd.DataFrame(predictions)}
-    return shop.study(
-        "calibrate", shop.rulebook(rules, changes), frame.assign(policy=player), said, extra, played=player
+    return context.study(
+        "calibrate", context.rule_set(rules, changes), frame.assign(policy=player), said, extra, played=player
     )

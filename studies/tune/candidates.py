@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import Any
 
 from islandsim.games.grid import Grid
-from islandsim.games.spec import Game
-from islandsim.simulator.config.files import blaming
-from islandsim.simulator.config.parameters import Dial, asked_to_vary, choices, entries
-from islandsim.simulator.config.settings import GameSettings, Rulebook, value_text
+from islandsim.games.spec import GameSpec
+from islandsim.simulator.config.files import error_context
+from islandsim.simulator.config.parameters import Parameter, asked_to_vary, choices, entries
+from islandsim.simulator.config.settings import GameSettings, RuleSet, value_text
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.errors import InputError
 from islandsim.studies.sweep import Vary
@@ -18,33 +18,36 @@ from islandsim.studies.tune.surrogate import Candidate
 USUAL_REACH = 3  # steps each way, for a setting that is named without its values and has no usual ones
 
 
-def _named_dials(
-    settings: GameSettings, usual: Sequence[Dial], key: str, values: list[Any] | None
-) -> list[Dial]:
-    own, now = [dial for dial in usual if f"{dial.key}.".startswith(f"{key}.")], entries(settings)
+def _named_parameters(
+    settings: GameSettings, usual: Sequence[Parameter], key: str, values: list[Any] | None
+) -> list[Parameter]:
+    own, now = (
+        [parameter for parameter in usual if f"{parameter.key}.".startswith(f"{key}.")],
+        entries(settings),
+    )
     if values is not None:
         is_each_entry = isinstance(now[key], list) and not isinstance(values[0], list)
         price = own[0].price if own else 1
         keys = [f"{key}.{place + 1}" for place in range(len(now[key]))] if is_each_entry else [key]
-        return [Dial(one, values, price) for one in keys]
+        return [Parameter(one, values, price) for one in keys]
     if own:
         return own
-    dials = [
-        Dial(one, choices(settings, one) or range(max(value - USUAL_REACH, 0), value + USUAL_REACH + 1))
+    parameters = [
+        Parameter(one, choices(settings, one) or range(max(value - USUAL_REACH, 0), value + USUAL_REACH + 1))
         for one, value in now.items()
         if f"{one}.".startswith(f"{key}.") and (choices(settings, one) or isinstance(value, int))
     ]
-    if not dials:
+    if not parameters:
         raise InputError(f"{key} has no usual values. Give some, as in --vary {key}=0.2..0.8:0.1.")
-    return dials
+    return parameters
 
 
-def _with_present(dial: Dial, now: Any) -> tuple[Dial, int]:
+def _with_present(parameter: Parameter, now: Any) -> tuple[Parameter, int]:
     """The dial with the present value among its own, and that value's place."""
-    values = {value_text(value): value for value in (now, *dial.values)}
-    dial = replace(dial, values=list(values.values()))
-    dial = replace(dial, values=sorted(dial.values)) if dial.is_ordered else dial
-    return dial, [value_text(value) for value in dial.values].index(value_text(now))
+    values = {value_text(value): value for value in (now, *parameter.values)}
+    parameter = replace(parameter, values=list(values.values()))
+    parameter = replace(parameter, values=sorted(parameter.values)) if parameter.is_ordered else parameter
+    return parameter, [value_text(value) for value in parameter.values].index(value_text(now))
 
 
 def _rises(values: Any) -> bool:
@@ -52,53 +55,57 @@ def _rises(values: Any) -> bool:
 
 
 @dataclass
-class Space:
-    game: Game
-    base: Rulebook[GameSettings]
+class Candidates:
+    game: GameSpec
+    base: RuleSet[GameSettings]
     grid: Grid
-    dials: list[Dial]
+    parameters: list[Parameter]
     start: Candidate
     bounds: list[set[str]]  # the values that each dial may have in a solution
-    _built: dict[Candidate, tuple[Rulebook[GameSettings], Sequence[Cell]] | None] = field(
-        default_factory=dict
-    )
+    _built: dict[Candidate, tuple[RuleSet[GameSettings], Sequence[Cell]] | None] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, game: Game, base: Rulebook[GameSettings], grid: Grid, vary: Vary) -> "Space":
+    def of(cls, game: GameSpec, base: RuleSet[GameSettings], grid: Grid, vary: Vary) -> "Candidates":
         played = list(
             dict.fromkeys(str(cell.labels()["difficulty"]) for cell in game.cells(base.settings, grid))
         )
-        usual, now = list(game.levers.dials(base.settings, played)), entries(base.settings)
+        usual, now = list(game.search_space.parameters(base.settings, played)), entries(base.settings)
         asked = asked_to_vary(base.settings, vary)
         wanted = [
-            dial for key, values in asked.items() for dial in _named_dials(base.settings, usual, key, values)
+            parameter
+            for key, values in asked.items()
+            for parameter in _named_parameters(base.settings, usual, key, values)
         ] or usual
-        wanted = list({dial.key: dial for dial in wanted}.values())
-        for dial in (one for one in wanted if asked.get(one.key)):
-            with blaming(f"--vary {dial.key}"):
-                for value in dial.values:
-                    base.changed({dial.key: value})
-        dials, start = zip(*(_with_present(dial, now[dial.key]) for dial in wanted), strict=True)
+        wanted = list({parameter.key: parameter for parameter in wanted}.values())
+        for parameter in (one for one in wanted if asked.get(one.key)):
+            with error_context(f"--vary {parameter.key}"):
+                for value in parameter.values:
+                    base.changed({parameter.key: value})
+        parameters, start = zip(
+            *(_with_present(parameter, now[parameter.key]) for parameter in wanted), strict=True
+        )
         bounds = [
-            {value_text(value) for value in (dial.values if asked.get(dial.key) else whole.values)}
-            for dial, whole in zip(wanted, dials, strict=True)
+            {value_text(value) for value in (parameter.values if asked.get(parameter.key) else whole.values)}
+            for parameter, whole in zip(wanted, parameters, strict=True)
         ]
-        return cls(game, base, grid, list(dials), start, bounds)
+        return cls(game, base, grid, list(parameters), start, bounds)
 
     @property
     def origin(self) -> Candidate:
         """The present rules; or, if the user's bounds leave those out, the nearest within them."""
         return tuple(
             min(
-                (place for place, value in enumerate(dial.values) if value_text(value) in bounds),
+                (place for place, value in enumerate(parameter.values) if value_text(value) in bounds),
                 key=lambda place: abs(place - start),
             )
-            for dial, start, bounds in zip(self.dials, self.start, self.bounds, strict=True)
+            for parameter, start, bounds in zip(self.parameters, self.start, self.bounds, strict=True)
         )
 
     def changes(self, candidate: Candidate) -> dict[str, Any]:
-        places = zip(self.dials, candidate, self.start, strict=True)
-        return {dial.key: dial.values[place] for dial, place, start in places if place != start}
+        places = zip(self.parameters, candidate, self.start, strict=True)
+        return {
+            parameter.key: parameter.values[place] for parameter, place, start in places if place != start
+        }
 
     def describe(self, candidate: Candidate) -> str:
         now = entries(self.base.settings)
@@ -108,21 +115,21 @@ class Space:
             or "no change"
         )
 
-    def _build(self, candidate: Candidate) -> tuple[Rulebook[GameSettings], Sequence[Cell]] | None:
+    def _build(self, candidate: Candidate) -> tuple[RuleSet[GameSettings], Sequence[Cell]] | None:
         """None for rules that are out of bounds, cannot be played or won, or make a rising list dip."""
         if any(
-            value_text(dial.values[place]) not in bounds
-            for dial, place, bounds in zip(self.dials, candidate, self.bounds, strict=True)
+            value_text(parameter.values[place]) not in bounds
+            for parameter, place, bounds in zip(self.parameters, candidate, self.bounds, strict=True)
         ):
             return None
         try:
-            rulebook = self.base.changed(self.changes(candidate))
-            before, after = self.base.settings.flat(), rulebook.settings.flat()
-            lists = [key for key in before if f"{key}.1" in {dial.key for dial in self.dials}]
+            rule_set = self.base.changed(self.changes(candidate))
+            before, after = self.base.settings.flat(), rule_set.settings.flat()
+            lists = [key for key in before if f"{key}.1" in {parameter.key for parameter in self.parameters}]
             dips = any(_rises(before[key]) and not _rises(after[key]) for key in lists)
-            if dips or set(rulebook.settings.warnings()) - set(self.base.settings.warnings()):
+            if dips or set(rule_set.settings.warnings()) - set(self.base.settings.warnings()):
                 return None
-            return rulebook, self.game.cells(rulebook.settings, self.grid)
+            return rule_set, self.game.cells(rule_set.settings, self.grid)
         except InputError:
             return None
 
@@ -131,7 +138,7 @@ class Space:
             self._built[candidate] = self._build(candidate)
         return self._built[candidate] is not None
 
-    def built(self, candidate: Candidate) -> tuple[Rulebook[GameSettings], Sequence[Cell]]:
+    def built(self, candidate: Candidate) -> tuple[RuleSet[GameSettings], Sequence[Cell]]:
         if not self.is_allowed(candidate) or (built := self._built[candidate]) is None:
             raise InputError(
                 f"With {self.describe(candidate)} the game cannot be played or won. Change --vary."

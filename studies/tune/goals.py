@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from islandsim.games.grid import Grid
-from islandsim.games.metrics import Figure, mean_turns, win_rate
-from islandsim.games.spec import Game
+from islandsim.games.metrics import Metric, mean_turns, win_rate
+from islandsim.games.spec import GameSpec
 from islandsim.simulator.config.names import match, quoted, repeated
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.intervals import Estimate
@@ -28,7 +28,7 @@ Limits = Mapping[str, object] | Sequence[str] | str | None
 @dataclass(frozen=True)
 class Aim:
     goal: Goal
-    figure: Figure
+    figure: Metric
     target: float | None = None  # the rate asked for, if this is no mere limit
     tolerance: float = 1
 
@@ -87,19 +87,19 @@ def rate_aims(target: dict[str, float], cells: Sequence[Cell], within: float | N
     aims = []
     for (key, rate), value in zip(target.items(), values, strict=False):
         name = "win rate" if not key else f"{value} players" if label == "players" else str(value)
-        figure: Figure = partial(_rate_where, label, value) if key else win_rate
+        figure: Metric = partial(_rate_where, label, value) if key else win_rate
         aims.append(
             Aim(Goal(name, max(rate - tolerance, 0), min(rate + tolerance, 1)), figure, rate, tolerance)
         )
     return aims
 
 
-def fair_aims(game: Game, cells: Sequence[Cell], within: float | None) -> list[Aim]:
-    if game.levers.fair_shares is None:
+def fair_aims(game: GameSpec, cells: Sequence[Cell], within: float | None) -> list[Aim]:
+    if game.search_space.fair_shares is None:
         raise InputError(
             f"In {game.title} the players win together. For the same odds at every table, use --target even."
         )
-    shares, tolerance = game.levers.fair_shares(cells).items(), within or FAIR_POINTS / 100
+    shares, tolerance = game.search_space.fair_shares(cells).items(), within or FAIR_POINTS / 100
     return [Aim(Goal(name, 0, fair + tolerance), figure, fair, tolerance) for name, (figure, fair) in shares]
 
 
@@ -115,9 +115,9 @@ def _bounds(name: str, text: str) -> tuple[float, float]:
         ) from None
 
 
-def limit_aims(game: Game, limits: Limits) -> list[Aim]:
+def limit_aims(game: GameSpec, limits: Limits) -> list[Aim]:
     """One for every figure that can be limited, so that each is reported."""
-    figures = {TURNS: mean_turns, **game.levers.shares}
+    figures = {TURNS: mean_turns, **game.search_space.shares}
     most = dict.fromkeys(figures, 1.0) | {TURNS: MOST_TURNS}
     bounds = {name: (0.0, most[name]) for name in figures}
     for key, text in _pairs([limits] if isinstance(limits, str) else limits or ()):

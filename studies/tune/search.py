@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from islandsim.simulator.config.parameters import Dial
+from islandsim.simulator.config.parameters import Parameter
 from islandsim.simulator.core.intervals import Estimate
-from islandsim.studies.tune.surrogate import Candidate, Forecaster, Goal
+from islandsim.studies.tune.surrogate import Candidate, Goal, Surrogate
 
 RUNGS, RUNG_GROWTH = 4, 4
 Scores = dict[Candidate, float]
@@ -37,7 +37,7 @@ class Trial(NamedTuple):
 
 @dataclass
 class Search:
-    dials: Sequence[Dial]
+    parameters: Sequence[Parameter]
     start: Candidate
     goals: Sequence[Goal]
     games: int  # at the last rung
@@ -49,12 +49,12 @@ class Search:
     def size(self, candidate: Candidate) -> float:
         """How large a change it is."""
         steps = [
-            abs(place - start) if dial.is_ordered else place != start
-            for dial, place, start in zip(self.dials, candidate, self.start, strict=True)
+            abs(place - start) if parameter.is_ordered else place != start
+            for parameter, place, start in zip(self.parameters, candidate, self.start, strict=True)
         ]
         return sum(
-            dial.price * (1 + FURTHER_STEP_PRICE * (count - 1))
-            for dial, count in zip(self.dials, steps, strict=True)
+            parameter.price * (1 + FURTHER_STEP_PRICE * (count - 1))
+            for parameter, count in zip(self.parameters, steps, strict=True)
             if count
         )
 
@@ -62,12 +62,14 @@ class Search:
         return {number for number, place in enumerate(candidate) if place != self.start[number]}
 
     def _neighbours(self, candidate: Candidate) -> Iterator[Candidate]:
-        for number, (dial, place) in enumerate(zip(self.dials, candidate, strict=True)):
+        for number, (parameter, place) in enumerate(zip(self.parameters, candidate, strict=True)):
             places = (
-                {place - 1, place + 1, self.start[number]} if dial.is_ordered else range(len(dial.values))
+                {place - 1, place + 1, self.start[number]}
+                if parameter.is_ordered
+                else range(len(parameter.values))
             )
             for other in places:
-                if 0 <= other < len(dial.values) and other != place:
+                if 0 <= other < len(parameter.values) and other != place:
                     yield (*candidate[:number], other, *candidate[number + 1 :])
 
     def _is_finished(self, candidate: Candidate) -> bool:
@@ -102,10 +104,10 @@ class Search:
     def _scores(self, solutions: Sequence[Candidate]) -> tuple[Scores, Scores]:
         """Promise, which favours the unknown, and nearness, which does not; climbing from the best so far."""
         known = {candidate: trial.figures for candidate, trial in self.trials.items()}
-        forecaster = Forecaster(self.dials, self.start, self.goals, known)
+        surrogate = Surrogate(self.parameters, self.start, self.goals, known)
         promise, nearness, new = Scores(), Scores(), list(known)
         for _ in range(CLIMBS + 1):
-            for candidate, chance, miss in zip(new, *forecaster.forecast(new), strict=True):
+            for candidate, chance, miss in zip(new, *surrogate.forecast(new), strict=True):
                 size = self.size(candidate) + REPEAT_PRICE * self._is_repeat(candidate, solutions)
                 promise[candidate], nearness[candidate] = chance - size, -miss - SIZE_AGAINST_MISS * size
             leaders = _best_first(promise)[:BEAM] + _best_first(nearness)[:BEAM]

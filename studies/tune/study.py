@@ -25,11 +25,11 @@ from islandsim.simulator.core.policy import FULL_SKILL, Policy
 from islandsim.simulator.errors import InputError, StorageError
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.context import FEWEST_GAMES, Workshop, described, slowness
+from islandsim.studies.context import FEWEST_GAMES, StudyContext, described, slowness
 from islandsim.studies.study import Study
 from islandsim.studies.sweep import Vary
 from islandsim.studies.tune import goals
-from islandsim.studies.tune.candidates import Space
+from islandsim.studies.tune.candidates import Candidates
 from islandsim.studies.tune.goals import Aim, Limits, Target
 from islandsim.studies.tune.search import Search
 from islandsim.studies.tune.surrogate import Candidate
@@ -66,50 +66,54 @@ SKILL_STEP = 0.3  # to a weaker or a stronger player, where no other policy is t
 OTHER_PLAYER_GAMES = 40_000  # divided by that player's slowness
 
 
-def _jobs(shop: Workshop, cells: Sequence[Cell], *deals: object) -> list[Job]:
-    return [Job(cell, stream_key("tune", shop.seed, *deals, number)) for number, cell in enumerate(cells)]
+def _jobs(context: StudyContext, cells: Sequence[Cell], *deals: object) -> list[Job]:
+    return [Job(cell, stream_key("tune", context.seed, *deals, number)) for number, cell in enumerate(cells)]
 
 
 def _target_aims(
-    shop: Workshop, target: dict[str, float] | str, cells: Sequence[Cell], within: float | None
+    context: StudyContext, target: dict[str, float] | str, cells: Sequence[Cell], within: float | None
 ) -> list[Aim]:
     if target == goals.FAIR:
-        return goals.fair_aims(shop.game, cells, within)
+        return goals.fair_aims(context.game, cells, within)
     if isinstance(target, dict):
         return goals.rate_aims(target, cells, within)
     counts = list(dict.fromkeys(str(cell.labels()["players"]) for cell in cells))
-    if len(counts) == 1 or shop.game.levers.fair_shares:
+    if len(counts) == 1 or context.game.search_space.fair_shares:
         raise InputError(
             "--target even needs a cooperative game with several numbers of players. Give a rate, or fair."
         )
-    shop.play(jobs := _jobs(shop, cells, "present"), shop.games_each(None, OTHER_PLAYER_GAMES, cells))
+    context.play(
+        jobs := _jobs(context, cells, "present"), context.games_each(None, OTHER_PLAYER_GAMES, cells)
+    )
     return goals.rate_aims(dict.fromkeys(counts, round(win_rate(jobs).value, 2)), cells, within)
 
 
-def _finalist_games(shop: Workshop, aims: Sequence[Aim], cells: Sequence[Cell]) -> int:
+def _finalist_games(context: StudyContext, aims: Sequence[Aim], cells: Sequence[Cell]) -> int:
     """In each cell."""
     tolerance = min(aim.tolerance for aim in aims)
-    groups = 1 if shop.game.levers.fair_shares else len(aims)
+    groups = 1 if context.game.search_space.fair_shares else len(aims)
     total = (
         groups * (ERRORS_IN_TOLERANCE / tolerance / 2) ** 2 / max(1, slowness(cells) // FULL_SPEED_SLOWNESS)
     )
     return max(FEWEST_GAMES, math.ceil(total / len(cells)))
 
 
-def _search(shop: Workshop, space: Space, aims: Sequence[Aim], games: int, wanted: int) -> list[Candidate]:
+def _search(
+    context: StudyContext, space: Candidates, aims: Sequence[Aim], games: int, wanted: int
+) -> list[Candidate]:
     binding = [aim for aim in aims if aim.goal.low > 0 or aim.goal.high < aim.goal.most]
     jobs: dict[Candidate, list[Job]] = {}
 
     def measure(candidates: Sequence[Candidate], each: int) -> list[list[Estimate]]:
         for candidate in set(candidates) - jobs.keys():
-            jobs[candidate] = _jobs(shop, space.built(candidate)[1], candidate)
-        shop.play([job for candidate in candidates for job in jobs[candidate]], each)
+            jobs[candidate] = _jobs(context, space.built(candidate)[1], candidate)
+        context.play([job for candidate in candidates for job in jobs[candidate]], each)
         return [[aim.figure(jobs[candidate]) for aim in binding] for candidate in candidates]
 
     budget = games * (BUDGET + BUDGET_PER_SOLUTION * wanted + BUDGET_PER_GOAL * (len(binding) - 1))
-    shop.expected = shop.played + (budget + wanted * games) * len(space.built(space.origin)[1])
+    context.expected = context.played + (budget + wanted * games) * len(space.built(space.origin)[1])
     search = Search(
-        space.dials, space.origin, [aim.goal for aim in binding], games, space.is_allowed, measure
+        space.parameters, space.origin, [aim.goal for aim in binding], games, space.is_allowed, measure
     )
     return search.run(wanted, budget)
 
@@ -136,44 +140,46 @@ def _figures(aims: Sequence[Aim], jobs: Sequence[Job]) -> Iterator[dict[str, Any
 
 
 def _confirmed(
-    shop: Workshop, space: Space, aims: Sequence[Aim], found: Sequence[Candidate], games: int
+    context: StudyContext, space: Candidates, aims: Sequence[Aim], found: Sequence[Candidate], games: int
 ) -> list[tuple[Candidate, pd.DataFrame]]:
     """Each one's figures on fresh deals. Those that hold up come first."""
     results = []
     for candidate in found:
         jobs = _jobs(
-            shop, shop.adapted(space.built(candidate)[1], space.describe(candidate)), "fresh", candidate
+            context, context.adapted(space.built(candidate)[1], space.describe(candidate)), "fresh", candidate
         )
-        shop.play(jobs, games)
+        context.play(jobs, games)
         results.append((candidate, pd.DataFrame(_figures(aims, jobs))))
     return sorted(results, key=lambda result: not result[1]["met"].all())
 
 
-def _weaker(_shop: Workshop, policy: Policy) -> Policy:
+def _weaker(_context: StudyContext, policy: Policy) -> Policy:
     return replace(policy, skill=max(round(policy.skill - SKILL_STEP, SKILL_DIGITS), 0))
 
 
-def _stronger(shop: Workshop, policy: Policy) -> Policy:
+def _stronger(context: StudyContext, policy: Policy) -> Policy:
     if policy.skill < FULL_SKILL:
         return replace(policy, skill=min(round(policy.skill + SKILL_STEP, SKILL_DIGITS), FULL_SKILL))
-    ladder = shop.game.ladder
+    ladder = context.game.ladder
     rung = ladder.index(policy.source) if policy.source in ladder else 0
-    return shop.game.catalogue.find(ladder[rung + 1]) if rung + 1 < len(ladder) else policy
+    return context.game.catalogue.find(ladder[rung + 1]) if rung + 1 < len(ladder) else policy
 
 
-def _under_others(shop: Workshop, cells: Sequence[Cell], aims: Sequence[Aim], *, fair: bool) -> pd.DataFrame:
+def _under_others(
+    context: StudyContext, cells: Sequence[Cell], aims: Sequence[Aim], *, fair: bool
+) -> pd.DataFrame:
     """The targets under a weaker and a stronger player, where there is one."""
     ways = {"weaker": _weaker, "stronger": _stronger}
     rows = []
     for name, change in ways.items():
-        tables = [cell.seating([change(shop, policy) for policy in cell.policies]) for cell in cells]
+        tables = [cell.with_policies([change(context, policy) for policy in cell.policies]) for cell in cells]
         if [cell.labels() for cell in tables] != [cell.labels() for cell in cells]:
-            shop.play(
-                jobs := _jobs(shop, tables, name),
-                shop.games_each(None, min(OTHER_PLAYER_GAMES, shop.game.study_games), tables),
+            context.play(
+                jobs := _jobs(context, tables, name),
+                context.games_each(None, min(OTHER_PLAYER_GAMES, context.game.study_games), tables),
             )
-            own = goals.fair_aims(shop.game, tables, None) if fair else aims
-            policy = ", ".join(dict.fromkeys(subject for cell in tables for subject in cell.subjects()))
+            own = goals.fair_aims(context.game, tables, None) if fair else aims
+            policy = ", ".join(dict.fromkeys(subject for cell in tables for subject in cell.rated_policies()))
             rows += [{"player": name, "policy": policy} | row for row in _figures(own, jobs)]
     return pd.DataFrame(rows).drop(columns=["target", "lowest", "highest", "met"], errors="ignore")
 
@@ -205,32 +211,38 @@ def tune(
     watcher: Watcher | None = None,
 ) -> Study:
     """Search for rules that hit `target`, in percent, and write the best to `out` as a rules file."""
-    shop, asked = (
-        Workshop.opened(game, seed, arguments.crew_of(workers, device, scheduler), watcher, retrain),
+    context, asked = (
+        StudyContext.opened(
+            game, seed, arguments.choose_backend(workers, device, scheduler), watcher, retrain
+        ),
         goals.parse_target(target),
     )
-    grid = shop.game.study_grid(
+    grid = context.game.study_grid(
         goals.grid_for(asked, Grid(difficulty, players, roles, policy, lineup, skill))
     )
     space, wanted = (
-        Space.of(shop.game, shop.rulebook(rules, changes), grid, vary),
+        Candidates.of(context.game, context.rule_set(rules, changes), grid, vary),
         arguments.whole_number("solutions", solutions, 1, MOST_SOLUTIONS),
     )
-    cells, limit_aims = space.built(space.origin)[1], goals.limit_aims(shop.game, limit)
-    if asked != goals.FAIR and len({cell.subjects()[0] for cell in cells}) > 1:
+    cells, limit_aims = space.built(space.origin)[1], goals.limit_aims(context.game, limit)
+    if asked != goals.FAIR and len({cell.rated_policies()[0] for cell in cells}) > 1:
         raise InputError(
             "A target is for one player. Give one --policy and --skill, or a --lineup whose first is meant."
         )
     if out is not None:
         check_writable(user_path(out), overwrite=overwrite)
-    aims = _target_aims(shop, asked, cells, None if within is None else arguments.points("within", within))
+    aims = _target_aims(context, asked, cells, None if within is None else arguments.points("within", within))
     each = (
-        _finalist_games(shop, aims, cells)
+        _finalist_games(context, aims, cells)
         if games is None
         else arguments.whole_number("games", games, 1, arguments.MAX_GAMES)
     )
     results = _confirmed(
-        shop, space, [*aims, *limit_aims], _search(shop, space, [*aims, *limit_aims], each, wanted), each
+        context,
+        space,
+        [*aims, *limit_aims],
+        _search(context, space, [*aims, *limit_aims], each, wanted),
+        each,
     )
     frames = [
         pd.DataFrame(
@@ -245,9 +257,9 @@ def tune(
     ]
     rows, (best, best_cells) = pd.concat(frames, ignore_index=True), space.built(results[0][0])
     reached = bool(results[0][1]["met"].all())
-    tell, failure = partial(of_tuning, rows, searched=[dial.key for dial in space.dials]), None
+    tell, failure = partial(of_tuning, rows, searched=[parameter.key for parameter in space.parameters]), None
     if out is not None:
-        heading = f"Tuned for {described(cells)}, with seed {shop.seed}. {tell(None)[0]}"
+        heading = f"Tuned for {described(cells)}, with seed {context.seed}. {tell(None)[0]}"
         try:
             write_whole(user_path(out), rules_text(best, heading, only_changes=True))
         except StorageError as error:
@@ -255,13 +267,13 @@ def tune(
     said = tell(None if failure else out)
     tables = (
         {"other_players": others}
-        if len(others := _under_others(shop, best_cells, aims, fair=asked == goals.FAIR))
+        if len(others := _under_others(context, best_cells, aims, fair=asked == goals.FAIR))
         else {}
     )
     if "stronger" not in set(others.get("player", ())):
         said.append("There is no stronger player to show it under.")
-    said += shop.notes([best], cells)
-    study = shop.study("tune", space.base, rows, said, tables, played=described(cells), reached=reached)
+    said += context.notes([best], cells)
+    study = context.study("tune", space.base, rows, said, tables, played=described(cells), reached=reached)
     if failure:
         failure.result = study
         raise failure

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from islandsim.simulator.config.parameters import Dial
+from islandsim.simulator.config.parameters import Parameter
 from islandsim.simulator.core.intervals import Estimate
 
 Candidate = tuple[int, ...]  # the place of each dial's value
@@ -68,15 +68,15 @@ def _log_chance_between(low: Any, high: Any) -> Any:
     return np.log1p(-np.exp(low - high - NOISE_FLOOR)) - np.logaddexp(0, low) - np.logaddexp(0, -high)
 
 
-class Forecaster:
+class Surrogate:
     def __init__(
         self,
-        dials: Sequence[Dial],
+        parameters: Sequence[Parameter],
         start: Candidate,
         goals: Sequence[Goal],
         known: Mapping[Candidate, Sequence[Estimate]],
     ) -> None:
-        self._dials, self._start = dials, start
+        self._parameters, self._start = parameters, start
         self._known = self._features(list(known))
         prior = self._known.covariance(self._known)
         self._fits = []
@@ -89,11 +89,13 @@ class Forecaster:
 
     def _features(self, candidates: Sequence[Candidate]) -> _Features:
         steps, slopes = [], []
-        for column, dial, start in zip(np.array(candidates).T, self._dials, self._start, strict=True):
-            marks = np.arange(len(dial.values))
-            passed = np.greater if dial.is_ordered else np.equal
+        for column, parameter, start in zip(
+            np.array(candidates).T, self._parameters, self._start, strict=True
+        ):
+            marks = np.arange(len(parameter.values))
+            passed = np.greater if parameter.is_ordered else np.equal
             steps.append(passed(column[:, None], marks) != passed(start, marks))
-            slopes.append((column - start) * dial.is_ordered * min(dial.price, 1))
+            slopes.append((column - start) * parameter.is_ordered * min(parameter.price, 1))
         return _Features(np.hstack(steps).astype(float), np.column_stack(slopes))
 
     def forecast(self, candidates: Sequence[Candidate]) -> tuple[Any, Any]:

@@ -10,7 +10,7 @@ from islandsim.simulator.fireball_island import pieces, state
 
 @pytest.mark.parametrize("board", ["crater", "ridge"])
 def test_the_set_up(board):
-    settings = GAME.rulebook("default", {"board": board}).settings
+    settings = GAME.rule_set("default", {"board": board}).settings
     play = python_play(GAME.cells(settings, Grid("normal", 4, policy="random"))[0], 0, [])
     view, spaces = play.public, settings.board.spaces.values()
     assert [len(settings.board.spaces_of(terrain)) for terrain in ("bridge", "ladder", "cave")] == [2, 1, 6]

@@ -54,7 +54,7 @@ def cells(draw):
     }
     lineup = draw(st.lists(st.sampled_from(list(GAME.catalogue.policies)), min_size=2, max_size=4))
     return GAME.cells(
-        GAME.rulebook("default", draw(st.fixed_dictionaries(values))).settings, Grid("normal", lineup=lineup)
+        GAME.rule_set("default", draw(st.fixed_dictionaries(values))).settings, Grid("normal", lineup=lineup)
     )[0]
 
 
@@ -108,7 +108,7 @@ def shown_until_the_second_seat_has_chosen_a_card(cell, number, meddle):
     """All that seat 1 is handed, if seat 0 always plays its first card and `meddle` alters the secrets."""
     shown = []
 
-    def spy(rules, view, mind):
+    def spy(rules, view, policy_state):
         if view.question.seat == 1:
             shown.append(rules.tobytes() + view.tobytes())
         return 0
@@ -121,7 +121,7 @@ def shown_until_the_second_seat_has_chosen_a_card(cell, number, meddle):
 
 
 def test_a_player_is_shown_nothing_of_other_hands_or_the_decks():
-    cell = GAME.cells(GAME.rulebook("default", None).settings, Grid("normal", lineup="random,random"))[0]
+    cell = GAME.cells(GAME.rule_set("default", None).settings, Grid("normal", lineup="random,random"))[0]
 
     def swap_unseen_cards(secrets):
         """Seat 0's unplayed card and its souvenir change places with cards of the decks."""
@@ -147,9 +147,9 @@ def test_a_player_is_shown_nothing_of_other_hands_or_the_decks():
 @given(cells(), st.integers(0, 10**6))
 def test_strategies_change_nothing_that_they_are_shown(cell, number):
     def watched(policy):
-        def choose(rules, view, mind):
+        def choose(rules, view, policy_state):
             before = view.tobytes()
-            option = policy(rules, view, mind)
+            option = policy(rules, view, policy_state)
             assert view.tobytes() == before
             return option
 

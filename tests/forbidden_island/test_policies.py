@@ -14,7 +14,7 @@ from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.core.policy import Policy, new_minds
+from islandsim.simulator.core.policy import Policy, new_policy_states
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.errors import PolicyError
 from islandsim.simulator.forbidden_island.events import END
@@ -27,8 +27,8 @@ from islandsim.simulator.forbidden_island.stepping import record_of
 
 def choices(name, scene, times=1):
     policy, game = CATALOGUE.find(name), scene.match
-    mind = new_minds([policy])[0]
-    return [game.notation.text(policy.compiled()(game.rules, game.state, mind)) for _ in range(times)]
+    policy_state = new_policy_states([policy])[0]
+    return [game.notation.text(policy.compiled()(game.rules, game.state, policy_state)) for _ in range(times)]
 
 
 def whole_turn(scene, name="greedy"):
@@ -184,7 +184,7 @@ def test_the_styles_differ_in_how_they_lose():
 
 
 @kernel
-def always_end(rules: Rules, state: State, weights: Record, memory: Record, luck: Stream) -> int:
+def always_end(rules: Rules, state: State, weights: Record, memory: Record, rng: Stream) -> int:
     return END
 
 

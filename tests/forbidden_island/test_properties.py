@@ -11,13 +11,13 @@ from islandsim.games.grid import Grid
 from islandsim.policies.forbidden_island.value.network import ROWS, WIDTH
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.core.bits import members
-from islandsim.simulator.core.policy import new_minds, pack
+from islandsim.simulator.core.policy import new_policy_states, pack
 from islandsim.simulator.forbidden_island import events, pieces, stepping
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.notation import FORMS
 from islandsim.simulator.forbidden_island.position import Position
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.forbidden_island.stepping import Match, record_of
+from islandsim.simulator.forbidden_island.stepping import GameStepper, record_of
 
 OWN_LAYOUTS = ["#######/#######", "#" * 48, "/".join(["########"] * 6), "/".join("#" * 14)]
 
@@ -81,7 +81,7 @@ def check_invariants(rules, state):
 @given(cells(), st.integers(0, 10**6))
 def test_a_simulated_game_replays_with_its_invariants_and_its_result(cell, number):
     record = record_of(cell, 1, number)
-    game = Match.resumed(cell.settings, record.start)
+    game = GameStepper.resumed(cell.settings, record.start)
     for event in record.events:
         game.play(event)
         check_invariants(game.rules, game.state)
@@ -94,9 +94,9 @@ def test_a_simulated_game_replays_with_its_invariants_and_its_result(cell, numbe
 @given(cells(), st.integers(0, 10**6))
 def test_a_game_can_be_saved_and_resumed_at_every_moment(cell, number):
     record = record_of(cell, 1, number)
-    unbroken, position = Match.resumed(cell.settings, record.start), record.start
+    unbroken, position = GameStepper.resumed(cell.settings, record.start), record.start
     for event in record.events[:150]:
-        resumed = Match.resumed(cell.settings, Position.model_validate_json(position.model_dump_json()))
+        resumed = GameStepper.resumed(cell.settings, Position.model_validate_json(position.model_dump_json()))
         assert resumed.legal_events() == unbroken.legal_events()
         resumed.play(event)
         unbroken.play(event)
@@ -159,12 +159,12 @@ def copy_of(state):
 @settings(max_examples=40)
 @given(cells(), st.integers(0, 10**6))
 def test_policies_leave_the_state_and_the_rules_alone(cell, number):
-    record, mind = record_of(cell, 1, number), new_minds(cell.policies)[0]
-    game = Match.resumed(cell.settings, record.start)
+    record, policy_state = record_of(cell, 1, number), new_policy_states(cell.policies)[0]
+    game = GameStepper.resumed(cell.settings, record.start)
     rules = game.rules.tobytes()
     for event in record.events:
         before = game.state.tobytes()
-        cell.policies[0].compiled()(game.rules, game.state, mind)
+        cell.policies[0].compiled()(game.rules, game.state, policy_state)
         assert game.state.tobytes() == before
         game.play(event)
     assert game.rules.tobytes() == rules
@@ -174,7 +174,7 @@ def test_policies_leave_the_state_and_the_rules_alone(cell, number):
 @given(cells(["random"]), st.integers(0, 10**6), st.randoms(use_true_random=False))
 def test_the_list_of_moves_is_exactly_what_the_engine_accepts(cell, number, random):
     record = record_of(cell, 1, number)
-    game = Match.resumed(cell.settings, record.start)
+    game = GameStepper.resumed(cell.settings, record.start)
     for event in record.events[: random.randrange(len(record.events))]:
         game.play(event)
     accepted, tiles = set(), [0, *(1 << tile for tile in range(game.rules.tile_count))]

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import islandsim
-from islandsim.policies.learning.trainer import Effort
+from islandsim.policies.learning.trainer import Hyperparameters
 from islandsim.policies.weights import WeightsFile
-from islandsim.simulator.core.cell import WHOLE
-from islandsim.simulator.runner.paired import Panel
+from islandsim.simulator.core.cell import FULL_WIN
+from islandsim.simulator.runner.paired import PairedGames
 from islandsim.studies import compare, retraining
 
 CELL = {"difficulty": "normal", "players": 3, "seed": 1}
@@ -43,27 +43,27 @@ def test_shared_deals_narrow_the_interval_and_workers_change_nothing():
 class Coin:
     rate: float
 
-    def subjects(self):
+    def rated_policies(self):
         return ["coin"]
 
     def play(self, key, first, count):
         return np.random.default_rng([key, first]).random((count, 1)) < self.rate
 
     def wins(self, rows):
-        return WHOLE * rows
+        return FULL_WIN * rows
 
 
 @pytest.mark.parametrize("rate", [0.5, 0.02])
 def test_early_stopping_finds_a_difference_between_equals_in_under_one_trial_in_twenty(rate):
-    looks, found, trials = compare.looks(0.05, 1, 1, 10**6), 0, 1500
+    looks, found, trials = compare.look_counts(0.05, 1, 1, 10**6), 0, 1500
     for trial in range(trials):
-        panel = Panel.of([[Coin(rate)], [Coin(rate)]], trial, paired=False)
-        job, verdict = panel.jobs[0], compare.UNCLEAR
+        paired_games = PairedGames.of([[Coin(rate)], [Coin(rate)]], trial, paired=False)
+        job, verdict = paired_games.jobs[0], compare.UNCLEAR
         for count in looks:
             if verdict == compare.UNCLEAR:
                 new = job.cell.tally(job.cell.play(job.key, job.games, count - job.games))
                 job.tally, job.games = {name: job.tally.get(name, 0) + new[name] for name in new}, count
-                low, high = panel.difference((1, "coin"), (0, "coin")).interval(
+                low, high = paired_games.difference((1, "coin"), (0, "coin")).interval(
                     compare.z_at_each(len(looks), 1)
                 )
                 verdict = compare.verdict(low, high, 0.05)
@@ -94,7 +94,7 @@ def test_it_says_when_the_rules_are_strange_to_the_policy():
 
 def test_retraining_mends_weights_that_do_not_fit(command, monkeypatch):
 
-    monkeypatch.setattr(retraining, "RETUNING", Effort(25, 12, 150, 0.6))
+    monkeypatch.setattr(retraining, "RETUNING", Hyperparameters(25, 12, 150, 0.6))
     monkeypatch.setattr(retraining, "TRIAL_GAMES", 2000)
     WeightsFile(game="forbidden-island", policy="greedy", weights={"landing": 10, "last_shrine": 10}).write(
         poor := Path("poor.toml")

@@ -8,7 +8,7 @@ import pytest
 
 import islandsim
 from islandsim.games.metrics import share
-from islandsim.simulator.config.parameters import Dial
+from islandsim.simulator.config.parameters import Parameter
 from islandsim.studies.tune.search import Search
 from islandsim.studies.tune.surrogate import Goal
 
@@ -92,9 +92,9 @@ def test_the_search_finds_the_smallest_change_without_playing_everything(seed):
         return [[share(noise.binomial(games, rate(one)) / games, games)] for one in candidates]
 
     goal = rate((4, 4, 3, 3, 3, 3, 3, 3))
-    dials = [Dial(str(number), range(7)) for number in range(len(effects))]
+    parameters = [Parameter(str(number), range(7)) for number in range(len(effects))]
     search = Search(
-        dials, (3,) * 8, [Goal("rate", goal - 0.01, goal + 0.01)], 75_000, lambda _: True, measure
+        parameters, (3,) * 8, [Goal("rate", goal - 0.01, goal + 0.01)], 75_000, lambda _: True, measure
     )
     best = search.run(1, 800_000)[0]
     assert rate(best) == pytest.approx(goal, abs=0.01)

@@ -101,7 +101,7 @@ def _swim(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> 
 
 
 @inlined
-def choose(rules: Rules, state: State, w: Weights, memory: Memory, _luck: Stream) -> int:
+def choose(rules: Rules, state: State, w: Weights, memory: Memory, _rng: Stream) -> int:
     if state.captured == p.ALL_TREASURES and state.awaits == state.phase:
         move = finishing_move(state)
         if move != e.PASS:

@@ -1,10 +1,10 @@
 """Master's weights and scratch space."""
 
 from islandsim.policies.forbidden_island.planner.memory import Memory as PlannerMemory
-from islandsim.policies.forbidden_island.plans import MAX_PLAN_MOVES, Dream, Plans
+from islandsim.policies.forbidden_island.plans import MAX_PLAN_MOVES, Plans, Rollout
 from islandsim.policies.forbidden_island.value.network import Network
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.forbidden_island.movegen import Menu
+from islandsim.simulator.forbidden_island.movegen import MoveList
 from islandsim.simulator.forbidden_island.pieces import MAX_TILES
 from islandsim.simulator.forbidden_island.state import State
 
@@ -27,14 +27,14 @@ class Fork(Record):
     depth: int
     moves: Ints = array(MAX_PLAN_MOVES)
     state: State
-    menu: Menu
+    move_list: MoveList
     values: Ints = array(MAX_TILES)
 
 
 class Memory(Record):
     planner: PlannerMemory
     plans: Plans
-    dream: Dream
+    rollout: Rollout
     fork: Fork
     forks_tried: int
     fork_names: Ints = array(MAX_FORKS)  # a hash of each one's moves

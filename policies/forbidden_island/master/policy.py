@@ -13,7 +13,7 @@ from islandsim.simulator.compiler.intrinsics import copy_record, recast
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import word_count
 from islandsim.simulator.core.bits import below, first, only, rest, size
-from islandsim.simulator.core.policy import Policy, new_minds
+from islandsim.simulator.core.policy import Policy, new_policy_states
 from islandsim.simulator.core.streams import Stream, roll
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -32,15 +32,15 @@ def _finalists(plans: pl.Plans, w: Weights) -> int:
 
 
 @kernel
-def _best_plan(rules: Rules, net: Network, w: Weights, memory: Memory, luck: Stream) -> int:
+def _best_plan(rules: Rules, net: Network, w: Weights, memory: Memory, rng: Stream) -> int:
     plans, running = memory.plans, _finalists(memory.plans, w)
     for plan in range(plans.count):
         plans.reward[plan] = FIRST_IMPRESSION * chance_of(plans.reward[plan])
     while rest(running):
-        key, others = roll(luck, pl.KEYS), running
+        key, others = roll(rng, pl.KEYS), running
         while others:
             for deal in range(w.playouts // size(running)):
-                pl.dream_from(plans, first(others), memory.dream, key, deal)
+                pl.start_rollout(plans, first(others), memory.rollout, key, deal)
                 plans.reward[first(others)] += play_on(rules, net, memory, w.turns)
             others = rest(others)
         running = pl.best_few(plans, running, (size(running) + 1) // 2)
@@ -48,15 +48,15 @@ def _best_plan(rules: Rules, net: Network, w: Weights, memory: Memory, luck: Str
 
 
 @kernel
-def choose(rules: Rules, state: State, w: Weights, memory: Memory, luck: Stream) -> int:
+def choose(rules: Rules, state: State, w: Weights, memory: Memory, rng: Stream) -> int:
     net = recast(w, NETWORK)
     if not pl.holds(memory.plans, state):
         gather_plans(rules, state, net, memory, w.forks)
         if not memory.plans.count:
-            copy_record(state, memory.dream.state)
+            copy_record(state, memory.rollout.state)
             memory.planner.plan.turn = NO_PLAN
             return planner_move(rules, net, memory)
-        pl.adopt(memory.plans, _best_plan(rules, net, w, memory, luck), memory.dream)
+        pl.adopt(memory.plans, _best_plan(rules, net, w, memory, rng), memory.rollout)
     return pl.next_move(memory.plans)
 
 
@@ -67,9 +67,9 @@ WIDEST_SEARCH = {"forks": MAX_FORKS, "finalists": 1}
 def shortlist(master: Policy, rules: Rules, state: State, count: int) -> list[tuple[list[int], State]]:
     """Up to `count` plans, the best by the network first: each one's moves, and where they lead."""
     searcher = master.with_weights({**master.weights, **WIDEST_SEARCH})
-    mind = new_minds([searcher])[0]
-    searcher.compiled()(rules, state, mind)
-    plans = mind.memory[: word_count(Memory)].view(Memory.dtype).view(np.recarray)[0].plans
+    policy_state = new_policy_states([searcher])[0]
+    searcher.compiled()(rules, state, policy_state)
+    plans = policy_state.memory[: word_count(Memory)].view(Memory.dtype).view(np.recarray)[0].plans
     return [
         (
             plans.moves[plan, : plans.length[plan]].tolist(),

@@ -32,28 +32,28 @@ def chance_of(value: int) -> int:
 
 @kernel
 def planner_move(rules: Rules, net: Network, memory: Memory) -> int:
-    state = memory.dream.state
+    state = memory.rollout.state
     if state.awaits == p.NOTHING or can_only_pass(state):
         return e.PASS
-    return planner.choose(rules, state, net, memory.planner, memory.dream.flood)
+    return planner.choose(rules, state, net, memory.planner, memory.rollout.flood)
 
 
 @kernel
-def dream_worth(rules: Rules, net: Network, memory: Memory) -> int:
-    state, sight = memory.dream.state, memory.planner.sight
+def rollout_worth(rules: Rules, net: Network, memory: Memory) -> int:
+    state, evaluator = memory.rollout.state, memory.planner.evaluator
     if state.awaits == p.NOTHING:
         return SURE if state.outcome == p.WON else -SURE
-    look_out(rules, state, sight.outlook, moment_of(rules, state))
-    return max(-ALL_BUT_SURE, min(worth_of(rules, state, net, sight), ALL_BUT_SURE))
+    look_out(rules, state, evaluator.outlook, moment_of(rules, state))
+    return max(-ALL_BUT_SURE, min(worth_of(rules, state, net, evaluator), ALL_BUT_SURE))
 
 
 @kernel
 def play_on(rules: Rules, net: Network, memory: Memory, turns: int) -> int:
     """The chance of winning at the end of the actions, so many turns on from a draw."""
-    state, move = memory.dream.state, e.PASS
+    state, move = memory.rollout.state, e.PASS
     last_turn = state.turn_number + turns
     memory.planner.plan.turn = planner.NO_PLAN
     while state.awaits != p.NOTHING and (move != e.PASS or state.turn_number < last_turn):
-        advance(rules, memory.dream, move)
+        advance(rules, memory.rollout, move)
         move = planner_move(rules, net, memory)
-    return chance_of(dream_worth(rules, net, memory))
+    return chance_of(rollout_worth(rules, net, memory))

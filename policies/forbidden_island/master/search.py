@@ -3,7 +3,7 @@
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.policies.forbidden_island import plans as pl
 from islandsim.policies.forbidden_island.master.memory import MAX_FORKS, Memory
-from islandsim.policies.forbidden_island.master.rollout import dream_worth, planner_move
+from islandsim.policies.forbidden_island.master.rollout import planner_move, rollout_worth
 from islandsim.policies.forbidden_island.planner.evaluate import price_places
 from islandsim.policies.forbidden_island.planner.policy import NO_PLAN
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
@@ -18,7 +18,7 @@ from islandsim.simulator.core.bits import below, first, only, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
-from islandsim.simulator.forbidden_island.movegen import awaits_draw, fill_menu
+from islandsim.simulator.forbidden_island.movegen import awaits_draw, generate_moves
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -44,17 +44,17 @@ def _keep(plans: pl.Plans) -> None:
 def _try(rules: Rules, net: Network, memory: Memory, move: int) -> None:
     """Go on from the fork with this move, and let planner finish."""
     plans, fork = memory.plans, memory.fork
-    pl.begin_draft(plans, fork.state, memory.dream)
+    pl.begin_draft(plans, fork.state, memory.rollout)
     pl.copy_words(fork.moves, plans.moves[plans.count])
     plans.length[plans.count], memory.planner.plan.turn = fork.depth, NO_PLAN
     move = planner_move(rules, net, memory) if move == PLANNERS_OWN else move
     while move != e.PASS:
-        if not pl.extend_draft(rules, plans, memory.dream, move):
+        if not pl.extend_draft(rules, plans, memory.rollout, move):
             return
         move = planner_move(rules, net, memory)
-    if pl.end_draft(plans, memory.dream):
+    if pl.end_draft(plans, memory.rollout):
         plans.reward[plans.count] = (
-            dream_worth(rules, net, memory) - plans.length[plans.count]
+            rollout_worth(rules, net, memory) - plans.length[plans.count]
         )  # ties go to the shorter
         _keep(plans)
 
@@ -72,10 +72,10 @@ def _best_tiles(values: Ints, tiles: int, count: int) -> int:
 
 @kernel
 def _lift_goals(rules: Rules, net: Network, memory: Memory, passengers: int, tiles: int) -> int:
-    state, sight, values = memory.fork.state, memory.planner.sight, memory.fork.values
-    look_out(rules, state, sight.outlook, moment_of(rules, state))
+    state, evaluator, values = memory.fork.state, memory.planner.evaluator, memory.fork.values
+    look_out(rules, state, evaluator.outlook, moment_of(rules, state))
     price_places(
-        rules, state, net, sight, appraise(net, rules, state, sight), first(passengers), tiles, values
+        rules, state, net, evaluator, appraise(net, rules, state, evaluator), first(passengers), tiles, values
     )
     company = occupied(state, below(state.players)) | only(state.landing)
     return _best_tiles(values, tiles, LIFT_GOALS) | tiles & company
@@ -100,10 +100,10 @@ def _worth_trying(rules: Rules, net: Network, memory: Memory, stem: int, tiles: 
 
 @kernel
 def _try_every_move(rules: Rules, net: Network, memory: Memory) -> None:
-    menu = memory.fork.menu
-    fill_menu(rules, memory.fork.state, menu)
-    for entry in range(menu.entries):
-        stem, tiles = menu.stem[entry], menu.tiles[entry]
+    move_list = memory.fork.move_list
+    generate_moves(rules, memory.fork.state, move_list)
+    for entry in range(move_list.entries):
+        stem, tiles = move_list.stem[entry], move_list.tiles[entry]
         if not tiles:
             _try(rules, net, memory, stem)
         tiles = _worth_trying(rules, net, memory, stem, tiles) if tiles else 0
@@ -141,10 +141,10 @@ def _go_to_next_fork(rules: Rules, state: State, memory: Memory) -> bool:
     memory.fork.depth, memory.fork_names[memory.forks_tried] = _first_new_fork(memory, plan)
     memory.forks_tried += 1
     pl.copy_words(plans.moves[plan], memory.fork.moves)
-    copy_record(state, memory.dream.state)
+    copy_record(state, memory.rollout.state)
     for step in range(memory.fork.depth):
-        pl.advance(rules, memory.dream, plans.moves[plan, step])
-    copy_record(memory.dream.state, memory.fork.state)
+        pl.advance(rules, memory.rollout, plans.moves[plan, step])
+    copy_record(memory.rollout.state, memory.fork.state)
     return True
 
 

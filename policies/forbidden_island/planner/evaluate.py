@@ -4,7 +4,7 @@ from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.policies.forbidden_island.planner.memory import NO_LEAP, READY_TO_LEAP, WALKING, Memory
 from islandsim.policies.forbidden_island.planner.reachability import actions_at, offer
 from islandsim.policies.forbidden_island.value.evaluate import (
-    Sight,
+    Evaluator,
     add_ground,
     add_team,
     appraise,
@@ -19,7 +19,7 @@ from islandsim.policies.forbidden_island.value.pawn_features import add_boarding
 from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
-from islandsim.simulator.compiler.simd import Lanes
+from islandsim.simulator.compiler.simd import Vector
 from islandsim.simulator.core.bits import below, first, has, only, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -30,33 +30,42 @@ from islandsim.simulator.forbidden_island.state import State
 
 
 @kernel
-def worth_of(rules: Rules, state: State, net: Network, sight: Sight) -> int:
-    return worth(net, appraise(net, rules, state, sight))
+def worth_of(rules: Rules, state: State, net: Network, evaluator: Evaluator) -> int:
+    return worth(net, appraise(net, rules, state, evaluator))
 
 
 @kernel
-def worth_if_dry(rules: Rules, trial: State, net: Network, sight: Sight, total: Lanes, tile: int) -> int:
+def worth_if_dry(
+    rules: Rules, trial: State, net: Network, evaluator: Evaluator, total: Vector, tile: int
+) -> int:
     """`trial` is changed, and put back."""
     if has(key_tiles(trial)[0] | only(trial.landing), tile) or pawns_on(trial, tile):
-        total -= around(net, rules, trial, sight, tile)
+        total -= around(net, rules, trial, evaluator, tile)
         trial.flooded ^= only(tile)
-        total += around(net, rules, trial, sight, tile)
+        total += around(net, rules, trial, evaluator, tile)
         trial.flooded ^= only(tile)
         return worth(net, total)
-    return worth(net, total - plain_tile(net, rules, trial, sight, tile))
+    return worth(net, total - plain_tile(net, rules, trial, evaluator, tile))
 
 
 @kernel
 def price_places(
-    rules: Rules, state: State, net: Network, sight: Sight, total: Lanes, seat: int, tiles: int, values: Ints
+    rules: Rules,
+    state: State,
+    net: Network,
+    evaluator: Evaluator,
+    total: Vector,
+    seat: int,
+    tiles: int,
+    values: Ints,
 ) -> int:
     """Note the position's worth with the seat's pawn on each of `tiles`. Returns the best, ranked."""
-    list_pulls(rules, state, sight, seat)
-    without = total - place(net, rules, state, sight, seat, state.pawn[seat])
+    list_pulls(rules, state, evaluator, seat)
+    without = total - place(net, rules, state, evaluator, seat, state.pawn[seat])
     best = ranked(NO_VALUE, 0)
     while tiles:
         tile = first(tiles)
-        values[tile] = worth(net, without + place(net, rules, state, sight, seat, tile))
+        values[tile] = worth(net, without + place(net, rules, state, evaluator, seat, tile))
         best = max(best, ranked(values[tile], tile))
         tiles = rest(tiles)
     return best
@@ -64,24 +73,26 @@ def price_places(
 
 @inlined
 def best_place(
-    rules: Rules, state: State, net: Network, memory: Memory, total: Lanes, seat: int, tiles: int
+    rules: Rules, state: State, net: Network, memory: Memory, total: Vector, seat: int, tiles: int
 ) -> tuple[int, int]:
     """The worth with the pawn on the best of `tiles`, and that tile."""
     return unranked(
-        price_places(rules, state, net, memory.sight, total, seat, tiles, memory.routes.step[0, 0])
+        price_places(rules, state, net, memory.evaluator, total, seat, tiles, memory.routes.step[0, 0])
     )
 
 
 @kernel
-def with_companions(rules: Rules, trial: State, net: Network, sight: Sight, lift: int) -> tuple[int, int]:
+def with_companions(
+    rules: Rules, trial: State, net: Network, evaluator: Evaluator, lift: int
+) -> tuple[int, int]:
     """A lift of one pawn with those beside it who gain by coming, and the worth. `trial` has paid."""
     seat, goal = first(e.detail_of(lift)), e.tile_of(lift)
     start, passengers = trial.pawn[seat], only(seat)
     trial.pawn[seat] = goal
-    best, others = worth_of(rules, trial, net, sight), pawns_on(trial, start)
+    best, others = worth_of(rules, trial, net, evaluator), pawns_on(trial, start)
     while others:
         trial.pawn[first(others)] = goal
-        value = worth_of(rules, trial, net, sight)
+        value = worth_of(rules, trial, net, evaluator)
         if value > best:
             best, passengers = value, passengers | only(first(others))
         else:
@@ -110,17 +121,17 @@ def _make_room(rules: Rules, trial: State, seat: int, kept: int) -> None:
 
 
 @inlined
-def _own_ground(rules: Rules, state: State, net: Network, memory: Memory) -> Lanes:
+def _own_ground(rules: Rules, state: State, net: Network, memory: Memory) -> Vector:
     """The part of `add_ground` that the active pawn's tile decides."""
     own = add_footing(
-        nothing(net), net, rules, state, memory.sight.outlook, state.active, state.pawn[state.active]
+        nothing(net), net, rules, state, memory.evaluator.outlook, state.active, state.pawn[state.active]
     )
     return add_boarding(own, net, state, occupied(state, below(state.players)))
 
 
 @kernel
 def _best_count(
-    rules: Rules, state: State, net: Network, memory: Memory, ground: Lanes, gift: int, most: int
+    rules: Rules, state: State, net: Network, memory: Memory, ground: Vector, gift: int, most: int
 ) -> tuple[int, int]:
     """The gain of giving up to `most` cards, and how many. `trial` has the pawns where they meet."""
     trial, receiver, kind = memory.trial, e.seat_of(gift), e.detail_of(gift)
@@ -128,13 +139,13 @@ def _best_count(
     there = ground - _own_ground(rules, state, net, memory) + _own_ground(rules, trial, net, memory)
     before = memory.routes.standing[READY_TO_LEAP, tile]
     if not has(memory.routes.within[0], tile):
-        before = worth(net, add_team(there, net, rules, trial, memory.sight))
+        before = worth(net, add_team(there, net, rules, trial, memory.evaluator))
     for cards in range(1, most + 1):
         change_hand(rules, trial, state.active, kind, -1)
         change_hand(rules, trial, receiver, kind, 1)
         if trial.overfull:
             _make_room(rules, trial, receiver, kind)
-        gain = worth(net, add_team(there, net, rules, trial, memory.sight)) - before
+        gain = worth(net, add_team(there, net, rules, trial, memory.evaluator)) - before
         best = max(best, ranked(gain - ACTION_PRICE * cards, cards))
     copy_record(state, trial)
     surplus, cards = unranked(best)
@@ -164,7 +175,7 @@ def _meeting(rules: Rules, state: State, memory: Memory, receiver: int) -> tuple
 
 @inlined
 def _weigh_receiver(
-    rules: Rules, state: State, net: Network, memory: Memory, ground: Lanes, gift: int, most: int
+    rules: Rules, state: State, net: Network, memory: Memory, ground: Vector, gift: int, most: int
 ) -> None:
     receiver, best = e.seat_of(gift), memory.gift
     tile, actions, fetch = _meeting(rules, state, memory, receiver)
@@ -182,7 +193,7 @@ def _weigh_receiver(
 
 
 @inlined
-def offer_gifts(rules: Rules, state: State, net: Network, memory: Memory, ground: Lanes, kind: int) -> None:
+def offer_gifts(rules: Rules, state: State, net: Network, memory: Memory, ground: Vector, kind: int) -> None:
     """To the one receiver who pays best, since a card cannot go to two. Each action gets an equal share."""
     others, best = below(state.players) & ~only(state.active), memory.gift
     best.merit = best.actions = 0
@@ -199,34 +210,34 @@ LEAST_PRICE = 8  # of a shoring or a capture, which do no harm; it outweighs the
 
 
 @inlined
-def _price_standing(rules: Rules, state: State, net: Network, memory: Memory, total: Lanes) -> None:
-    routes, sight, seat, trial = memory.routes, memory.sight, state.active, memory.trial
+def _price_standing(rules: Rules, state: State, net: Network, memory: Memory, total: Vector) -> None:
+    routes, evaluator, seat, trial = memory.routes, memory.evaluator, state.active, memory.trial
     tiles = state.land if routes.leap == e.FLY else routes.within[0]
-    price_places(rules, state, net, sight, total, seat, tiles, routes.standing[READY_TO_LEAP])
+    price_places(rules, state, net, evaluator, total, seat, tiles, routes.standing[READY_TO_LEAP])
     if routes.leap == NO_LEAP or routes.leap == e.FLY:
         for tile in range(p.MAX_TILES):
             routes.standing[WALKING, tile] = routes.standing[READY_TO_LEAP, tile]
         return
     spend(rules, trial, e.seat_of(routes.leap), p.HELICOPTER, 1)
-    spent = appraise(net, rules, trial, sight)
-    price_places(rules, trial, net, sight, spent, seat, state.land, routes.standing[WALKING])
+    spent = appraise(net, rules, trial, evaluator)
+    price_places(rules, trial, net, evaluator, spent, seat, state.land, routes.standing[WALKING])
     copy_record(state, trial)
 
 
 @inlined
-def _offer_shorings(rules: Rules, state: State, net: Network, memory: Memory, total: Lanes) -> None:
+def _offer_shorings(rules: Rules, state: State, net: Network, memory: Memory, total: Vector) -> None:
     routes, flooded, now = memory.routes, state.flooded, worth(net, total)
     while flooded:
         tile = first(flooded)
         stands = within_arm(rules, state.ability[state.active], tile) & state.land
         if stands & routes.within[1] or routes.leap != NO_LEAP:
-            price = worth_if_dry(rules, memory.trial, net, memory.sight, total, tile) - now
+            price = worth_if_dry(rules, memory.trial, net, memory.evaluator, total, tile) - now
             offer(memory, e.on_tile(e.SHORE, tile), stands, max(price, LEAST_PRICE))
         flooded = rest(flooded)
 
 
 @kernel
-def _offer_navigations(rules: Rules, state: State, net: Network, memory: Memory, total: Lanes) -> None:
+def _offer_navigations(rules: Rules, state: State, net: Network, memory: Memory, total: Vector) -> None:
     for seat in range(state.players):
         tiles = navigated_reach(rules, state, seat) if seat != state.active else 0
         if tiles:
@@ -238,8 +249,8 @@ def _offer_navigations(rules: Rules, state: State, net: Network, memory: Memory,
 def price_turn(rules: Rules, state: State, net: Network, memory: Memory) -> None:
     """All but captures. The outlook and the reach must have been surveyed."""
     copy_record(state, memory.trial)
-    ground = add_ground(nothing(net), net, rules, state, memory.sight)
-    total = add_team(ground, net, rules, state, memory.sight)
+    ground = add_ground(nothing(net), net, rules, state, memory.evaluator)
+    total = add_team(ground, net, rules, state, memory.evaluator)
     memory.offers.count = 0
     _price_standing(rules, state, net, memory, total)
     _offer_shorings(rules, state, net, memory, total)
@@ -257,10 +268,10 @@ def price_turn_with_capture(rules: Rules, state: State, net: Network, memory: Me
     near = tiles & memory.routes.within[1]
     copy_record(state, after)
     after.pawn[state.active] = first(near if near else tiles)
-    before = worth_of(rules, after, net, memory.sight)
+    before = worth_of(rules, after, net, memory.evaluator)
     spend(rules, after, state.active, treasure, rules.cards_to_capture)
     after.captured |= only(treasure)
-    price = worth_of(rules, after, net, memory.sight) - before
+    price = worth_of(rules, after, net, memory.evaluator) - before
     after.pawn[state.active] = state.pawn[state.active]
     price_turn(rules, after, net, memory)
     offer(memory, e.stem(e.CAPTURE, 0, treasure), tiles, max(price, LEAST_PRICE))

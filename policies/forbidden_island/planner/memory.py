@@ -1,6 +1,6 @@
 """Planner's scratch space."""
 
-from islandsim.policies.forbidden_island.value.evaluate import Sight
+from islandsim.policies.forbidden_island.value.evaluate import Evaluator
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.forbidden_island.pieces import MAX_ACTIONS, MAX_TILES
 from islandsim.simulator.forbidden_island.state import State
@@ -61,7 +61,7 @@ class Plan(Record):
 
 
 class Memory(Record):
-    sight: Sight
+    evaluator: Evaluator
     plan: Plan
     trial: State
     after_capture: State

@@ -42,13 +42,13 @@ def _next_planned(rules: Rules, state: State, net: Network, memory: Memory) -> i
     if e.kind_of(move) == e.LIFT and rest(pawns_on(state, state.pawn[state.active])):
         copy_record(state, memory.trial)
         spend(rules, memory.trial, e.seat_of(move), p.HELICOPTER, 1)
-        return with_companions(rules, memory.trial, net, memory.sight, move)[0]
+        return with_companions(rules, memory.trial, net, memory.evaluator, move)[0]
     return move
 
 
 @inlined
 def _think(rules: Rules, state: State, net: Network, memory: Memory) -> None:
-    look_out(rules, state, memory.sight.outlook, BEFORE_DRAWS)
+    look_out(rules, state, memory.evaluator.outlook, BEFORE_DRAWS)
     survey_reach(rules, state, memory)
     for treasure in range(p.TREASURE_COUNT):
         has_set = (
@@ -73,7 +73,7 @@ def _act(rules: Rules, state: State, net: Network, memory: Memory) -> int:
 
 
 @kernel
-def choose(rules: Rules, state: State, net: Network, memory: Memory, _luck: Stream) -> int:
+def choose(rules: Rules, state: State, net: Network, memory: Memory, _rng: Stream) -> int:
     if state.captured == p.ALL_TREASURES and state.awaits == state.phase:
         move = finishing_move(state)
         if move != e.PASS:

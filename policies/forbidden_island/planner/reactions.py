@@ -36,10 +36,10 @@ def _paying(rules: Rules, state: State, memory: Memory, holder: int, card: int) 
 def best_sandbag(rules: Rules, state: State, net: Network, memory: Memory, holder: int, tiles: int) -> Choice:
     """With no tile to play it on, the choice is to discard it."""
     trial = _paying(rules, state, memory, holder, p.SANDBAGS)
-    total = appraise(net, rules, trial, memory.sight)
+    total = appraise(net, rules, trial, memory.evaluator)
     best = NO_VALUE if tiles else worth(net, total), e.stem(e.DISCARD, holder, p.SANDBAGS)
     while tiles:
-        value = worth_if_dry(rules, trial, net, memory.sight, total, first(tiles))
+        value = worth_if_dry(rules, trial, net, memory.evaluator, total, first(tiles))
         best = (value, e.on_tile(e.stem(e.SANDBAG, holder, 0), first(tiles))) if value > best[0] else best
         tiles = rest(tiles)
     return best
@@ -49,7 +49,7 @@ def best_sandbag(rules: Rules, state: State, net: Network, memory: Memory, holde
 def best_lift(rules: Rules, state: State, net: Network, memory: Memory, holder: int, seats: int) -> Choice:
     """Of one of `seats`, and whoever gains by coming along. If none gains, the choice is to discard it."""
     trial = _paying(rules, state, memory, holder, p.HELICOPTER)
-    total = appraise(net, rules, trial, memory.sight)
+    total = appraise(net, rules, trial, memory.evaluator)
     best, move = worth(net, total), e.stem(e.DISCARD, holder, p.HELICOPTER)
     while seats:
         seat, seats = first(seats), rest(seats)
@@ -57,7 +57,7 @@ def best_lift(rules: Rules, state: State, net: Network, memory: Memory, holder: 
         if value > best:
             best, move = value, e.on_tile(e.stem(e.LIFT, holder, only(seat)), tile)
     if e.kind_of(move) == e.LIFT and rest(pawns_on(state, state.pawn[first(e.detail_of(move))])):
-        move, best = with_companions(rules, trial, net, memory.sight, move)
+        move, best = with_companions(rules, trial, net, memory.evaluator, move)
     return best, move
 
 
@@ -71,12 +71,12 @@ def shed_card(rules: Rules, state: State, net: Network, memory: Memory, seat: in
     for treasure in range(p.TREASURE_COUNT):
         if state.hand[seat, treasure] * has(state.captured, treasure):
             return e.stem(e.DISCARD, seat, treasure)
-    look_out(rules, state, memory.sight.outlook, moment_of(rules, state))
-    best, ground = (NO_VALUE, e.PASS), add_ground(nothing(net), net, rules, state, memory.sight)
+    look_out(rules, state, memory.evaluator.outlook, moment_of(rules, state))
+    best, ground = (NO_VALUE, e.PASS), add_ground(nothing(net), net, rules, state, memory.evaluator)
     for treasure in range(p.TREASURE_COUNT):
         if state.hand[seat, treasure]:
             trial = _paying(rules, state, memory, seat, treasure)
-            value = worth(net, add_team(ground, net, rules, trial, memory.sight))
+            value = worth(net, add_team(ground, net, rules, trial, memory.evaluator))
             best = _better(best, (value, e.stem(e.DISCARD, seat, treasure)))
     if state.hand[seat, p.SANDBAGS]:
         best = _better(best, best_sandbag(rules, state, net, memory, seat, state.flooded))
@@ -90,8 +90,10 @@ def refuge(rules: Rules, state: State, net: Network, memory: Memory, seat: int, 
     """The best of some tiles for a pawn whose own has sunk."""
     if not rest(tiles):
         return first(tiles)
-    look_out(rules, state, memory.sight.outlook, moment_of(rules, state))
-    return best_place(rules, state, net, memory, appraise(net, rules, state, memory.sight), seat, tiles)[1]
+    look_out(rules, state, memory.evaluator.outlook, moment_of(rules, state))
+    return best_place(rules, state, net, memory, appraise(net, rules, state, memory.evaluator), seat, tiles)[
+        1
+    ]
 
 
 @inlined
@@ -113,8 +115,8 @@ def before_flood(rules: Rules, state: State, net: Network, memory: Memory) -> in
     trapped = _trapped(rules, state, sinking) if may_lift else 0
     if not may_shore and not trapped:
         return e.PASS
-    look_out(rules, state, memory.sight.outlook, moment_of(rules, state))
-    best = worth_of(rules, state, net, memory.sight), e.PASS
+    look_out(rules, state, memory.evaluator.outlook, moment_of(rules, state))
+    best = worth_of(rules, state, net, memory.evaluator), e.PASS
     if may_shore:
         best = _better(
             best, best_sandbag(rules, state, net, memory, fullest_holder(state, p.SANDBAGS), sinking)

@@ -7,7 +7,7 @@ from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Network, add
 from islandsim.policies.forbidden_island.value.outlook import LAST_FLOOD_CARD, Outlook
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.compiler.simd import Lanes
+from islandsim.simulator.compiler.simd import Vector
 from islandsim.simulator.core.bits import first, has, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.rules import Rules
@@ -46,15 +46,15 @@ def _collector(state: State, outlook: Outlook, treasure: int) -> int:
 
 @inlined
 def add_treasure(
-    total: Lanes, net: Network, rules: Rules, state: State, outlook: Outlook, treasure: int
-) -> Lanes:
+    total: Vector, net: Network, rules: Rules, state: State, outlook: Outlook, treasure: int
+) -> Vector:
     seat, left = _collector(state, outlook, treasure), state.shrines[treasure] & state.land
     short = rules.cards_to_capture - state.hand[seat, treasure]
     team_short = rules.cards_to_capture - state.held[treasure]
     one_shrine = rest(left) == 0
     condition = size(left & state.flooded) + 3 * one_shrine
     room = rules.hand_limit - _wanted_cards(state, seat)[0] - _specials(state, seat)
-    steps_home = outlook.chart.distance[FIRST_TREASURE + treasure, state.landing]
+    steps_home = outlook.distances.distance[FIRST_TREASURE + treasure, state.landing]
     collector = short, team_short, outlook.order[seat], room, state.players - p.MIN_PLAYERS
     total = add(total, net, feature(f.SHRINES, (condition, short, team_short + 1)))
     total = add(total, net, feature(f.SUPPLY, (team_short, state.deck[treasure], state.deck_size >> 2)))
@@ -63,7 +63,7 @@ def add_treasure(
 
 
 @inlined
-def _add_specials(total: Lanes, net: Network, state: State, outlook: Outlook) -> Lanes:
+def _add_specials(total: Vector, net: Network, state: State, outlook: Outlook) -> Vector:
     held, deck, sixes = state.held, state.deck, state.deck_size // 6
     helicopters = held[p.HELICOPTER], deck[p.HELICOPTER], size(state.captured), sixes
     sandbags = held[p.SANDBAGS], deck[p.SANDBAGS], sixes, outlook.moment >= LAST_FLOOD_CARD
@@ -71,7 +71,7 @@ def _add_specials(total: Lanes, net: Network, state: State, outlook: Outlook) ->
 
 
 @kernel
-def add_cards(total: Lanes, net: Network, rules: Rules, state: State, outlook: Outlook) -> Lanes:
+def add_cards(total: Vector, net: Network, rules: Rules, state: State, outlook: Outlook) -> Vector:
     """Cards of captured treasures count as room, since they are the first to be discarded."""
     treasures = p.ALL_TREASURES & ~state.captured
     while treasures:

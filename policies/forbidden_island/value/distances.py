@@ -4,7 +4,7 @@ import numpy as np
 
 from islandsim.policies.forbidden_island.value.features import DISTANCES
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.compiler.records import Ints, Record, Table, array
+from islandsim.simulator.compiler.records import Array, Ints, Record, array
 from islandsim.simulator.compiler.simd import filled, load, smaller, store
 from islandsim.simulator.core.bits import first, has, only, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
@@ -23,8 +23,8 @@ DISTANT, CUT_OFF = DISTANCES - 2, DISTANCES - 1
 _NO_WAY = 63  # longer than any way, and two of them still fit a byte
 
 
-class Chart(Record):
-    distance: Table = array(GAITS * SOURCES, ROW_LENGTH, of=np.int8)
+class Distances(Record):
+    distance: Array = array(GAITS * SOURCES, ROW_LENGTH, of=np.int8)
     land: int  # for which it holds
     ways_home: Ints = array(p.TREASURE_COUNT)  # the tiles on a shortest walk from its shrines to the landing
 
@@ -41,65 +41,67 @@ def source(gait: int, origin: int) -> int:
 
 
 @inlined
-def _link_neighbours(rules: Rules, state: State, chart: Chart, ability: int, passable: int) -> None:
-    no_ways = filled(load(chart.distance, 0), _NO_WAY)
+def _link_neighbours(rules: Rules, state: State, distances: Distances, ability: int, passable: int) -> None:
+    no_ways = filled(load(distances.distance, 0), _NO_WAY)
     for tile in range(rules.tile_count):
         row, beside = source(gait_of(ability), tile), neighbours(rules, ability, tile) & passable
-        store(chart.distance, row, no_ways)
-        chart.distance[row, tile] = 0
+        store(distances.distance, row, no_ways)
+        distances.distance[row, tile] = 0
         while beside:
-            chart.distance[row, first(beside)] = has(state.land, first(beside))
+            distances.distance[row, first(beside)] = has(state.land, first(beside))
             beside = rest(beside)
 
 
 @inlined
-def _shorten_ways(rules: Rules, chart: Chart, start: int, passable: int) -> None:
+def _shorten_ways(rules: Rules, distances: Distances, start: int, passable: int) -> None:
     """Floyd and Warshall's algorithm, on the rows from `start`."""
     while passable:
         via = first(passable)
-        onward = load(chart.distance, start + via)
+        onward = load(distances.distance, start + via)
         for row in range(start, start + rules.tile_count):
-            by_way_of = onward + filled(onward, chart.distance[row, via])
-            store(chart.distance, row, smaller(load(chart.distance, row), by_way_of))
+            by_way_of = onward + filled(onward, distances.distance[row, via])
+            store(distances.distance, row, smaller(load(distances.distance, row), by_way_of))
         passable = rest(passable)
 
 
 @kernel
-def _measure(rules: Rules, state: State, chart: Chart, ability: int) -> None:
+def _measure(rules: Rules, state: State, distances: Distances, ability: int) -> None:
     start, passable = source(gait_of(ability), 0), rules.island if ability == p.DIVER else state.land
-    _link_neighbours(rules, state, chart, ability, passable)
-    _shorten_ways(rules, chart, start, passable)
+    _link_neighbours(rules, state, distances, ability, passable)
+    _shorten_ways(rules, distances, start, passable)
     for row in range(start, start + rules.tile_count):
-        steps = load(chart.distance, row)
+        steps = load(distances.distance, row)
         # One more than DISTANT where there is no way, and the same elsewhere.
         cut_off = steps - smaller(steps, filled(steps, _NO_WAY - 1))
-        store(chart.distance, row, smaller(steps, filled(steps, DISTANT)) + cut_off)
+        store(distances.distance, row, smaller(steps, filled(steps, DISTANT)) + cut_off)
     for treasure in range(p.TREASURE_COUNT):
         tiles = state.shrines[treasure] & state.land
         tiles |= (tiles == 0) << state.landing
         one, other = first(tiles), first(rest(tiles) if rest(tiles) else tiles)
-        nearer = smaller(load(chart.distance, start + one), load(chart.distance, start + other))
-        store(chart.distance, start + FIRST_TREASURE + treasure, nearer)
+        nearer = smaller(load(distances.distance, start + one), load(distances.distance, start + other))
+        store(distances.distance, start + FIRST_TREASURE + treasure, nearer)
 
 
 @inlined
-def _find_ways_home(rules: Rules, state: State, chart: Chart) -> None:
+def _find_ways_home(rules: Rules, state: State, distances: Distances) -> None:
     for treasure in range(p.TREASURE_COUNT):
-        whole, tiles = chart.distance[FIRST_TREASURE + treasure, state.landing], 0
+        whole, tiles = distances.distance[FIRST_TREASURE + treasure, state.landing], 0
         for tile in range(rules.tile_count):
-            steps = chart.distance[FIRST_TREASURE + treasure, tile] + chart.distance[state.landing, tile]
+            steps = (
+                distances.distance[FIRST_TREASURE + treasure, tile] + distances.distance[state.landing, tile]
+            )
             tiles |= only(tile) * (steps == whole)
-        chart.ways_home[treasure] = tiles
+        distances.ways_home[treasure] = tiles
 
 
 @kernel
-def redraw(rules: Rules, state: State, chart: Chart) -> None:
-    chart.land = state.land
-    _measure(rules, state, chart, p.NO_ABILITY)
+def redraw(rules: Rules, state: State, distances: Distances) -> None:
+    distances.land = state.land
+    _measure(rules, state, distances, p.NO_ABILITY)
     for seat in range(state.players):
         if gait_of(state.ability[seat]) != WALKING:
-            _measure(rules, state, chart, state.ability[seat])
-    _find_ways_home(rules, state, chart)
+            _measure(rules, state, distances, state.ability[seat])
+    _find_ways_home(rules, state, distances)
 
 
 @inlined

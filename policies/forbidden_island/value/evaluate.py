@@ -13,14 +13,14 @@ from islandsim.policies.forbidden_island.value.tile_features import (
 )
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.compiler.simd import Lanes
+from islandsim.simulator.compiler.simd import Vector
 from islandsim.simulator.core.bits import below, has, only
 from islandsim.simulator.forbidden_island.pieces import TREASURE_COUNT
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
 
-class Sight(Record):
+class Evaluator(Record):
     """The scratch space for valuing positions."""
 
     outlook: Outlook
@@ -28,9 +28,9 @@ class Sight(Record):
 
 
 @kernel
-def add_team(total: Lanes, net: Network, rules: Rules, state: State, sight: Sight) -> Lanes:
+def add_team(total: Vector, net: Network, rules: Rules, state: State, evaluator: Evaluator) -> Vector:
     """All that a gift or a discard can change."""
-    outlook, pulls = sight.outlook, sight.pulls
+    outlook, pulls = evaluator.outlook, evaluator.pulls
     total = add_cards(total, net, rules, state, outlook)
     for seat in range(state.players):
         pulls.count = 0
@@ -41,9 +41,9 @@ def add_team(total: Lanes, net: Network, rules: Rules, state: State, sight: Sigh
 
 
 @kernel
-def add_ground(total: Lanes, net: Network, rules: Rules, state: State, sight: Sight) -> Lanes:
+def add_ground(total: Vector, net: Network, rules: Rules, state: State, evaluator: Evaluator) -> Vector:
     """All that no treasure card in a hand bears on."""
-    outlook, pulls = sight.outlook, sight.pulls
+    outlook, pulls = evaluator.outlook, evaluator.pulls
     total = add_clock(total, net, rules, state, outlook)
     total = add_tiles(total, net, rules, state, outlook, state.land)
     for seat in range(state.players):
@@ -55,14 +55,14 @@ def add_ground(total: Lanes, net: Network, rules: Rules, state: State, sight: Si
 
 
 @inlined
-def appraise(net: Network, rules: Rules, state: State, sight: Sight) -> Lanes:
-    return add_team(add_ground(nothing(net), net, rules, state, sight), net, rules, state, sight)
+def appraise(net: Network, rules: Rules, state: State, evaluator: Evaluator) -> Vector:
+    return add_team(add_ground(nothing(net), net, rules, state, evaluator), net, rules, state, evaluator)
 
 
 @inlined
-def plain_tile(net: Network, rules: Rules, state: State, sight: Sight, tile: int) -> Lanes:
+def plain_tile(net: Network, rules: Rules, state: State, evaluator: Evaluator, tile: int) -> Vector:
     """The features of a flooded tile that has none when dry: one with no pawn, treasure or landing."""
-    outlook, pulls, seat = sight.outlook, sight.pulls, sight.outlook.next_seat
+    outlook, pulls, seat = evaluator.outlook, evaluator.pulls, evaluator.outlook.next_seat
     total = add_stake(nothing(net), net, state, outlook, tile, PLAIN)
     total = add_passage(total, net, rules, state, outlook, tile, key_tiles(state)[0])
     pulls.count = 0
@@ -71,9 +71,9 @@ def plain_tile(net: Network, rules: Rules, state: State, sight: Sight, tile: int
 
 
 @kernel
-def around(net: Network, rules: Rules, state: State, sight: Sight, tile: int) -> Lanes:
+def around(net: Network, rules: Rules, state: State, evaluator: Evaluator, tile: int) -> Vector:
     """The features that depend on whether any tile is flooded: its own, its twin's, and its pawns'."""
-    outlook, pulls, total, tiles = sight.outlook, sight.pulls, nothing(net), only(tile)
+    outlook, pulls, total, tiles = evaluator.outlook, evaluator.pulls, nothing(net), only(tile)
     for treasure in range(TREASURE_COUNT):
         if has(state.shrines[treasure], tile) and not has(state.captured, treasure):
             tiles = state.shrines[treasure] & state.land
@@ -90,9 +90,9 @@ def around(net: Network, rules: Rules, state: State, sight: Sight, tile: int) ->
 
 
 @kernel
-def list_pulls(rules: Rules, state: State, sight: Sight, seat: int) -> None:
+def list_pulls(rules: Rules, state: State, evaluator: Evaluator, seat: int) -> None:
     """Prepare for `place`."""
-    outlook, pulls = sight.outlook, sight.pulls
+    outlook, pulls = evaluator.outlook, evaluator.pulls
     pulls.count = 0
     pawn_features.list_goals(rules, state, outlook, pulls, seat)
     pawn_features.list_partners(rules, state, outlook, pulls, seat, below(state.players) & ~only(seat))
@@ -100,9 +100,9 @@ def list_pulls(rules: Rules, state: State, sight: Sight, seat: int) -> None:
 
 
 @inlined
-def place(net: Network, rules: Rules, state: State, sight: Sight, seat: int, tile: int) -> Lanes:
+def place(net: Network, rules: Rules, state: State, evaluator: Evaluator, seat: int, tile: int) -> Vector:
     """The features that depend on this seat's pawn, were it on `tile`."""
-    total = pawn_features.add_pulls(nothing(net), net, sight.outlook, sight.pulls, tile)
-    total = pawn_features.add_footing(total, net, rules, state, sight.outlook, seat, tile)
+    total = pawn_features.add_pulls(nothing(net), net, evaluator.outlook, evaluator.pulls, tile)
+    total = pawn_features.add_footing(total, net, rules, state, evaluator.outlook, seat, tile)
     others = pawn_features.occupied(state, below(state.players) & ~only(seat))
     return pawn_features.add_boarding(total, net, state, others | only(tile))

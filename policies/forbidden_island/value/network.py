@@ -6,8 +6,8 @@ import numpy as np
 
 from islandsim.policies.forbidden_island.value.features import FEATURE_COUNT
 from islandsim.simulator.compiler.jit import implement, inlined
-from islandsim.simulator.compiler.records import Record, Table, array
-from islandsim.simulator.compiler.simd import Lanes, dot, filled, larger, load
+from islandsim.simulator.compiler.records import Array, Record, array
+from islandsim.simulator.compiler.simd import Vector, dot, filled, larger, load
 
 WIDTH = 32
 ONE_BITS = 10  # a weight of 1.0 is stored as 1 << ONE_BITS
@@ -19,18 +19,18 @@ MAX_LISTED = 189  # makes a Listing six cache lines. Only huge flooded islands h
 
 
 class Network(Record):
-    network: Table = array(ROWS, WIDTH, of=np.int16)
+    network: Array = array(ROWS, WIDTH, of=np.int16)
 
 
-class Listing(Record):
+class Sample(Record):
     """Stands in for the network in training, and notes which features a position has."""
 
     target: Any = np.dtype(np.float32)  # the chance of winning to be learned
     count: Any = np.dtype(np.uint16)
-    rows: Table = array(MAX_LISTED, of=np.uint16)
+    rows: Array = array(MAX_LISTED, of=np.uint16)
 
 
-def add(total: Lanes, net: Network, row: int) -> Lanes:
+def add(total: Vector, net: Network, row: int) -> Vector:
     """`total` with one more feature."""
     raise NotImplementedError("For compiled code only.")
 
@@ -49,13 +49,13 @@ implement(add, lambda total, net, row: _listing if "count" in net.fields else _s
 
 
 @inlined
-def nothing(net: Network) -> Lanes:
+def nothing(net: Network) -> Vector:
     """The sum of no features."""
     return filled(load(net.network, SIGNS), 0)
 
 
 @inlined
-def worth(net: Network, total: Lanes) -> int:
+def worth(net: Network, total: Vector) -> int:
     """The log-odds of a win, times LOGIT: the squares of the positive lanes, summed with their signs."""
     active = larger(total, filled(total, 0))
     return dot(active, active * load(net.network, SIGNS)) >> (2 * ONE_BITS - LOGIT_BITS)

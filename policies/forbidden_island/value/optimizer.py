@@ -14,10 +14,10 @@ import numpy as np
 from numba import types
 
 from islandsim.policies.forbidden_island.value.features import BLOCKS
-from islandsim.policies.forbidden_island.value.network import ROWS, SIGNS, WIDTH, Listing
+from islandsim.policies.forbidden_island.value.network import ROWS, SIGNS, WIDTH, Sample
 from islandsim.simulator.compiler.cache import ALL_SOURCES
-from islandsim.simulator.compiler.jit import Entry, inlined, type_of
-from islandsim.simulator.compiler.records import Ints, Record, Table, array
+from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of
+from islandsim.simulator.compiler.records import Array, Ints, Record, array
 from islandsim.simulator.compiler.simd import dot, filled, larger, load, store
 
 STEP, SINGLE, PAIR, OWN = range(4)  # kinds of factor, by how many numbers decide them
@@ -57,68 +57,76 @@ LEAST_DEVIATION = np.float32(0.1)  # Adam's epsilon: so large that a factor seld
 TINY = np.float32(1e-20)  # keeps the moments of unused factors clear of slow subnormal numbers
 
 
-class Pupil(Record):
-    start: Table = array(ROWS, WIDTH, of=np.float32)  # the factors are added to this
-    weights: Table = array(ROWS, WIDTH, of=np.float32)
-    gradient: Table = array(ROWS, WIDTH, of=np.float32)
-    factors: Table = array(FACTOR_COUNT, WIDTH, of=np.float32)
-    factor_gradient: Table = array(FACTOR_COUNT, WIDTH, of=np.float32)
-    momentum: Table = array(FACTOR_COUNT, WIDTH, of=np.float32)
-    variance: Table = array(FACTOR_COUNT, WIDTH, of=np.float32)
-    pace: Table = array(FACTOR_COUNT, of=np.float32)  # times the learning rate
-    decay: Table = array(FACTOR_COUNT, of=np.float32)
+class OptimizerState(Record):
+    start: Array = array(ROWS, WIDTH, of=np.float32)  # the factors are added to this
+    weights: Array = array(ROWS, WIDTH, of=np.float32)
+    gradient: Array = array(ROWS, WIDTH, of=np.float32)
+    factors: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
+    factor_gradient: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
+    momentum: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
+    variance: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
+    pace: Array = array(FACTOR_COUNT, of=np.float32)  # times the learning rate
+    decay: Array = array(FACTOR_COUNT, of=np.float32)
     steps: int
 
 
 @inlined
-def _add_gradient(pupil: Pupil, listing: Listing) -> None:
-    signs = load(pupil.weights, SIGNS)
+def _add_gradient(optimizer_state: OptimizerState, sample: Sample) -> None:
+    signs = load(optimizer_state.weights, SIGNS)
     total = filled(signs, 0)
-    for index in range(listing.count):
-        total += load(pupil.weights, listing.rows[index])
+    for index in range(sample.count):
+        total += load(optimizer_state.weights, sample.rows[index])
     active = larger(total, filled(signs, 0))
-    error = 1 / (1 + math.exp(-dot(active, active * signs))) - listing.target
+    error = 1 / (1 + math.exp(-dot(active, active * signs))) - sample.target
     gradient = active * signs * filled(signs, 2 * error)
-    for index in range(listing.count):
-        store(pupil.gradient, listing.rows[index], load(pupil.gradient, listing.rows[index]) + gradient)
+    for index in range(sample.count):
+        store(
+            optimizer_state.gradient,
+            sample.rows[index],
+            load(optimizer_state.gradient, sample.rows[index]) + gradient,
+        )
 
 
 @inlined
-def _add_rows(source: Table, origins: Ints, target: Table, destinations: Ints) -> None:
+def _add_rows(source: Array, origins: Ints, target: Array, destinations: Ints) -> None:
     for link in range(len(origins)):
         store(target, destinations[link], load(target, destinations[link]) + load(source, origins[link]))
 
 
 @inlined
-def _move_factors(pupil: Pupil, rate: float) -> None:
-    pupil.steps += 1
-    variance_rate = np.float32(max(VARIANCE_RATE, 1 / pupil.steps))
+def _move_factors(optimizer_state: OptimizerState, rate: float) -> None:
+    optimizer_state.steps += 1
+    variance_rate = np.float32(max(VARIANCE_RATE, 1 / optimizer_state.steps))
     for factor in range(FACTOR_COUNT):
-        pace, decay = np.float32(rate * pupil.pace[factor]), pupil.decay[factor]
+        pace, decay = np.float32(rate * optimizer_state.pace[factor]), optimizer_state.decay[factor]
         for lane in range(WIDTH):
             at = factor, lane
-            slope, pupil.factor_gradient[at] = pupil.factor_gradient[at], 0
-            pupil.momentum[at] += MOMENTUM_RATE * (slope + TINY - pupil.momentum[at])
-            pupil.variance[at] += variance_rate * (slope * slope + TINY - pupil.variance[at])
-            step = pupil.momentum[at] / (np.sqrt(pupil.variance[at]) + LEAST_DEVIATION)
-            pupil.factors[at] -= pace * (step + decay * pupil.factors[at])
+            slope, optimizer_state.factor_gradient[at] = optimizer_state.factor_gradient[at], 0
+            optimizer_state.momentum[at] += MOMENTUM_RATE * (slope + TINY - optimizer_state.momentum[at])
+            optimizer_state.variance[at] += variance_rate * (
+                slope * slope + TINY - optimizer_state.variance[at]
+            )
+            step = optimizer_state.momentum[at] / (np.sqrt(optimizer_state.variance[at]) + LEAST_DEVIATION)
+            optimizer_state.factors[at] -= pace * (step + decay * optimizer_state.factors[at])
 
 
-def _fit(pupil: Pupil, listings: Any, batch: Ints, rows: Ints, factors: Ints, rate: float) -> None:
+def _fit(
+    optimizer_state: OptimizerState, samples: Any, batch: Ints, rows: Ints, factors: Ints, rate: float
+) -> None:
     """Take one step, and bring the weights up to date. `rows` and `factors` are the links."""
     for number in batch:
-        _add_gradient(pupil, listings[number])
-    _add_rows(pupil.gradient, rows, pupil.factor_gradient, factors)
-    _move_factors(pupil, rate)
+        _add_gradient(optimizer_state, samples[number])
+    _add_rows(optimizer_state.gradient, rows, optimizer_state.factor_gradient, factors)
+    _move_factors(optimizer_state, rate)
     for row in range(ROWS):
-        store(pupil.weights, row, load(pupil.start, row))
-        store(pupil.gradient, row, filled(load(pupil.start, row), 0))
-    _add_rows(pupil.factors, factors, pupil.weights, rows)
+        store(optimizer_state.weights, row, load(optimizer_state.start, row))
+        store(optimizer_state.gradient, row, filled(load(optimizer_state.start, row), 0))
+    _add_rows(optimizer_state.factors, factors, optimizer_state.weights, rows)
 
 
 _NUMBERS = types.int64[::1]
-fit = Entry(
+fit = EntryPoint(
     _fit,
-    types.none(type_of(Pupil), type_of(Listing)[::1], _NUMBERS, _NUMBERS, _NUMBERS, types.float64),
+    types.none(type_of(OptimizerState), type_of(Sample)[::1], _NUMBERS, _NUMBERS, _NUMBERS, types.float64),
     sources=ALL_SOURCES,
 )

@@ -1,7 +1,7 @@
 """What the features of one decision share: who moves next, and which flood cards may come."""
 
 from islandsim.policies.arithmetic import pick
-from islandsim.policies.forbidden_island.value.distances import Chart, redraw
+from islandsim.policies.forbidden_island.value.distances import Distances, redraw
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.core.bits import has, rest, size
@@ -27,7 +27,7 @@ _PILES = 4  # deep in the flood deck, its top group, the next group, and the dis
 
 
 class Outlook(Record):
-    chart: Chart
+    distances: Distances
     moment: int
     draws: int  # flood cards still to come in this turn
     rise_risk: int  # graded: that the next treasure draws bring up a given discarded card
@@ -93,8 +93,8 @@ def moment_of(rules: Rules, state: State) -> int:
 @kernel
 def look_out(rules: Rules, state: State, outlook: Outlook, moment: int) -> None:
     """Prepare to value positions that differ from this one only by moves."""
-    if outlook.chart.land != state.land:
-        redraw(rules, state, outlook.chart)
+    if outlook.distances.land != state.land:
+        redraw(rules, state, outlook.distances)
     outlook.moment = moment
     outlook.draws = rules.flood_cards[state.water_level] * (moment != TURN_START)
     if moment >= LAST_FLOOD_CARD:

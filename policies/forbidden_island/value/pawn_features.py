@@ -10,7 +10,7 @@ from islandsim.policies.forbidden_island.value.network import Network, add
 from islandsim.policies.forbidden_island.value.outlook import Outlook, key_tiles, pile_of, stake_of
 from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.compiler.simd import Lanes
+from islandsim.simulator.compiler.simd import Vector
 from islandsim.simulator.core.bits import first, has, only, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import neighbours
@@ -126,9 +126,9 @@ def list_wards(state: State, outlook: Outlook, pulls: Pulls, seat: int, tiles: i
 
 
 @inlined
-def add_pulls(total: Lanes, net: Network, outlook: Outlook, pulls: Pulls, tile: int) -> Lanes:
+def add_pulls(total: Vector, net: Network, outlook: Outlook, pulls: Pulls, tile: int) -> Vector:
     for pull in range(pulls.count):
-        steps = outlook.chart.distance[
+        steps = outlook.distances.distance[
             np.uint64(pulls.source[pull]), np.uint64(tile)
         ]  # unsigned: no wrap-around check
         total = add(total, net, pulls.first_row[pull] + steps)
@@ -137,8 +137,8 @@ def add_pulls(total: Lanes, net: Network, outlook: Outlook, pulls: Pulls, tile: 
 
 @inlined
 def add_footing(
-    total: Lanes, net: Network, rules: Rules, state: State, outlook: Outlook, seat: int, tile: int
-) -> Lanes:
+    total: Vector, net: Network, rules: Rules, state: State, outlook: Outlook, seat: int, tile: int
+) -> Vector:
     ability = state.ability[seat]
     exits = neighbours(rules, ability, tile) & state.land
     threat = (outlook.threat[pile_of(state, outlook, tile)] + 1) * has(state.flooded, tile)
@@ -163,7 +163,7 @@ def occupied(state: State, seats: int) -> int:
 
 
 @inlined
-def add_boarding(total: Lanes, net: Network, state: State, pawns: int) -> Lanes:
+def add_boarding(total: Vector, net: Network, state: State, pawns: int) -> Vector:
     """How many lifts would bring pawns on this set of tiles to the landing."""
     uncaptured, groups = p.TREASURE_COUNT - size(state.captured), size(pawns & ~only(state.landing))
     return add(total, net, feature(f.BOARDING, (uncaptured, state.held[p.HELICOPTER], groups)))

@@ -7,7 +7,7 @@ from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Network, add
 from islandsim.policies.forbidden_island.value.outlook import Outlook, key_tiles, pile_of, stake_of
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.compiler.simd import Lanes
+from islandsim.simulator.compiler.simd import Vector
 from islandsim.simulator.core.bits import first, has, only, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.rules import Rules
@@ -17,7 +17,7 @@ MANY_WAYS = 3  # to a tile; more count alike
 
 
 @inlined
-def _add_rules(total: Lanes, net: Network, rules: Rules, players: int) -> Lanes:
+def _add_rules(total: Vector, net: Network, rules: Rules, players: int) -> Vector:
     deck, need = rules.deck, rules.cards_to_capture
     pace = rules.actions_per_turn - 2, rules.treasure_draws - 1, rules.helicopter_rescue
     total = add(total, net, feature(f.CONSTANT, (0,)))
@@ -37,7 +37,7 @@ def _more_draws(rules: Rules, state: State, rises: int) -> int:
 
 
 @kernel
-def add_clock(total: Lanes, net: Network, rules: Rules, state: State, outlook: Outlook) -> Lanes:
+def add_clock(total: Vector, net: Network, rules: Rules, state: State, outlook: Outlook) -> Vector:
     players, captured = state.players - p.MIN_PLAYERS, size(state.captured)
     levels_left = rules.top_level - state.water_level if rules.skull_loses else p.MAX_LEVELS
     draws = rules.flood_cards[state.water_level] - 2
@@ -65,15 +65,17 @@ def _ways_if_beside(rules: Rules, state: State, tile: int, goals: int) -> int:
 
 @inlined
 def add_passage(
-    total: Lanes, net: Network, rules: Rules, state: State, outlook: Outlook, tile: int, shrines: int
-) -> Lanes:
+    total: Vector, net: Network, rules: Rules, state: State, outlook: Outlook, tile: int, shrines: int
+) -> Vector:
     """A flooded tile as a way to somewhere."""
-    chart, threat = outlook.chart, outlook.threat[pile_of(state, outlook, tile)]
+    distances, threat = outlook.distances, outlook.threat[pile_of(state, outlook, tile)]
     beyond = 0
     for treasure in range(p.TREASURE_COUNT):
-        beyond += has(chart.ways_home[treasure], tile) & ~has(state.captured, treasure)
+        beyond += has(distances.ways_home[treasure], tile) & ~has(state.captured, treasure)
     sides, is_bridge = size(rules.adjacent[tile] & state.land), parts_around(rules, state, tile) > 1
-    total = add(total, net, feature(f.SITE, (threat, chart.distance[state.landing, tile], sides, is_bridge)))
+    total = add(
+        total, net, feature(f.SITE, (threat, distances.distance[state.landing, tile], sides, is_bridge))
+    )
     to_landing, to_shrine = (
         _ways_if_beside(rules, state, tile, only(state.landing)),
         _ways_if_beside(rules, state, tile, shrines),
@@ -82,13 +84,15 @@ def add_passage(
 
 
 @inlined
-def add_stake(total: Lanes, net: Network, state: State, outlook: Outlook, tile: int, stake: int) -> Lanes:
+def add_stake(total: Vector, net: Network, state: State, outlook: Outlook, tile: int, stake: int) -> Vector:
     risk = outlook.risk[pile_of(state, outlook, tile)]
     return add(total, net, feature(f.STAKE, (stake, has(state.flooded, tile), risk, state.held[p.SANDBAGS])))
 
 
 @kernel
-def add_tiles(total: Lanes, net: Network, rules: Rules, state: State, outlook: Outlook, tiles: int) -> Lanes:
+def add_tiles(
+    total: Vector, net: Network, rules: Rules, state: State, outlook: Outlook, tiles: int
+) -> Vector:
     """Those of `tiles` that are flooded, or whose loss would cost a treasure or the landing."""
     keys = key_tiles(state)
     flooded, staked = tiles & state.flooded, tiles & (state.flooded | keys[0] | only(state.landing))

@@ -10,7 +10,7 @@ from typing import Any
 from islandsim.simulator.core.cell import Playable
 from islandsim.simulator.runner.interrupts import T, deferred_interrupt
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.simulator.runner.scheduler import Course, Job
+from islandsim.simulator.runner.scheduler import ChunkScheduler, Job
 from islandsim.simulator.runner.targets import Target
 
 
@@ -20,13 +20,15 @@ class Timing:
     interrupted: bool
 
 
-class Crew(ABC):
+class Backend(ABC):
     @abstractmethod
     def prepare(self, cells: Sequence[Playable], watcher: Watcher) -> None:
         """Compile, or load from the cache."""
 
     @abstractmethod
-    def _play(self, courses: Sequence[Course], report: Callable[[], None], stop: threading.Event) -> None:
+    def _play(
+        self, schedulers: Sequence[ChunkScheduler], report: Callable[[], None], stop: threading.Event
+    ) -> None:
         """Play until no course has work, or until `stop`, and call `report` often."""
 
     @abstractmethod
@@ -36,13 +38,15 @@ class Crew(ABC):
     def run(self, jobs: Sequence[Job], target: Target, watcher: Watcher) -> Timing:
         """Bring every job to its target, or as far as it got by Ctrl-C."""
         self.prepare([job.cell for job in jobs], watcher)
-        courses, start = [Course(job, target) for job in jobs], time.perf_counter()
+        schedulers, start = [ChunkScheduler(job, target) for job in jobs], time.perf_counter()
 
         def report() -> None:
-            watcher.progress(sum(job.games for job in jobs), sum(course.forecast for course in courses))
+            watcher.progress(
+                sum(job.games for job in jobs), sum(scheduler.forecast for scheduler in schedulers)
+            )
 
         with deferred_interrupt() as stop:
-            self._play(courses, report, stop)
+            self._play(schedulers, report, stop)
         return Timing(time.perf_counter() - start, stop.is_set())
 
     def run_step(self, jobs: Sequence[Job], target: Target) -> None:

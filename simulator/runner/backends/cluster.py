@@ -20,7 +20,7 @@ from islandsim.simulator.compiler.cache import source_digest
 from islandsim.simulator.config.names import quoted
 from islandsim.simulator.core.cell import Playable
 from islandsim.simulator.errors import InputError
-from islandsim.simulator.runner.backends.pool import Pool, Submit, prepare_cells
+from islandsim.simulator.runner.backends.pool import PoolBackend, Submit, prepare_cells
 from islandsim.simulator.runner.interrupts import T
 from islandsim.simulator.runner.progress import Watcher, compile_first
 
@@ -84,7 +84,7 @@ def _connect(address: str) -> Any:
         ) from None
 
 
-class Cluster(Pool):
+class DaskBackend(PoolBackend):
     stretch = 4  # since each task costs a round trip, and carries its rules and weights
 
     def __init__(self, address: str) -> None:

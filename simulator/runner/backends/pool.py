@@ -12,10 +12,10 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from islandsim.simulator.core.cell import Playable
-from islandsim.simulator.runner.backends.base import Crew
+from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.interrupts import POLL_SECONDS, T
 from islandsim.simulator.runner.progress import Watcher, compile_first
-from islandsim.simulator.runner.scheduler import Chunk, Course
+from islandsim.simulator.runner.scheduler import Chunk, ChunkScheduler
 
 CHUNKS_IN_FLIGHT_PER_THREAD = 2
 PATIENCE_SECONDS = 3  # for the chunks in flight, after Ctrl-C
@@ -30,7 +30,7 @@ def play_chunk(cell: Playable, key: int, first: int, count: int, keeps_games: bo
     return Chunk(first, count, tally, time.perf_counter() - start, columns)
 
 
-class Pool(Crew):
+class PoolBackend(Backend):
     stretch = 1  # how many times longer than usual its chunks are
 
     @abstractmethod
@@ -56,29 +56,33 @@ class Pool(Crew):
         with self._opened() as submit:
             return self._gather([submit(function, *arguments) for arguments in calls])
 
-    def _play(self, courses: Sequence[Course], report: Callable[[], None], stop: threading.Event) -> None:
+    def _play(
+        self, schedulers: Sequence[ChunkScheduler], report: Callable[[], None], stop: threading.Event
+    ) -> None:
         """Cells take turns, so that an interrupted run has something to show for each."""
-        waiting = deque(course for course in courses if course.has_work)
-        running: dict[Future[Chunk], Course] = {}
+        waiting = deque(scheduler for scheduler in schedulers if scheduler.has_work)
+        running: dict[Future[Chunk], ChunkScheduler] = {}
         stopped_at = math.inf
         with self._opened() as submit:
             while running or (waiting and not stop.is_set()):
                 room = self._threads() * CHUNKS_IN_FLIGHT_PER_THREAD
                 while waiting and len(running) < room and not stop.is_set():
-                    job = (course := waiting.popleft()).job
-                    games = course.next_chunk(job.chunk_games * self.stretch)
-                    running[submit(play_chunk, job.cell, job.key, *games, bool(job.keep))] = course
-                    waiting.extend([course] * course.has_work)
+                    job = (scheduler := waiting.popleft()).job
+                    games = scheduler.next_chunk(job.chunk_games * self.stretch)
+                    running[submit(play_chunk, job.cell, job.key, *games, bool(job.keep))] = scheduler
+                    waiting.extend([scheduler] * scheduler.has_work)
                 if stop.is_set():
-                    running = {future: course for future, course in running.items() if not future.cancel()}
+                    running = {
+                        future: scheduler for future, scheduler in running.items() if not future.cancel()
+                    }
                     stopped_at = min(stopped_at, time.monotonic())
                     if time.monotonic() - stopped_at > PATIENCE_SECONDS:
                         return
                 for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
-                    course = running.pop(future)
-                    was_idle = not course.has_work
-                    course.receive(self._result(future))
-                    waiting.extend([course] * (was_idle and course.has_work))
+                    scheduler = running.pop(future)
+                    was_idle = not scheduler.has_work
+                    scheduler.receive(self._result(future))
+                    waiting.extend([scheduler] * (was_idle and scheduler.has_work))
                 report()
 
 
@@ -91,7 +95,7 @@ def prepare_cells(cells: Sequence[Playable]) -> None:
         cell.prepare()
 
 
-class Threads(Pool):
+class ThreadBackend(PoolBackend):
     def __init__(self, count: int) -> None:
         self.count = count
 

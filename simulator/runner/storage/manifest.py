@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from islandsim.simulator.config.files import blaming, read_json_values, write_whole
+from islandsim.simulator.config.files import error_context, read_json_values, write_whole
 from islandsim.simulator.config.names import listed, quoted
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError
@@ -52,7 +52,7 @@ class Manifest(Schema):
                 f"{folder} is not a saved run: it has no {FILE_NAME}. Save one with simulate --out."
             )
         _, data = next(read_json_values(path, exact=True))
-        with blaming(str(path)):
+        with error_context(str(path)):
             check_version(data, "run", FORMAT_VERSION)
             return cls.parse(data)
 

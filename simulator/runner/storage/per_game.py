@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from islandsim.simulator.config.files import write_whole
 from islandsim.simulator.config.names import match
-from islandsim.simulator.core.cell import Coded, Columns, Labels
+from islandsim.simulator.core.cell import CodedColumn, Columns, Labels
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.storage.checkpoint import Checkpoint, parquet_bytes
 from islandsim.simulator.runner.storage.manifest import Manifest
@@ -20,7 +20,7 @@ FOLDER_NAME = "games"
 
 
 def _arrow(column: Any) -> Any:
-    if isinstance(column, Coded):
+    if isinstance(column, CodedColumn):
         return pa.DictionaryArray.from_arrays(pa.array(column.codes.astype(np.int16)), pa.array(column.names))
     return pa.array(column)
 
@@ -31,7 +31,9 @@ def games_table(cell: int, labels: Labels, first: int, columns: Columns) -> Any:
     count = len(figures["outcome"])
     constant = {
         name: _arrow(
-            Coded(np.zeros(count), [value]) if isinstance(value, str) else np.full(count, value, np.int32)
+            CodedColumn(np.zeros(count), [value])
+            if isinstance(value, str)
+            else np.full(count, value, np.int32)
         )
         for name, value in {"cell": cell, **labels}.items()
     }

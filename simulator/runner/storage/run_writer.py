@@ -58,7 +58,7 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-class Keeper(Watcher):
+class RunWriter(Watcher):
     """Watches a run and writes its checkpoints. Games are written before the counts that include them."""
 
     def __init__(self, folder: Path, described: Manifest, jobs: Sequence[Job], watcher: Watcher) -> None:

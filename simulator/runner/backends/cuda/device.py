@@ -8,7 +8,7 @@ from typing import Any
 
 from islandsim.simulator.compiler.cache import use_cache
 from islandsim.simulator.compiler.cuda import IS_SIMULATED, cuda, port_kernels
-from islandsim.simulator.compiler.records import Table
+from islandsim.simulator.compiler.records import Array
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.backends.cuda.program import SIGNATURE, Program
 
@@ -43,7 +43,7 @@ def _explained() -> Iterator[None]:
         ) from error
 
 
-class Card:
+class Device:
     def __init__(self) -> None:
         if not cuda.is_available():
             raise InputError(
@@ -69,14 +69,14 @@ class Card:
         with _explained():
             compiled(program)
 
-    def hold(self, array: Table) -> tuple[object, int]:
+    def hold(self, array: Array) -> tuple[object, int]:
         """A copy on the card, which lasts as long as the object does, and its address there."""
         with _explained():
             held = cuda.to_device(array)
         return held, held.ctypes.data if IS_SIMULATED else held.__cuda_array_interface__["data"][0]
 
     def launch(
-        self, program: Program, threads: int, inputs: Sequence[Table], outputs: Sequence[Table]
+        self, program: Program, threads: int, inputs: Sequence[Array], outputs: Sequence[Array]
     ) -> None:
         """Run the kernel on copies of the arrays, wait for it, and copy the outputs back."""
         with _explained():

@@ -14,35 +14,35 @@ from numba import types
 
 from islandsim.simulator.compiler.cuda import cuda, local_record
 from islandsim.simulator.compiler.intrinsics import flattened, record_at
-from islandsim.simulator.compiler.jit import inlined, kernel, specialised, type_of
+from islandsim.simulator.compiler.jit import inlined, kernel, type_of, with_globals
 from islandsim.simulator.compiler.records import Ints, Record, array, shortened
 from islandsim.simulator.core.base_cell import BaseCell
 from islandsim.simulator.core.engine import SEATS, Engine
-from islandsim.simulator.core.policy import MEMORY_WORDS, Choose, Mind, asker
-from islandsim.simulator.core.tally_buffer import Ruling
+from islandsim.simulator.core.policy import MEMORY_WORDS, Choose, PolicyState, asker
+from islandsim.simulator.core.tally_buffer import TallyLayout
 
 
-class Order(Record):
+class BatchHeader(Record):
     """Consecutive games of one cell. A launch takes many, so that small jobs fill the card together."""
 
     first_thread: int
     games: int
     first_game: int
     rules_address: int
-    bench_start: int  # its workbench as laid out, without the zeros at its end
-    bench_words: int
+    workspace_start: int  # its workbench as laid out, without the zeros at its end
+    workspace_words: int
     kept_start: int  # where so many words of each game's row go
     kept_words: int
     is_counted: int
     entrants: int
     weights_address: Ints = array(SEATS)  # these four as in each entrant's Mind
     memory_used: Ints = array(SEATS)
-    carelessness: Ints = array(SEATS)
+    error_rate: Ints = array(SEATS)
     code: Ints = array(SEATS)
-    ruling: Ruling
+    tally_layout: TallyLayout
 
 
-SIGNATURE = types.none(type_of(Order)[::1], *[types.int64[::1]] * 3)
+SIGNATURE = types.none(type_of(BatchHeader)[::1], *[types.int64[::1]] * 3)
 
 # Each program gets copies of the functions that use these names, with them bound anew.
 ask: Any = None
@@ -53,25 +53,32 @@ CODE = 0
 RULES = LOCALS = Record.dtype
 
 
-def _ask_either(rules: Any, view: Any, mind: Mind) -> int:
-    return ask(rules, view, mind) if mind.code == CODE else ask_later_codes(rules, view, mind)
+def _ask_either(rules: Any, view: Any, policy_state: PolicyState) -> int:
+    return (
+        ask(rules, view, policy_state)
+        if policy_state.code == CODE
+        else ask_later_codes(rules, view, policy_state)
+    )
 
 
 @inlined
-def _order_of(orders: Any, thread: int) -> int:
-    low, high = 0, len(orders) - 1
+def _header_of(headers: Any, thread: int) -> int:
+    low, high = 0, len(headers) - 1
     while low < high:
         middle = (low + high + 1) >> 1
-        low, high = (middle, high) if orders[middle].first_thread <= thread else (low, middle - 1)
+        low, high = (middle, high) if headers[middle].first_thread <= thread else (low, middle - 1)
     return low
 
 
 @inlined
-def _seat(order: Order, minds: Any) -> None:
-    for entrant in range(order.entrants):
-        mind = minds[entrant]
-        mind.weights_address, mind.memory_used = order.weights_address[entrant], order.memory_used[entrant]
-        mind.carelessness, mind.code = order.carelessness[entrant], order.code[entrant]
+def _seat(header: BatchHeader, policy_states: Any) -> None:
+    for entrant in range(header.entrants):
+        policy_state = policy_states[entrant]
+        policy_state.weights_address, policy_state.memory_used = (
+            header.weights_address[entrant],
+            header.memory_used[entrant],
+        )
+        policy_state.error_rate, policy_state.code = header.error_rate[entrant], header.code[entrant]
 
 
 @inlined
@@ -83,34 +90,34 @@ def _fill(block: Any, source: Ints, start: int, given: int) -> None:
 
 
 @inlined
-def _keep(order: Order, game: int, row: Any, kept: Ints) -> None:
+def _keep(header: BatchHeader, game: int, row: Any, kept: Ints) -> None:
     flat = flattened(row).words
-    for word in range(order.kept_words):
-        kept[order.kept_start + game * order.kept_words + word] = flat[word]
+    for word in range(header.kept_words):
+        kept[header.kept_start + game * header.kept_words + word] = flat[word]
 
 
 def _add_together(counts: Ints, index: int, amount: int) -> None:
     cuda.atomic.add(counts, index, amount)
 
 
-def _play_thread(orders: Any, benches: Ints, counts: Ints, kept: Ints) -> None:
+def _play_thread(headers: Any, workspaces: Ints, counts: Ints, kept: Ints) -> None:
     thread = cuda.grid(1)
-    order = orders[_order_of(orders, thread)]
-    game = thread - order.first_thread
-    if game >= order.games:
+    header = headers[_header_of(headers, thread)]
+    game = thread - header.first_thread
+    if game >= header.games:
         return
     own = local_record(LOCALS)
-    bench, row, minds = own.bench, own.row, own.minds
-    _fill(bench, benches, order.bench_start, order.bench_words)
-    _fill(row, benches, 0, 0)
-    _seat(order, minds)
-    bench.game_number = order.first_game + game
-    rules, no_log = record_at(order.rules_address, RULES), benches[:0]
-    if not play_game(rules, bench, minds, (ask, ask, ask, ask), row, no_log):
-        _add_together(counts, order.ruling.strays, 1)
-    elif order.is_counted:
-        count_game(bench, row, (order.ruling, counts, _add_together))
-    _keep(order, game, row, kept)
+    workspace, row, policy_states = own.workspace, own.row, own.policy_states
+    _fill(workspace, workspaces, header.workspace_start, header.workspace_words)
+    _fill(row, workspaces, 0, 0)
+    _seat(header, policy_states)
+    workspace.game_number = header.first_game + game
+    rules, no_log = record_at(header.rules_address, RULES), workspaces[:0]
+    if not play_game(rules, workspace, policy_states, (ask, ask, ask, ask), row, no_log):
+        _add_together(counts, header.tally_layout.strays, 1)
+    elif header.is_counted:
+        count_game(workspace, row, (header.tally_layout, counts, _add_together))
+    _keep(header, game, row, kept)
 
 
 @dataclass(frozen=True)
@@ -139,14 +146,19 @@ class Program:
         )
 
     @property
-    def bench(self) -> np.dtype[Any]:
-        return shortened(self.engine.bench.dtype, dict(self.room))
+    def workspace(self) -> np.dtype[Any]:
+        return shortened(self.engine.workspace.dtype, dict(self.room))
 
     @property
     def locals(self) -> np.dtype[Any]:
         """A thread's memory."""
-        minds = array(self.entrants, of=shortened(Mind.dtype, {MEMORY_WORDS: self.memory_words}))
-        return np.dtype([("minds", minds), ("bench", self.bench), ("row", self.engine.row.dtype)], align=True)
+        policy_states = array(
+            self.entrants, of=shortened(PolicyState.dtype, {MEMORY_WORDS: self.memory_words})
+        )
+        return np.dtype(
+            [("policy_states", policy_states), ("workspace", self.workspace), ("row", self.engine.row.dtype)],
+            align=True,
+        )
 
     @property
     def name(self) -> str:
@@ -157,13 +169,13 @@ class Program:
         either = kernel(asker(self.functions[-1]))
         for code in reversed(range(len(self.functions) - 1)):
             bindings = {"CODE": code, "ask": kernel(asker(self.functions[code])), "ask_later_codes": either}
-            either = kernel(specialised(_ask_either, f"ask_{self.name}_{code}", **bindings))
+            either = kernel(with_globals(_ask_either, f"ask_{self.name}_{code}", **bindings))
         return either
 
     @cache  # noqa: B019
     def source(self) -> Any:
         """The kernel, as a Python function of the SIGNATURE."""
-        return specialised(
+        return with_globals(
             _play_thread,
             self.name,
             ask=self._ask_any(),

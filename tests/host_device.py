@@ -17,7 +17,7 @@ import numba
 import numpy as np
 
 from islandsim.simulator.compiler.cuda import cuda
-from islandsim.simulator.runner.backends.cuda import device as card
+from islandsim.simulator.runner.backends.cuda import device as device
 
 HOPPER = (9, 0)
 REGISTERS = {"tid.x": "thread", "ctaid.x": "block", "ntid.x": "block_size"}
@@ -49,7 +49,7 @@ def kernel_of(program):
         mock.patch("numba.cuda.dispatcher._Kernel.bind"),
         mock.patch("islandsim.simulator.runner.backends.cuda.device.use_cache"),
     ):
-        (compiled,) = card.compiled(program).overloads.values()
+        (compiled,) = device.compiled(program).overloads.values()
         library = compiled.library
         ptx = library.get_asm_str()
     module, *others = map(_for_the_host, library.llvm_strs)
@@ -73,11 +73,11 @@ def assembled(program):
     return int(re.search(r"Used (\d+) registers", said)[1]), int(re.search(r"(\d+) bytes stack", said)[1])
 
 
-class HostCard(card.Card):
+class HostDevice(device.Device):
     wave = 64
 
     def __init__(self):
-        self.block, self.launches = card.BLOCK_THREADS, []
+        self.block, self.launches = device.BLOCK_THREADS, []
 
     def _build(self, program):
         kernel_of(program)
@@ -88,7 +88,7 @@ class HostCard(card.Card):
 
     def launch(self, program, threads, inputs, outputs):
         kernel, words = kernel_of(program), []
-        assert tuple(map(numba.typeof, (*inputs, *outputs))) == card.SIGNATURE.args
+        assert tuple(map(numba.typeof, (*inputs, *outputs))) == device.SIGNATURE.args
         for array in (*inputs, *outputs):  # as numba passes an array
             words += [0, 0, array.size, array.itemsize, array.ctypes.data, len(array), array.itemsize]
         call = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * len(words))(
