@@ -11,13 +11,7 @@ from islandsim.games.forbidden_island.positions import replay_record
 from islandsim.games.grid import Grid, Names
 from islandsim.games.spec import DEFAULT_GAME, Replay
 from islandsim.runs import arguments
-from islandsim.runs.search import (
-    _batches,
-    _games,
-    _meeting,
-    _selection,
-    parse_condition,
-)
+from islandsim.runs.search import _batches, _games, _meeting, _selection, parse_condition
 from islandsim.runs.simulation import SimulationRequest, checked_against, new_simulation, resumed_simulation
 from islandsim.simulator.config.files import error_context, read_json_or_toml, read_json_values, user_path
 from islandsim.simulator.config.names import match

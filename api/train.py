@@ -24,7 +24,7 @@ from islandsim.policies.learning.trainer import (
     TrainingConfig,
     default_hyperparameters,
 )
-from islandsim.policies.weights import WeightsFile
+from islandsim.policies.weights import WeightsFile, encode_weights
 from islandsim.reports.text import aligned, rate_columns
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import check_writable, user_path
@@ -180,7 +180,7 @@ def train(
     tables = [cell.labels() for cell in cells_for(start)]
     decisive = [
         start.choose.__name__,  # a plug-in's holds a digest of its code
-        dict(start.weights),
+        encode_weights(start.weights),
         [stable_dump(book.settings) for book in rule_sets],
         tables,
         asdict(hyperparameters),
@@ -195,7 +195,10 @@ def train(
         done = trainer.train(learner, watcher, checkpoint, resume=resume)
     tuned, how = learner.policy(), _how(rule_sets, config, done)
     file = WeightsFile(
-        game=played.name, policy=_source_from(out.parent, start), training=how, weights=dict(tuned.weights)
+        game=played.name,
+        policy=_source_from(out.parent, start),
+        training=how,
+        weights=encode_weights(tuned.weights),
     )
     with _resumable(checkpoint):
         file.write(out)

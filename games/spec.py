@@ -12,11 +12,7 @@ from islandsim.games.grid import Grid
 from islandsim.games.metrics import Metric
 from islandsim.policies.catalogue import Catalogue
 from islandsim.policies.learning.evolution import CellsFor, Evolution
-from islandsim.policies.learning.trainer import (
-    Learner,
-    TrainingConfig,
-    has_network,
-)
+from islandsim.policies.learning.trainer import Learner, TrainingConfig, has_network
 from islandsim.reports.tallies import Tallies
 from islandsim.simulator.config.names import match
 from islandsim.simulator.config.parameters import Parameter, Step

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from islandsim.policies.weights import WeightsFile, changed_weights
+import numpy as np
+
+from islandsim.policies.weights import WeightsFile, changed_weights, decode_weights
 from islandsim.simulator.config.files import error_context, user_path
 from islandsim.simulator.config.names import match, quoted, same
 from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK, Choose, Policy
@@ -15,12 +17,14 @@ SKILL_DIGITS = 4
 _PLUG_IN = re.compile(r"(.+\.py)(?::(\w*))?", re.IGNORECASE)
 
 
-def built_in(name: str, summary: str, choose: Choose, weights: Path | None = None) -> Policy:
+def built_in(name: str, summary: str, choose: Choose, weights: Path | None = None, **tables: Path) -> Policy:
+    """A policy that ships with islandsim. `weights` is its weights file, and `tables` are .npy files."""
     policy = Policy(name, summary, choose, source=name)
     if weights is None:
         return policy
     file = WeightsFile.read(weights)
-    return replace(policy, weights=file.weights, training=file.training)
+    loaded = {table: np.load(path).tobytes() for table, path in tables.items()}
+    return replace(policy, weights={**decode_weights(file.weights), **loaded}, training=file.training)
 
 
 def parse_skill(text: str) -> float:

@@ -1,7 +1,10 @@
-"""Weights files: a policy's named numbers, and the rules they were trained under."""
+"""Weights files: a policy's named numbers, and how they were trained."""
 
+import base64
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import tomli_w
 from pydantic import Field
@@ -9,58 +12,84 @@ from pydantic import Field
 from islandsim.simulator.config.files import error_context, read_toml, write_whole
 from islandsim.simulator.config.names import match
 from islandsim.simulator.config.schema import Schema, check_version
-from islandsim.simulator.core.policy import Policy, Weights, unpack
+from islandsim.simulator.core.policy import Policy, Weights
 from islandsim.simulator.errors import InputError
 
-FORMAT_VERSION = 2  # adds packed tables, and plug-ins as the policy
+FORMAT_VERSION = 2  # adds tables, and plug-ins as the policy
 MAX_WEIGHT = 20_000  # keeps products of weights inside 64 bits
+MAX_TABLE_BYTES = 32 * 2**20  # a stored table is decompressed no further
 
 Weight = Annotated[int, Field(ge=0, le=MAX_WEIGHT)]
+StoredWeights = Mapping[str, int | list[int] | str]  # as files hold them: a table is zlib and base64 text
 
 
-def _written(value: int | list[int] | str) -> str:
-    return f"'''\n{value}'''" if isinstance(value, str) else str(value)
+def encode_weights(weights: Weights) -> dict[str, int | list[int] | str]:
+    """The weights as weights files and saved runs hold them."""
+    return {
+        name: base64.encodebytes(zlib.compress(value)).decode() if isinstance(value, bytes) else value
+        for name, value in weights.items()
+    }
+
+
+def _damaged(name: str) -> InputError:
+    return InputError(f"The table {name} is damaged. Copy the file again, or train it anew.")
+
+
+def _decode_table(name: str, text: str) -> bytes:
+    try:
+        return zlib.decompressobj().decompress(base64.b64decode(text), MAX_TABLE_BYTES)
+    except (ValueError, zlib.error):
+        raise _damaged(name) from None
+
+
+def decode_weights(stored: StoredWeights) -> Weights:
+    """The opposite of `encode_weights`."""
+    return {name: _decode_table(name, one) if isinstance(one, str) else one for name, one in stored.items()}
 
 
 class WeightsFile(Schema):
+    """A weights file: the `policy` whose code the `weights` are for, and notes on their `training`."""
+
     format_version: int = FORMAT_VERSION
     game: str
     policy: str
     training: dict[str, Any] = Field(default_factory=dict)
-    weights: dict[str, Weight | list[Weight] | str]
+    weights: dict[str, Weight | list[Weight] | str] = Field(repr=False)
 
     @classmethod
-    def read(cls, path: Path) -> "WeightsFile":
+    def read(cls, path: Path) -> Self:
+        """Read and validate a file of any released format."""
         data = read_toml(path)
         with error_context(str(path)):
             check_version(data, "weights file", FORMAT_VERSION)
             return cls.parse(data)
 
     def write(self, path: Path) -> None:
-        header = tomli_w.dumps(self.model_dump(exclude={"weights"}))
-        lines = [f"{name} = {_written(value)}\n" for name, value in self.weights.items()]
-        write_whole(path, f"{header}\n[weights]\n{''.join(lines)}")
+        """Write the file, with each list of weights on one line."""
+        lines = [
+            f"{name} = '''\n{value}'''\n" if isinstance(value, str) else f"{name} = {value}\n"
+            for name, value in self.weights.items()
+        ]
+        write_whole(
+            path, f"{tomli_w.dumps(self.model_dump(exclude={'weights'}))}\n[weights]\n{''.join(lines)}"
+        )
 
 
-def _shape(value: int | list[int] | str) -> str:
-    if isinstance(value, str):
+def _kind(value: object) -> str:
+    if isinstance(value, str | bytes):
         return "a table, as `train` writes it"
     return f"a list of {len(value)} numbers" if isinstance(value, list) else "one number"
 
 
-def changed_weights(policy: Policy, changes: Weights) -> Weights:
-    """The policy's weights with some replaced."""
+def changed_weights(policy: Policy, changes: StoredWeights) -> Weights:
+    """The policy's weights, with some replaced by those of a file."""
     weights = dict(policy.weights)
-    for key, value in changes.items():
+    for key, stored in changes.items():
         name = match(f"weight of {policy.name}", key, weights)
-        if _shape(value) != _shape(weights[name]):
-            raise InputError(f"{name} should be {_shape(weights[name])}, not {_shape(value)}.")
-        if isinstance(value, str):
-            try:
-                unpack(value, policy.weights_record[name].size)
-            except ValueError:
-                raise InputError(
-                    f"The table {name} is damaged. Copy the file again, or train it anew."
-                ) from None
+        if _kind(stored) != _kind(weights[name]):
+            raise InputError(f"{name} should be {_kind(weights[name])}, not {_kind(stored)}.")
+        value = _decode_table(name, stored) if isinstance(stored, str) else stored
+        if isinstance(value, bytes) and len(value) != policy.weights_record[name].nbytes:
+            raise _damaged(name)
         weights[name] = value
     return weights

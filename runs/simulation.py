@@ -11,6 +11,7 @@ from islandsim import __version__
 from islandsim.games.grid import LISTS, Grid
 from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game
 from islandsim.policies.catalogue import split_skill
+from islandsim.policies.weights import decode_weights, encode_weights
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import command_line, match
@@ -154,7 +155,9 @@ class Simulation:
         for cell in self.cells:
             for policy in (policy for policy in cell.policies if policy.name not in saved):
                 saved[policy.name] = SavedPolicy(
-                    built_in=policy.source, weights=dict(policy.weights), fingerprint=_fingerprint(cell)
+                    built_in=policy.source,
+                    weights=encode_weights(policy.weights),
+                    fingerprint=_fingerprint(cell),
                 )
         return saved
 
@@ -198,7 +201,9 @@ def saved_rule_set(game: GameSpec, saved: Manifest) -> RuleSet[GameSettings]:
 
 def _saved_policies(game: GameSpec, saved: Manifest) -> dict[str, Policy]:
     return {
-        name: replace(game.catalogue.code_of(policy.built_in), name=name, weights=policy.weights)
+        name: replace(
+            game.catalogue.code_of(policy.built_in), name=name, weights=decode_weights(policy.weights)
+        )
         for name, policy in saved.upgraded(game.catalogue.former_names).policies.items()
     }
 
@@ -233,17 +238,21 @@ def resumed_simulation(saved: Manifest, request: SimulationRequest) -> Simulatio
     )
 
 
-def _with_added_fields(saved: Manifest, game: GameSpec) -> Manifest:
+def _as_written_today(saved: Manifest, game: GameSpec) -> Manifest:
     """The manifest as this release would write it. Only for comparing: the tallies belong to the original."""
     rules = saved.rules.model_copy(update={"settings": saved_rule_set(game, saved).settings.model_dump()})
     start = saved.start and game.start_from(saved.start).model_dump()
-    return saved.model_copy(update={"rules": rules, "start": start})
+    policies = {  # two builds of zlib may compress one table to different texts
+        name: policy.model_copy(update={"weights": encode_weights(decode_weights(policy.weights))})
+        for name, policy in saved.policies.items()
+    }
+    return saved.model_copy(update={"rules": rules, "start": start, "policies": policies})
 
 
 def checked_against(saved: Manifest, simulation: Simulation, folder: Path) -> Manifest:
     """The saved manifest with the plan's target, or a refusal that names the first difference."""
     saved, new = saved.upgraded(simulation.game.catalogue.former_names), simulation.manifest()
-    if difference := next(_with_added_fields(saved, simulation.game).differences(new), None):
+    if difference := next(_as_written_today(saved, simulation.game).differences(new), None):
         raise InputError(
             f"This is not the run in {folder}: {difference}. Leave that flag out, or start a new run."
         )

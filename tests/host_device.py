@@ -42,10 +42,10 @@ def _for_the_host(text):
 @cache
 def kernel_of(program):
     """Built by the product's own call, with only the questions to the driver answered for it."""
-    device = SimpleNamespace(compute_capability=HOPPER)
+    hopper = SimpleNamespace(compute_capability=HOPPER)
     with (
-        mock.patch("numba.cuda.dispatcher.get_current_device", lambda: device),
-        mock.patch("numba.cuda.cudadrv.devices.get_context", lambda: SimpleNamespace(device=device)),
+        mock.patch("numba.cuda.dispatcher.get_current_device", lambda: hopper),
+        mock.patch("numba.cuda.cudadrv.devices.get_context", lambda: SimpleNamespace(device=hopper)),
         mock.patch("numba.cuda.dispatcher._Kernel.bind"),
         mock.patch("islandsim.simulator.runner.backends.cuda.device.use_cache"),
     ):

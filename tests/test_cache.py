@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-# A position whose outcome is decided in flow.py, and an entry point from another file that calls it.
+# A position whose outcome is decided in turn.py, and an entry point from another file that calls it.
 SCRIPT = """
 from islandsim.simulator.forbidden_island import stepping, state, settings, pieces
-rules, game = state.build_rules(settings.Settings()), state.State.blank()
+from islandsim.simulator.forbidden_island.rules import build_rules
+rules, game = build_rules(settings.Settings()), state.State.blank()
 game.outcome, game.captured = pieces.PLAYING, pieces.ALL_TREASURES
 stepping.resume(rules, game)
 print(pieces.OUTCOMES[game.outcome], len(stepping.resume.compiled().stats.cache_hits))
@@ -36,7 +37,7 @@ def run(package, cache):
 def test_an_edit_to_a_callee_is_compiled_anew(package, tmp_path):
     assert run(package, tmp_path / "cache") == ["landing", "0"]
     assert run(package, tmp_path / "cache") == ["landing", "1"]
-    callee = package / "simulator" / "forbidden_island" / "flow.py"
+    callee = package / "simulator" / "forbidden_island" / "turn.py"
     callee.write_text(callee.read_text().replace("p.LOST_LANDING", "p.LOST_DROWNED"))
     assert run(package, tmp_path / "cache") == ["drowned", "0"]
 

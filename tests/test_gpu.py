@@ -21,7 +21,7 @@ from host_device import HostDevice, assembled, kernel_of
 import islandsim
 from islandsim.games.grid import Grid
 from islandsim.games.spec import get_game
-from islandsim.runs.simulation import Batch, new_plan
+from islandsim.runs.simulation import SimulationRequest, new_simulation
 from islandsim.simulator.compiler.records import WORD
 from islandsim.simulator.core.policy import _parameter_types
 from islandsim.simulator.runner.backends.cuda import backend, device, launch
@@ -41,7 +41,11 @@ def host(monkeypatch):
         if cells[0].engine.game == "fireball_island":
             return replace(narrow(cells), room=((MAX_ROUTE_NODES, 768),))
         is_planner = cells[0].policies[0].name == "planner"
-        others = [] if is_planner else new_plan(Batch(grid=Grid(policy="passive,random,greedy"))).cells
+        others = (
+            []
+            if is_planner
+            else new_simulation(SimulationRequest(grid=Grid(policy="passive,random,greedy"))).cells
+        )
         return narrow([*cells, *others])
 
     monkeypatch.setattr(backend, "Device", lambda: stand_in)
@@ -88,7 +92,9 @@ def test_a_generation_of_training_shares_its_launches(host, tmp_path):
 
 
 def test_the_kernel_assembles_for_an_h100_with_a_small_state(host):
-    program = Program.for_cells(new_plan(Batch("fireball-island", Grid(lineup="balanced,random"))).cells)
+    program = Program.for_cells(
+        new_simulation(SimulationRequest("fireball-island", Grid(lineup="balanced,random"))).cells
+    )
     registers, local_bytes = assembled(program)
     assert registers <= 128
     assert re.search(r"\.local \.align 16 ", kernel_of(program).ptx)
@@ -97,7 +103,7 @@ def test_the_kernel_assembles_for_an_h100_with_a_small_state(host):
 
 def test_a_thread_has_room_for_every_route_and_option():
     for board in ("crater", "ridge"):
-        cells = new_plan(Batch("fireball-island", changes={"board": board})).cells
+        cells = new_simulation(SimulationRequest("fireball-island", changes={"board": board})).cells
         bench = Program.for_cells(cells).bench["public"]
         for field in (bench["routes"]["parent"], bench["question"]["option"]):
             assert cells[0].settings.route_nodes <= field.shape[0] < MAX_ROUTE_NODES

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import islandsim
-from islandsim.games.forbidden_island.spec import GAME
+from islandsim.games.forbidden_island.spec import SPEC
 from islandsim.games.grid import Grid
 from islandsim.policies.forbidden_island.self_play import SelfPlay
 from islandsim.policies.learning.trainer import Hyperparameters, TrainingConfig, train
@@ -88,7 +88,7 @@ def test_interrupted_training_resumes_to_the_same_weights(command, policy):
 
 
 def test_self_play_teaches_a_network_from_nothing():
-    cells, planner = GAME.cells(Settings(), Grid("novice", 3)), GAME.catalogue.find("planner")
+    cells, planner = SPEC.cells(Settings(), Grid("novice", 3)), SPEC.catalogue.find("planner")
     learner = SelfPlay(
         TrainingConfig(planner, Hyperparameters(60, 4, 1000, 2.0), 1, ThreadBackend(2)),
         lambda _: cells,

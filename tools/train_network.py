@@ -1,5 +1,6 @@
-"""Train the value network of planner and master from nothing: python tools/train_network.py OUT.toml
+"""Train the value network of planner and master from nothing: python tools/train_network.py FOLDER
 
+It writes network.npy and weights.toml, which ship in policies/forbidden_island/value.
 Most games are of the printed game. The rest have other layouts and settings, so that it learns to read them.
 """
 
@@ -9,6 +10,8 @@ from dataclasses import asdict
 from itertools import product
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from islandsim.commands.console import showing_progress
 from islandsim.policies.forbidden_island import CATALOGUE
@@ -89,6 +92,7 @@ if __name__ == "__main__":
         **asdict(HYPERPARAMETERS),
         "generations": done,
     }
-    WeightsFile(game=GAME, policy="planner", training=how, weights=dict(learner.policy().weights)).write(
-        Path(sys.argv[1])
-    )
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    np.save(folder / "network.npy", learner.policy().weights_record["network"][0])
+    WeightsFile(game=GAME, policy="planner", training=how, weights={}).write(folder / "weights.toml")

@@ -24,6 +24,7 @@ _PLANNER = built_in(
     "Plans each whole turn by a value network learned in self-play",
     planner.choose,
     _HERE / "value" / "weights.toml",
+    network=_HERE / "value" / "network.npy",
 )
 STYLE_FACTOR = 6
 MASTERS_EFFORT = {"forks": 2, "finalists": 4, "playouts": 16, "turns": 2, "margin": 12}

@@ -1,7 +1,7 @@
 """Whole ways to play on to the next draw, for the policies that compare them by playing them out."""
 
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
-from islandsim.simulator.compiler.intrinsics import copy_record, flattened
+from islandsim.simulator.compiler.intrinsics import as_words, copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array, word_count
 from islandsim.simulator.core.bits import first, only, rest
@@ -59,7 +59,7 @@ def advance(rules: Rules, rollout: Rollout, move: int) -> None:
 @kernel
 def start_rollout(plans: Plans, plan: int, rollout: Rollout, key: int, deal: int) -> None:
     """Go to a plan's end. Plans given the same key and deal meet the same cards."""
-    copy_words(plans.end[plan], flattened(rollout.state).words)
+    copy_words(plans.end[plan], as_words(rollout.state).words)
     start_stream(rollout.treasure, key, deal, 0)
     start_stream(rollout.flood, key, deal, 1)
 
@@ -85,7 +85,7 @@ def extend_draft(rules: Rules, plans: Plans, rollout: Rollout, move: int) -> boo
 def end_draft(plans: Plans, rollout: Rollout) -> bool:
     """Note where the draft ends. False if another plan ends there."""
     rollout.state.flights_used = 0  # the actions are over, so plans that differ only in this are alike
-    copy_words(flattened(rollout.state).words, plans.end[plans.count])
+    copy_words(as_words(rollout.state).words, plans.end[plans.count])
     for other in range(plans.count):
         differing = 0
         for word in range(STATE_WORDS):

@@ -17,7 +17,6 @@ from islandsim.policies.forbidden_island.value.evaluate import Evaluator, add_gr
 from islandsim.policies.forbidden_island.value.network import (
     LOGIT,
     ONE_BITS,
-    ROWS,
     SIGNS,
     WIDTH,
     Network,
@@ -33,7 +32,7 @@ from islandsim.simulator.compiler.cache import ALL_SOURCES
 from islandsim.simulator.compiler.jit import EntryPoint, inlined, kernel, type_of
 from islandsim.simulator.compiler.records import Array, Record
 from islandsim.simulator.core.cell import stream_key
-from islandsim.simulator.core.policy import Choose, Policy, new_policy_states, pack, unpack
+from islandsim.simulator.core.policy import TABLE_DTYPE, Choose, Policy, new_policy_states
 from islandsim.simulator.core.streams import roll
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -148,19 +147,17 @@ _PLANNER = Policy("planner", "", planner.choose)
 _KEPT = ("weights", "factors", "momentum", "variance", "steps")
 
 
-def _as_integers(weights: Array) -> Array:
-    table = np.round(np.clip(weights, -LARGEST_WEIGHT, LARGEST_WEIGHT) * (1 << ONE_BITS)).astype(np.int16)
+def _as_table(weights: Array) -> bytes:
+    table = np.round(np.clip(weights, -LARGEST_WEIGHT, LARGEST_WEIGHT) * (1 << ONE_BITS)).astype(TABLE_DTYPE)
     table[SIGNS] = weights[SIGNS]
-    return table
+    return table.tobytes()
 
 
 def _new_optimizer_state(start: Policy | None, seed: int) -> OptimizerState:
     optimizer_state, kinds = OptimizerState.blank(), optimizer.links()[2]
     optimizer_state.pace[:], optimizer_state.decay[:] = np.take(PACE, kinds), np.take(DECAY, kinds)
     if start:
-        optimizer_state.start[:] = unpack(str(start.weights[TABLE]), ROWS * WIDTH).reshape(ROWS, WIDTH) / (
-            1 << ONE_BITS
-        )
+        optimizer_state.start[:] = start.weights_record[TABLE][0] / (1 << ONE_BITS)
     else:
         noise = np.random.default_rng(stream_key("network", seed))
         optimizer_state.factors[:] = (
@@ -198,7 +195,7 @@ class SelfPlay:
 
     def _play(self, generation: int) -> Any:
         teacher = self.teacher if generation < TAUGHT_GENERATIONS else None
-        learner = _PLANNER.with_weights({TABLE: pack(_as_integers(self.optimizer_state.weights))})
+        learner = _PLANNER.with_weights({TABLE: _as_table(self.optimizer_state.weights)})
         cells = [replace(cell, policies=(teacher or learner,)) for cell in self.cells_in(generation)]
         how = learner, self.config.hyperparameters.games, TAUGHT_TRUST if teacher else TRUST
         calls = [(cell, self.config.key(generation, number), *how) for number, cell in enumerate(cells)]
@@ -220,7 +217,7 @@ class SelfPlay:
 
     def policy(self) -> Policy:
         start = self.config.start
-        return start.with_weights({**start.weights, TABLE: pack(_as_integers(self.optimizer_state.weights))})
+        return start.with_weights({**start.weights, TABLE: _as_table(self.optimizer_state.weights)})
 
     def progress(self) -> dict[str, Array]:
         return {name: np.array(getattr(self.optimizer_state, name)) for name in _KEPT}

@@ -153,7 +153,7 @@ NETWORK_DEFAULTS = Hyperparameters(generations=200, population=MIN_POPULATION, g
 
 
 def has_network(policy: Policy) -> bool:
-    return any(isinstance(value, str) for value in policy.weights.values())
+    return any(isinstance(value, bytes) for value in policy.weights.values())
 
 
 def default_hyperparameters(policy: Policy) -> Hyperparameters:

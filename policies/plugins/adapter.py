@@ -1,60 +1,17 @@
 """Make a policy of a plug-in's function. It is compiled with bounds checks, and cached, like a built-in."""
 
 import math
-import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-from numba import types
-from numba.core import errors
-from numba.extending import overload, register_jitable
-
 from islandsim.simulator.compiler.intrinsics import fields_of
-from islandsim.simulator.compiler.jit import INLINED, INNER, F, with_globals
+from islandsim.simulator.compiler.jit import with_globals
 from islandsim.simulator.compiler.records import Record
+from islandsim.simulator.compiler.user_code import as_score, helper
 from islandsim.simulator.core.policy import Choose
 from islandsim.simulator.core.streams import Stream
-
-_NO_SCORE = "it should return a number for every move"
-_CHECKED = {**INNER, "boundscheck": True, "error_model": "python"}
-
-
-def helper(function: F) -> F:
-    return register_jitable(**_CHECKED)(function)
-
-
-def users_code(function: F) -> F:
-    """The user's own functions may also use lists and arrays."""
-    return register_jitable(**{**_CHECKED, "_nrt": True})(function)
-
-
-def game_maker(function: F) -> F:
-    """numba cannot return a tuple of records, so one that makes a `game` is written into its callers."""
-    return register_jitable(**_CHECKED, inline="always")(function)
-
-
-def _as_score(score: Any) -> float:
-    if not isinstance(score, numbers.Real | np.bool_) or math.isnan(score):
-        raise TypeError(_NO_SCORE)
-    return float(score)
-
-
-def _compiled_as_score(score):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-    if not isinstance(getattr(score, "type", score), types.Integer | types.Float | types.Boolean):
-        raise errors.TypingError(_NO_SCORE)
-
-    def as_score(score):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-        if score is None or math.isnan(score + 0.0):
-            raise TypeError(_NO_SCORE)
-        return score + 0.0
-
-    return as_score
-
-
-overload(_as_score, jit_options=INLINED)(_compiled_as_score)
 
 
 @dataclass(frozen=True)
@@ -82,7 +39,7 @@ def _by_scores(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) ->
     game, before = open_game(rules, view, memory, rng), checksum(view)
     best, chosen = -math.inf, 0
     for number in range(memory.count):
-        score = _as_score(users_function(game, int(memory.moves[number]), *fields_of(weights)[:WEIGHT_COUNT]))
+        score = as_score(users_function(game, int(memory.moves[number]), *fields_of(weights)[:WEIGHT_COUNT]))
         if score > best:
             best, chosen = score, number
     if checksum(view) != before:

@@ -4,8 +4,8 @@ A move is one answer to the question in hand. A helper for another kind of quest
 """
 
 from islandsim.policies.fireball_island.tactics import evaluate
-from islandsim.policies.plugins.adapter import helper
 from islandsim.policies.plugins.fireball_island_adapter import Game
+from islandsim.simulator.compiler.user_code import helper
 from islandsim.simulator.core import bits
 from islandsim.simulator.core.streams import roll
 from islandsim.simulator.fireball_island import movegen as r

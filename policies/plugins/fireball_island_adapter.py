@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from islandsim.policies.fireball_island.tactics.aims import Memory as Tactics
-from islandsim.policies.plugins.adapter import GameAdapter, game_maker
+from islandsim.policies.plugins.adapter import GameAdapter
 from islandsim.simulator.compiler.intrinsics import checksum
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Ints, Record, array, words_before
+from islandsim.simulator.compiler.user_code import record_tuple_helper
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.fireball_island.pieces import MAX_ROUTE_NODES
 from islandsim.simulator.fireball_island.rules import Rules
@@ -37,7 +38,7 @@ def _list_moves(view: View, memory: Memory) -> None:
         memory.moves[number] = view.question.option[number]
 
 
-@game_maker
+@record_tuple_helper
 def _open_game(rules: Rules, view: View, memory: Memory, rng: Stream) -> Game:
     _list_moves(view, memory)
     return Game(rules, view, memory.tactics, rng)

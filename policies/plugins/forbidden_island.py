@@ -1,8 +1,8 @@
 """Helpers for a Forbidden Island policy. Seats count from 0 in turn order, and tiles in reading order."""
 
-from islandsim.policies.plugins.adapter import game_maker, helper
 from islandsim.policies.plugins.forbidden_island_adapter import Game
 from islandsim.simulator.compiler.intrinsics import copy_record
+from islandsim.simulator.compiler.user_code import helper, record_tuple_helper
 from islandsim.simulator.core import bits
 from islandsim.simulator.core.streams import roll
 from islandsim.simulator.forbidden_island import events as e
@@ -102,7 +102,7 @@ def _try_out(game: Game, move: int) -> None:
     game.spare.awaits = p.NOTHING
 
 
-@game_maker
+@record_tuple_helper
 def after(game: Game, move: int) -> Game:
     """The game once a legal move is made, before any card is drawn. It holds until the next call."""
     _try_out(game, move)

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from islandsim.policies.plugins.adapter import GameAdapter, game_maker
+from islandsim.policies.plugins.adapter import GameAdapter
 from islandsim.simulator.compiler.intrinsics import checksum
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Ints, Record, array, word_count
+from islandsim.simulator.compiler.user_code import record_tuple_helper
 from islandsim.simulator.core.bits import first, rest
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
@@ -48,7 +49,7 @@ def _list_moves(rules: Rules, state: State, memory: Memory) -> None:
                 break
 
 
-@game_maker
+@record_tuple_helper
 def _open_game(rules: Rules, state: State, memory: Memory, rng: Stream) -> Game:
     _list_moves(rules, state, memory)
     return Game(rules, state, memory.spare, rng)

@@ -17,17 +17,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from islandsim.policies.plugins import diagnostics
-from islandsim.policies.plugins.adapter import (
-    _ALTERED,
-    GameAdapter,
-    adapted,
-    users_code,
-)
+from islandsim.policies.plugins.adapter import _ALTERED, GameAdapter, adapted
 from islandsim.policies.plugins.debug_view import DebugView
 from islandsim.policies.plugins.dependencies import Dependencies, is_users
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.compiler.cache import cache_folder
 from islandsim.simulator.compiler.intrinsics import recast
+from islandsim.simulator.compiler.user_code import user_function
 from islandsim.simulator.config.files import check_spelling, read_text, user_path, write_whole
 from islandsim.simulator.config.names import listed, match
 from islandsim.simulator.core.policy import Choose, Policy
@@ -192,7 +188,7 @@ def _policy(game: str, function: FunctionType, path: Path, files: tuple[tuple[st
     weights, reading = _weights(function), Dependencies()
     reading.follow(function)
     for one in set(reading.functions) - _registered:
-        _registered.add(users_code(one))
+        _registered.add(user_function(one))
     scores = list(inspect.signature(function).parameters)[1] != "moves"
     reading.digest.update(repr((adapter.view.__module__, function.__module__, function.__name__)).encode())
     choose = adapted(adapter, function, list(weights), reading.digest.hexdigest()[:KEY_LENGTH], scores=scores)

@@ -1,14 +1,19 @@
-"""Keep compiled kernels under a key that any edit to their sources changes. No run depends on the cache."""
+"""Cache compiled kernels in a folder that is named by a hash of their sources.
+
+numba's own cache looks only at the file of the function that Python calls, and would keep stale code after an
+edit to anything that it calls. Nothing depends on the cache: without one, each run compiles.
+"""
 
 import hashlib
 import os
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
+
+from islandsim.simulator.compiler import patches
 
 CACHE_VARIABLE = "ISLANDSIM_CACHE"
 PACKAGE = Path(__file__).parents[2]
@@ -28,15 +33,16 @@ _DIGESTS_AT_IMPORT = {folder: _digest(PACKAGE / folder) for folder in ALL_SOURCE
 
 
 def source_digest() -> str:
+    """A hash of all the code that plays, as it was when this process imported it."""
     return hashlib.sha256(repr(_DIGESTS_AT_IMPORT).encode()).hexdigest()
 
 
 def cache_folder(sources: tuple[str, ...] = ALL_SOURCES) -> Path | None:
-    """A writable folder for code built from these sources, or None if it must not be cached."""
+    """The folder for code built from `sources`. None if it is not writable, or they changed since import."""
     digests = [_digest(PACKAGE / folder) for folder in sources]
     if digests != [_DIGESTS_AT_IMPORT[folder] for folder in sources]:
         return None
-    flags = (numba.__version__, numba.config.BOUNDSCHECK, str(numba.config.OPT))
+    flags = (numba.__version__, numba.config.BOUNDSCHECK, str(numba.config.OPT), patches.ENABLED)
     root = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("islandsim"))
     folder = root / hashlib.sha256(repr((digests, flags)).encode()).hexdigest()[:20]
     try:
@@ -47,34 +53,12 @@ def cache_folder(sources: tuple[str, ...] = ALL_SOURCES) -> Path | None:
     return folder
 
 
-class _Forgiving:
-    """numba's cache, in which a damaged entry is a missing one, and a full disk keeps nothing."""
-
-    def __init__(self, cache: Any) -> None:
-        self._cache = cache
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._cache, name)
-
-    def load_overload(self, *arguments: Any) -> Any:
-        try:
-            return self._cache.load_overload(*arguments)
-        except Exception:  # unpickling can raise nearly anything
-            with suppress(OSError):
-                self._cache.flush()
-            return None
-
-    def save_overload(self, *arguments: Any) -> None:
-        with suppress(Exception):
-            self._cache.save_overload(*arguments)
-
-
 def use_cache(dispatcher: Any, sources: tuple[str, ...] = ALL_SOURCES) -> None:
-    """numba reads its cache folder from a global, which belongs to the user's own code."""
+    """Have a numba function use our cache folder. numba takes that from a global, which is then put back."""
     if folder := cache_folder(sources):
-        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             dispatcher.enable_caching()
-            dispatcher._cache = _Forgiving(dispatcher._cache)
+            patches.tolerate_cache_errors(dispatcher)
         finally:
-            numba.config.CACHE_DIR = theirs
+            numba.config.CACHE_DIR = previous

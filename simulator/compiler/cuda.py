@@ -1,4 +1,4 @@
-"""Find numba's CUDA compiler, and teach it the kernels."""
+"""Import numba's CUDA compiler, and register the kernels with it. Only a run on a GPU imports this."""
 
 import os
 from collections.abc import Callable
@@ -10,19 +10,19 @@ from numba import types
 from numba.extending import intrinsic
 
 from islandsim.simulator.compiler import jit
-from islandsim.simulator.compiler.patches import never_wrap
+from islandsim.simulator.compiler.patches import skip_index_wraparound
 from islandsim.simulator.compiler.records import blank
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 
 WIDEST_LOAD = 16  # bytes
-_ported = 0  # how many of the implementations
+_registered = 0  # how many of jit.OVERLOADS the CUDA compiler has been given
 
 
 def _import_cuda() -> Any:
     if not find_spec("numba_cuda"):
         raise InputError(
-            '--device cuda needs numba-cuda. Install it with: pip install "numba-cuda[cu12]==0.30.*". '
-            "Or leave --device out."
+            f"{arg('device', 'cuda')} needs numba-cuda. Install it with: "
+            f'pip install "numba-cuda[cu12]==0.30.*". Or leave {arg("device")} out.'
         )
     vars(np).setdefault("row_stack", np.vstack)  # numba-cuda 0.30 wants this name, which NumPy 2.5 dropped
     os.environ.setdefault("NUMBA_CUDA_LOW_OCCUPANCY_WARNINGS", "0")  # a run's last launch is always small
@@ -37,7 +37,7 @@ IS_SIMULATED = bool(getattr(cuda.config, "ENABLE_CUDASIM", False))
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _allocate(_context: Any, layout: Any) -> Any:
-    """numba's own local arrays are cleared byte by byte, and those of records are not aligned."""
+    """Reserve a record on the stack. `cuda.local.array` would clear it byte by byte, and not align it."""
 
     def generate(context: Any, builder: Any, signature: Any, _arguments: Any) -> Any:
         with builder.goto_entry_block():
@@ -48,7 +48,7 @@ def _allocate(_context: Any, layout: Any) -> Any:
     return layout.dtype(layout), generate
 
 
-# A record of this dtype in the thread's own memory, holding anything at all.
+# local_record(dtype) is an uninitialised record in the thread's own memory.
 local_record: Any = blank if IS_SIMULATED else _allocate
 
 
@@ -57,8 +57,8 @@ def _never_inline_caller(_context: Any) -> Any:
     return types.none(), lambda _context, builder, *_: builder.function.attributes.add("noinline")
 
 
-def _kept_apart(function: Callable[..., Any]) -> Callable[..., Any]:
-    """NVIDIA's compiler would copy a function into each of its callers, far beyond what its caches hold."""
+def _never_inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Keep a kernel a real call. NVIDIA's compiler would inline it all, far beyond the instruction cache."""
     body = cuda.jit(function, device=True, forceinline=True)
 
     def call(*arguments: Any) -> Any:
@@ -69,15 +69,15 @@ def _kept_apart(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *_types: call
 
 
-def port_kernels() -> None:
-    """Register every kernel function that has been imported."""
-    global _ported
+def register_kernels() -> None:
+    """Give the CUDA compiler every kernel that was imported since the last call."""
+    global _registered
     from numba.cuda.cpython import slicing
     from numba.cuda.extending import overload
 
-    if not _ported:
-        never_wrap(slicing)
-    for function, choose, is_inlined in jit.IMPLEMENTATIONS[_ported:]:
+    if not _registered:
+        skip_index_wraparound(slicing)
+    for function, code_for, is_inlined in jit.OVERLOADS[_registered:]:
         register = overload(function, jit_options={"forceinline": is_inlined}, strict=False)
-        register(choose if is_inlined else _kept_apart(function))
-    _ported = len(jit.IMPLEMENTATIONS)
+        register(code_for if is_inlined else _never_inlined(function))
+    _registered = len(jit.OVERLOADS)

@@ -1,93 +1,95 @@
-"""Mark functions as kernels, and compile them."""
+"""Mark functions as kernels, and compile the entry points through which Python calls them.
 
-import platform
+A kernel is a plain Python function that compiled code may call too. It is compiled as part of each
+`EntryPoint` that uses it, and Python can still run it as it stands, as `--debug` and many tests do.
+"""
+
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
 
-import llvmlite.binding as llvm
 import numba
 from numba.cpython import slicing
 from numba.extending import overload
 
+from islandsim.simulator.compiler import patches
 from islandsim.simulator.compiler.cache import use_cache
-from islandsim.simulator.compiler.patches import LinkOnly, never_wrap
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Without numba's runtime nothing is reference-counted, and a kernel that allocates fails to compile.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-INNER = {**_OPTIONS, "pipeline_class": LinkOnly, "no_cfunc_wrapper": True, "forceinline": False}
+INNER = {
+    **_OPTIONS,
+    "pipeline_class": patches.LinkOnlyCompiler,
+    "no_cfunc_wrapper": True,
+    "forceinline": False,
+}
 INLINED = {**INNER, "forceinline": True}
 _LOCK = threading.RLock()
-never_wrap(slicing)
+patches.skip_index_wraparound(slicing)
 
 
-class Implementation(NamedTuple):
-    """How a Python function is compiled, on the processor or a GPU."""
+class Overload(NamedTuple):
+    """The arguments of one call of `implement`, kept so that the CUDA compiler can be given them too."""
 
     function: Callable[..., Any]
-    choose: Callable[..., Any]  # from the types of the arguments, the code
+    code_for: Callable[..., Any]
     is_inlined: bool
 
 
-IMPLEMENTATIONS: list[Implementation] = []
+OVERLOADS: list[Overload] = []
 
 
-def implement(function: Callable[..., Any], choose: Callable[..., Any], *, is_inlined: bool = True) -> None:
-    """Have compiled code that calls `function` run the one that `choose` returns."""
-    IMPLEMENTATIONS.append(Implementation(function, choose, is_inlined))
-    overload(function, jit_options=INLINED if is_inlined else INNER, strict=False, target="cpu")(choose)
+def implement(function: Callable[..., Any], code_for: Callable[..., Any], *, is_inlined: bool = True) -> None:
+    """Say what compiled code runs when it calls `function`.
+
+    `code_for` takes the numba types of the arguments, and returns the Python function to compile for them.
+    """
+    OVERLOADS.append(Overload(function, code_for, is_inlined))
+    overload(function, jit_options=INLINED if is_inlined else INNER, strict=False, target="cpu")(code_for)
 
 
 def kernel(function: F) -> F:
-    """Mark a function as callable from compiled code. It compiles with the entry point that uses it."""
+    """Mark a function as callable from compiled code."""
     implement(function, lambda *_types: function, is_inlined=False)
     return function
 
 
 def inlined(function: F) -> F:
-    """A `kernel` function on the hottest path, which is always merged into its callers."""
+    """Like `kernel`, but the function is always inlined into its callers. For small and hot ones."""
     implement(function, lambda *_types: function)
     return function
 
 
 def with_globals(template: Any, name: str, **bindings: object) -> Any:
-    """A copy of a function with some of its globals bound anew. numba caches it under `name`."""
+    """A copy of the function `template`, called `name`, in which some global names have other values.
+
+    numba freezes globals as it compiles, so this specialises one loop for each game or policy. A closure
+    would do the same, but numba cannot cache it.
+    """
     function = FunctionType(template.__code__, {**template.__globals__, **bindings}, name)
     function.__qualname__ = name
     return function
 
 
-@contextmanager
-def _keeping_conditional_moves() -> Iterator[None]:
-    """On x86, LLVM turns a loop's `max` back into a branch, which random games cannot predict."""
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    if is_x86:
-        llvm.set_option("", "-x86-cmov-converter=false")
-    try:
-        yield
-    finally:
-        if is_x86:
-            llvm.set_option("", "-x86-cmov-converter=true")
-
-
 class EntryPoint:
-    """A function that Python calls, compiled or loaded from the cache on first use.
+    """A compiled function that Python calls. It is compiled, or loaded from the cache, on first use.
 
-    numba's own cache looks only at the file of the function itself, and would keep stale callees.
-    `sources` names the package folders that hold everything this one calls.
+    `sources` names the package folders that hold everything it calls: an edit in one compiles it anew.
     """
 
     def __init__(
         self, function: Callable[..., Any], signature: Any, sources: tuple[str, ...] = ("simulator",)
     ) -> None:
-        self.uncompiled, self._signature, self._sources = function, signature, sources
+        self.uncompiled = function
+        self._signature = signature
+        self._sources = sources
         self._dispatcher: Any = None
 
     def compiled(self) -> Any:
+        """The numba function. It releases the GIL, and other compiled code can take it as an argument."""
         with _LOCK:
             if self._dispatcher is None:
                 self._dispatcher = self._build()
@@ -96,7 +98,7 @@ class EntryPoint:
     def _build(self) -> Any:
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(self.uncompiled)
         use_cache(dispatcher, self._sources)
-        with _keeping_conditional_moves():
+        with patches.keeping_conditional_moves():
             dispatcher.compile(self._signature)
         dispatcher.disable_compile()
         return dispatcher

@@ -1,30 +1,55 @@
-"""Drop numba's test for a negative index from our own kernels, where it costs a tenth of the time.
+"""Every change that islandsim makes to how numba and LLVM work.
 
-So a kernel must not count from an array's end; with bounds checks on, as in the tests, doing so raises.
-Plug-ins, their helpers and all other code keep Python's meaning.
+They make compiling or playing faster, or a damaged cache harmless, and none changes a result. They rest on
+private parts of numba, so pyproject.toml caps its version. To try a newer numba, or to rule the patches out
+as the cause of a fault, set ISLANDSIM_NUMBA_PATCHES=0.
 """
 
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
+import llvmlite.binding as llvm
 from numba.core import codegen, compiler
 
-# As LLVM spells module names: each part after its length.
-_OURS, _PLUG_IN_HELPERS = "_ZN9islandsim", "_ZN9islandsim8policies7plugins"
+ENABLED = os.environ.get("ISLANDSIM_NUMBA_PATCHES") != "0"
+
+# How functions' names begin in LLVM, which writes each part of a module's name after its length.
+_OUR_CODE = "_ZN9islandsim"
+_PLUG_IN_HELPERS = "_ZN9islandsim8policies7plugins"
 
 
-def never_wrap(slicing: Any) -> None:
-    """`slicing` is the module by which a compiler, the processor's or the GPU's, wraps an index."""
-    wrapped = slicing.fix_index
+def skip_index_wraparound(slicing: Any) -> None:
+    """Drop the test for a negative index from our own kernels, where it costs a tenth of the time.
+
+    So a kernel must not count from an array's end; with bounds checks on, as in the tests, doing so raises.
+    Plug-ins, their helpers and all other code keep Python's meaning. `slicing` is the module in which
+    numba's compiler, for the CPU or for CUDA, defines that test.
+    """
+    original = slicing.fix_index
 
     def fix_index(builder: Any, index: Any, length: Any) -> Any:
         name = builder.function.name
-        is_ours = name.startswith(_OURS) and not name.startswith(_PLUG_IN_HELPERS)
-        return index if is_ours else wrapped(builder, index, length)
+        is_ours = name.startswith(_OUR_CODE) and not name.startswith(_PLUG_IN_HELPERS)
+        return index if is_ours else original(builder, index, length)
 
-    slicing.fix_index = fix_index
+    if ENABLED:
+        slicing.fix_index = fix_index
 
 
-_REPLACED = ("_optimize_final_module", "_finalize_final_module", "get_pointer_to_function", "codegen")
+@contextmanager
+def keeping_conditional_moves() -> Iterator[None]:
+    """Stop LLVM from turning x86's conditional moves back into branches, which random games mispredict."""
+    applies = ENABLED and platform.machine().lower() in ("x86_64", "amd64")
+    if applies:
+        llvm.set_option("", "-x86-cmov-converter=false")
+    try:
+        yield
+    finally:
+        if applies:
+            llvm.set_option("", "-x86-cmov-converter=true")
 
 
 class _WithoutMachineCode:
@@ -41,6 +66,8 @@ class _WithoutMachineCode:
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A function's LLVM code, which is neither optimised nor turned into machine code."""
+
     @property
     def codegen(self) -> Any:
         return _WithoutMachineCode(self._codegen)
@@ -56,8 +83,41 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         return 0
 
 
-class LinkOnly(compiler.Compiler):  # type: ignore[misc]
+class LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
+    """Compiles a function only as far as LLVM's intermediate code, which saves two thirds of the time.
+
+    numba optimises every function and makes machine code of it, and does so again inside each caller. A
+    kernel is only ever linked into an entry point, so the first round is wasted.
+    """
+
     def compile_extra(self, function: Any) -> Any:
-        if self.state.library is None and all(hasattr(codegen.JITCodeLibrary, name) for name in _REPLACED):
+        """Compile as usual, but into a library that stops early."""
+        if ENABLED and self.state.library is None:
             self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+
+class _TolerantCache:
+    def __init__(self, cache: Any) -> None:
+        self._cache = cache
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cache, name)
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return self._cache.load_overload(*arguments)
+        except Exception:  # unpickling can raise nearly anything
+            with suppress(OSError):
+                self._cache.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            self._cache.save_overload(*arguments)
+
+
+def tolerate_cache_errors(dispatcher: Any) -> None:
+    """Have a function's cache treat a damaged entry as a missing one, and keep nothing on a full disk."""
+    if ENABLED:
+        dispatcher._cache = _TolerantCache(dispatcher._cache)

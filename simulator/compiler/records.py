@@ -1,6 +1,7 @@
 """Declare a NumPy record as a class, so that kernels and mypy agree on its fields."""
 
 import inspect
+import math
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self, cast
 
@@ -9,8 +10,9 @@ import numpy.typing as npt
 
 Ints = npt.NDArray[np.int64]
 Bytes = npt.NDArray[np.uint8]
-Array = npt.NDArray[Any]  # rows of numbers of any kind
-WORD, CACHE_LINE = 8, 64  # bytes
+Array = npt.NDArray[Any]
+WORD = 8  # bytes
+CACHE_LINE = 64  # bytes
 
 
 def array(*shape: int, of: Any = np.int64) -> Any:
@@ -19,7 +21,7 @@ def array(*shape: int, of: Any = np.int64) -> Any:
 
 
 class Record:
-    """A fixed layout of integers. A plain `int` field is an int64; another Record nests.
+    """A struct for kernels. A field is an `int` (an int64), an `array`, or another Record.
 
     The class only describes the layout: its values are NumPy records, which kernels take by pointer.
     """
@@ -52,11 +54,12 @@ def aligned_zeros(dtype: np.dtype[np.void], count: int = 1) -> npt.NDArray[np.vo
 
 
 def blank(dtype: np.dtype[np.void]) -> Any:
+    """A record of zeros, whose fields Python can reach as attributes."""
     return aligned_zeros(dtype).view(np.recarray)[0]
 
 
 def shortened(dtype: np.dtype[Any], lengths: Mapping[int, int]) -> np.dtype[Any]:
-    """The same fields, but each array with one of these lengths has the shorter one."""
+    """The same fields in less memory: each array whose length is a key of `lengths` gets that value."""
     if dtype.subdtype:
         element, (length, *others) = dtype.subdtype
         return np.dtype((shortened(element, lengths), (lengths.get(length, length), *others)))
@@ -66,14 +69,16 @@ def shortened(dtype: np.dtype[Any], lengths: Mapping[int, int]) -> np.dtype[Any]
 
 
 def copied(record: Any) -> Any:
+    """A copy of a record that shares no memory with it."""
     return np.frombuffer(bytearray(record.tobytes()), record.dtype).view(np.recarray)[0]
 
 
 def words_before(record: type[Record], name: str) -> int:
+    """How many 64-bit words of the record come before the field `name`."""
     fields: Any = record.dtype.fields
     return fields[name][1] // WORD
 
 
 def word_count(record: type[Record]) -> int:
     """How many 64-bit words the record takes."""
-    return -(-record.dtype.itemsize // WORD)
+    return math.ceil(record.dtype.itemsize / WORD)

@@ -1,6 +1,7 @@
-"""One row of a table as a single value, which the compiler keeps in vector registers.
+"""SIMD vectors: one row of a table as a single value, which the compiler keeps in vector registers.
 
-LLVM splits a row to suit the processor, so results are the same everywhere. For compiled code only.
+`+`, `-` and `*` work element by element. LLVM splits a vector to suit the CPU, so results are the same
+everywhere. For compiled code only.
 """
 
 import operator
@@ -16,12 +17,14 @@ from islandsim.simulator.compiler.jit import implement
 from islandsim.simulator.compiler.records import WORD
 
 Vector = Any  # in annotations
+_INT32 = ir.IntType(32)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
     def __init__(self, element: Any, count: int) -> None:
-        self.element, self.count = element, count
-        super().__init__(f"lanes({count} x {element})")
+        self.element = element
+        self.count = count
+        super().__init__(f"vector({count} x {element})")
 
 
 @register_model(_VectorType)
@@ -41,7 +44,7 @@ def _row_address(context: Any, builder: Any, kind: Any, table: Any, row: Any) ->
 
 @intrinsic  # type: ignore[untyped-decorator]
 def load(_context: Any, table: Any, _row: Any) -> Any:
-    """A row of a record's two-dimensional field, which must start on a word. Its number is not checked."""
+    """A row of a record's two-dimensional field, which must be 8-byte aligned. `row` is not checked."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.load(_row_address(context, builder, table, *values), align=WORD)
@@ -50,26 +53,28 @@ def load(_context: Any, table: Any, _row: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def store(_context: Any, table: Any, _row: Any, lanes: Any) -> Any:
+def store(_context: Any, table: Any, _row: Any, vector: Any) -> Any:
+    """Write a vector to a row of a table: the opposite of `load`."""
+
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         builder.store(values[2], _row_address(context, builder, table, *values[:2]), align=WORD)
 
-    return types.none(table, types.int64, lanes), generate
+    return types.none(table, types.int64, vector), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def filled(_context: Any, like: Any, number: Any) -> Any:
-    """Lanes of the same kind as `like`, with `number` in each."""
+    """A vector of the same type as `like`, with `number` in every element."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        blank, index = values[0].type(None), ir.IntType(32)
-        one = builder.insert_element(blank, context.cast(builder, values[1], number, like.element), index(0))
-        return builder.shuffle_vector(one, blank, ir.VectorType(index, like.count)(None))
+        blank = values[0].type(None)
+        one = builder.insert_element(blank, context.cast(builder, values[1], number, like.element), _INT32(0))
+        return builder.shuffle_vector(one, blank, ir.VectorType(_INT32, like.count)(None))
 
     return like(like, number), generate
 
 
-def _lane_by_lane(for_integers: Callable[..., Any], for_floats: Callable[..., Any]) -> Any:
+def _elementwise(for_integers: Callable[..., Any], for_floats: Callable[..., Any]) -> Any:
     @intrinsic  # type: ignore[untyped-decorator]
     def combine(_context: Any, one: Any, other: Any) -> Any:
         build = for_floats if isinstance(one.element, types.Float) else for_integers
@@ -78,46 +83,46 @@ def _lane_by_lane(for_integers: Callable[..., Any], for_floats: Callable[..., An
     return combine
 
 
-def _keeping(sign: str) -> Any:
-    return _lane_by_lane(
+def _select_by(sign: str) -> Any:
+    return _elementwise(
         lambda builder, one, other: builder.select(builder.icmp_signed(sign, one, other), one, other),
         lambda builder, one, other: builder.select(builder.fcmp_ordered(sign, one, other), one, other),
     )
 
 
-smaller, larger = _keeping("<"), _keeping(">")
+minimum = _select_by("<")
+maximum = _select_by(">")
 
 
-def _define(operations: tuple[Any, ...], combine: Any) -> None:
-    def choose(one, other):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
+def _define_operators(operations: tuple[Any, ...], combine: Any) -> None:
+    def code_for(one, other):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
         return (lambda one, other: combine(one, other)) if isinstance(one, _VectorType) else None
 
     for operation in operations:
-        implement(operation, choose)
+        implement(operation, code_for)
 
 
-_define((operator.add, operator.iadd), _lane_by_lane(ir.IRBuilder.add, ir.IRBuilder.fadd))
-_define((operator.sub, operator.isub), _lane_by_lane(ir.IRBuilder.sub, ir.IRBuilder.fsub))
-_define((operator.mul, operator.imul), _lane_by_lane(ir.IRBuilder.mul, ir.IRBuilder.fmul))
+_define_operators((operator.add, operator.iadd), _elementwise(ir.IRBuilder.add, ir.IRBuilder.fadd))
+_define_operators((operator.sub, operator.isub), _elementwise(ir.IRBuilder.sub, ir.IRBuilder.fsub))
+_define_operators((operator.mul, operator.imul), _elementwise(ir.IRBuilder.mul, ir.IRBuilder.fmul))
 
 
 def _sum_by_halves(builder: Any, vector: Any, add: Callable[..., Any]) -> Any:
-    index = ir.IntType(32)
     while (half := vector.type.count // 2) > 0:
-        picks = [ir.VectorType(index, half)(list(range(start, start + half))) for start in (0, half)]
+        picks = [ir.VectorType(_INT32, half)(list(range(start, start + half))) for start in (0, half)]
         vector = add(*(builder.shuffle_vector(vector, vector, pick) for pick in picks))
-    return builder.extract_element(vector, index(0))
+    return builder.extract_element(vector, _INT32(0))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def dot(_context: Any, one: Any, other: Any) -> Any:
-    """The sum of the lanes' products. Integers are multiplied and summed in 32 bits."""
+    """The dot product. Integers are multiplied and summed in 32 bits."""
 
     def of_floats(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return _sum_by_halves(builder, builder.fmul(*values), builder.fadd)
 
     def of_integers(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        wide = ir.VectorType(ir.IntType(32), one.count)
+        wide = ir.VectorType(_INT32, one.count)
         products = builder.mul(*(builder.sext(value, wide) for value in values))
         if context.target_name == "cuda":  # whose older LLVM lacks the instruction below
             return builder.sext(_sum_by_halves(builder, products, builder.add), ir.IntType(64))

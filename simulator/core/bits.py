@@ -1,8 +1,13 @@
-"""Sets of small numbers (tiles, seats, treasures) held as the bits of one integer."""
+"""Bit sets: sets of small numbers (tiles, seats, treasures) held as the bits of one integer.
+
+`|`, `&` and `& ~` are union, intersection and difference, and 0 is the empty set. Loop over a set with
+`for tile in members(tiles)`.
+"""
 
 from collections.abc import Iterable
 
-from islandsim.simulator.compiler.intrinsics import _population_count, _trailing_zeros
+from islandsim.simulator.compiler.intrinsics import members as members
+from islandsim.simulator.compiler.intrinsics import population_count, trailing_zeros
 from islandsim.simulator.compiler.jit import implement, inlined
 
 
@@ -16,18 +21,25 @@ def first(bits: int) -> int:
     return int(bits & -bits).bit_length() - 1
 
 
-implement(size, lambda bits: lambda bits: _population_count(bits))
-implement(first, lambda bits: lambda bits: _trailing_zeros(bits))
+implement(size, lambda bits: lambda bits: population_count(bits))
+implement(first, lambda bits: lambda bits: trailing_zeros(bits))
 
 
 @inlined
 def only(member: int) -> int:
+    """The set with just this member."""
     return 1 << member
 
 
 @inlined
+def only_if(condition: int, member: int) -> int:
+    """The set with just this member if the condition holds, or else the empty set. It never branches."""
+    return (condition != 0) << member
+
+
+@inlined
 def has(bits: int, member: int) -> int:
-    """1 if the set has the member, else 0, so that it can also multiply a score."""
+    """Whether the set has the member, as 1 or 0."""
     return (bits >> member) & 1
 
 
@@ -48,13 +60,9 @@ def nth(bits: int, index: int) -> int:
     """The member with `index` smaller ones: a binary search, since a loop would mispredict."""
     member = 0
     for width in (32, 16, 8, 4, 2, 1):
-        member += width * (size(bits & below(member + width)) <= index)
+        if size(bits & below(member + width)) <= index:
+            member += width
     return member
-
-
-def members(bits: int) -> list[int]:
-    """The members in order. Not for compiled code."""
-    return [member for member in range(int(bits).bit_length()) if int(bits) >> member & 1]
 
 
 def set_of(numbers: Iterable[int]) -> int:

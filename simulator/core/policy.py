@@ -1,8 +1,6 @@
 """What every game's engine knows of a player: a compiled function, its weights and its scratch space."""
 
-import base64
 import inspect
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
@@ -14,30 +12,16 @@ from numba import types
 from islandsim.simulator.compiler.cache import ALL_SOURCES
 from islandsim.simulator.compiler.intrinsics import recast, record_at
 from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of, with_globals
-from islandsim.simulator.compiler.records import Array, Ints, Record, aligned_zeros, array, word_count
+from islandsim.simulator.compiler.records import Ints, Record, aligned_zeros, array, word_count
 from islandsim.simulator.core.streams import Stream, roll
 
 MEMORY_WORDS = 12_288
 FULL_SKILL, SKILL_MARK = 1.0, "@"
 ALWAYS = 10_000  # carelessness at no skill
-PACKED = np.dtype("<i2")
+TABLE_DTYPE = np.dtype("<i2")
 
 Choose = Callable[..., int]
-Weights = Mapping[str, int | list[int] | str]  # a text is a packed table
-
-
-def pack(table: Array) -> str:
-    """A table of 16-bit weights as lines of text."""
-    return base64.encodebytes(zlib.compress(table.astype(PACKED).tobytes())).decode()
-
-
-def unpack(text: str, count: int) -> Array:
-    """The numbers of a packed table. Raises ValueError unless there are `count`."""
-    try:
-        data = zlib.decompressobj().decompress(base64.b64decode(text), (count + 1) * PACKED.itemsize)
-    except zlib.error as error:
-        raise ValueError(error) from None
-    return np.frombuffer(data, PACKED).reshape(count)
+Weights = Mapping[str, int | list[int] | bytes]  # bytes are a table of TABLE_DTYPE, such as a network
 
 
 class PolicyState(Record):
@@ -150,9 +134,10 @@ class Policy:
         """The weights as the kernel reads them: an array of one record, which all threads share."""
         own = aligned_zeros(_parameter_types(self.choose)[2].dtype)
         for name, value in self.weights.items():
-            own[name] = (
-                unpack(value, own[name].size).reshape(own[name].shape) if isinstance(value, str) else value
-            )
+            if isinstance(value, bytes):
+                own[name] = np.frombuffer(value, TABLE_DTYPE).reshape(own[name].shape)
+            else:
+                own[name] = value
         return own
 
     def from_python(self) -> Choose:

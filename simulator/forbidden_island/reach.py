@@ -1,7 +1,7 @@
 """Where pawns can go and what they can shore up."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import below, first, only, rest
+from islandsim.simulator.core.bits import below, first, members, only, rest
 from islandsim.simulator.forbidden_island.pieces import DIVER, ENGINEER, EXPLORER, PILOT
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -17,9 +17,8 @@ def neighbours(rules: Rules, ability: int, tile: int) -> int:
 @inlined
 def adjacent_to_any(rules: Rules, tiles: int) -> int:
     found = 0
-    while tiles:
-        found |= rules.adjacent[first(tiles)]
-        tiles = rest(tiles)
+    for tile in members(tiles):
+        found |= rules.adjacent[tile]
     return found
 
 

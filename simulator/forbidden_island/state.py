@@ -5,12 +5,7 @@ contents, and a card is chosen when it is drawn. So a policy may see all of it.
 """
 
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.forbidden_island.pieces import (
-    CARD_KINDS,
-    MAX_PLAYERS,
-    MAX_TILES,
-    TREASURE_COUNT,
-)
+from islandsim.simulator.forbidden_island.pieces import CARD_KINDS, MAX_PLAYERS, MAX_TILES, TREASURE_COUNT
 
 
 class State(Record):

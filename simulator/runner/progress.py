@@ -3,11 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import wait
 
-from islandsim.simulator.runner.interrupts import (
-    POLL_SECONDS,
-    T,
-    _started,
-)
+from islandsim.simulator.runner.interrupts import POLL_SECONDS, T, _started
 
 SLOW_START_SECONDS = 2.5  # longer than loading from the cache takes
 COMPILING = "Compiling. This takes up to a minute"

@@ -3,15 +3,15 @@
 import pytest
 from fireball_scenes import BOARD, SPACES, Scene, always, python_play
 
-from islandsim.games.fireball_island.spec import GAME
+from islandsim.games.fireball_island.spec import SPEC
 from islandsim.games.grid import Grid
 from islandsim.simulator.fireball_island import pieces, state
 
 
 @pytest.mark.parametrize("board", ["crater", "ridge"])
 def test_the_set_up(board):
-    settings = GAME.rule_set("default", {"board": board}).settings
-    play = python_play(GAME.cells(settings, Grid("normal", 4, policy="random"))[0], 0, [])
+    settings = SPEC.rule_set("default", {"board": board}).settings
+    play = python_play(SPEC.cells(settings, Grid("normal", 4, policy="random"))[0], 0, [])
     view, spaces = play.public, settings.board.spaces.values()
     assert [len(settings.board.spaces_of(terrain)) for terrain in ("bridge", "ladder", "cave")] == [2, 1, 6]
     assert (len(settings.board.trees), len(settings.board.embers), 100 <= len(spaces) <= 150) == (7, 6, True)

@@ -5,7 +5,7 @@ from fireball_scenes import BOARD, python_play
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from islandsim.games.fireball_island.spec import GAME
+from islandsim.games.fireball_island.spec import SPEC
 from islandsim.games.grid import Grid
 from islandsim.simulator.core.bits import members
 from islandsim.simulator.fireball_island import pieces
@@ -52,9 +52,9 @@ def cells(draw):
         "odds.carry": st.integers(0, 32),
         "difficulties.normal.knock_down_scale": st.floats(0, 5),
     }
-    lineup = draw(st.lists(st.sampled_from(list(GAME.catalogue.policies)), min_size=2, max_size=4))
-    return GAME.cells(
-        GAME.rule_set("default", draw(st.fixed_dictionaries(values))).settings, Grid("normal", lineup=lineup)
+    lineup = draw(st.lists(st.sampled_from(list(SPEC.catalogue.policies)), min_size=2, max_size=4))
+    return SPEC.cells(
+        SPEC.rule_set("default", draw(st.fixed_dictionaries(values))).settings, Grid("normal", lineup=lineup)
     )[0]
 
 
@@ -121,7 +121,7 @@ def shown_until_the_second_seat_has_chosen_a_card(cell, number, meddle):
 
 
 def test_a_player_is_shown_nothing_of_other_hands_or_the_decks():
-    cell = GAME.cells(GAME.rule_set("default", None).settings, Grid("normal", lineup="random,random"))[0]
+    cell = SPEC.cells(SPEC.rule_set("default", None).settings, Grid("normal", lineup="random,random"))[0]
 
     def swap_unseen_cards(secrets):
         """Seat 0's unplayed card and its souvenir change places with cards of the decks."""

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from islandsim.api.simulate import simulate
-from islandsim.games.fireball_island.spec import GAME
+from islandsim.games.fireball_island.spec import SPEC
 from islandsim.simulator.fireball_island.cell import seatings
 
 TRAINED = ["collector", "photographer", "heart-hunter", "raider", "balanced"]
@@ -112,7 +112,7 @@ def test_each_strategy_leads_in_what_it_is_for():
 
 def test_every_weight_has_a_value():
     for name in TRAINED:
-        policy = GAME.catalogue.find(name)
+        policy = SPEC.catalogue.find(name)
         assert set(policy.weights) == set(policy.choose.__annotations__["w"].dtype.names)
 
 

@@ -8,7 +8,7 @@ from forbidden_scenes import ALL_TREASURES, TILE, Scene
 from scipy.stats import chisquare
 
 from islandsim.api.simulate import simulate
-from islandsim.games.forbidden_island.spec import GAME
+from islandsim.games.forbidden_island.spec import SPEC
 from islandsim.games.grid import Grid
 from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.forbidden_island.greedy.weights import Weights
@@ -85,7 +85,7 @@ def test_greedy_keeps_the_last_helicopter_and_finishes_with_a_spare_one():
 
 
 def test_greedy_makes_every_kind_of_move():
-    cell = GAME.cells(Settings(), Grid("normal", 4))[0]
+    cell = SPEC.cells(Settings(), Grid("normal", 4))[0]
     events = [event for number in range(40) for event in record_of(cell, 1, number).events]
     verbs = {
         "move",
@@ -189,6 +189,6 @@ def always_end(rules: Rules, state: State, weights: Record, memory: Record, rng:
 
 
 def test_an_illegal_move_is_an_error_and_not_a_lost_game():
-    cell = replace(GAME.cells(Settings(), Grid())[0], policies=(Policy("stubborn", "", always_end),))
+    cell = replace(SPEC.cells(Settings(), Grid())[0], policies=(Policy("stubborn", "", always_end),))
     with pytest.raises(PolicyError, match=r"stubborn chose an illegal move.\nThat was in turn \d+ of game 5"):
         cell.play(1, 5, 10)

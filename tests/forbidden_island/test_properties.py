@@ -6,12 +6,12 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from islandsim.games.forbidden_island.spec import GAME
+from islandsim.games.forbidden_island.spec import SPEC
 from islandsim.games.grid import Grid
 from islandsim.policies.forbidden_island.value.network import ROWS, WIDTH
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.core.bits import members
-from islandsim.simulator.core.policy import new_policy_states, pack
+from islandsim.simulator.core.policy import new_policy_states
 from islandsim.simulator.forbidden_island import events, pieces, stepping
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.notation import FORMS
@@ -56,7 +56,7 @@ def cells(draw, policies=("passive", "random", "greedy", "planner"), mixed=False
         draw(st.fixed_dictionaries(values)) | {"cards_per_treasure": copies, "hand_limit": limit}
     )
     seats = [draw(st.sampled_from(policies)) for _ in range(players)]
-    return GAME.cells(
+    return SPEC.cells(
         chosen, Grid("novice", players, **{"lineup": seats} if mixed else {"policy": seats[0]})
     )[0]
 
@@ -147,7 +147,9 @@ def test_greedy_plays_legally_with_any_weights(cell, random):
 @given(cells(["planner", "master"]), st.integers(0, 10**6))
 def test_planner_and_master_play_legally_with_any_network(cell, seed):
     table = np.random.default_rng(seed).integers(-(2**15), 2**15, (ROWS, WIDTH)) >> seed % 12
-    policy = cell.policies[0].with_weights({**cell.policies[0].weights, "network": pack(table)})
+    policy = cell.policies[0].with_weights(
+        {**cell.policies[0].weights, "network": table.astype("<i2").tobytes()}
+    )
     cell.rules.max_turns = 4
     assert len(replace(cell, policies=(policy,)).play(1, 0, 2)) == 2
 

@@ -5,7 +5,7 @@ import numpy as np
 from islandsim.policies.forbidden_island.value.features import DISTANCES
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Array, Ints, Record, array
-from islandsim.simulator.compiler.simd import filled, load, smaller, store
+from islandsim.simulator.compiler.simd import filled, load, minimum, store
 from islandsim.simulator.core.bits import first, has, only, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import neighbours
@@ -60,7 +60,7 @@ def _shorten_ways(rules: Rules, distances: Distances, start: int, passable: int)
         onward = load(distances.distance, start + via)
         for row in range(start, start + rules.tile_count):
             by_way_of = onward + filled(onward, distances.distance[row, via])
-            store(distances.distance, row, smaller(load(distances.distance, row), by_way_of))
+            store(distances.distance, row, minimum(load(distances.distance, row), by_way_of))
         passable = rest(passable)
 
 
@@ -72,13 +72,13 @@ def _measure(rules: Rules, state: State, distances: Distances, ability: int) -> 
     for row in range(start, start + rules.tile_count):
         steps = load(distances.distance, row)
         # One more than DISTANT where there is no way, and the same elsewhere.
-        cut_off = steps - smaller(steps, filled(steps, _NO_WAY - 1))
-        store(distances.distance, row, smaller(steps, filled(steps, DISTANT)) + cut_off)
+        cut_off = steps - minimum(steps, filled(steps, _NO_WAY - 1))
+        store(distances.distance, row, minimum(steps, filled(steps, DISTANT)) + cut_off)
     for treasure in range(p.TREASURE_COUNT):
         tiles = state.shrines[treasure] & state.land
         tiles |= (tiles == 0) << state.landing
         one, other = first(tiles), first(rest(tiles) if rest(tiles) else tiles)
-        nearer = smaller(load(distances.distance, start + one), load(distances.distance, start + other))
+        nearer = minimum(load(distances.distance, start + one), load(distances.distance, start + other))
         store(distances.distance, start + FIRST_TREASURE + treasure, nearer)
 
 

@@ -4,11 +4,8 @@ Stored networks depend on this list. A change to it needs a new name for the tab
 """
 
 import math
-from typing import Any
 
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from islandsim.simulator.compiler.intrinsics import clamped_index
 
 Block = tuple[int, ...]  # its first row, then the size of each axis
 BLOCKS: list[Block] = []
@@ -23,22 +20,8 @@ def _block(**axes: int) -> Block:
     return BLOCKS[-1]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def feature(_context: Any, block: Any, numbers: Any) -> Any:
-    """The row of a block for a tuple with a number for each axis. One beyond its axis counts as that end."""
-
-    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        start, *sizes = cgutils.unpack_tuple(builder, values[0])
-        zero = offset = start.type(0)
-        for size, kind, given in zip(sizes, numbers, cgutils.unpack_tuple(builder, values[1]), strict=True):
-            number, last = context.cast(builder, given, kind, types.int64), builder.sub(size, size.type(1))
-            number = builder.select(builder.icmp_signed("<", number, zero), zero, number)
-            number = builder.select(builder.icmp_signed(">", number, last), last, number)
-            offset = builder.add(builder.mul(offset, size), number)
-        return builder.add(start, offset)
-
-    return types.int64(block, numbers), generate
-
+# feature(BLOCK, (a number for each axis)) is a row. A number beyond its axis counts as the nearer end.
+feature = clamped_index
 
 # "Order" is how many turns pass before a seat's next. "Short" is how many cards a capture still lacks.
 DISTANCES = 8  # the last axis of every pull: 0 to 5 steps, more, or cut off

@@ -7,7 +7,7 @@ import numpy as np
 from islandsim.policies.forbidden_island.value.features import FEATURE_COUNT
 from islandsim.simulator.compiler.jit import implement, inlined
 from islandsim.simulator.compiler.records import Array, Record, array
-from islandsim.simulator.compiler.simd import Vector, dot, filled, larger, load
+from islandsim.simulator.compiler.simd import Vector, dot, filled, load, maximum
 
 WIDTH = 32
 ONE_BITS = 10  # a weight of 1.0 is stored as 1 << ONE_BITS
@@ -57,5 +57,5 @@ def nothing(net: Network) -> Vector:
 @inlined
 def worth(net: Network, total: Vector) -> int:
     """The log-odds of a win, times LOGIT: the squares of the positive lanes, summed with their signs."""
-    active = larger(total, filled(total, 0))
+    active = maximum(total, filled(total, 0))
     return dot(active, active * load(net.network, SIGNS)) >> (2 * ONE_BITS - LOGIT_BITS)

@@ -18,7 +18,7 @@ from islandsim.policies.forbidden_island.value.network import ROWS, SIGNS, WIDTH
 from islandsim.simulator.compiler.cache import ALL_SOURCES
 from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of
 from islandsim.simulator.compiler.records import Array, Ints, Record, array
-from islandsim.simulator.compiler.simd import dot, filled, larger, load, store
+from islandsim.simulator.compiler.simd import dot, filled, load, maximum, store
 
 STEP, SINGLE, PAIR, OWN = range(4)  # kinds of factor, by how many numbers decide them
 NONE = -1
@@ -76,7 +76,7 @@ def _add_gradient(optimizer_state: OptimizerState, sample: Sample) -> None:
     total = filled(signs, 0)
     for index in range(sample.count):
         total += load(optimizer_state.weights, sample.rows[index])
-    active = larger(total, filled(signs, 0))
+    active = maximum(total, filled(signs, 0))
     error = 1 / (1 + math.exp(-dot(active, active * signs))) - sample.target
     gradient = active * signs * filled(signs, 2 * error)
     for index in range(sample.count):

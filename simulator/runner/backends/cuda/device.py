@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from islandsim.simulator.compiler.cache import use_cache
-from islandsim.simulator.compiler.cuda import IS_SIMULATED, cuda, port_kernels
+from islandsim.simulator.compiler.cuda import IS_SIMULATED, cuda, register_kernels
 from islandsim.simulator.compiler.records import Array
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.backends.cuda.program import SIGNATURE, Program
@@ -24,7 +24,7 @@ def compiled(program: Program) -> Any:
     if IS_SIMULATED:
         warnings.filterwarnings("ignore", "overflow encountered in scalar")  # as random streams do, by design
         return cuda.jit(source)
-    port_kernels()
+    register_kernels()
     dispatcher = cuda.jit(source, launch_bounds=(BLOCK_THREADS, BLOCKS_PER_PROCESSOR))
     use_cache(dispatcher)
     dispatcher.compile(SIGNATURE)

@@ -13,7 +13,7 @@ import numpy as np
 from numba import types
 
 from islandsim.simulator.compiler.cuda import cuda, local_record
-from islandsim.simulator.compiler.intrinsics import flattened, record_at
+from islandsim.simulator.compiler.intrinsics import as_words, record_at
 from islandsim.simulator.compiler.jit import inlined, kernel, type_of, with_globals
 from islandsim.simulator.compiler.records import Ints, Record, array, shortened
 from islandsim.simulator.core.base_cell import BaseCell
@@ -84,14 +84,14 @@ def _seat(header: BatchHeader, policy_states: Any) -> None:
 @inlined
 def _fill(block: Any, source: Ints, start: int, given: int) -> None:
     """With so many words, and then zeros."""
-    flat = flattened(block).words
+    flat = as_words(block).words
     for word in range(len(flat)):
         flat[word] = source[start + word] if word < given else 0
 
 
 @inlined
 def _keep(header: BatchHeader, game: int, row: Any, kept: Ints) -> None:
-    flat = flattened(row).words
+    flat = as_words(row).words
     for word in range(header.kept_words):
         kept[header.kept_start + game * header.kept_words + word] = flat[word]
 
