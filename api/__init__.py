@@ -1,1 +1,1 @@
-"""Names in, DataFrames out: everything that the command line does."""
+"""The public functions and their results: everything that the command line does, apart from the studies."""

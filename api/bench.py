@@ -7,18 +7,18 @@ from collections.abc import Sequence
 import pandas as pd
 
 from islandsim.games.grid import Grid, Names
-from islandsim.games.spec import GAMES, GameSpec, get_game
+from islandsim.games.spec import DEFAULT_GAME, GAMES, GameSpec, get_game
 from islandsim.runs import arguments
 from islandsim.simulator.core.cell import Cell, stream_key
 from islandsim.simulator.core.policy import Policy
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import FixedGames
 
 RULES = "published"
-SIGNED_GAMES = 200  # in each cell, divided by the policy's slowness; one at least
+SIGNATURE_GAMES = 200  # in each cell, divided by the policy's slowness; one at least
 SIGNATURE_LENGTH = 12
 LONGEST_SECONDS = 600
 
@@ -31,20 +31,22 @@ def _signature(jobs: Sequence[Job]) -> str:
 
 
 def _measure(backend: Backend, cells: Sequence[Cell], policy: Policy, seconds: float) -> dict[str, object]:
-    """The signed games warm it up. Then it plays on, in doubling batches, until the time is used."""
+    """The signature's games warm it up. Then it plays on, in doubling batches, until the time is used."""
     jobs = [Job(cell, stream_key("bench", number)) for number, cell in enumerate(cells)]
-    games = signed = max(1, SIGNED_GAMES // policy.slowness)
-    backend.run_step(jobs, FixedGames(signed))
-    signature, start = _signature(jobs), time.perf_counter()
-    while games == signed or time.perf_counter() - start < seconds / 2:
+    games = untimed = max(1, SIGNATURE_GAMES // policy.slowness)
+    backend.run_step(jobs, FixedGames(untimed))
+    signature = _signature(jobs)
+    start = time.perf_counter()
+    while games == untimed or time.perf_counter() - start < seconds / 2:
         games *= 2
         backend.run_step(jobs, FixedGames(games))
-    timed = (games - signed) * len(jobs)
+    timed = (games - untimed) * len(jobs)
     return {"games": timed, "games_per_second": timed / (time.perf_counter() - start), "signature": signature}
 
 
 def _cells(game: GameSpec, policy: Policy) -> list[Cell]:
-    grid = game.study_grid(Grid(policy=policy.name, known={policy.name: policy}))
+    """The cells that a study of the game plays, with this policy in every seat."""
+    grid = game.study_grid(Grid(policy=policy.name, saved_policies={policy.name: policy}))
     cells = game.cells(game.rule_set(RULES, None).settings, grid)
     return [cell.with_policies([policy] * len(cell.policies)) for cell in cells]
 
@@ -57,19 +59,48 @@ def bench(
     device: str = arguments.CPU,
     watcher: Watcher | None = None,
 ) -> pd.DataFrame:
-    """A row for each policy of each game: its games a second on one core or the GPU, and its signature."""
+    """Time policies on one core or a GPU, and take a signature of their play.
+
+    A signature is a hash of the results of some fixed games, so any change to how a policy plays alters it.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, optional
+        Default: both, or Forbidden Island if `policy` is given.
+    policy : str or list, optional
+        Which policies. Default: all the built-in ones.
+    seconds : float, default 2
+        About how long to time each.
+    device : {"cpu", "cuda"}, default "cpu"
+        "cuda" plays on an NVIDIA GPU.
+    watcher : Watcher, optional
+        Receives notices and progress. Without one, the call is silent.
+
+    Returns
+    -------
+    DataFrame
+        For each `game` and `policy`: the `games` timed, `games_per_second` and the `signature`.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> islandsim.bench(policy="passive", seconds=0)["signature"].tolist()
+    ['4bb24b6eac28']
+    """
     if not 0 <= seconds <= LONGEST_SECONDS:
-        raise InputError(f"--seconds must be from 0 to {LONGEST_SECONDS}, not {seconds:g}.")
-    games = [get_game(name) for name in ([game] if game else GAMES[:1] if policy else GAMES)]
+        raise InputError(f"{arg('seconds')} must be from 0 to {LONGEST_SECONDS}, not {seconds:g}.")
+    names = [game or DEFAULT_GAME] if game or policy else GAMES
     entries = [
-        (one, player)
-        for one in games
-        for player in Grid(policy=policy).policies(one.catalogue, list(one.catalogue.policies))
+        (spec, player)
+        for spec in map(get_game, names)
+        for player in Grid(policy=policy).policies(spec.catalogue, list(spec.catalogue.policies))
     ]
     backend = arguments.choose_backend(None if arguments.names_gpu(device) else 1, device)
-    watcher, rows = watcher or Watcher(), []
-    for done, (played, player) in enumerate(entries, 1):
-        backend.prepare(cells := _cells(played, player), watcher)
-        rows.append({"game": played.name, "policy": player.label} | _measure(backend, cells, player, seconds))
+    watcher = watcher or Watcher()
+    rows = []
+    for done, (spec, player) in enumerate(entries, 1):
+        cells = _cells(spec, player)
+        backend.prepare(cells, watcher)
+        rows.append({"game": spec.name, "policy": player.label} | _measure(backend, cells, player, seconds))
         watcher.progress(done, len(entries))
     return pd.DataFrame(rows)

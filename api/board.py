@@ -6,7 +6,7 @@ from islandsim.reports.fireball_island.board import draw_board
 from islandsim.reports.style import pictures
 from islandsim.simulator.config.files import check_writable, read_text, user_path, write_whole
 from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rule_set
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island.board import board_path
 from islandsim.simulator.fireball_island.settings import Settings
 
@@ -14,23 +14,47 @@ PICTURES = ("png", "svg", "pdf")
 
 
 def board(name: str | Path = "crater", *, out: str | Path | None = None, overwrite: bool = False) -> str:
-    """Check a board and describe it. `out` takes its drawing, or, if it ends in .toml, a copy to edit."""
+    """Check a Fireball Island board, and draw it or copy it out.
+
+    Parameters
+    ----------
+    name : str or path, default "crater"
+        "crater", "ridge", or a board file.
+    out : path, optional
+        Where to write a drawing (.png, .svg or .pdf), or a copy to edit (.toml).
+    overwrite : bool, default False
+        Whether `out` may replace a file that exists.
+
+    Returns
+    -------
+    str
+        How many spaces, caves, lanes and so on it has.
+
+    Raises
+    ------
+    InputError
+        If the board's parts do not fit together.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> islandsim.board("ridge", out="mine.toml").startswith("No faults")
+    True
+    """
     settings = load_rule_set(Settings, DEFAULT_PRESET, {"board": name}).settings
-    checked, spaces = settings.board, settings.board.spaces.values()
+    checked = settings.board
     if out is not None:
-        path, kind = user_path(out), Path(out).suffix.lower().removeprefix(".")
+        path = user_path(out)
+        kind = path.suffix.lower().removeprefix(".")
         if kind not in (*PICTURES, "toml"):
-            raise InputError(
-                f"--out must end in .png, .svg or .pdf for a drawing, or .toml for a copy, not {path.name}."
-            )
+            endings = ".png, .svg or .pdf for a drawing, or .toml for a copy"
+            raise InputError(f"{arg('out')} must end in {endings}, not {path.name}.")
         check_writable(path, overwrite=overwrite)
-        source = board_path(str(name), Path())
-        write_whole(
-            path,
-            read_text(source)
-            if kind == "toml"
-            else pictures(draw_board(checked, settings.caveat()), kind)[0],
-        )
+        if kind == "toml":
+            write_whole(path, read_text(board_path(str(name), Path())))
+        else:
+            write_whole(path, pictures(draw_board(checked, settings.caveat()), kind)[0])
+    spaces = checked.spaces.values()
     counts = {
         "spaces": len(spaces),
         "token spaces": sum(space.token for space in spaces),
@@ -38,6 +62,5 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
         **{f"{terrain}s": len(checked.spaces_of(terrain)) for terrain in ("cave", "bridge", "ladder")},
         **{part: len(getattr(checked, part)) for part in ("rivers", "lanes", "trees", "embers")},
     }
-    return (
-        f"No faults. {', '.join(f'{part}: {count}' for part, count in counts.items())}.\n{settings.caveat()}"
-    )
+    parts = ", ".join(f"{part}: {count}" for part, count in counts.items())
+    return f"No faults. {parts}.\n{settings.caveat()}"

@@ -1,4 +1,4 @@
-"""Help with writing a policy: a starter file, and the list of helpers."""
+"""List the built-in policies, and help with writing one: a starter file, and the list of helpers."""
 
 import inspect
 from importlib import import_module
@@ -9,14 +9,31 @@ import pandas as pd
 
 from islandsim.games.spec import DEFAULT_GAME, get_game
 from islandsim.simulator.config.files import check_writable, user_path, write_whole
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 
 
 def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
-    """The built-in policies, each with a line on how it plays."""
-    played = get_game(game)
-    listed = played.catalogue.policies.values()
-    return pd.DataFrame([{"game": played.name, "policy": one.name, "summary": one.summary} for one in listed])
+    """List the built-in policies.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        Which game.
+
+    Returns
+    -------
+    DataFrame
+        Each `policy`, with a `summary` of how it plays.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> "planner" in islandsim.list_policies()["policy"].tolist()
+    True
+    """
+    spec = get_game(game)
+    listed = spec.catalogue.policies.values()
+    return pd.DataFrame([{"game": spec.name, "policy": one.name, "summary": one.summary} for one in listed])
 
 
 PACKAGE = "islandsim.policies.plugins"
@@ -25,28 +42,64 @@ STARTER_FUNCTION = "score"
 
 
 def new_policy(game: str = DEFAULT_GAME, *, out: str | Path = DEFAULT_FILE, overwrite: bool = False) -> str:
-    """Write a working policy to edit. Returns its name for `policy=`."""
-    name, path = get_game(game).name, user_path(out)
+    """Write a working plug-in, as a start for a policy of your own.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        Which game.
+    out : path, default "my_policy.py"
+        The Python file to write.
+    overwrite : bool, default False
+        Whether `out` may replace a file that exists.
+
+    Returns
+    -------
+    str
+        Its name, as the argument `policy` of other functions takes it.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> islandsim.new_policy(out="mine.py")
+    'mine.py:score'
+    """
+    name = get_game(game).name
+    path = user_path(out)
     if path.suffix != ".py":
-        raise InputError(f"--out must end in .py, so that --policy can read it, not {path.name}.")
+        raise InputError(
+            f"{arg('out')} must end in .py, so that {arg('policy')} can read it, not {path.name}."
+        )
     check_writable(path, overwrite=overwrite)
     write_whole(path, (files(PACKAGE) / "starters" / f"{name}.py.txt").read_bytes())
     return f"{path}:{STARTER_FUNCTION}"
 
 
 def list_helpers(game: str = DEFAULT_GAME) -> pd.DataFrame:
-    """What a plug-in can ask about the game."""
+    """List the functions by which a plug-in can ask about the game.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        Which game.
+
+    Returns
+    -------
+    DataFrame
+        Each `helper` with its parameters, and what it `gives`.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> "after(game, move)" in islandsim.list_helpers()["helper"].tolist()
+    True
+    """
     module = import_module(f"{PACKAGE}.{get_game(game).name.replace('-', '_')}")
-    own = {
-        name: value
-        for name, value in vars(module).items()
-        if getattr(value, "__module__", "") == module.__name__
-    }
     return pd.DataFrame(
         {
             "helper": f"{name}({', '.join(inspect.signature(function).parameters)})",
             "gives": " ".join(function.__doc__.split()),
         }
-        for name, function in own.items()
-        if not name.startswith("_")
+        for name, function in vars(module).items()
+        if getattr(function, "__module__", "") == module.__name__ and not name.startswith("_")
     )

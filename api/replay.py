@@ -1,31 +1,22 @@
 """Show single games, and list the legal moves of positions."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
-from islandsim.games.forbidden_island.positions import replay_record
+from islandsim.games.forbidden_island.positions import as_path, position_values, replay_record, settings_of
 from islandsim.games.grid import Grid, Names
-from islandsim.games.spec import DEFAULT_GAME, Replay
+from islandsim.games.replay import Replay
+from islandsim.games.spec import DEFAULT_GAME
 from islandsim.runs import arguments
-from islandsim.runs.search import _batches, _games, _meeting, _selection, parse_condition
-from islandsim.runs.simulation import SimulationRequest, checked_against, new_simulation, resumed_simulation
-from islandsim.simulator.config.files import error_context, read_json_or_toml, read_json_values, user_path
-from islandsim.simulator.config.names import match
-from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rule_set
-from islandsim.simulator.core.cell import cell_key
-from islandsim.simulator.errors import InputError
+from islandsim.runs.simulation import SimulationRequest, new_simulation
+from islandsim.simulator.config.files import error_context, read_json_values, user_path
+from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, as_plain, load_rule_set
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island.position import GameRecord, Position
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.stepping import GameStepper, prepare_stepping
-from islandsim.simulator.runner.backends.pool import ThreadBackend
 from islandsim.simulator.runner.progress import Watcher, compile_first
-from islandsim.simulator.runner.scheduler import Job
-from islandsim.simulator.runner.storage.checkpoint import Checkpoint
-from islandsim.simulator.runner.storage.manifest import Manifest
 
 
 def replay(
@@ -39,29 +30,56 @@ def replay(
     policy: Names = None,
     lineup: Names = None,
     skill: Names = None,
-    start: str | Path | None = None,
+    start: str | Path | Mapping[str, Any] | None = None,
     debug: bool = False,
-    rules: str | Path = DEFAULT_PRESET,
+    rules: RulesSource = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     watcher: Watcher | None = None,
 ) -> Replay:
-    """The game that `simulate` plays as number `game_number`, from 0, of one cell under this seed."""
+    """Show one game of a simulation, turn by turn.
+
+    Give the arguments that `simulate` had, narrowed to one cell. It need not have been saved, or even run.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        Which game.
+    seed : int
+        The seed of the simulation.
+    game_number : int, default 0
+        Which game of the cell, from 0.
+    difficulty, players, roles, policy, lineup, skill, start : optional
+        The cell, as in `simulate`, but with one difficulty, one number of players and one policy or lineup.
+    debug : bool, default False
+        Run plug-ins as plain Python, for `print` and breakpoints.
+    rules : str, path or dict, default "default"
+        A preset ("default" or "published"), a TOML rules file, or a dict with such a file's keys.
+    changes : dict, optional
+        Settings to change on top of `rules`, such as ``{"hand_limit": 6}``. `list_settings` lists them.
+    watcher : Watcher, optional
+        Receives notices and progress. Without one, the call is silent.
+
+    Returns
+    -------
+    Replay
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> game = islandsim.replay(seed=1, difficulty="legendary", players=2, policy="passive")
+    >>> game.ending["outcome"] == "won"
+    False
+    """
     grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
-    simulation = new_simulation(
-        SimulationRequest(game, grid, seed=seed, rules=rules, changes=changes, start=start)
-    )
-    cell, *others = simulation.cells
+    request = SimulationRequest(game, grid, seed=seed, rules=rules, changes=changes, start=start)
+    simulation = new_simulation(request)
+    job, *others = simulation.jobs
     if others:
-        varying = [
-            name for name, value in cell.labels().items() if any(o.labels()[name] != value for o in others)
-        ]
-        flags = " and ".join(f"--{name}" for name in varying)
-        raise InputError(
-            f"A game belongs to one cell, and these flags leave {len(others) + 1}. Choose one {flags}."
-        )
-    key = cell_key(simulation.seed, cell)
-    number = arguments.whole_number("game-number", game_number, 0, arguments.MAX_GAMES)
-    return compile_first(lambda: simulation.game.replay(cell, key, number), watcher or Watcher())
+        labels = [cell.labels() for cell in simulation.cells]
+        varying = " and ".join(arg(name) for name in labels[0] if len({one[name] for one in labels}) > 1)
+        raise InputError(f"A game belongs to one cell, and that leaves {len(labels)}. Choose one {varying}.")
+    number = arguments.whole_number("game_number", game_number, 0, arguments.MAX_GAMES)
+    return compile_first(lambda: simulation.game.replay(job.cell, job.key, number), watcher or Watcher())
 
 
 def find_example(
@@ -77,85 +95,144 @@ def find_example(
     game_number: int | None = None,
     watcher: Watcher | None = None,
 ) -> Replay:
-    """The first game of a saved run that meets every condition, such as "turns<=5", on the per-game columns.
+    """Find the first game of a saved run in which something happened, and show it.
 
-    `find` names a ready-made set of conditions. The games are played again, so --per-game is not needed.
+    The run's games are played again, so it need not have been saved with ``per_game=True``.
+
+    Parameters
+    ----------
+    folder : path
+        The `out` of a run.
+    find : str, optional
+        A ready-made set of conditions. Forbidden Island has "win", "loss", "early-loss", "early-drowning",
+        "last-turn-win" and "near-miss". Fireball Island has "last-turn-win", "level-on-points", "runaway",
+        "seesaw" and "all-aboard".
+    where : str or list of str, optional
+        Conditions on the columns of `Result.per_game`, such as "turns<=5" or "team has pilot".
+    difficulty, players, roles, policy, lineup : optional
+        Look only at games with this value.
+    game_number : int, optional
+        Look only at this game of each cell.
+    watcher : Watcher, optional
+        Receives notices and progress. Without one, the call is silent.
+
+    Returns
+    -------
+    Replay
+
+    Raises
+    ------
+    InputError
+        If no game meets every condition.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> _ = islandsim.simulate(difficulty="normal", players=2, games=100, seed=1, out="run")
+    >>> islandsim.find_example("run", find="win").ending["outcome"]
+    'won'
     """
-    folder, watcher = user_path(folder), watcher or Watcher()
-    saved = Manifest.read(folder)
-    simulation, played = resumed_simulation(saved, SimulationRequest()), Checkpoint.read(folder, saved).games
-    named = simulation.game.examples[match("example", find, simulation.game.examples)] if find else ()
-    ThreadBackend(1).prepare(simulation.cells, watcher)
-    checked_against(saved, simulation, folder)
-    jobs = [replace(job, games=games) for job, games in zip(simulation.jobs(), played, strict=True)]
-    samples = pa.concat_tables(_games(number, job, 0, 1) for number, job in enumerate(jobs)).to_pandas()
-    cell = {"difficulty": difficulty, "players": players, "roles": roles, "policy": policy, "lineup": lineup}
-    texts = [
-        *named,
-        *([where] if isinstance(where, str) else where),
-        *_selection(samples, cell | {"game_number": game_number}),
-    ]
-    conditions = [parse_condition(text, samples, simulation.game.aliases) for text in texts]
-    on_cells = [condition for condition in conditions if condition.column in saved.cells[0]]
-    wanted = {number: jobs[number] for number in _meeting(samples, on_cells)["cell"]}
-    start = max([0, *(int(one.lowest) for one in conditions if one.column == "game_number")])
-    for job, batch in _batches(wanted, start, watcher):
-        games = _meeting(batch, conditions)
-        if len(games):
-            return _shown(simulation.game.replay, job, int(games["game_number"].iloc[0]), watcher)
-    raise InputError(
-        f"No game in {folder} has {' and '.join(texts) or 'been played'}. Ask for less, or play more games."
-    )
+    from islandsim.runs.search import find_game  # Parquet is slow to import
 
-
-def _shown(replay: Callable[[Any, int, int], Replay], job: Job, number: int, watcher: Watcher) -> Replay:
-    game, labels = compile_first(lambda: replay(job.cell, job.key, number), watcher), job.cell.labels()
+    watcher = watcher or Watcher()
+    conditions = [where] if isinstance(where, str) else where
+    wanted = {"difficulty": difficulty, "players": players, "roles": roles, "policy": policy}
+    wanted |= {"lineup": lineup, "game_number": game_number}
+    game, job, number = find_game(user_path(folder), find, conditions, wanted, watcher)
+    found = compile_first(lambda: game.replay(job.cell, job.key, number), watcher)
+    labels = job.cell.labels()
     title = f"Game {number} of the cell: {', '.join(f'{name} {value}' for name, value in labels.items())}."
-    return replace(
-        game, text=f"{title}\n\n{game.text}", ending={**labels, "game_number": number, **game.ending}
-    )
+    return Replay(f"{title}\n\n{found.text}", {**labels, "game_number": number, **found.ending}, found.record)
 
 
 def legal_moves(
-    file: str | Path,
+    file: str | Path | Mapping[str, Any],
     *,
-    rules: str | Path = DEFAULT_PRESET,
+    rules: RulesSource = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     watcher: Watcher | None = None,
 ) -> list[list[str]]:
-    """Every legal move of each position in a JSON file, or of the one in a TOML file."""
-    settings, found = load_rule_set(Settings, rules, changes).settings, []
-    values = read_json_or_toml(Path(file))
+    """List the legal moves of Forbidden Island positions, the special cards of all players included.
+
+    Parameters
+    ----------
+    file : path or dict
+        A position as a dict or a TOML file, or a JSON file with one position or one on each line.
+    rules : str, path or dict, default "default"
+        A preset ("default" or "published"), a TOML rules file, or a dict with such a file's keys.
+    changes : dict, optional
+        Settings to change on top of `rules`, such as ``{"hand_limit": 6}``. `list_settings` lists them.
+    watcher : Watcher, optional
+        Receives notices and progress. Without one, the call is silent.
+
+    Returns
+    -------
+    list of list of str
+        For each position, its moves as text, such as "move Iron Gate". None are left once a game is over.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> opening = islandsim.replay(seed=1, difficulty="normal", players=2).record["start"]
+    >>> (moves,) = islandsim.legal_moves(opening)
+    >>> "end" in moves
+    True
+    """
+    settings = load_rule_set(Settings, rules, changes).settings
+    values = position_values(file)
     compile_first(prepare_stepping, watcher or Watcher())
-    for place, value in values:
-        with error_context(place):
+    found = []
+    for origin, value in values:
+        with error_context(origin):
             found.append(GameStepper.resumed(settings, Position.read(value)).legal_moves())
     return found
 
 
-def _own_settings(record: GameRecord, changes: Mapping[str, Any] | None) -> Settings:
-    with error_context("rules"):
-        if isinstance(record.rules, dict):
-            values = Settings.added_fields | record.rules | dict(changes or {})
-            return load_rule_set(Settings, DEFAULT_PRESET, values).settings
-        return load_rule_set(
-            Settings, match("preset", record.rules or DEFAULT_PRESET, Settings.presets), changes
-        ).settings
-
-
 def replay_file(
-    file: str | Path,
+    file: str | Path | Mapping[str, Any],
     *,
-    rules: str | Path | None = None,
+    rules: RulesSource | None = None,
     changes: Mapping[str, Any] | None = None,
     watcher: Watcher | None = None,
 ) -> Iterator[Replay]:
-    """Replay each game record of a JSON file, under `rules` if given, or else under its own."""
-    given = load_rule_set(Settings, rules, changes).settings if rules else None
-    values = list(read_json_values(Path(file)))
+    """Check Forbidden Island game records event by event, and show them.
+
+    Parameters
+    ----------
+    file : path or dict
+        A JSON file with a record on each line, or one record as a dict, such as a `Replay.record`.
+    rules : str, path or dict, optional
+        A preset, a TOML rules file, or a dict with such a file's keys. Default: each record's own rules.
+    changes : dict, optional
+        Settings to change on top of those.
+    watcher : Watcher, optional
+        Receives notices and progress. Without one, the call is silent.
+
+    Yields
+    ------
+    Replay
+        One for each record.
+
+    Raises
+    ------
+    InputError
+        If an event is impossible. The message gives the event and the reason.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> game = islandsim.replay(seed=1, difficulty="normal", players=2)
+    >>> next(islandsim.replay_file(game.record)).ending == game.ending
+    True
+    """
+    given = load_rule_set(Settings, rules, changes).settings if rules is not None else None
+    if isinstance(file, Mapping):
+        values = [("The record", as_plain(file))]
+    else:
+        values = [(f"{file}, line {n}", value) for n, value in read_json_values(as_path("A record", file))]
     compile_first(prepare_stepping, watcher or Watcher())
-    for line, value in values:
-        with error_context(f"{file}, line {line}"):
+    for origin, value in values:
+        with error_context(origin):
             record = GameRecord.read(value)
-            replay = replay_record(given or _own_settings(record, changes), record)
+            replay = replay_record(given or settings_of(record, changes), record)
         yield replay

@@ -1,12 +1,11 @@
-"""Write the report of one or several runs."""
+"""`report`: write the page, charts and tables of some runs or of a study."""
 
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from islandsim.api.result import Result
-from islandsim.api.saved_runs import load
+from islandsim.api.result import Result, load
 from islandsim.reports.output_files import publish
 from islandsim.reports.page import PAGE_NAME, Part, render, render_study
 from islandsim.reports.tallies import RunData
@@ -20,11 +19,12 @@ Source = Result | str | Path  # a result, or the folder of a saved run
 
 
 def as_list(runs: Source | Sequence[Source]) -> Sequence[Source]:
+    """One run or several, as a list."""
     return [runs] if isinstance(runs, Result | str | Path) else runs
 
 
 def named_runs(sources: Sequence[Source]) -> list[tuple[Result, RunData]]:
-    """Each goes by its folder's name, or else by its rules; namesakes are numbered."""
+    """Load the runs, and name each by its folder or else its rules. Those of one name are numbered."""
     results = [source if isinstance(source, Result) else load(source) for source in sources]
     if not results:
         raise InputError("There is nothing to report. Name at least one run.")
@@ -57,7 +57,7 @@ def _report_study(source: Study | str | Path, out: str | Path | None, *, overwri
 
 
 def _rendered(parts: Sequence[Part], watcher: Watcher) -> dict[str, bytes]:
-    """Ctrl-C waits for the end of a chart, since matplotlib can turn it into another error."""
+    """The report's files. Ctrl-C waits for the end of a chart: matplotlib can turn it into another error."""
     with deferred_interrupt() as stop:
 
         def progress(done: int, expected: int) -> None:
@@ -74,9 +74,32 @@ def report(
     overwrite: bool = False,
     watcher: Watcher | None = None,
 ) -> Path:
-    """Write report.html, charts/ and tables/ into `out`, or else the first run's folder; return the page.
+    """Write a page of findings and charts, for runs side by side or for one study.
 
-    An earlier report there is replaced. Any other file in the way is replaced only with `overwrite`.
+    Beside report.html go charts/, with each chart as PNG and SVG, and tables/, with each table as CSV.
+
+    Parameters
+    ----------
+    *runs : Result, Study or path
+        Results or the folders of saved runs; or else one study, or its folder.
+    out : path, optional
+        The folder to write in. Default: the first run's own. An earlier report there is replaced.
+    overwrite : bool, default False
+        Whether other files that are in the way may be replaced too.
+    watcher : Watcher, optional
+        Receives notices and progress. Without one, the call is silent.
+
+    Returns
+    -------
+    Path
+        The path of report.html.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> study = islandsim.compare(variants={"hand_limit": 6}, difficulty="normal", players=2, games=100)
+    >>> islandsim.report(study, out="report").name
+    'report.html'
     """
     sources: list[Any] = [one for run in runs for one in ([run] if isinstance(run, Study | Source) else run)]
     if any(isinstance(one, Study) or (not isinstance(one, Result) and is_study(one)) for one in sources):

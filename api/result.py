@@ -1,4 +1,4 @@
-"""What a simulation returns."""
+"""The result of a simulation, and `load`, which reads a saved one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,45 +10,64 @@ from typing import Any
 import pandas as pd
 
 from islandsim import __version__
-from islandsim.games.spec import GameSpec
-from islandsim.reports import text
+from islandsim.games.spec import GameSpec, get_game
+from islandsim.reports import notebook, text
 from islandsim.reports.tallies import CellCounts, RunData, Tallies
 from islandsim.reports.text import games
-from islandsim.runs.simulation import Simulation
+from islandsim.runs import arguments
+from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK
-from islandsim.simulator.errors import InputError
-from islandsim.simulator.runner.scheduler import Job
+from islandsim.simulator.errors import InputError, arg
 
 FORMAT_VERSION = 1
 
 
 def _skill(label: str) -> float:
-    """Of a mixed table: the mean over its seats."""
+    """The skill in a label such as "greedy@0.5". For a lineup, the mean over its seats."""
     return fmean(float(seat.partition(SKILL_MARK)[2] or FULL_SKILL) for seat in label.split(","))
 
 
 def _name(label: str) -> str:
-    """A mixed table keeps its seats' skills in its name."""
+    """A label without its skill. A lineup keeps its seats' skills."""
     return label if "," in label else label.partition(SKILL_MARK)[0]
 
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """A run's counts. `rows`, `tables`, `chart_data` and `per_game` give them as tidy DataFrames."""
+    """What `simulate` and `load` return. Print it for the command's table.
+
+    Attributes
+    ----------
+    rows : DataFrame
+        A row for each cell; in Fireball Island, for each strategy in each cell. Rates are fractions.
+    tables : dict of DataFrame
+        Further views of the same games, such as Fireball Island's wins by seat.
+    meta : dict
+        The game, the seed, every setting, the number of games and the time taken.
+    seed : int
+        The seed that was given or drawn.
+    partial : bool
+        Whether it was interrupted before every cell was done.
+    command : str
+        The shell command that repeats the run. A position that was given as a dict appears as POSITION.
+    folder : Path or None
+        Where it is saved.
+    """
 
     game: GameSpec
     rule_set: RuleSet[GameSettings]
     seed: int
     tallies: Tallies
     play_seconds: float
-    partial: bool  # interrupted before every cell was done
-    command: str  # that repeats the run
-    folder: Path | None = None  # where it is saved
+    partial: bool
+    command: str
+    folder: Path | None = None
     version: str = __version__  # that played it
 
     @property
     def meta(self) -> dict[str, Any]:
+        """What was played, as in the JSON output."""
         return {
             "game": self.game.name,
             "seed": self.seed,
@@ -60,19 +79,24 @@ class Result:
             "caveat": self.rule_set.settings.caveat(),
         }
 
+    @property
+    def rulebook(self) -> RuleSet[GameSettings]:
+        """Another name for `rule_set`, kept for the scripts that use it."""
+        return self.rule_set
+
     @cached_property
     def _labelled_rows(self) -> pd.DataFrame:
-        """A policy goes by its label here, so that tables and charts keep its skills apart."""
-        figures = self.game.rows(self.tallies)
+        """The rows with each policy under its label, so that tables and charts keep its skills apart."""
+        rows = self.game.rows(self.tallies)
         identity: dict[str, Any] = {
             "game": self.game.name,
             "rules": self.rule_set.name,
             "changes": self.rule_set.changes,
             "layout": self.rule_set.settings.layout_name,
             "seed": self.seed,
-            "skill": figures["policy"].map(_skill),
+            "skill": rows["policy"].map(_skill),
         }
-        return figures.assign(**identity, partial=self.partial)[[*identity, *figures.columns, "partial"]]
+        return rows.assign(**identity, partial=self.partial)[[*identity, *rows.columns, "partial"]]
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -86,67 +110,111 @@ class Result:
 
     def as_run(self, name: str = "") -> RunData:
         """This result as reports take it."""
-        return RunData(
-            name, self.rule_set, self._labelled_rows, self.tallies, self.meta | {"command": self.command}
-        )
+        meta = self.meta | {"command": self.command}
+        return RunData(name, self.rule_set, self._labelled_rows, self.tallies, meta)
 
     def chart_data(self, name: str) -> pd.DataFrame:
-        """The table behind one of `islandsim.charts`, by that function's name."""
+        """The table behind a chart.
+
+        Parameters
+        ----------
+        name : str
+            The name of a function in `islandsim.charts`, such as "role_effects".
+
+        Returns
+        -------
+        DataFrame
+        """
         return self.game.report_spec.chart(name).table(self.as_run())
 
     def per_game(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        """A row for each game of a run saved with `per_game=True`. `columns` saves memory."""
+        """A row for each game, of a run that was saved with ``per_game=True``.
+
+        Parameters
+        ----------
+        columns : list of str, optional
+            Read only these, to save memory.
+
+        Returns
+        -------
+        DataFrame
+        """
         from islandsim.simulator.runner.storage.per_game import read_games
 
         if self.folder is None:
             raise InputError("This run was not saved. Simulate it with out=FOLDER and per_game=True.")
         return read_games(self.folder, [columns] if isinstance(columns, str) else columns).to_pandas()
 
-    def __repr__(self) -> str:
-        return self.to_text()
+    def _heading(self) -> list[str]:
+        played = f"{games(self.meta['games'])} in {self.play_seconds:.1f} s"
+        heading = f"{self.game.title}, rules {self.rule_set.description}, seed {self.seed}: {played}"
+        return ["PARTIAL: interrupted before every game was played.", heading] if self.partial else [heading]
 
     def to_text(self) -> str:
-        heading = (
-            f"{self.game.title}, rules {self.rule_set.description}, seed {self.seed}: "
-            f"{games(self.meta['games'])} in {self.play_seconds:.1f} s"
-        )
-        partial = ["PARTIAL: interrupted before every game was played."] if self.partial else []
-        body = self.game.readout(self._labelled_rows, self.tables)
-        return "\n".join([*partial, heading, "", body, self.meta["caveat"]]).rstrip()
+        """The table that the command prints."""
+        body = self.game.to_text(self._labelled_rows, self.tables)
+        return "\n".join([*self._heading(), "", body, self.meta["caveat"]]).rstrip()
 
     def to_csv(self) -> str:
+        """`rows` as CSV text."""
         return text.to_csv(self.rows)
 
     def to_json(self) -> str:
+        """`meta`, `rows` and `tables` as one JSON object."""
         tables = {name: text.records(frame) for name, frame in self.tables.items()}
-        return text.to_json(
-            {
-                "format_version": FORMAT_VERSION,
-                "meta": self.meta,
-                "rows": text.records(self.rows),
-                "tables": tables,
-            }
+        parts = {"meta": self.meta, "rows": text.records(self.rows), "tables": tables}
+        return text.to_json({"format_version": FORMAT_VERSION, **parts})
+
+    __str__ = to_text
+
+    def __repr__(self) -> str:
+        played = f"{games(self.meta['games'])}{' (partial)' if self.partial else ''}"
+        return f"<Result: {self.game.title}, rules {self.rule_set.name}, seed {self.seed}, {played}>"
+
+    def _repr_html_(self) -> str:
+        rows = self._labelled_rows
+        columns = {name: rows[name] for name in [*self.tallies.counts[0].labels, "policy"]}
+        columns["games"] = rows["games"].map("{:,}".format)
+        return notebook.summary(
+            [*self._heading(), self.meta["caveat"]], {"": columns | text.rate_columns(rows)}
         )
 
 
-def result_of(
-    simulation: Simulation,
-    jobs: Sequence[Job],
-    seconds: float,
-    partial: bool,
-    command: str,
-    folder: Path | None = None,
-) -> Result:
-    counts = [CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs if job.games]
-    if not counts:
-        raise KeyboardInterrupt
-    return Result(
-        simulation.game,
-        simulation.rule_set,
-        simulation.seed,
-        Tallies(counts),
-        seconds,
-        partial,
-        command,
-        folder,
+def load(folder: str | Path) -> Result:
+    """Read a run that `simulate` saved, finished or not.
+
+    Parameters
+    ----------
+    folder : path
+        The `out` of that run.
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> _ = islandsim.simulate(difficulty="normal", players=2, games=100, out="run")
+    >>> islandsim.load("run").meta["games"]
+    100
+    """
+    from islandsim.runs.manifests import saved_rule_set
+    from islandsim.simulator.runner.storage.checkpoint import Checkpoint  # Parquet is slow to import
+    from islandsim.simulator.runner.storage.manifest import Manifest
+
+    folder = user_path(folder)
+    saved = Manifest.read(folder)
+    game = get_game(saved.game)
+    checkpoint = Checkpoint.read(folder, saved)
+    if not any(checkpoint.games):
+        cure = f"simulate {arg('out', str(folder))} {arg('resume', True)}"
+        raise InputError(f"{folder} has no games yet. Play them with {cure}.")
+    cells = zip(saved.cells, checkpoint.games, checkpoint.tallies, strict=True)
+    counts = [CellCounts(labels, games, tally) for labels, games, tally in cells if games]
+    target = arguments.target_of(saved.games, saved.precision)
+    partial = len(counts) < len(saved.cells) or any(
+        target.next_stop(cell.games, game.win_rates(cell.tally)) > cell.games for cell in counts
     )
+    played = game, saved_rule_set(game, saved), saved.seed, Tallies(counts), checkpoint.play_seconds
+    return Result(*played, partial, saved.command, folder, saved.version)

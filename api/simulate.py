@@ -1,15 +1,17 @@
-"""Play a grid of cells, or show one of its games."""
+"""`simulate`: play a grid of cells."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from islandsim.api.result import Result, result_of
+from islandsim.api.result import Result
 from islandsim.games.grid import Grid, Names
+from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.runs import arguments
 from islandsim.runs.simulation import SimulationRequest, new_simulation
 from islandsim.simulator.config.files import user_path
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.config.settings import RulesSource
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 
 
@@ -22,12 +24,12 @@ def simulate(
     policy: Names = None,
     lineup: Names = None,
     skill: Names = None,
-    start: str | Path | None = None,
+    start: str | Path | Mapping[str, Any] | None = None,
     debug: bool = False,
     games: int | None = None,
     precision: float | None = None,
     seed: int | None = None,
-    rules: str | Path | None = None,
+    rules: RulesSource | None = None,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
     device: str = "cpu",
@@ -38,31 +40,129 @@ def simulate(
     per_game: bool = False,
     watcher: Watcher | None = None,
 ) -> Result:
-    """Play every cell of the grid. The names and defaults are the command's; `changes` is `--set`,
-    and `start` is `--from`.
+    """Play many games, and measure how often they are won.
 
-    After Ctrl-C the result holds the games finished so far, and is marked partial.
+    The arguments from `difficulty` to `skill` each take one value, a list, or a comma-separated text. Every
+    combination of their values is a cell, and each cell is played separately.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        Which game.
+    difficulty : str or list, optional
+        "novice", "normal", "extreme" or "legendary"; in Fireball Island "calm", "normal" or "fierce".
+        Default: all.
+    players : int or list, optional
+        Numbers of players. Default: 2, 3 and 4.
+    roles : str or list, optional
+        Forbidden Island's roles that every team has, such as ["pilot", "diver"], with any other seats drawn.
+        "all" gives each possible team a cell. Default: a random team for each game.
+    policy : str, path or list, optional
+        Who plays: a name from `list_policies`, a weights file, or a plug-in as "file.py:function". In
+        Forbidden Island each gets its own cells; the default is "greedy". In Fireball Island they play a
+        round robin; the default is all of them.
+    lineup : str or list, optional
+        A policy for each seat, in place of `policy` and `players`.
+    skill : float or list, optional
+        From 0, a player who makes many mistakes, to 1, the default. "greedy@0.5" sets one policy's own.
+    start : path or dict, optional
+        A Forbidden Island position from which every game goes on. It decides the difficulty and the team.
+    debug : bool, default False
+        Run plug-ins as plain Python, for `print` and breakpoints.
+    games : int, optional
+        Games in each cell. Default: 200,000, or 2,400 in Fireball Island; fewer for slow policies.
+    precision : float, optional
+        In place of `games`: play until each interval is within this many percentage points of its centre.
+    seed : int, optional
+        The same seed gives the same result, wherever it is played. Default: a random one.
+    rules : str, path or dict, default "default"
+        A preset ("default" or "published"), a TOML rules file, or a dict with such a file's keys.
+    changes : dict, optional
+        Settings to change on top of `rules`, such as ``{"hand_limit": 6}``. `list_settings` lists them.
+    workers : int, optional
+        Threads to play on. Default: one for each core.
+    device : {"cpu", "cuda"}, default "cpu"
+        "cuda" plays on an NVIDIA GPU.
+    scheduler : str, optional
+        The address of a Dask scheduler to play on. Give at most one of these three.
+    out : path, optional
+        A folder in which to save the run as it goes. `load` reads it back.
+    resume : bool, default False
+        Finish or extend the run in `out`. Arguments that are left out are that run's own.
+    overwrite : bool, default False
+        Replace the run in `out`.
+    per_game : bool, default False
+        Also save a row for each game in `out`, for `Result.per_game`.
+    watcher : Watcher, optional
+        Receives notices and progress. Without one, the call is silent.
+
+    Returns
+    -------
+    Result
+        Its `rows` are a DataFrame with `games`, `win_rate` and the 95% interval `ci_low` to `ci_high` for
+        each cell. After Ctrl-C it holds the games finished so far, and its `partial` is True.
+
+    Raises
+    ------
+    InputError
+        If an argument, or a file that it names, is wrong.
+    PolicyError
+        If a plug-in fails or breaks the rules.
+    StorageError
+        If the run cannot be saved.
+
+    See Also
+    --------
+    compare : The difference between set-ups, measured on the same deals.
+    report : A page of findings and charts from a result.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> result = islandsim.simulate(difficulty=["novice", "legendary"], players=3, games=500, seed=1)
+    >>> result.rows[["difficulty", "players", "games"]]
+      difficulty  players  games
+    0     novice        3    500
+    1  legendary        3    500
+    >>> novice, legendary = result.rows["win_rate"]
+    >>> novice > legendary
+    True
     """
     grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
     request = SimulationRequest(game, grid, games, precision, seed, rules, changes, per_game, start)
     if debug and (scheduler or arguments.names_gpu(device)):
-        raise InputError("--debug plays in this process. Leave --device and --scheduler out.")
-    backend, watcher = (
-        arguments.choose_backend(1 if debug else workers, device, scheduler),
-        watcher or Watcher(),
-    )
-    if out is not None:
-        from islandsim.api.saved_runs import simulate_into  # Parquet is slow to import
-
-        return simulate_into(user_path(out), request, backend, watcher, resume=resume, overwrite=overwrite)
-    if resume or overwrite or per_game:
         raise InputError(
-            "--resume, --overwrite and --per-game act on a saved run. Give its folder with --out."
+            f"{arg('debug')} plays in this process. Leave {arg('device')} and {arg('scheduler')} out."
         )
-    simulation = new_simulation(request)
-    for warning in simulation.rule_set.settings.warnings():
-        watcher.notice(warning)
-    jobs = simulation.jobs()
-    with simulation.showing_faults():
-        timing = backend.run(jobs, simulation.target, watcher)
-    return result_of(simulation, jobs, timing.seconds, timing.interrupted, simulation.command)
+    backend = arguments.choose_backend(1 if debug else workers, device, scheduler)
+    watcher = watcher or Watcher()
+    folder = None if out is None else user_path(out)
+    if folder:
+        from islandsim.runs.saving import simulate_into  # Parquet is slow to import
+
+        simulation, timing, command = simulate_into(
+            folder, request, backend, watcher, resume=resume, overwrite=overwrite
+        )
+    elif resume or overwrite or per_game:
+        names = f"{arg('resume')}, {arg('overwrite')} and {arg('per_game')}"
+        raise InputError(f"{names} act on a saved run. Give its folder with {arg('out')}.")
+    else:
+        simulation = new_simulation(request)
+        for warning in simulation.rule_set.settings.warnings():
+            watcher.notice(warning)
+        timing = simulation.play(backend, watcher)
+        command = simulation.command
+    counts = [CellCounts(job.cell.labels(), job.games, job.tally) for job in simulation.jobs if job.games]
+    if not counts:  # Ctrl-C came before the first game ended
+        raise KeyboardInterrupt
+    tallies = Tallies(counts)
+    return Result(
+        simulation.game,
+        simulation.rule_set,
+        simulation.seed,
+        tallies,
+        timing.seconds,
+        timing.interrupted,
+        command,
+        folder,
+    )

@@ -1,4 +1,4 @@
-"""The lists that choose a run's cells, as every game reads them."""
+"""The lists that choose a run's cells: difficulties, players, roles, policies and skills."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,35 +8,40 @@ from typing import Any
 from islandsim.policies.catalogue import Catalogue, parse_skill, split_skill
 from islandsim.simulator.config.names import match, quoted, repeated
 from islandsim.simulator.core.policy import FULL_SKILL, Policy
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 
 Names = str | float | Path | Iterable[str | float | Path] | None  # one, several, or a comma-separated text
+Lineup = tuple[Policy, ...]
 LISTS = ("difficulty", "players", "roles", "policy", "lineup", "skill")
 
 
-def items(flag: str, names: Names) -> list[str]:
-    """The entries of a list, or none if it was not given."""
+def items(argument: str, names: Names) -> list[str]:
+    """The entries of an argument that takes a list, as texts. There are none if it was not given."""
     if names is None:
         return []
-    parts = (
-        map(str, names)
-        if isinstance(names, Iterable) and not isinstance(names, str)
-        else str(names).split(",")
-    )
+    is_several = isinstance(names, Iterable) and not isinstance(names, str)
+    parts = map(str, names) if is_several else str(names).split(",")  # type: ignore[arg-type]
     found = [part.strip() for part in parts if part.strip()]
     if not found:
-        raise InputError(f"--{flag} is empty. Give it a value, or leave it out.")
+        raise InputError(f"{arg(argument)} is empty. Give it a value, or leave it out.")
     return found
 
 
-def distinct(flag: str, names: list[str]) -> list[str]:
+def _distinct(argument: str, names: list[str]) -> list[str]:
     if twice := repeated(names):
-        raise InputError(f"--{flag} has {twice} twice. List each once.")
+        raise InputError(f"{arg(argument)} has {twice} twice. List each once.")
     return names
+
+
+def without_repeats(lineups: Iterable[Lineup]) -> list[Lineup]:
+    """The lineups, with only one of any that seat the same labels in the same order."""
+    return list({tuple(policy.label for policy in lineup): lineup for lineup in lineups}.values())
 
 
 @dataclass(frozen=True)
 class Grid:
+    """The lists as the caller gave them. A game's `cells` reads and checks them through the methods."""
+
     difficulty: Names = None
     players: Names = None
     roles: Names = None
@@ -44,79 +49,73 @@ class Grid:
     lineup: Names = None
     skill: Names = None
     start: Any = None  # a position from which every game goes on, as its game reads it
-    debug: bool = False
-    known: Mapping[str, Policy] = field(default_factory=dict)  # policies of a saved run, by name
+    debug: bool = False  # whether plug-ins run as plain Python
+    saved_policies: Mapping[str, Policy] = field(default_factory=dict)  # of a run being resumed, by name
 
     def given(self) -> dict[str, list[str]]:
-        return {flag: names for flag in LISTS if (names := items(flag, getattr(self, flag)))}
-
-    def skills(self) -> list[float]:
-        asked = [parse_skill(text) for text in items("skill", self.skill)]
-        distinct("skill", [f"{skill:g}" for skill in asked])
-        return asked or [FULL_SKILL]
-
-    def find_policies(
-        self, catalogue: Catalogue, texts: list[str], skill: float = FULL_SKILL
-    ) -> list[Policy]:
-        """At `skill`, except those that are written with their own."""
-        names, own_skills = zip(*map(split_skill, texts), strict=True)
-        found = (
-            [self.known[name] for name in names]
-            if self.known.keys() >= set(names)
-            else catalogue.find_all(names)
-        )
-        return [
-            replace(policy, skill=skill if own is None else own, debug=self.debug and not policy.is_built_in)
-            for policy, own in zip(found, own_skills, strict=True)
-        ]
-
-    def tables(self, catalogue: Catalogue, texts: list[str]) -> list[tuple[Policy, ...]]:
-        """These policies at each skill that makes a difference to them."""
-        if self.skill is not None and all(split_skill(text)[1] is not None for text in texts):
-            raise InputError(
-                "--skill does not apply: every policy has its own, after @. Leave one of them out."
-            )
-        found = [tuple(self.find_policies(catalogue, texts, skill)) for skill in self.skills()]
-        return list({tuple(policy.label for policy in table): table for table in found}.values())
-
-    def pools(self, catalogue: Catalogue, default: list[str]) -> list[tuple[Policy, ...]]:
-        """The --policy list at each skill."""
-        pools = self.tables(catalogue, items("policy", self.policy) or list(self.known) or default)
-        for pool in pools:
-            distinct("policy", [policy.label for policy in pool])
-        return pools
-
-    def lineup_texts(self, fewest: int, most: int) -> list[str]:
-        """The --lineup, if there is one."""
-        names = items("lineup", self.lineup)
-        if names and self.policy is not None:
-            raise InputError(
-                "--lineup seats one table, and --policy lists who plays in turn. Give one of them."
-            )
-        if names and not fewest <= len(names) <= most:
-            raise InputError(f"A table seats {fewest} to {most}, but --lineup has {len(names)}.")
-        if names and self.player_counts(fewest, most) not in ([], [len(names)]):
-            raise InputError(f"--lineup already seats {len(names)} players. Leave --players out.")
-        return names
+        """The entries of each list that was given."""
+        return {name: entries for name in LISTS if (entries := items(name, getattr(self, name)))}
 
     def difficulties(self, known: Iterable[str], aliases: Mapping[str, str] | None = None) -> list[str]:
+        """The difficulties asked for, or else all the `known` ones."""
         asked = [match("difficulty", name, known, aliases) for name in items("difficulty", self.difficulty)]
-        return distinct("difficulty", asked) or list(known)
+        return _distinct("difficulty", asked) or list(known)
 
     def player_counts(self, fewest: int, most: int) -> list[int]:
-        """The counts asked for, or none."""
-        asked = distinct("players", items("players", self.players))
+        """The numbers of players asked for, if any."""
+        asked = _distinct("players", items("players", self.players))
         for text in asked:
             if text not in map(str, range(fewest, most + 1)):
                 raise InputError(f"The game takes {fewest} to {most} players, not {quoted(text)}.")
         return [int(text) for text in asked]
 
-    def policies(self, catalogue: Catalogue, default: list[str]) -> list[Policy]:
-        """Each of the --policy list at each skill."""
-        return list(
-            {policy.label: policy for pool in self.pools(catalogue, default) for policy in pool}.values()
+    def skills(self) -> list[float]:
+        """The skills asked for, or else full skill."""
+        asked = [parse_skill(text) for text in items("skill", self.skill)]
+        _distinct("skill", [f"{skill:g}" for skill in asked])
+        return asked or [FULL_SKILL]
+
+    def lineup_names(self, fewest: int, most: int) -> list[str]:
+        """The policy named for each seat, if a lineup was given."""
+        names = items("lineup", self.lineup)
+        lineup = arg("lineup")
+        if names and self.policy is not None:
+            raise InputError(
+                f"{lineup} seats one table, and {arg('policy')} lists who plays in turn. Give one of them."
+            )
+        if names and not fewest <= len(names) <= most:
+            raise InputError(f"A table seats {fewest} to {most}, but {lineup} has {len(names)}.")
+        if names and self.player_counts(fewest, most) not in ([], [len(names)]):
+            raise InputError(f"{lineup} already seats {len(names)} players. Leave {arg('players')} out.")
+        return names
+
+    def find_policies(self, catalogue: Catalogue, texts: list[str], skill: float = FULL_SKILL) -> Lineup:
+        """The policies that `texts` name, at `skill` unless written NAME@SKILL."""
+        names, own_skills = zip(*map(split_skill, texts), strict=True)
+        are_saved = self.saved_policies.keys() >= set(names)
+        found = [self.saved_policies[name] for name in names] if are_saved else catalogue.find_all(names)
+        return tuple(
+            replace(policy, skill=skill if own is None else own, debug=self.debug and not policy.is_built_in)
+            for policy, own in zip(found, own_skills, strict=True)
         )
 
-    def refuse(self, flag: str, game: str, instead: str) -> None:
-        if getattr(self, flag) is not None:
-            raise InputError(f"--{flag} does not apply to {game}. Use --{instead}.")
+    def at_each_skill(self, catalogue: Catalogue, texts: list[str]) -> list[Lineup]:
+        """The policies that `texts` name, once for each skill asked for."""
+        if self.skill is not None and all(split_skill(text)[1] is not None for text in texts):
+            raise InputError(
+                f"{arg('skill')} does not apply: every policy has its own, after @. Leave one of them out."
+            )
+        return without_repeats(self.find_policies(catalogue, texts, skill) for skill in self.skills())
+
+    def policies_by_skill(self, catalogue: Catalogue, default: list[str]) -> list[Lineup]:
+        """The policies asked for, or else the `default` ones, once for each skill."""
+        names = items("policy", self.policy) or list(self.saved_policies) or default
+        groups = self.at_each_skill(catalogue, names)
+        for group in groups:
+            _distinct("policy", [policy.label for policy in group])
+        return groups
+
+    def policies(self, catalogue: Catalogue, default: list[str]) -> list[Policy]:
+        """`policies_by_skill` as one list."""
+        groups = self.policies_by_skill(catalogue, default)
+        return list({policy.label: policy for group in groups for policy in group}.values())

@@ -1,39 +1,31 @@
-"""The games by name. Each describes itself to the commands, which test for no game's name."""
+"""What a game tells the API about itself. The API and the studies work through this, and name no game.
+
+Each game's package has a module `spec`, whose `SPEC` joins that game's rules, policies and reports.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from islandsim.games.grid import Grid
 from islandsim.games.metrics import Metric
+from islandsim.games.replay import Replay
 from islandsim.policies.catalogue import Catalogue
 from islandsim.policies.learning.evolution import CellsFor, Evolution
 from islandsim.policies.learning.trainer import Learner, TrainingConfig, has_network
 from islandsim.reports.tallies import Tallies
 from islandsim.simulator.config.names import match
 from islandsim.simulator.config.parameters import Parameter, Step
-from islandsim.simulator.config.settings import GameSettings, RuleSet, load_rule_set
+from islandsim.simulator.config.settings import GameSettings, RuleSet, RulesSource, load_rule_set
 from islandsim.simulator.core.cell import Cell, Tally
 from islandsim.simulator.core.policy import Policy
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 
 if TYPE_CHECKING:
     from islandsim.reports.chart import ReportSpec
-
-
-@dataclass(frozen=True)
-class SearchSpace:
-    steps: Callable[[Any], Iterable[Step]]  # from the settings: what `sensitivity` tries
-    parameters: Callable[
-        [Any, Sequence[str]], Iterable[Parameter]
-    ]  # and the difficulties played: what `tune` may turn
-    shares: dict[str, Metric]  # that `tune --limit` takes, besides the length
-    # From the cells of a competitive game: each share that `--target fair` holds down, and its fair size.
-    fair_shares: Callable[[Sequence[Any]], dict[str, tuple[Metric, float]]] | None = None
 
 
 DEFAULT_GAME = "forbidden-island"
@@ -41,44 +33,56 @@ GAMES = (DEFAULT_GAME, "fireball-island")
 
 
 @dataclass(frozen=True)
-class Replay:
-    """One game: its story for reading, its ending for programs, and its record for keeping."""
+class SearchSpace:
+    """What the studies may vary in a game's settings, and what they may measure besides its win rate."""
 
-    text: str
-    ending: dict[str, Any]
-    record: dict[str, Any] | None  # if the game has a format for records
+    steps: Callable[[Any], Iterable[Step]]  # from the settings: the small changes that `sensitivity` tries
+    # From the settings and the difficulties played: what `tune` varies unless it is told.
+    parameters: Callable[[Any, Sequence[str]], Iterable[Parameter]]
+    shares: dict[str, Metric]  # the metrics from 0 to 1 that `tune` can limit, by name
+    # From the cells of a competitive game: each share that the target "fair" limits, and its fair size.
+    fair_shares: Callable[[Sequence[Any]], dict[str, tuple[Metric, float]]] | None = None
 
 
 @dataclass(frozen=True)
 class GameSpec:
+    """One game. Where a function takes `Any`, that is the game's own class of settings or of cells."""
+
     title: str
     settings: type[GameSettings]
     catalogue: Catalogue
-    default_games: int  # in each cell
-    trained_policy: str  # the one that `train` tunes unless told
-    cells: Callable[[Any, Grid], Sequence[Cell]]
-    # From the settings, the grid and the policy to be trained: the cells that measure any one candidate.
-    training_cells: Callable[[Any, Grid, Policy], Callable[[Policy], Sequence[Cell]]]
-    rows: Callable[[Tallies], pd.DataFrame]
-    tables: Callable[[pd.DataFrame, Tallies], dict[str, pd.DataFrame]]  # further views of the rows
-    readout: Callable[[pd.DataFrame, dict[str, pd.DataFrame]], str]
-    replay: Callable[[Any, int, int], Replay]  # from a cell, its key and a game number
-    win_rates: Callable[[Tally], list[float]]
-    examples: Mapping[str, Sequence[str]]  # for `replay --find`: conditions on the per-game columns
     aliases: Mapping[str, str]  # other names for its difficulties
-    listings: Mapping[str, Mapping[str, str]]  # what `rules` lists besides the settings
+    listings: Mapping[str, Mapping[str, str]]  # what the command `rules` lists besides the settings
+
+    # Playing and showing a run.
+    cells: Callable[[Any, Grid], Sequence[Cell]]  # from the settings and the grid
+    default_games: int  # in each cell
+    win_rates: Callable[[Tally], list[float]]  # as `Cell.win_rates`, for a saved run that has no cells
+    rows: Callable[[Tallies], pd.DataFrame]  # the main table of a result
+    tables: Callable[[pd.DataFrame, Tallies], dict[str, pd.DataFrame]]  # further ones, from the rows
+    to_text: Callable[[pd.DataFrame, dict[str, pd.DataFrame]], str]  # the rows and tables, for the terminal
+    replay: Callable[[Any, int, int], Replay]  # from a cell, its key and a game number
+    examples: Mapping[str, Sequence[str]]  # for `find_example`: named conditions on the per-game columns
+
+    # Training.
+    trained_policy: str  # the one that `train` tunes unless it is told
+    # From the settings, the grid and the policy to be trained: the cells that measure any one candidate.
+    training_cells: Callable[[Any, Grid, Policy], CellsFor]
+
+    # Studies.
     search_space: SearchSpace
     study_games: int  # for each rule set of a sweep
     ladder: Sequence[str] = ()  # policies, each stronger than the last
-    study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless told
-    seat_one: Callable[[Grid], Grid] = lambda grid: grid  # the table at which one --policy is measured
-    self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = (
-        None  # trains a policy's network in these cells
-    )
-    position: Callable[[Any], Any] | None = None  # reads one from a file or a dict, for --from
+    study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless it is told
+    seat_one: Callable[[Grid], Grid] = lambda grid: grid  # gives a lone policy its rivals, if it needs any
+
+    # What only some games have: a learner that trains a network in some cells, and a reader of positions.
+    self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = None
+    position: Callable[[Any], Any] | None = None
 
     @property
     def name(self) -> str:
+        """As users type it, such as "forbidden-island"."""
         return self.settings.game
 
     @property
@@ -87,23 +91,25 @@ class GameSpec:
         return import_module(f"islandsim.reports.{self.name.replace('-', '_')}.charts").REPORT
 
     def start_from(self, source: object) -> Any:
-        """The position that --from names, if it was given."""
+        """The position in a file or a dict, or None for None."""
         if source is None:
             return None
         if self.position is None:
-            raise InputError(f"{self.title} has no positions. Leave --from out.")
+            raise InputError(f"{self.title} has no positions. Leave {arg('start')} out.")
         return self.position(source)
 
-    def rule_set(self, rules: str | Path, changes: Mapping[str, Any] | None) -> RuleSet[GameSettings]:
+    def rule_set(self, rules: RulesSource, changes: Mapping[str, Any] | None) -> RuleSet[GameSettings]:
+        """This game's rule set from a preset, a rules file or a dict, with `changes` on top."""
         return load_rule_set(self.settings, rules, changes)
 
 
 def get_game(name: str) -> GameSpec:
-    """Only the game asked for is imported."""
+    """The game of that name. Only the one asked for is imported."""
     return import_module(f"islandsim.games.{match('game', name, GAMES).replace('-', '_')}.spec").SPEC
 
 
 def learner_for(game: GameSpec, config: TrainingConfig, cells_for: CellsFor) -> Learner:
+    """What trains the policy: self-play for a network, and CMA-ES for plain weights."""
     if game.self_play and has_network(config.start):
         return game.self_play(config, cells_for(config.start))
     return Evolution(config, cells_for)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import tomli_w
+import tomlkit
 from pydantic import Field
 
 from islandsim.simulator.config.files import error_context, read_toml, write_whole
@@ -65,14 +65,14 @@ class WeightsFile(Schema):
             return cls.parse(data)
 
     def write(self, path: Path) -> None:
-        """Write the file, with each list of weights on one line."""
-        lines = [
-            f"{name} = '''\n{value}'''\n" if isinstance(value, str) else f"{name} = {value}\n"
+        """Write the file, with each table as a block of text."""
+        weights = {
+            name: tomlkit.string(f"\n{value}", literal=True, multiline=True)
+            if isinstance(value, str)
+            else value
             for name, value in self.weights.items()
-        ]
-        write_whole(
-            path, f"{tomli_w.dumps(self.model_dump(exclude={'weights'}))}\n[weights]\n{''.join(lines)}"
-        )
+        }
+        write_whole(path, tomlkit.dumps(self.model_dump() | {"weights": weights}))
 
 
 def _kind(value: object) -> str:

@@ -11,6 +11,7 @@ import pytest
 import islandsim
 from islandsim.api import replay
 from islandsim.games.fireball_island import spec as fireball_island
+from islandsim.games.forbidden_island import positions
 from islandsim.games.forbidden_island import spec as forbidden_island
 from islandsim.simulator.config.schema import stable_dump
 from islandsim.simulator.fireball_island.settings import Score
@@ -36,7 +37,7 @@ class LaterFireballSettings(fireball_island.SPEC.settings):
 @pytest.fixture
 def later_release(monkeypatch):
     monkeypatch.setattr(forbidden_island, "SPEC", replace(forbidden_island.SPEC, settings=LaterSettings))
-    monkeypatch.setattr(replay, "Settings", LaterSettings)
+    monkeypatch.setattr(positions, "Settings", LaterSettings)
     monkeypatch.setattr(stepping, "Settings", LaterSettings)
     monkeypatch.setattr(
         fireball_island, "SPEC", replace(fireball_island.SPEC, settings=LaterFireballSettings)

@@ -1,28 +1,40 @@
-"""Each built-in policy's play is pinned. Change a signature only when play is meant to change."""
+"""Each built-in policy's play is pinned in signatures.json. Change one only when play is meant to change."""
 
-SIGNATURES = {
-    ("forbidden-island", "passive"): "4bb24b6eac28",
-    ("forbidden-island", "random"): "19e50ff97bc8",
-    ("forbidden-island", "greedy"): "e4cdad4e7de9",
-    ("forbidden-island", "defender"): "df47e689fe97",
-    ("forbidden-island", "collector"): "db465f3417f9",
-    ("forbidden-island", "planner"): "1499f0532ccb",
-    ("forbidden-island", "master"): "35d094bae540",
-    ("forbidden-island", "rollout"): "fe501525e367",
-    ("fireball-island", "random"): "ad85976b96a6",
-    ("fireball-island", "collector"): "3867f2f80a01",
-    ("fireball-island", "photographer"): "3860e91a5a3e",
-    ("fireball-island", "heart-hunter"): "b60b6546bf01",
-    ("fireball-island", "raider"): "f041c0b6eab9",
-    ("fireball-island", "balanced"): "be970f517891",
-}
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SIGNATURES = json.loads((Path(__file__).parent / "signatures.json").read_text("utf-8"))
+# Prints what is patched, and then the signatures of some policies.
+WITHOUT_PATCHES = """
+import sys, islandsim, numba.cpython.slicing
+signatures = islandsim.bench(sys.argv[1], policy=sys.argv[2], seconds=0)["signature"]
+print(numba.cpython.slicing.fix_index.__module__, *signatures)
+"""
 
 
-def test_play_is_unchanged(command):
-    rows = command.json("bench", "--seconds", 0)["rows"]
-    assert {(row["game"], row["policy"]): row["signature"] for row in rows} == SIGNATURES
+@pytest.mark.parametrize("game", SIGNATURES)
+def test_play_is_unchanged(command, game):
+    rows = command.json("bench", game, "--seconds", 0)["rows"]
+    assert {row["policy"]: row["signature"] for row in rows} == SIGNATURES[game]
 
 
 def test_a_change_of_play_changes_the_signature(command):
     (row,) = command.json("bench", "--policy", "greedy@0.99", "--seconds", 0)["rows"]
-    assert row["signature"] not in SIGNATURES.values()
+    assert row["signature"] not in SIGNATURES["forbidden-island"].values()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "policies"), [("forbidden-island", ["greedy", "planner"]), ("fireball-island", ["balanced"])]
+)
+def test_play_is_the_same_without_the_patches_to_numba(command, game, policies):
+    printed = subprocess.check_output(
+        [command.process[0], "-c", WITHOUT_PATCHES, game, ",".join(policies)],
+        env=os.environ | {"ISLANDSIM_NUMBA_PATCHES": "0"},
+        text=True,
+    )
+    assert printed.split() == ["numba.cpython.slicing", *(SIGNATURES[game][name] for name in policies)]

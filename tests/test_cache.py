@@ -23,7 +23,7 @@ print(pieces.OUTCOMES[game.outcome], len(stepping.resume.compiled().stats.cache_
 @pytest.fixture
 def package(tmp_path):
     shutil.copytree(ROOT / "simulator", tmp_path / "islandsim" / "simulator")
-    shutil.copy(ROOT / "__init__.py", tmp_path / "islandsim")
+    (tmp_path / "islandsim" / "__init__.py").touch()
     return tmp_path / "islandsim"
 
 

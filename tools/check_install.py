@@ -1,8 +1,10 @@
 """Use the islandsim that is installed for this Python as a new user would, far from the checkout.
 
 It needs every kind of data file, and runs in a folder with modules of the same names as the package's own.
+It also pins every policy's play as users get it: the tests have bounds checks on, and this has them off.
 """
 
+import json
 import subprocess
 import sys
 import sysconfig
@@ -22,13 +24,23 @@ USES = {  # each with a text that it must print
     "report study": "report.html",
     "simulate fireball-island --lineup balanced,random --set board=ridge --games 24": "balanced",
 }
+SIGNATURES = Path(__file__).parent.parent / "tests" / "signatures.json"
 SCRIPT = "import islandsim; print(islandsim.simulate(games=5).rows['games'].sum())"
 
 
-def check(folder: Path, command: list[str], expected: str) -> None:
+def check(folder: Path, command: list[str], expected: str) -> str:
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode or expected not in done.stdout:
         sys.exit(f"{' '.join(command)} did not print {expected!r}:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def check_signatures(folder: Path) -> None:
+    for game, pinned in json.loads(SIGNATURES.read_text("utf-8")).items():
+        printed = check(folder, [str(COMMAND), "bench", game, "--seconds", "0", "--format", "json"], game)
+        found = {row["policy"]: row["signature"] for row in json.loads(printed)["rows"]}
+        if found != pinned:
+            sys.exit(f"The installed {game} plays differently from {SIGNATURES}: {found}")
 
 
 if __name__ == "__main__":
@@ -40,4 +52,5 @@ if __name__ == "__main__":
         for words, expected in USES.items():
             check(folder, [str(COMMAND), *words.split()], expected)
         check(folder, [sys.executable, "-c", SCRIPT], "60")
+        check_signatures(folder)
     print("The installation works.")

@@ -1,66 +1,63 @@
-"""Fireball Island as the commands see it."""
+"""Fireball Island as the API sees it: how a grid becomes cells, and which parts serve what."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from islandsim.games.fireball_island.search_space import SEARCH_SPACE
-from islandsim.games.grid import Grid, items
-from islandsim.games.spec import GameSpec, Replay
+from islandsim.games.grid import Grid, Lineup, items, without_repeats
+from islandsim.games.replay import Replay
+from islandsim.games.spec import GameSpec
 from islandsim.policies.fireball_island import CATALOGUE
 from islandsim.reports.fireball_island import summary
 from islandsim.reports.fireball_island.replay import ending_of, tell_game
 from islandsim.reports.fireball_island.summary import readout
 from islandsim.simulator.core.policy import Policy
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.board import SHIPPED
 from islandsim.simulator.fireball_island.cell import Cell
 from islandsim.simulator.fireball_island.rules import build_rules
 from islandsim.simulator.fireball_island.settings import Settings
 
-Lineup = tuple[Policy, ...]
 TRAINING_DIFFICULTY = "normal"
-RIVALS = ("balanced", "photographer", "collector")
+RIVALS = ("balanced", "photographer", "collector")  # of a strategy that `compare` measures
 
 
 def _round_robin(pool: Sequence[Policy], counts: list[int]) -> Iterator[Lineup]:
-    """Every table of different strategies; a pool too small for the table fills it as evenly as it can."""
+    """Every lineup of different strategies. If there are fewer than seats, they repeat evenly."""
     for players in counts or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1):
         rounds, left = divmod(players, len(pool))
         yield from ((*pool,) * rounds + others for others in combinations(pool, left))
 
 
 def _lineups(grid: Grid) -> list[Lineup]:
-    if names := grid.lineup_texts(p.MIN_PLAYERS, p.MAX_PLAYERS):
-        return grid.tables(CATALOGUE, names)
+    if names := grid.lineup_names(p.MIN_PLAYERS, p.MAX_PLAYERS):
+        return grid.at_each_skill(CATALOGUE, names)
     counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
-    lineups = (
-        table
-        for pool in grid.pools(CATALOGUE, list(CATALOGUE.policies))
-        for table in _round_robin(pool, counts)
-    )
-    return list({tuple(policy.label for policy in table): table for table in lineups}.values())
+    pools = grid.policies_by_skill(CATALOGUE, list(CATALOGUE.policies))
+    return without_repeats(lineup for pool in pools for lineup in _round_robin(pool, counts))
 
 
-def _tables(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
-    grid.refuse("roles", p.GAME, instead="lineup")
+def _cells(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
+    if grid.roles is not None:
+        raise InputError(f"{arg('roles')} does not apply to {p.GAME}. Use {arg('lineup')}.")
     settings.check_start(max(map(len, lineups)))
     levels = {name: build_rules(settings, name) for name in grid.difficulties(settings.difficulties)}
     return [Cell(settings, rules, name, lineup) for name, rules in levels.items() for lineup in lineups]
 
 
 def _training_cells(settings: Settings, grid: Grid, start: Policy) -> Callable[[Policy], list[Cell]]:
-    """The candidate meets every table of the other trained strategies."""
+    """The candidate meets every lineup of the other trained strategies."""
     rivals = [one for one in CATALOGUE.policies.values() if one.weights and one.choose is not start.choose]
     counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
     lineups = [(start, *others) for others in _round_robin(rivals, [players - 1 for players in counts])]
-    cells = _tables(settings, replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY), lineups)
+    cells = _cells(settings, replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY), lineups)
     return lambda policy: [replace(cell, policies=(policy, *cell.policies[1:])) for cell in cells]
 
 
 def _study_grid(grid: Grid) -> Grid:
-    """A full table of the trained strategies, at one difficulty."""
+    """Unless it is told otherwise, a study plays the trained strategies four at a time, at one difficulty."""
     grid = replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY)
     if grid.lineup is not None:
         return grid
@@ -69,10 +66,10 @@ def _study_grid(grid: Grid) -> Grid:
 
 
 def _seat_one(grid: Grid) -> Grid:
-    """It joins the --lineup, or else the usual rivals."""
+    """Seat the one policy of `grid` with its lineup, or else with the usual rivals."""
     players, *others = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or [p.MAX_PLAYERS]
     if others:
-        raise InputError("Strategies are compared at one table. Give one number of --players.")
+        raise InputError(f"Strategies are compared at one table. Give one number of {arg('players')}.")
     rivals = items("lineup", grid.lineup) or RIVALS[: players - 1]
     return replace(grid, policy=None, lineup=[*items("policy", grid.policy), *rivals])
 
@@ -91,11 +88,11 @@ SPEC = GameSpec(
     catalogue=CATALOGUE,
     default_games=2400,
     trained_policy="balanced",
-    cells=lambda settings, grid: _tables(settings, grid, _lineups(grid)),
+    cells=lambda settings, grid: _cells(settings, grid, _lineups(grid)),
     training_cells=_training_cells,
     rows=summary.rows,
     tables=summary.tables,
-    readout=lambda _rows, tables: readout(tables),
+    to_text=lambda _rows, tables: readout(tables),
     replay=_replay,
     win_rates=Cell.win_rates,
     examples={

@@ -1,11 +1,14 @@
-"""Forbidden Island positions and game records from files."""
+"""Open Forbidden Island positions, and play game records through."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from islandsim.games.spec import Replay
+from islandsim.games.replay import Replay
 from islandsim.reports.forbidden_island.replay import tell_game
 from islandsim.simulator.config.files import error_context, read_json_or_toml
-from islandsim.simulator.config.names import quoted
+from islandsim.simulator.config.names import match, quoted
+from islandsim.simulator.config.settings import DEFAULT_PRESET, as_plain, load_rule_set
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import stepping
 from islandsim.simulator.forbidden_island.position import GameRecord, Position
@@ -13,19 +16,36 @@ from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.stepping import GameStepper
 from islandsim.simulator.runner.progress import Watcher, compile_first
 
+PositionSource = str | Path | Mapping[str, Any]  # a file, or what such a file holds
 
-def read_position(file: str | Path) -> Position:
-    (place, value), *others = read_json_or_toml(Path(file))
+
+def position_values(source: PositionSource) -> list[tuple[str, Any]]:
+    """The data of each position in a file, or of the one in a dict, with its origin for messages."""
+    if isinstance(source, Mapping):
+        return [("The position", as_plain(source))]
+    return read_json_or_toml(as_path("A position", source))
+
+
+def as_path(what: str, source: object) -> Path:
+    """The path of a file, for an argument that takes a file or a dict."""
+    if not isinstance(source, str | Path):
+        raise InputError(f"{what} should be a file or a dict, not {quoted(source)}.")
+    return Path(source)
+
+
+def read_position(source: PositionSource) -> Position:
+    """The one position in a file or a dict."""
+    (origin, value), *others = position_values(source)
     if others:
-        raise InputError(f"{file} holds {len(others) + 1} positions. Give a file with one.")
-    with error_context(place):
+        raise InputError(f"{source} holds {len(others) + 1} positions. Give a file with one.")
+    with error_context(origin):
         return Position.read(value)
 
 
-def open_position(settings: Settings, source: str | Path | Position, watcher: Watcher) -> GameStepper:
-    """A game that is still to be played on."""
+def open_position(settings: Settings, source: PositionSource | Position, watcher: Watcher) -> GameStepper:
+    """The game at a position, which must not be over."""
     position = source if isinstance(source, Position) else read_position(source)
-    with error_context("The position" if isinstance(source, Position) else str(source)):
+    with error_context(str(source) if isinstance(source, str | Path) else "The position"):
         position.check(settings)
         compile_first(stepping.resume.compiled, watcher)
         game = GameStepper.resumed(settings, position)
@@ -34,10 +54,22 @@ def open_position(settings: Settings, source: str | Path | Position, watcher: Wa
     return game
 
 
+def settings_of(record: GameRecord, changes: Mapping[str, Any] | None) -> Settings:
+    """The settings that a record names, with `changes` on top."""
+    with error_context("rules"):
+        if isinstance(record.rules, dict):
+            values = Settings.added_fields | record.rules | dict(changes or {})
+            return load_rule_set(Settings, DEFAULT_PRESET, values).settings
+        preset = match("preset", record.rules or DEFAULT_PRESET, Settings.presets)
+        return load_rule_set(Settings, preset, changes).settings
+
+
 def replay_record(settings: Settings, record: GameRecord) -> Replay:
     """Check every event of a record, and tell the game."""
     game = GameStepper.resumed(settings, record.start)
-    start, turns, events = game.position(), [], []
+    start = game.position()
+    turns = []  # each with its events, and the position that they led to
+    events = []
     for number, event in enumerate(record.events, 1):
         turn = game.state.turn_number
         with error_context(f"event {number}, {quoted(event)}, is impossible"):
@@ -47,6 +79,5 @@ def replay_record(settings: Settings, record: GameRecord) -> Replay:
             turns.append((events, game.position()))
             events = []
     end = game.position()
-    return Replay(
-        tell_game(start, turns), {"outcome": end.outcome, "position": end.model_dump()}, record.model_dump()
-    )
+    ending = {"outcome": end.outcome, "position": end.model_dump()}
+    return Replay(tell_game(start, turns), ending, record.model_dump())

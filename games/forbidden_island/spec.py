@@ -1,4 +1,4 @@
-"""Forbidden Island as the commands see it."""
+"""Forbidden Island as the API sees it: how a grid becomes cells, and which parts serve what."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,18 +6,18 @@ from itertools import combinations, product
 
 from islandsim.games.forbidden_island.positions import open_position, read_position, replay_record
 from islandsim.games.forbidden_island.search_space import SEARCH_SPACE
-from islandsim.games.grid import Grid, items
-from islandsim.games.spec import GameSpec, Replay
+from islandsim.games.grid import Grid, Lineup, items
+from islandsim.games.replay import Replay
+from islandsim.games.spec import GameSpec
 from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.learning.trainer import Learner, TrainingConfig
 from islandsim.reports.forbidden_island import summary
 from islandsim.simulator.config.names import match, repeated
 from islandsim.simulator.core.policy import Policy
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cell import ANY_TEAM, Cell, cell_from
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
-from islandsim.simulator.forbidden_island.position import Position
 from islandsim.simulator.forbidden_island.rules import build_rules
 from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, Settings
 from islandsim.simulator.forbidden_island.stepping import record_of
@@ -30,17 +30,17 @@ DEFAULT_POLICY = "greedy"
 def _fixed_team(names: list[str], counts: list[int]) -> list[tuple[int, tuple[str, ...]]]:
     roles = [match("role", name, p.ROLES) for name in names]
     if twice := repeated(roles):
-        raise InputError(f"--roles has the {twice} twice, but each player has a different role.")
+        raise InputError(f"{arg('roles')} has the {twice} twice, but each player has a different role.")
     seats = min(counts, default=p.MAX_PLAYERS)
     if len(roles) > seats:
         raise InputError(
-            f"--roles names {len(roles)} roles for {seats} players. Name no more than there are seats."
+            f"{arg('roles')} names {len(roles)} roles for {seats} players. Name no more than there are seats."
         )
     return [(players, tuple(sorted(roles))) for players in counts or [max(len(roles), p.MIN_PLAYERS)]]
 
 
 def _teams(grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
-    """Each table's number of players and the roles fixed at it."""
+    """Each number of players to play with, and the roles that are fixed for it."""
     counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
     every_count = counts or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
     names = [name.strip().lower() for item in items("roles", grid.roles) for name in item.split("+")]
@@ -51,33 +51,35 @@ def _teams(grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
     return _fixed_team(names, counts)
 
 
-def _cells_from_position(settings: Settings, grid: Grid, tables: list[tuple[Policy, ...]]) -> list[Cell]:
-    for flag in grid.given().keys() & {"difficulty", "players", "roles"}:
-        raise InputError(f"--{flag} does not apply: the position of --from decides it. Leave it out.")
-    game = open_position(settings, grid.start, Watcher())
-    if len(tables[0]) not in (1, game.state.players):
+def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
+    if name := min(grid.given().keys() & {"difficulty", "players", "roles"}, default=None):
         raise InputError(
-            f"The position has {game.state.players} players, but --lineup has {len(tables[0])}. "
+            f"{arg(name)} does not apply: the position of {arg('start')} decides it. Leave it out."
+        )
+    game = open_position(settings, grid.start, Watcher())
+    if len(lineups[0]) not in (1, game.state.players):
+        raise InputError(
+            f"The position has {game.state.players} players, but {arg('lineup')} has {len(lineups[0])}. "
             "Name one for each."
         )
-    return [cell_from(game.settings, game.rules, game.state, table) for table in tables]
+    return [cell_from(game.settings, game.rules, game.state, lineup) for lineup in lineups]
 
 
 def _cells(settings: Settings, grid: Grid) -> list[Cell]:
-    lineup = grid.lineup_texts(p.MIN_PLAYERS, p.MAX_PLAYERS)
-    tables: list[tuple[Policy, ...]] = (
-        grid.tables(CATALOGUE, lineup)
-        if lineup
-        else [(one,) for one in grid.policies(CATALOGUE, [DEFAULT_POLICY])]
-    )
+    """A cell for each difficulty, team and lineup. A lineup of one policy plays all the seats."""
+    if names := grid.lineup_names(p.MIN_PLAYERS, p.MAX_PLAYERS):
+        lineups = grid.at_each_skill(CATALOGUE, names)
+    else:
+        lineups = [(policy,) for policy in grid.policies(CATALOGUE, [DEFAULT_POLICY])]
     if grid.start is not None:
-        return _cells_from_position(settings, grid, tables)
+        return _cells_from_position(settings, grid, lineups)
     difficulties = grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
     rules = build_rules(settings)
-    teams, cells = _teams(replace(grid, players=len(lineup)) if lineup else grid), []
-    for difficulty, (players, roles), table in product(difficulties, teams, tables):
+    teams = _teams(replace(grid, players=len(names)) if names else grid)
+    cells = []
+    for difficulty, (players, roles), lineup in product(difficulties, teams, lineups):
         settings.check_start(difficulty, players)
-        cells.append(Cell(settings, rules, difficulty, players, roles, table))
+        cells.append(Cell(settings, rules, difficulty, players, roles, lineup))
     return cells
 
 
@@ -87,7 +89,7 @@ def _training_cells(settings: Settings, grid: Grid, _start: Policy) -> Callable[
 
 
 def _self_play(config: TrainingConfig, cells: Sequence[Cell]) -> Learner:
-    from islandsim.policies.forbidden_island.self_play import SelfPlay
+    from islandsim.policies.forbidden_island.self_play import SelfPlay  # slow to import
 
     return SelfPlay(config, lambda _generation: cells)
 
@@ -106,7 +108,7 @@ SPEC = GameSpec(
     training_cells=_training_cells,
     rows=summary.rows,
     tables=lambda _rows, _tallies: {},
-    readout=lambda rows, _tables: summary.table(rows),
+    to_text=lambda rows, _tables: summary.table(rows),
     replay=_replay,
     win_rates=Cell.win_rates,
     examples={
@@ -123,5 +125,5 @@ SPEC = GameSpec(
     study_games=60_000,
     ladder=(DEFAULT_POLICY, "planner", "master"),
     self_play=_self_play,
-    position=lambda source: Position.read(source) if isinstance(source, dict) else read_position(source),
+    position=read_position,
 )

@@ -12,17 +12,18 @@ from pathlib import Path
 from typing import Any
 
 from islandsim.simulator.config.names import clipped
-from islandsim.simulator.errors import InputError, StorageError
+from islandsim.simulator.errors import InputError, StorageError, arg
 
 MAX_BYTES = 256 * 2**20
 MAX_TOML_BYTES = 8 * 2**20  # a network's weights take a sixteenth of this
-MAX_DEPTH, MAX_NUMBER_BITS = 32, 256
-LONGEST_PLACE = LONGEST_REASON = 300
+MAX_DEPTH = 32  # of nested tables and lists
+MAX_NUMBER_BITS = 256
+LONGEST_QUOTE = 300  # of a path, or of a parser's complaint, in a message
 # Parsing a dotted key takes memory by the square of its length.
 _ENDLESS_KEY = re.compile(rf"^(?:[^=\n,.#]+\.){{{MAX_DEPTH}}}[^\n]*[=\]]", re.MULTILINE)
 STANDARD_INPUT = "-"
-DRAFTS = ".*.islandsim-draft"  # what a kill may leave of `write_whole`
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+DRAFTS = ".*.islandsim-draft"  # the temporary files of `write_whole`, which a killed process may leave
+_SYSTEM_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 _TOML_START = re.compile(r"\s*(#|\[\[\w|\w+\s*=)")
 _NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")
 
@@ -33,16 +34,16 @@ def error_context(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{clipped(place, LONGEST_PLACE)}: {error}") from None
+        raise InputError(f"{clipped(place, LONGEST_QUOTE)}: {error}") from None
 
 
 def user_path(path: str | Path) -> Path:
-    """With ~ as the home folder. One that names no user stays as it is."""
+    """The path with ~ expanded. Unlike `Path.expanduser`, it leaves an unknown ~name as it is."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def check_spelling(name: object) -> None:
-    """Results and saved runs hold the names of files, so each must be text."""
+    """Refuse a file name that cannot be encoded, since results and saved runs hold it as text."""
     try:
         str(name).encode()
     except UnicodeError:
@@ -54,7 +55,7 @@ def check_spelling(name: object) -> None:
 
 def contents(folder: Path) -> set[Path]:
     """What a folder holds, apart from the hidden files that systems leave, and our own unfinished ones."""
-    return {path for path in folder.iterdir() if path.name not in _LITTER} - {*folder.glob(DRAFTS)}
+    return {path for path in folder.iterdir() if path.name not in _SYSTEM_FILES} - {*folder.glob(DRAFTS)}
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -85,8 +86,8 @@ def read_text(path: Path) -> str:
     raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
 
 
-def within_reason(data: Any) -> bool:
-    """Whether it is shallow enough, and its numbers short enough, to be walked and shown."""
+def within_limits(data: Any) -> bool:
+    """Whether parsed data is shallow enough, and its numbers short enough, to be walked and shown."""
     level = [data]
     for _ in range(MAX_DEPTH):
         if any(isinstance(item, int) and item.bit_length() > MAX_NUMBER_BITS for item in level):
@@ -101,7 +102,7 @@ def within_reason(data: Any) -> bool:
     return False
 
 
-def _unreasonable(path: Path) -> InputError:
+def _beyond_limits(path: Path) -> InputError:
     return InputError(
         f"{path} is nested too deeply, or has an endless number. Check that it is the right file."
     )
@@ -117,13 +118,14 @@ def _parse_toml(path: Path, text: str) -> dict[str, Any]:
     try:
         data = None if _ENDLESS_KEY.search(text) else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {clipped(str(error), LONGEST_REASON)}.") from None
-    if data is None or not within_reason(data):
-        raise _unreasonable(path)
+        raise InputError(f"{path} is not valid TOML: {clipped(str(error), LONGEST_QUOTE)}.") from None
+    if data is None or not within_limits(data):
+        raise _beyond_limits(path)
     return data
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Parse a TOML file, or refuse it with the reason."""
     return _parse_toml(path, read_text(path))
 
 
@@ -140,7 +142,7 @@ def read_json_values(path: Path, *, exact: bool = False) -> Iterator[tuple[int, 
 
 
 def read_json_or_toml(path: Path) -> list[tuple[str, Any]]:
-    """Each value of a JSON file, or the one of a TOML file, with its place for messages."""
+    """Each value of a JSON file, or the one of a TOML file, with its file and line for messages."""
     text = read_text(path)
     if path.suffix.lower() == ".toml" or _TOML_START.match(text):
         return [(str(path), _parse_toml(path, text))]
@@ -152,7 +154,8 @@ def _parse_json(path: Path, text: str, *, exact: bool) -> Iterator[tuple[int, An
     start = _NOT_SPACE.search(text)
     if not start:
         raise InputError(f"{path} is empty. Give one JSON object, or one on each line.")
-    line, counted = 1, 0
+    line = 1
+    counted = 0  # how far into the text the lines have been counted
     while start:
         line += text.count("\n", counted, start.start())
         counted = start.start()
@@ -160,8 +163,8 @@ def _parse_json(path: Path, text: str, *, exact: bool) -> Iterator[tuple[int, An
             value, end = decoder.raw_decode(text, counted)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not valid JSON: {error}.") from None
-        if not within_reason(value):
-            raise _unreasonable(path)
+        if not within_limits(value):
+            raise _beyond_limits(path)
         for item in value if isinstance(value, list) and value else [value]:
             yield line, item
         start = _NOT_SPACE.search(text, end)
@@ -172,7 +175,7 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file name.")
     if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or add --overwrite.")
+        raise InputError(f"{path} already exists. Choose another name, or add {arg('overwrite', True)}.")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"Cannot write in {path.parent.resolve()}. Create it, or choose another folder.")
 

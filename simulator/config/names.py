@@ -15,17 +15,18 @@ LONGEST_QUOTE = 80
 
 
 @lru_cache(maxsize=4096)
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
     """Drop what people vary: case, spacing, punctuation and a plural's s."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())).removesuffix("s")
 
 
 def same(one: str, other: str) -> bool:
-    return _plain(one) == _plain(other)
+    """Whether two texts spell one name, as loosely as people type it."""
+    return _normalised(one) == _normalised(other)
 
 
 def likely_typos(kind: str, names: Iterable[str], usual: Sequence[str]) -> list[str]:
-    """Warnings of new names that look like mistyped usual ones."""
+    """A warning for each of `names` that is new, and looks like a mistyped one of the `usual`."""
     near = {
         name: difflib.get_close_matches(name, usual, n=1, cutoff=0.8) for name in names if name not in usual
     }
@@ -35,7 +36,7 @@ def likely_typos(kind: str, names: Iterable[str], usual: Sequence[str]) -> list[
 
 
 def clipped(text: str, longest: int) -> str:
-    """Without its middle, if it is too long."""
+    """The text, with its middle left out if it has over `longest` characters."""
     return text if len(text) <= longest else f"{text[: longest // 2]}...{text[-longest // 2 :]}"
 
 
@@ -51,15 +52,15 @@ def listed(names: Sequence[str]) -> str:
 
 
 def match(kind: str, text: str, choices: Iterable[str], aliases: Mapping[str, str] | None = None) -> str:
-    """Return the choice that `text` spells, or refuse it and suggest the nearest."""
+    """The choice that `text` spells, however loosely. Otherwise refuse it as an unknown `kind` of thing."""
     names = list(choices)
     if text in names:
         return text
-    spellings = {_plain(alias): name for alias, name in (aliases or {}).items() if name in names}
-    spellings |= {_plain(name): name for name in names}
-    if _plain(text) in spellings:
-        return spellings[_plain(text)]
-    near = difflib.get_close_matches(_plain(text[:LONGEST_QUOTE]), spellings, n=1)
+    spellings = {_normalised(alias): name for alias, name in (aliases or {}).items() if name in names}
+    spellings |= {_normalised(name): name for name in names}
+    if _normalised(text) in spellings:
+        return spellings[_normalised(text)]
+    near = difflib.get_close_matches(_normalised(text[:LONGEST_QUOTE]), spellings, n=1)
     cure = f"Did you mean {spellings[near[0]]!r}?" if near else f"Choose from: {listed(names)}."
     raise InputError(f"Unknown {kind} {quoted(text)}. {cure}")
 

@@ -1,33 +1,31 @@
-"""Write rules files for people to edit."""
+"""Write rules files for people to edit, with each setting's meaning and limits in a comment above it."""
 
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import tomli_w
+import tomlkit
 from pydantic.fields import FieldInfo
 
 from islandsim.simulator.config.parameters import choices
 from islandsim.simulator.config.settings import RULES_FORMAT_VERSION, GameSettings, RuleSet
 
-COMMENT_WIDTH = 100
+COMMENT_WIDTH = 98
 _LIMITS = {"ge": "from {}", "le": "to {}", "min_length": "from {}", "max_length": "to {} entries"}
 
 
-def _comment(text: str) -> list[str]:
-    return textwrap.wrap(
-        text, COMMENT_WIDTH, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False
-    )
+def _add_comment(table: Any, text: str) -> None:
+    for line in textwrap.wrap(text, COMMENT_WIDTH, break_on_hyphens=False):
+        table.add(tomlkit.comment(line))
 
 
-def _explained(field: FieldInfo | None, values: Sequence[Any]) -> list[str]:
-    if field is None:
-        return []
+def _explanation(field: FieldInfo, values: Sequence[Any]) -> str:
+    """A setting's meaning, its limits, and those of its possible `values` that are names."""
     limits = [
-        form.format(getattr(rule, name))
+        form.format(getattr(constraint, name))
         for name, form in _LIMITS.items()
-        for rule in field.metadata
-        if hasattr(rule, name)
+        for constraint in field.metadata
+        if hasattr(constraint, name)
     ]
     named = [value for value in values if isinstance(value, str)]
     parts = [
@@ -35,48 +33,43 @@ def _explained(field: FieldInfo | None, values: Sequence[Any]) -> list[str]:
         " ".join(limits).capitalize() if len(limits) > 1 else "",
         f"Named: {', '.join(named)}" if named else "",
     ]
-    return _comment(" ".join(f"{part}." for part in parts if part))
+    return " ".join(f"{part}." for part in parts if part)
 
 
-def _key(name: str) -> str:
-    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
+def _item(value: Any) -> Any:
+    """A value laid out for reading: a list of tables with one on each line, and an island row by row."""
+    if isinstance(value, list) and any(isinstance(entry, dict) for entry in value):
+        entries = tomlkit.array().multiline(multiline=True)
+        entries.extend(value)
+        return entries
+    if isinstance(value, str) and "/" in value and set(value) <= set("#./"):
+        return tomlkit.string("\n" + value.replace("/", "\n") + "\n", multiline=True)
+    return value
 
 
-def _value(value: Any) -> str:
-    if isinstance(value, dict):
-        entries = (f"{_key(name)} = {_value(item)}" for name, item in value.items() if item is not None)
-        return f"{{ {', '.join(entries)} }}"
-    if isinstance(value, list):
-        is_long = any(isinstance(item, dict) for item in value)
-        return (
-            "[\n" + "".join(f"    {_value(item)},\n" for item in value) + "]"
-            if is_long
-            else f"[{', '.join(map(_value, value))}]"
-        )
-    if isinstance(value, str) and "/" in value and set(value) <= set("#./"):  # a drawing
-        return '"""\n' + value.replace("/", "\n") + '\n"""'
-    return tomli_w.dumps({"value": value}).removeprefix("value = ").strip()
-
-
-def _lines(
-    settings: GameSettings, values: Mapping[str, Any], schema: Any, path: tuple[str, ...]
-) -> Iterator[str]:
-    """A table's plain settings, and then its own tables."""
+def _fill(table: Any, values: Mapping[str, Any], schema: Any, settings: GameSettings | None = None) -> Any:
+    """Add the plain values to a TOML table, and then the tables. `settings` is given at the top level."""
     fields = getattr(schema, "model_fields", {})
-    for name, value in values.items():
-        if value is not None and not isinstance(value, dict):
-            comment = _explained(fields.get(name), () if path else choices(settings, name))
-            yield from [*[""] * bool(comment), *comment, f"{_key(name)} = {_value(value)}"]
-    for name, value in values.items():
+    for name in sorted(values, key=lambda name: isinstance(values[name], dict)):
+        value, field = values[name], fields.get(name)
+        if value is None:
+            continue
+        if comment := field and _explanation(field, choices(settings, name) if settings else ()):
+            table.add(tomlkit.nl())
+            _add_comment(table, comment)
         if isinstance(value, dict):
-            field = fields.get(name)
-            yield from ["", *_explained(field, ()), f"[{'.'.join(map(_key, (*path, name)))}]"]
-            yield from _lines(settings, value, field.annotation if field else None, (*path, name))
+            table.add(name, _fill(tomlkit.table(), value, field and field.annotation))
+        else:
+            table.add(name, _item(value))
+        if comment and isinstance(value, dict):
+            table[name].trivia.indent = ""  # no blank line between a table and its comment
+    return table
 
 
 def _differing(
     values: Mapping[str, Any], standard: Mapping[str, Any], whole: Sequence[str] = ()
 ) -> dict[str, Any]:
+    """The values that differ from the standard ones, entry by entry except in the `whole` tables."""
     changed = {name: value for name, value in values.items() if value != standard.get(name)}
     return {
         name: _differing(value, standard[name])
@@ -88,11 +81,13 @@ def _differing(
 
 def rules_text(rule_set: RuleSet[GameSettings], heading: str, *, only_changes: bool) -> str:
     """A rules file that gives these settings, each with its meaning and its limits."""
-    settings, kind = rule_set.settings, type(rule_set.settings)
+    settings = rule_set.settings
     values = settings.file_values()
     if only_changes:
         values = _differing(
-            values, kind.parse(kind.preset_values(rule_set.preset)).file_values(), kind.whole_settings
+            values, settings.of_preset(rule_set.preset).file_values(), settings.whole_settings
         )
-    header = {"format_version": RULES_FORMAT_VERSION, "game": kind.game, "preset": rule_set.preset}
-    return "\n".join([*_comment(heading), *_lines(settings, header | values, kind, ())]) + "\n"
+    header = {"format_version": RULES_FORMAT_VERSION, "game": settings.game, "preset": rule_set.preset}
+    document = tomlkit.document()
+    _add_comment(document, heading)
+    return _fill(document, header | values, type(settings), settings).as_string()

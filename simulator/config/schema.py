@@ -1,4 +1,4 @@
-"""Validate users' data with pydantic, and word its first fault as one message."""
+"""Validate users' data with pydantic, and word its first error as one message."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self
@@ -55,21 +55,22 @@ def stable_dump(data: Any) -> Any:
 
 
 def one_of(kind: str, choices: Iterable[str], aliases: Mapping[str, str] | None = None) -> AfterValidator:
-    """Validates a name as people type it."""
+    """A pydantic validator that turns a name, as people type it, into the choice that it spells."""
     return AfterValidator(lambda text: match(kind, text, choices, aliases))
 
 
-def _sentence(fault: ErrorDetails) -> str:
-    parts = [f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]]
+def _sentence(error: ErrorDetails) -> str:
+    """Word a pydantic error for someone who does not program. Lists are counted from 1."""
+    parts = [f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in error["loc"]]
     place = "".join(parts).removeprefix(".")
-    if fault["type"] == "missing":
+    if error["type"] == "missing":
         return f"{place} is missing. Add it."
-    if fault["type"] == "value_error":
-        problem = str(fault["ctx"]["error"])
-    elif fault["type"] == "model_type":
-        problem = f"Expected named keys and their values, not {quoted(fault['input'])}."
+    if error["type"] == "value_error":
+        problem = str(error["ctx"]["error"])
+    elif error["type"] == "model_type":
+        problem = f"Expected named keys and their values, not {quoted(error['input'])}."
     else:
-        problem = f"{fault['msg'].replace('Input should', 'It should')}, but it is {quoted(fault['input'])}."
+        problem = f"{error['msg'].replace('Input should', 'It should')}, but it is {quoted(error['input'])}."
     return f"{place}: {problem}" if place else problem
 
 

@@ -1,4 +1,8 @@
-"""Turn a preset or a rules file, and single changes, into one game's validated settings."""
+"""Turn a preset or a rules file, and single changes, into one game's validated settings.
+
+Later sources win: the preset's values, then the file's, then the changes. A key may be dotted, as in
+`abilities.pilot` or `water_meter.3`, to change one entry of a table or a list.
+"""
 
 import json
 import re
@@ -8,19 +12,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from islandsim.simulator.config.files import read_text, read_toml, user_path, within_reason
+from islandsim.simulator.config.files import read_text, read_toml, user_path, within_limits
 from islandsim.simulator.config.names import match, quoted, same
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.config.toml_lines import line_about
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 
 RULES_FORMAT_VERSION = 1
 DEFAULT_PRESET = "default"
 MAX_KEY_DEPTH = 8
+HEADER_KEYS = ("format_version", "game", "preset")  # of a rules file; all its other keys are settings
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -29,12 +34,18 @@ class GameSettings(Schema):
 
     game: ClassVar[str]
     presets: ClassVar[dict[str, dict[str, Any]]]
-    whole_settings: ClassVar[tuple[str, ...]] = ()  # tables that have a name, and are replaced whole
-    named_values: ClassVar[dict[str, Sequence[str]]] = {}  # of settings that take names
+    whole_settings: ClassVar[tuple[str, ...]] = ()  # those, like a board, that are replaced and never merged
+    named_values: ClassVar[dict[str, Sequence[str]]] = {}  # the choices of each setting that takes a name
 
     @classmethod
     def preset_values(cls, preset: str) -> dict[str, Any]:
+        """The values of a preset, as far as they differ from the fields' defaults."""
         return cls.presets[preset]
+
+    @classmethod
+    def of_preset(cls, preset: str) -> Self:
+        """The settings of a preset."""
+        return cls.parse(cls.preset_values(preset))
 
     @classmethod
     def read_linked_file(cls, setting: str, value: object, folder: Path) -> object:
@@ -43,7 +54,7 @@ class GameSettings(Schema):
 
     @property
     def layout_name(self) -> str:
-        """The island, as results name it."""
+        """The name of the island's layout or board, for the `layout` column of results."""
         raise NotImplementedError
 
     def warnings(self) -> list[str]:
@@ -59,11 +70,14 @@ class GameSettings(Schema):
         return self.model_dump()
 
     def flat(self) -> dict[str, Any]:
-        """Every setting under the dotted key that `--set` takes."""
+        """Every setting under the dotted key that `changes` takes."""
         return dict(_flatten(self.model_dump() | {name: getattr(self, name) for name in self.whole_settings}))
 
 
 S = TypeVar("S", bound=GameSettings, covariant=True)
+RulesSource = (
+    str | Path | Mapping[str, Any]
+)  # a preset's name, a rules file, or such a file's keys and values
 
 
 @dataclass(frozen=True)
@@ -76,40 +90,32 @@ class RuleSet(Generic[S]):
 
     @property
     def description(self) -> str:
+        """Its name for people, such as "house.toml (published with hand_limit=6)"."""
         changed = f"{self.preset} with {self.changes}" if self.changes else self.preset
         return changed if self.name == self.preset else f"{self.name} ({changed})"
 
     def changed(self, changes: Mapping[str, Any] | None) -> "RuleSet[S]":
+        """The same rule set with some settings changed, and validated again."""
         if not isinstance(changes or {}, Mapping):
-            raise InputError(
-                f'changes should be a dict, such as {{"max_turns": 100}}, not {quoted(changes)}.'
-            )
-        kind, values = type(self.settings), self.settings.model_dump()
-        _apply(kind, values, dict(changes or {}), Path())
-        return RuleSet(self.name, self.preset, kind.parse(values))
+            example = '{"max_turns": 100}'
+            raise InputError(f"{arg('changes')} should be a dict, such as {example}, not {quoted(changes)}.")
+        return RuleSet(self.name, self.preset, _changed(self.settings, changes or {}, Path()))
 
     @cached_property
     def changes(self) -> str:
         """The settings that differ from the preset, as `key=value` joined by semicolons."""
-        kind = type(self.settings)
-        standard = kind.parse(kind.preset_values(self.preset)).flat()
+        standard = self.settings.of_preset(self.preset).flat()
         changed = {key: value for key, value in self.settings.flat().items() if standard.get(key) != value}
         return ";".join(f"{key}={value_text(value)}" for key, value in changed.items())
 
 
 def value_text(value: object) -> str:
-    """A setting's value as `--set` takes it."""
+    """A setting's value as text, as results show it and the command line takes it."""
     if isinstance(value, Schema):
         return str(value.model_dump()["name"])
-    return (
-        str(value)
-        if isinstance(value, str | Path)
-        else json.dumps(
-            value,
-            separators=(",", ":"),
-            default=lambda odd: _plain(odd) if hasattr(odd, "tolist") else str(odd),
-        )
-    )
+    if isinstance(value, str | Path):
+        return str(value)
+    return json.dumps(as_plain(value), separators=(",", ":"), default=str)
 
 
 def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -121,14 +127,15 @@ def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 
 
 def parse_value(text: str) -> object:
+    """The opposite of `value_text`: a number, a switch such as `off`, a list, a table, or else the text."""
     value = _parsed(text)
-    return value if within_reason(value) else text
+    return value if within_limits(value) else text
 
 
 def _parsed(text: str) -> object:
     if text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
-    text = re.sub(r"^\.(?=\d+$)", "0.", text)
+    text = re.sub(r"^\.(?=\d+$)", "0.", text)  # TOML does not take .5
     is_bare_list = "," in text and text[0] not in "[{"
     try:
         return tomllib.loads(f"value = [{text}]" if is_bare_list else f"value = {text}")["value"]
@@ -141,46 +148,52 @@ def _parsed(text: str) -> object:
 
 
 def _nested(path: list[str], value: object) -> object:
+    """["a", "b"] and 1 give {"a": {"b": 1}}."""
     return {path[0]: _nested(path[1:], value)} if path else value
 
 
-def _plain(value: Any) -> Any:
+def as_plain(value: Any) -> Any:
     """NumPy's numbers and arrays, and tuples, as the types that a file would give."""
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: as_plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [as_plain(item) for item in value]
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
 
 def _merged(old: object, new: object) -> object:
-    """A table, such as `abilities`, is changed one entry at a time. So is a list, if given by places."""
+    """A table, such as `abilities`, is changed one entry at a time. So is a list, by position from 1."""
     if isinstance(old, list) and isinstance(new, int):
         return [new]
     if isinstance(old, list) and isinstance(new, dict):
-        places = {str(place): entry for place, entry in enumerate(old, 1)}
-        if strays := new.keys() - places.keys():
-            raise InputError(f"A list of {len(old)} has no entry {quoted(min(strays))}. Count them from 1.")
-        return [_merged(entry, new[place]) if place in new else entry for place, entry in places.items()]
+        entries = {str(position): entry for position, entry in enumerate(old, 1)}
+        if unknown := new.keys() - entries.keys():
+            raise InputError(f"A list of {len(old)} has no entry {quoted(min(unknown))}. Count them from 1.")
+        return [
+            _merged(entry, new[position]) if position in new else entry for position, entry in entries.items()
+        ]
     if not isinstance(old, dict) or not isinstance(new, dict):
         return new
     return old | {key: _merged(old.get(key), value) for key, value in new.items()}
 
 
-def _apply(kind: type[GameSettings], values: dict[str, Any], changes: dict[str, Any], folder: Path) -> None:
+def _changed(settings: GameSettings, changes: Mapping[str, Any], folder: Path) -> Any:
+    """Apply changes in order. A file that one of them names is relative to `folder`."""
+    values = settings.model_dump()
     for key, value in changes.items():
-        head, *parts = key.split(".", MAX_KEY_DEPTH)
+        head, *parts = str(key).split(".", MAX_KEY_DEPTH)
         name = match("setting", head, values)
-        is_table = isinstance(values[name], dict | list) and name not in kind.whole_settings
+        is_table = isinstance(values[name], dict | list) and name not in settings.whole_settings
         if parts and not is_table:
             raise InputError(f"{name} has no parts, so {quoted(key)} is not a setting. Set {name} itself.")
-        value = kind.read_linked_file(name, _nested(parts, _plain(value)), folder)
-        values[name] = value if name in kind.whole_settings else _merged(values[name], value)
+        value = settings.read_linked_file(name, _nested(parts, as_plain(value)), folder)
+        values[name] = value if name in settings.whole_settings else _merged(values[name], value)
+    return settings.parse(values)
 
 
 @contextmanager
 def toml_error_context(path: Path) -> Iterator[None]:
-    """Prefix a bad-input message with a TOML file's name, and the line of the key that it names."""
+    """Like `error_context` for a TOML file, but with the line of the key that the message names."""
     try:
         yield
     except InputError as error:
@@ -190,31 +203,35 @@ def toml_error_context(path: Path) -> Iterator[None]:
         raise InputError(f"{path}, line {line}: {error}" if line else f"{path}: {error}") from None
 
 
-def _read_rules_file(kind: type[GameSettings], path: Path) -> tuple[str, dict[str, Any]]:
-    changes = read_toml(path)
-    with toml_error_context(path):
-        check_version(changes, "rules file", RULES_FORMAT_VERSION)
-        changes.pop("format_version", None)
-        game = changes.pop("game", kind.game)
-        if not same(str(game), kind.game):
-            raise InputError(f"These rules are for {quoted(game)}, not {kind.game}. Name that game instead.")
-        return match("preset", str(changes.pop("preset", DEFAULT_PRESET)), kind.presets), changes
+def _from_keys(kind: type[S], data: Mapping[str, Any], path: Path | None = None) -> RuleSet[S]:
+    """The rule set that a rules file's keys give. Without a `path`, it goes by the name of its preset."""
+    check_version(dict(data), "rules file", RULES_FORMAT_VERSION)
+    game = data.get("game", kind.game)
+    if not same(str(game), kind.game):
+        raise InputError(f"These rules are for {quoted(game)}, not {kind.game}. Name that game instead.")
+    preset = match("preset", str(data.get("preset", DEFAULT_PRESET)), kind.presets)
+    changes = {key: value for key, value in data.items() if key not in HEADER_KEYS}
+    settings = _changed(kind.of_preset(preset), changes, path.parent if path else Path())
+    return RuleSet(path.name if path else preset, preset, settings)
 
 
-def load_rule_set(kind: type[S], rules: str | Path, changes: Mapping[str, Any] | None = None) -> RuleSet[S]:
-    """Settings from a preset's name or a rules file's path, with `changes` on top."""
+def _from_name(kind: type[S], rules: str | Path) -> RuleSet[S]:
     path = user_path(rules)
     if "," in str(rules) and not path.exists():
-        raise InputError(f"--rules takes one rule set here. To play several, use: compare --rules {rules}")
-    is_file = rules not in kind.presets and bool(path.suffix or len(path.parts) > 1 or path.is_file())
-    preset, filed = (
-        _read_rules_file(kind, path) if is_file else (match("rules", str(rules), kind.presets), {})
-    )
-    settings = kind.parse(kind.preset_values(preset))
-    if is_file:
-        with toml_error_context(path):
-            values = settings.model_dump()
-            _apply(kind, values, filed, path.parent)
-            settings = kind.parse(values)
-    rule_set = RuleSet(path.name if is_file else preset, preset, settings)
+        raise InputError(
+            f"{arg('rules')} takes one rule set here. To play several, use: compare {arg('rules', rules)}"
+        )
+    if rules in kind.presets or not (path.suffix or len(path.parts) > 1 or path.is_file()):
+        preset = match("rules", str(rules), kind.presets)
+        return RuleSet(preset, preset, kind.of_preset(preset))
+    data = read_toml(path)
+    with toml_error_context(path):
+        return _from_keys(kind, data, path)
+
+
+def load_rule_set(kind: type[S], rules: RulesSource, changes: Mapping[str, Any] | None = None) -> RuleSet[S]:
+    """The rule set of a preset, a rules file or a dict, with `changes` on top."""
+    if not isinstance(rules, str | Path | Mapping):
+        raise InputError(f"{arg('rules')} should be a preset, a rules file or a dict, not {quoted(rules)}.")
+    rule_set = _from_keys(kind, rules) if isinstance(rules, Mapping) else _from_name(kind, rules)
     return rule_set.changed(changes) if changes else rule_set

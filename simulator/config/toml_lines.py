@@ -23,7 +23,10 @@ def _key_word(text: str) -> str:
 
 
 def line_about(text: str, message: str) -> int | None:
-    """Of the keys that the message's first sentence names in full: the deepest, and then the first named."""
+    """The line of the key that a message's first sentence names, if any.
+
+    A key whose whole path is named is preferred; among those, the deepest, and then the one named first.
+    """
     words = [_key_word(word) for word in re.findall(r"[\w-]+", re.split(r"\. [A-Z]", message)[0])]
     named = [
         (-len(path), words.index(_key_word(path[-1])), line)

@@ -1,7 +1,7 @@
-"""What every game's cells do alike: call the engine, and turn a policy's fault into a message."""
+"""What every game's cells do alike: call the engine, and turn a policy's failure into a message."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -17,45 +17,54 @@ _NO_LOG = np.zeros(0, np.int64)
 
 
 class Decision(NamedTuple):
-    """Where play stopped."""
+    """The last call of a policy, which is where play stopped if it failed."""
 
-    entrant: int  # whose policy was last asked
+    entrant: int  # the policy's place in the lineup
     view: Any  # what it was shown
 
 
 class BaseCell(ABC):
+    """Implements playing and counting, for the `Cell` protocol, on top of a game's Engine."""
+
     engine: ClassVar[Engine]
-    rules: Any
-    policies: tuple[Policy, ...]
+    rules: Any  # a record of the class `engine.rules`
+    policies: tuple[Policy, ...]  # the lineup
 
     @abstractmethod
-    def labels(self) -> Labels: ...
+    def labels(self) -> Labels:
+        """See `Playable.labels`."""
 
     @abstractmethod
     def init_workspace(self, workspace: Any, key: int) -> None:
-        """Make a blank workbench ready for this cell's games."""
+        """Fill in a blank workspace with what all this cell's games share, such as the streams' `key`."""
 
     @abstractmethod
-    def tally_shapes(self) -> tally_buffer.Shapes: ...
+    def tally_shapes(self) -> tally_buffer.Shapes:
+        """The name and shape of each array of counts in this cell's tally."""
 
     @abstractmethod
-    def last_decision(self, workspace: Any, policy_states: Any) -> Decision: ...
+    def last_decision(self, workspace: Any, policy_states: Any) -> Decision:
+        """Read the last call of a policy from a workspace in which play has stopped."""
 
     def room(self) -> Mapping[int, int]:
-        """Lengths of arrays in the workbench, each with a shorter one that is enough for this cell."""
+        """To save a GPU's memory: lengths of workspace arrays, each with a shorter one that is enough."""
         return {}
 
     def prepare(self) -> None:
+        """Compile the engine and the policies, or load them from the cache."""
         self.engine.play_games.compiled()
         self.engine.count_games.compiled()
         for policy in self.policies:
             policy.compiled()
 
     def new_workspace(self, key: int) -> Any:
-        self.init_workspace(workspace := blank(self.engine.workspace.dtype), key)
+        """A workspace in which one thread can play this cell's games."""
+        workspace = blank(self.engine.workspace.dtype)
+        self.init_workspace(workspace, key)
         return workspace
 
     def play(self, key: int, first: int, count: int) -> Rows:
+        """Play `count` games from number `first`, and return a row for each."""
         return self._play(self.new_workspace(key), first, count, _NO_LOG)
 
     def logged(self, key: int, game_number: int, event_size: int = 1) -> tuple[Any, Ints]:
@@ -66,7 +75,9 @@ class BaseCell(ABC):
         return self._play(workspace, game_number, 1, log)[0], log
 
     def tally(self, rows: Rows) -> Tally:
-        tally_layout, shapes = tally_buffer.TallyLayout.blank(), self.tally_shapes()
+        """Sum the rows into counts."""
+        tally_layout = tally_buffer.TallyLayout.blank()
+        shapes = self.tally_shapes()
         counts = np.zeros(tally_buffer.lay_out(tally_layout, shapes), np.int64)
         self.engine.count_games(self.new_workspace(0), rows, tally_layout, counts)
         return tally_buffer.read(tally_layout, shapes, counts)
@@ -79,29 +90,31 @@ class BaseCell(ABC):
             return self.engine.play_games.uncompiled(*arguments, *(one.from_python() for one in seated))
 
     def _play(self, workspace: Any, first: int, count: int, log: Ints) -> Rows:
-        """A game in which a policy fails is never counted."""
-        policy_states, rows = new_policy_states(self.policies), np.zeros(count, self.engine.row.dtype)
-        strangers = [policy for policy in self.policies if not policy.is_built_in]
-        rules = copied(self.rules) if strangers else self.rules
+        """Raises PolicyError if a policy fails, so that such a game is never counted."""
+        policy_states = new_policy_states(self.policies)
+        rows = np.zeros(count, self.engine.row.dtype)
+        plug_ins = [policy for policy in self.policies if not policy.is_built_in]
+        rules = copied(self.rules) if plug_ins else self.rules  # other threads share the original
         try:
             played = self._call_engine(rules, workspace, policy_states, first, rows.view(np.recarray), log)
         except Exception as error:
-            if not strangers or isinstance(error, PolicyError):
+            if not plug_ins or isinstance(error, PolicyError):
                 raise
-            raise self._fault(workspace, policy_states, error) from error
-        if strangers and rules.tobytes() != self.rules.tobytes():
+            raise self._failure(workspace, policy_states, error) from error
+        if plug_ins and rules.tobytes() != self.rules.tobytes():
             raise PolicyError(
-                f"{strangers[0].name} altered the rules. Read the game through the helpers only."
+                f"{plug_ins[0].name} altered the rules. Read the game through the helpers only."
             )
         if played < count:
-            raise self._fault(workspace, policy_states)
+            raise self._failure(workspace, policy_states)
         return rows
 
-    def _fault(self, workspace: Any, policy_states: Any, error: Exception | None = None) -> PolicyError:
+    def _failure(self, workspace: Any, policy_states: Any, error: Exception | None = None) -> PolicyError:
         entrant, view = self.last_decision(workspace, policy_states)
-        policy, number, turn = self.policies[entrant], int(workspace.game_number), view.turn_number
-        question: Sequence[Any] = self.rules, view, policy_states[entrant]
-        what = policy.explain(error, question) if error else "chose an illegal move."
+        policy = self.policies[entrant]
+        number = int(workspace.game_number)
+        arguments = self.rules, view, policy_states[entrant]
+        what = policy.explain(error, arguments) if error else "chose an illegal move."
         labels = ", ".join(f"{name} {value}" for name, value in self.labels().items())
-        text = f"{policy.name} {what}\nThat was in turn {turn} of game {number} ({labels})."
+        text = f"{policy.name} {what}\nThat was in turn {view.turn_number} of game {number} ({labels})."
         return PolicyError(text, (self.labels(), number))

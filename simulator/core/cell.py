@@ -1,4 +1,8 @@
-"""What the runner needs of a game: cells that play numbered games and count them."""
+"""The contract between the runner and a game: cells that play numbered games and count them.
+
+A cell is one combination of rules, difficulty, players and policies. Its games are numbered from 0, and each
+is decided by its number and a key alone, so they can be played in any order, anywhere.
+"""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -10,7 +14,8 @@ import numpy.typing as npt
 if TYPE_CHECKING:
     from islandsim.simulator.core.policy import Policy
 
-FULL_WIN = 144  # any share of a win among four seats, spread over any number of seats, is so many 144ths
+# Wins are counted in 144ths, so that a tie among up to four, averaged over up to four seats, is whole.
+FULL_WIN = 144
 
 Labels = Mapping[str, str | int]
 Rows = npt.NDArray[np.void]  # one record for each game
@@ -18,7 +23,7 @@ Tally = dict[str, npt.NDArray[np.int64]]  # named counts, which add up over game
 
 
 class CodedColumn(NamedTuple):
-    """A column of names, held as their numbers. A masked number is a missing value."""
+    """A categorical column: `codes` index `names`. A masked code is a missing value."""
 
     codes: npt.NDArray[Any]
     names: Sequence[str]
@@ -28,13 +33,14 @@ Columns = dict[str, npt.NDArray[Any] | CodedColumn]
 
 
 class Playable(Protocol):
-    """All that the runner needs."""
+    """What a backend needs to play a job: a Cell, or several that are played on the same deals."""
 
     @property
-    def policies(self) -> Sequence["Policy"]: ...
+    def policies(self) -> Sequence["Policy"]:
+        """The lineup: one policy for all the seats, or one for each."""
 
     def labels(self) -> Labels:
-        """What tells this cell from the others of its grid."""
+        """What tells this cell from the others of its grid, such as its difficulty and its players."""
 
     def prepare(self) -> None:
         """Compile, or load from the cache."""
@@ -42,34 +48,35 @@ class Playable(Protocol):
     def play(self, key: int, first: int, count: int) -> Rows:
         """Play games `first` to `first + count - 1`. A pure function, which releases the GIL."""
 
-    def tally(self, rows: Rows) -> Tally: ...
+    def tally(self, rows: Rows) -> Tally:
+        """Sum the rows into counts."""
 
     def columns(self, rows: Rows) -> Columns:
         """The rows as an analyst gets them. Every cell of a game has the same columns."""
 
     def win_rates(self, tally: Tally) -> list[float]:
-        """The rate of each policy at the table, in the cell's own order."""
+        """The win rate of each of the rated policies, in their order."""
 
 
 class Cell(Playable, Protocol):
-    """One table of a game."""
+    """A Playable that is a single cell of a grid, which the studies can also reseat and pair."""
 
     def with_policies(self, policies: Sequence["Policy"]) -> Self:
         """The same cell with other policies."""
 
     def rated_policies(self) -> list[str]:
-        """Whose win rates it gives."""
+        """The labels that get a win rate: each policy if the seats compete, or else the one team."""
 
     def wins(self, rows: Rows) -> npt.NDArray[np.int64]:
-        """By game and subject, out of WHOLE: the share of the win, for one seat if the seats compete."""
+        """By game and rated policy: its share of the win out of FULL_WIN, averaged over its seats."""
 
 
 def stream_key(*parts: object) -> int:
-    """A kernel's 63-bit key for these names and numbers. Different parts give unrelated streams."""
+    """A 63-bit key for random streams, from any names and numbers. Other parts give unrelated streams."""
     digest = hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little") >> 1
 
 
 def cell_key(seed: int, cell: Cell) -> int:
-    """Each cell gets its own streams, which do not depend on what else is in the grid."""
+    """The key of a cell's games in `simulate`. It does not depend on what else is in the grid."""
     return stream_key("simulate", seed, *cell.labels().values())

@@ -1,4 +1,4 @@
-"""A game's kernels, and the loops that run them over many games on the processor."""
+"""What a game hands to the runner: two kernels, which this module loops over many games on the CPU."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,9 +12,9 @@ from islandsim.simulator.compiler.records import Ints, Record
 from islandsim.simulator.core.policy import Choose, PolicyState, policy_signature
 from islandsim.simulator.core.tally_buffer import TallyLayout, add_alone
 
-SEATS = 4  # every engine takes so many policies
+SEATS = 4  # an engine always takes this many policies; a shorter lineup is repeated
 
-# Each game gets a copy of the two functions below, with these names bound anew.
+# Placeholders: each game gets copies of the two loops below in which `with_globals` has filled them in.
 play_game: Any = None
 count_game: Any = None
 
@@ -31,7 +31,7 @@ def _play_games(
     three: Choose,
     four: Choose,
 ) -> int:
-    """Fill a blank row for each game. Returns how many were played, which is fewer after an illegal move.
+    """Play a game into each of the blank `rows`. Returns how many were finished: fewer after an illegal move.
 
     The policies come one by one, because numba warns of a tuple of functions that Python passes in.
     """
@@ -49,32 +49,44 @@ def _count_games(workspace: Any, rows: Any, tally_layout: TallyLayout, counts: I
 
 @dataclass(frozen=True)
 class Engine:
+    """A game's kernels, and the Record classes that they work on.
+
+    `play_game(rules, workspace, policy_states, policies, row, log)` plays game `workspace.game_number`, and
+    writes its result into `row`. It writes as many events as fit into `log`, and their number into
+    `workspace.events`. It returns False if a policy chose an illegal move.
+
+    `count_game(workspace, row, buffer)` adds one game's row to the counts in a TallyBuffer.
+    """
+
     game: str
-    rules: type[Record]
+    rules: type[Record]  # the settings as numbers
     view: type[Record]  # what a policy sees
-    workspace: type[Record]  # the memory in which one thread plays, with the fields game_number and events
+    workspace: type[Record]  # the memory in which one thread plays
     row: type[Record]  # what is kept of a game
     win_fields: tuple[str, ...]  # the row's first fields, which tell who won
-    # (rules, bench, minds, policies, row, log): logs as many events as fit. False after an illegal move.
     play_game: Callable[..., bool]
-    count_game: Callable[..., None]  # (bench, row, sheet)
+    count_game: Callable[..., None]
 
     @property
     def policy_type(self) -> Any:
+        """The numba type of a pointer to any policy of this game."""
         return types.FunctionType(policy_signature(self.rules, self.view))
 
     @property
     def table_types(self) -> tuple[Any, ...]:
+        """The numba types of the rules, the workspace and the policy states, with which a loop begins."""
         return type_of(self.rules), type_of(self.workspace), type_of(PolicyState)[::1]
 
     @cached_property
     def play_games(self) -> EntryPoint:
+        """`_play_games` for this game."""
         games = types.int64, type_of(self.row)[::1], types.int64[::1]
         loop = with_globals(_play_games, f"play_{self.game}", play_game=self.play_game)
         return EntryPoint(loop, types.int64(*self.table_types, *games, *[self.policy_type] * SEATS))
 
     @cached_property
     def count_games(self) -> EntryPoint:
+        """`_count_games` for this game."""
         loop = with_globals(_count_games, f"count_{self.game}", count_game=self.count_game)
         buffer = type_of(TallyLayout), types.int64[::1]
         return EntryPoint(loop, types.none(type_of(self.workspace), type_of(self.row)[::1], *buffer))

@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-RISK = 0.05
+RISK = 0.05  # that an interval misses
 Z_95 = NormalDist().inv_cdf(0.975)
 
 
 def z_for(comparisons: int) -> float:
-    """For intervals that all hold together 95% of the time, by Bonferroni's bound."""
+    """The z-score at which this many intervals all hold together 95% of the time (Bonferroni)."""
     return NormalDist().inv_cdf(1 - RISK / 2 / max(comparisons, 1))
 
 
 def wilson(rate: Any, games: Any) -> tuple[Any, Any]:
     """Wilson's score interval for a rate observed over `games` independent games."""
-    pull = Z_95**2 / games
-    centre = (rate + pull / 2) / (1 + pull)
-    half_width = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    z2_per_game = Z_95**2 / games
+    centre = (rate + z2_per_game / 2) / (1 + z2_per_game)
+    half_width = np.sqrt(z2_per_game * rate * (1 - rate) + z2_per_game**2 / 4) / (1 + z2_per_game)
     # At a rate of 0 or 1, rounding could leave the interval just short of it, or just outside 0 to 1.
     return np.clip(centre - half_width, 0, rate), np.clip(centre + half_width, rate, 1)
 
@@ -32,9 +32,12 @@ def mean_and_margin(count: Any, total: Any, squares: Any) -> tuple[Any, Any]:
 
 
 class Estimate(NamedTuple):
+    """A measured value with its standard error."""
+
     value: float
-    error: float  # standard
+    error: float
     games: int = 0  # behind it, where that is reported
 
     def interval(self, z: float) -> tuple[float, float]:
+        """The value less and plus `z` standard errors."""
         return self.value - z * self.error, self.value + z * self.error

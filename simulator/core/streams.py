@@ -17,11 +17,14 @@ _HALF_WORD = np.uint64(32)
 
 
 class Stream(Record):
+    """The state of one random number generator."""
+
     position: int
 
 
 @inlined
 def _mix(word: np.uint64) -> np.uint64:
+    """Scramble a word, so that consecutive ones look unrelated."""
     word = (word ^ (word >> _FIRST_SHIFT)) * _FIRST_MULTIPLIER
     word = (word ^ (word >> _SECOND_SHIFT)) * _SECOND_MULTIPLIER
     return word ^ (word >> _THIRD_SHIFT)
@@ -29,6 +32,7 @@ def _mix(word: np.uint64) -> np.uint64:
 
 @inlined
 def start_stream(stream: Stream, key: int, game_number: int, purpose: int) -> None:
+    """Seed a stream for one game. Each `purpose`, a small number, gets an independent sequence."""
     game = _mix(np.uint64(key) + np.uint64(game_number) * _GOLDEN_STEP)
     stream.position = np.int64(_mix(game + np.uint64(purpose + 1) * _GOLDEN_STEP))  # type: ignore[assignment]
 
@@ -49,10 +53,12 @@ def pick_member(stream: Stream, bits: int) -> int:
 
 @inlined
 def pick_by_count(stream: Stream, counts: Ints, total: int) -> int:
-    """An index into `counts`, as likely as its share of `total`, the sum of the leading counts in play."""
+    """An index drawn in proportion to `counts`. With a `total` below their sum, the last are left out."""
     ticket = roll(stream, total)
-    index, passed = 0, 0
-    for position in range(len(counts)):
-        passed += counts[position]
-        index += passed <= ticket
+    index = 0
+    cumulative = 0
+    for position in range(len(counts)):  # to the end, since stopping early would be mispredicted
+        cumulative += counts[position]
+        if cumulative <= ticket:
+            index += 1
     return index

@@ -1,4 +1,8 @@
-"""Count games into tables that lie end to end in one array, by the same code on the processor and a GPU."""
+"""Let kernels count games into a tally, by the same code on the CPU and on a GPU.
+
+A tally is several named arrays of counts, such as games by outcome and length. A kernel cannot hold a dict of
+arrays, so they lie end to end in one flat array, and it knows each by its number in the order of `Shapes`.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -7,64 +11,68 @@ from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.core.cell import Tally
 
-MAX_TABLES, MAX_AXES = 12, 4
-STRAYS = 0  # the array's first count is of anything that had no place
+MAX_ARRAYS = 12
+MAX_AXES = 4
 
-Shapes = Mapping[str, tuple[int, ...]]  # of the tables. Kernels know each by its number in this order
+Shapes = Mapping[str, tuple[int, ...]]
 
 
 class TallyLayout(Record):
-    """Where the tables lie in the array."""
+    """Where each array of a tally lies in the flat one."""
 
-    strays: int
-    start: Ints = array(MAX_TABLES)
-    lengths: Ints = array(MAX_TABLES, MAX_AXES)
+    strays: int  # the index of an extra count, of games that could not be counted
+    start: Ints = array(MAX_ARRAYS)
+    lengths: Ints = array(MAX_ARRAYS, MAX_AXES)
 
 
-TallyBuffer = tuple[
-    TallyLayout, Ints, Callable[[Ints, int, int], None]
-]  # and the array, and how to add to it
+# The layout, the flat array, and the function that adds to an element: on a GPU, atomically.
+TallyBuffer = tuple[TallyLayout, Ints, Callable[[Ints, int, int], None]]
 
 
 @inlined
 def add_alone(counts: Ints, index: int, amount: int) -> None:
-    """For an array that no other thread writes to."""
+    """Add to an element of an array that no other thread writes to."""
     counts[index] += amount
 
 
 @inlined
-def add(buffer: TallyBuffer, table: int, place: tuple[int, ...], amount: int) -> None:
-    tally_layout, counts, add_to = buffer
-    index, fits = 0, True
-    for axis in range(len(place)):
-        fits &= (place[axis] >= 0) & (place[axis] < tally_layout.lengths[table, axis])
-        index = index * tally_layout.lengths[table, axis] + place[axis]
+def add(buffer: TallyBuffer, number: int, index: tuple[int, ...], amount: int) -> None:
+    """Add `amount` at `index` of the tally's array `number`. An index out of range makes `read` raise."""
+    layout, counts, add_to = buffer
+    offset = 0
+    fits = True
+    for axis in range(len(index)):
+        fits &= (index[axis] >= 0) & (index[axis] < layout.lengths[number, axis])
+        offset = offset * layout.lengths[number, axis] + index[axis]
     if not fits:
-        add_to(counts, tally_layout.strays, 1)
+        add_to(counts, layout.strays, 1)
     elif amount:
-        add_to(counts, tally_layout.start[table] + index, amount)
+        add_to(counts, layout.start[number] + offset, amount)
 
 
 @inlined
-def add_moments(buffer: TallyBuffer, table: int, place: tuple[int, ...], value: int) -> None:
-    """To a table whose last axis holds a sum, and a sum of squares."""
-    add(buffer, table, place + (0,), value)  # noqa: RUF005
-    add(buffer, table, place + (1,), value * value)  # noqa: RUF005
+def add_moments(buffer: TallyBuffer, number: int, index: tuple[int, ...], value: int) -> None:
+    """Add a value to an array whose last axis holds a sum and a sum of squares, for a mean and its error."""
+    add(buffer, number, index + (0,), value)  # noqa: RUF005
+    add(buffer, number, index + (1,), value * value)  # noqa: RUF005
 
 
-def lay_out(tally_layout: TallyLayout, shapes: Shapes, start: int = 0) -> int:
-    """Lay the tables out from `start`, and return their end."""
-    tally_layout.strays, end = start + STRAYS, start + STRAYS + 1
-    for table, shape in enumerate(shapes.values()):
-        tally_layout.start[table], tally_layout.lengths[table, : len(shape)] = end, shape
+def lay_out(layout: TallyLayout, shapes: Shapes, start: int = 0) -> int:
+    """Fill in `layout` for arrays of these shapes that begin at `start`, and return where they end."""
+    layout.strays = start
+    end = start + 1
+    for number, shape in enumerate(shapes.values()):
+        layout.start[number] = end
+        layout.lengths[number, : len(shape)] = shape
         end += math.prod(shape)
     return end
 
 
-def read(tally_layout: TallyLayout, shapes: Shapes, counts: Ints) -> Tally:
-    if counts[tally_layout.strays]:
+def read(layout: TallyLayout, shapes: Shapes, counts: Ints) -> Tally:
+    """Cut the flat array into the tally's named arrays."""
+    if counts[layout.strays]:
         raise RuntimeError("A game could not be counted. This is a fault in islandsim.")
     return {
         name: counts[start : start + math.prod(shape)].reshape(shape).copy()
-        for start, (name, shape) in zip(tally_layout.start, shapes.items(), strict=False)
+        for start, (name, shape) in zip(layout.start, shapes.items(), strict=False)
     }

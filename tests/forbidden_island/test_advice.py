@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-import tomli_w
+import tomlkit
 from forbidden_scenes import ALL_TREASURES, TILE, Scene, position_data
 
 import islandsim
@@ -13,7 +13,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "position.toml"
 
 
 def saved(*players, **position):
-    Path("position.toml").write_text(tomli_w.dumps(position_data(*players, **position)))
+    Path("position.toml").write_text(tomlkit.dumps(position_data(*players, **position)))
     return "position.toml"
 
 
@@ -81,7 +81,7 @@ def test_a_run_from_a_position_outlives_its_file(command):
 def test_spellings_and_formats_give_the_same_position(command):
     data = position_data("pilot f2 ocean helicopter", "diver d5 sandbags", flooded="a1")
     Path("clean.json").write_text(json.dumps(data))
-    typed = tomli_w.dumps(data)
+    typed = tomlkit.dumps(data)
     for clean, usual in {
         "Fool's Landing": "FOOLS\u2019 LANDING",
         "Howling Gardens": "howling garden",

@@ -1,0 +1,140 @@
+"""Describe a simulation as a manifest, rebuild it from one, and check that the two still agree."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+from islandsim import __version__
+from islandsim.games.grid import LISTS, Grid
+from islandsim.games.spec import GameSpec, get_game
+from islandsim.policies.catalogue import split_skill
+from islandsim.policies.weights import decode_weights, encode_weights
+from islandsim.runs.simulation import Simulation, SimulationRequest, new_simulation
+from islandsim.simulator.config.files import error_context
+from islandsim.simulator.config.names import match
+from islandsim.simulator.config.settings import GameSettings, RuleSet
+from islandsim.simulator.core.cell import Cell, stream_key
+from islandsim.simulator.core.policy import Policy
+from islandsim.simulator.errors import InputError, PolicyError
+from islandsim.simulator.runner.storage.manifest import Manifest, SavedPolicy, SavedRules
+
+FINGERPRINT_GAMES = 48  # divided by the policies' slowness
+FEWEST_FINGERPRINT_GAMES = 3
+FINGERPRINT_LENGTH = 16
+
+
+def _fingerprint(cell: Cell) -> str:
+    """A hash of how a few games go, which changes if the code of the rules or of a policy does."""
+    slowness = max(policy.slowness for policy in cell.policies)
+    games = max(FEWEST_FINGERPRINT_GAMES, FINGERPRINT_GAMES // slowness)
+    try:
+        rows = cell.play(stream_key("fingerprint"), 0, games)
+    except PolicyError:
+        return ""  # the run itself will show the failure, in a game that can be replayed
+    played = rows["turns"].tolist(), [round(float(rate), 6) for rate in cell.win_rates(cell.tally(rows))]
+    return hashlib.sha256(repr(played).encode()).hexdigest()[:FINGERPRINT_LENGTH]
+
+
+def manifest_of(simulation: Simulation) -> Manifest:
+    """The manifest to save a simulation with. This plays a few games, so its cells must be compiled."""
+    request, rule_set = simulation.request, simulation.rule_set
+    grid = request.grid.given()
+    for name in grid.keys() & {"policy", "lineup"}:  # a policy is saved under its name, and not its path
+        found = zip(
+            request.grid.find_policies(simulation.game.catalogue, grid[name]), grid[name], strict=True
+        )
+        grid[name] = [policy.name + text.removeprefix(split_skill(text)[0]) for policy, text in found]
+    policies: dict[str, SavedPolicy] = {}
+    for cell in simulation.cells:
+        for policy in cell.policies:
+            if policy.name not in policies:
+                policies[policy.name] = SavedPolicy(
+                    built_in=policy.source,
+                    weights=encode_weights(policy.weights),
+                    fingerprint=_fingerprint(cell),
+                )
+    return Manifest(
+        version=__version__,
+        command=simulation.command,
+        game=simulation.game.name,
+        seed=simulation.seed,
+        games=None if request.precision else int(request.games or 0),
+        precision=request.precision and float(request.precision),
+        per_game=request.per_game,
+        grid=grid,
+        start=request.grid.start and request.grid.start.model_dump(),
+        rules=SavedRules(name=rule_set.name, preset=rule_set.preset, settings=rule_set.settings.model_dump()),
+        policies=policies,
+        cells=[dict(cell.labels()) for cell in simulation.cells],
+    )
+
+
+def saved_rule_set(game: GameSpec, saved: Manifest) -> RuleSet[GameSettings]:
+    """The rules that a run was played by. A setting added since then takes the value that it played by."""
+    with error_context("The run's rules"):
+        preset = match("preset", saved.rules.preset, game.settings.presets)
+        return RuleSet(saved.rules.name, preset, game.settings.parse(saved.rules.settings, stored=True))
+
+
+def _saved_policies(game: GameSpec, saved: Manifest) -> dict[str, Policy]:
+    return {
+        name: replace(
+            game.catalogue.code_of(policy.built_in), name=name, weights=decode_weights(policy.weights)
+        )
+        for name, policy in saved.upgraded(game.catalogue.former_names).policies.items()
+    }
+
+
+def resumed_simulation(saved: Manifest, request: SimulationRequest) -> Simulation:
+    """The saved run's simulation, with whatever the request says put in its place."""
+    game = get_game(request.game or saved.game)
+    if game.name != saved.game:
+        raise InputError(
+            f"That run is of {saved.game}, not {game.name}. Leave the game out, or choose another folder."
+        )
+    given = request.grid.given()
+    # Where the policies are not named anew, the saved weights play, and their files need not exist.
+    policies = {} if given.keys() & {"policy", "lineup"} else _saved_policies(game, saved)
+    keeps_target = request.games is None and request.precision is None
+    filled = replace(
+        request,
+        game=game.name,
+        grid=Grid(
+            **{name: (saved.grid | given).get(name) for name in LISTS},
+            start=game.start_from(saved.start),
+            debug=request.grid.debug,
+            saved_policies=policies,
+        ),
+        games=saved.games if keeps_target else request.games,
+        precision=saved.precision if keeps_target else request.precision,
+        seed=saved.seed if request.seed is None else request.seed,
+        per_game=request.per_game or saved.per_game,
+    )
+    if request.rules is not None:
+        return new_simulation(filled)
+    return new_simulation(filled, saved_rule_set(game, saved).changed(request.changes))
+
+
+def _as_written_today(saved: Manifest, game: GameSpec) -> Manifest:
+    """The manifest as this release would write it. Only for comparing: the tallies belong to the original."""
+    rules = saved.rules.model_copy(update={"settings": saved_rule_set(game, saved).settings.model_dump()})
+    start = saved.start and game.start_from(saved.start).model_dump()
+    policies = {  # two builds of zlib may compress one table to different texts
+        name: policy.model_copy(update={"weights": encode_weights(decode_weights(policy.weights))})
+        for name, policy in saved.policies.items()
+    }
+    return saved.model_copy(update={"rules": rules, "start": start, "policies": policies})
+
+
+def checked_against(saved: Manifest, simulation: Simulation, folder: Path) -> Manifest:
+    """The saved manifest with the simulation's target, or a refusal that names the first difference."""
+    saved = saved.upgraded(simulation.game.catalogue.former_names)
+    new = manifest_of(simulation)
+    if difference := next(_as_written_today(saved, simulation.game).differences(new), None):
+        raise InputError(
+            f"This is not the run in {folder}: {difference}. Leave that out, or start a new run."
+        )
+    command = (
+        f"{saved.command.rsplit(' ', 2)[0]} {' '.join(simulation.request.stop_flags)}"  # which come last
+    )
+    return saved.model_copy(update={"games": new.games, "precision": new.precision, "command": command})

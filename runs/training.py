@@ -1,0 +1,121 @@
+"""The steps of `train`: check its arguments, name its checkpoint, and test and describe the new weights."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from islandsim.games.spec import GameSpec
+from islandsim.policies.learning.evolution import CellsFor
+from islandsim.policies.learning.trainer import (
+    MAX_POPULATION,
+    MIN_POPULATION,
+    Hyperparameters,
+    TrainingConfig,
+    default_hyperparameters,
+)
+from islandsim.policies.weights import encode_weights
+from islandsim.runs import arguments
+from islandsim.simulator.config.files import check_writable
+from islandsim.simulator.config.schema import stable_dump
+from islandsim.simulator.config.settings import GameSettings, RuleSet
+from islandsim.simulator.core.intervals import wilson
+from islandsim.simulator.core.policy import Policy
+from islandsim.simulator.errors import InputError, StorageError, arg
+from islandsim.simulator.runner.scheduler import Job
+from islandsim.simulator.runner.targets import FixedGames
+
+MAX_GENERATIONS = 100_000
+MAX_STEP = 3
+TEST_GAMES_FACTOR = 40  # the test plays this many times the games that one candidate gets
+FULL_TEST_SLOWNESS = 100  # a slower policy gets fewer test games, in proportion
+
+
+def trainable_policy(game: GameSpec, name: str | None) -> Policy:
+    """The policy to start from, which must have weights."""
+    policy = game.catalogue.find(str(name or game.trained_policy))
+    if not policy.weights:
+        other = f"Try {arg('policy', game.trained_policy)}"
+        cure = other if policy.is_built_in else "Add some, as in (game, move, shoring=100)"
+        raise InputError(f"{policy.name} has no weights to train. {cure}.")
+    return policy
+
+
+def hyperparameters_for(policy: Policy, **given: Any) -> Hyperparameters:
+    """Those that were given, checked, and the policy's defaults in place of None."""
+    given = {name: value for name, value in given.items() if value is not None}
+    asked = replace(default_hyperparameters(policy), **given)
+    if not 0 < asked.step <= MAX_STEP:
+        raise InputError(f"{arg('step')} must be over 0 and at most {MAX_STEP}, not {asked.step:g}.")
+    return Hyperparameters(
+        arguments.whole_number("generations", asked.generations, 1, MAX_GENERATIONS),
+        arguments.whole_number("population", asked.population, MIN_POPULATION, MAX_POPULATION),
+        arguments.whole_number("games", asked.games, 1, arguments.MAX_GAMES),
+        asked.step,
+    )
+
+
+def identity(
+    start: Policy, rule_sets: Sequence[RuleSet[GameSettings]], cells_for: CellsFor, how: Hyperparameters
+) -> str:
+    """A hash of all that decides a training but its seed. Stored checkpoints hold it, so keep it stable."""
+    decisive = [
+        start.choose.__name__,  # a plug-in's holds a digest of its code
+        encode_weights(start.weights),
+        [stable_dump(rule_set.settings) for rule_set in rule_sets],
+        [cell.labels() for cell in cells_for(start)],
+        asdict(how),
+    ]
+    return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
+
+
+def checkpoint_path(out: Path, *, resume: bool, overwrite: bool) -> Path:
+    """Where training towards the weights file `out` keeps its progress. Neither is replaced unasked."""
+    if out.suffix.lower() != ".toml":
+        raise InputError(
+            f"{arg('out')} must end in .toml, so that {arg('policy')} can read it, not {out.name}."
+        )
+    go_on, anew = arg("resume", True), arg("overwrite", True)
+    if resume and overwrite:
+        raise InputError(f"{go_on} goes on with the training, and {anew} starts anew. Give one of them.")
+    path = out.with_suffix(".progress.npz")
+    if path.exists() and not resume and not overwrite:
+        raise InputError(f"{path} holds unfinished training. Add {go_on} to go on, or {anew} to start anew.")
+    check_writable(out, overwrite=overwrite or resume)
+    return path
+
+
+@contextmanager
+def offering_resume(checkpoint: Path) -> Iterator[None]:
+    """If a file cannot be written, add to the message that the checkpoint is still there."""
+    try:
+        yield
+    except StorageError as error:
+        if not checkpoint.exists():
+            raise
+        cure = f"add {arg('resume', True)} to go on from it"
+        raise StorageError(f"{error} {checkpoint} is intact: {cure}.") from None
+
+
+def source_from(folder: Path, policy: Policy) -> str:
+    """How a weights file in `folder` names a policy: a plug-in by a relative path, so the two can move."""
+    if not policy.is_built_in:
+        with suppress(ValueError):  # which means that it is on another drive
+            return Path(os.path.relpath(policy.source, folder.resolve())).as_posix()
+    return policy.source
+
+
+def measure(config: TrainingConfig, cells_for: CellsFor, policy: Policy) -> dict[str, Any]:
+    """A policy's win rate, with its interval, on deals that the training never met."""
+    jobs = [Job(cell, config.key("test", number)) for number, cell in enumerate(cells_for(policy))]
+    each = config.hyperparameters.games * TEST_GAMES_FACTOR // max(1, policy.slowness // FULL_TEST_SLOWNESS)
+    config.backend.run_step(jobs, FixedGames(max(each, 1)))
+    games = sum(job.games for job in jobs)
+    rate = fmean(job.win_rates()[0] for job in jobs)
+    low, high = wilson(rate, games)
+    return {"games": games, "win_rate": rate, "ci_low": low, "ci_high": high}
