@@ -67,9 +67,7 @@ class WeightsFile(Schema):
     def write(self, path: Path) -> None:
         """Write the file, with each table as a block of text."""
         weights = {
-            name: tomlkit.string(f"\n{value}", literal=True, multiline=True)
-            if isinstance(value, str)
-            else value
+            name: tomlkit.string(value, literal=True, multiline=True) if isinstance(value, str) else value
             for name, value in self.weights.items()
         }
         write_whole(path, tomlkit.dumps(self.model_dump() | {"weights": weights}))

@@ -40,10 +40,12 @@ def _item(value: Any) -> Any:
     """A value laid out for reading: a list of tables with one on each line, and an island row by row."""
     if isinstance(value, list) and any(isinstance(entry, dict) for entry in value):
         entries = tomlkit.array().multiline(multiline=True)
-        entries.extend(value)
+        for entry in value:
+            entries.append(tomlkit.inline_table())
+            entries[-1].update(entry)
         return entries
     if isinstance(value, str) and "/" in value and set(value) <= set("#./"):
-        return tomlkit.string("\n" + value.replace("/", "\n") + "\n", multiline=True)
+        return tomlkit.value('"""\n' + value.replace("/", "\n") + '\n"""')
     return value
 
 
@@ -58,7 +60,7 @@ def _fill(table: Any, values: Mapping[str, Any], schema: Any, settings: GameSett
             table.add(tomlkit.nl())
             _add_comment(table, comment)
         if isinstance(value, dict):
-            table.add(name, _fill(tomlkit.table(), value, field and field.annotation))
+            table.add(name, _fill(tomlkit.table(is_super_table=False), value, field and field.annotation))
         else:
             table.add(name, _item(value))
         if comment and isinstance(value, dict):
