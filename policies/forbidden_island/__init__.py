@@ -1,17 +1,18 @@
-"""The built-in players of Forbidden Island."""
+"""The catalogue of Forbidden Island's built-in policies."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from islandsim.policies.catalogue import Catalogue, built_in
-from islandsim.policies.forbidden_island import passive, random
-from islandsim.policies.forbidden_island import rollout as rollout
+from islandsim.policies.forbidden_island import passive, random, rollout
 from islandsim.policies.forbidden_island.greedy import policy as greedy
 from islandsim.policies.forbidden_island.master import policy as master
 from islandsim.policies.forbidden_island.planner import policy as planner
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.forbidden_island.pieces import GAME
 
+STYLE_FACTOR = 6  # defender multiplies greedy's value of shoring up by this, and collector divides it
+MASTER_SEARCH_WEIGHTS = {"forks": 2, "finalists": 4, "playouts": 16, "turns": 2, "margin": 12}
 _HERE = Path(__file__).parent
 _GREEDY = built_in(
     "greedy",
@@ -26,14 +27,12 @@ _PLANNER = built_in(
     _HERE / "value" / "weights.toml",
     network=_HERE / "value" / "network.npy",
 )
-STYLE_FACTOR = 6
-MASTERS_EFFORT = {"forks": 2, "finalists": 4, "playouts": 16, "turns": 2, "margin": 12}
 
 
-def _style(name: str, summary: str, shoring: float) -> Policy:
-    """Greedy, with every shoring worth `shoring` times as much against its cards and errands."""
+def _style(name: str, summary: str, shoring_factor: float) -> Policy:
+    """A copy of greedy that values shoring up `shoring_factor` times as much, and all else the same."""
     risks = {
-        key: round(value * shoring)
+        key: round(value * shoring_factor)
         for key, value in _GREEDY.weights.items()
         if key.startswith("risk_") and isinstance(value, int)
     }
@@ -55,7 +54,7 @@ CATALOGUE = Catalogue(
             source="master",
             summary="Searches wider than planner, and plays its best plans on. The strongest",
             choose=master.choose,
-            weights={**MASTERS_EFFORT, **_PLANNER.weights},
+            weights={**MASTER_SEARCH_WEIGHTS, **_PLANNER.weights},
             slowness=1000,
         ),
         replace(

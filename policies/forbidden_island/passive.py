@@ -2,7 +2,7 @@
 
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.core.bits import first
+from islandsim.simulator.core.bits import first, only_if
 from islandsim.simulator.core.streams import Stream, pick_member
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -14,23 +14,26 @@ from islandsim.simulator.forbidden_island.turn import must_discard
 
 @kernel
 def _discard_any_kind(state: State, seat: int, rng: Stream) -> int:
+    """Discard a card. Each kind in the hand is as likely, however many cards of it there are."""
     kinds = 0
     for card in range(p.CARD_KINDS):
-        kinds |= (state.hand[seat, card] > 0) << card
+        kinds |= only_if(state.hand[seat, card], card)
     return e.stem(e.DISCARD, seat, pick_member(rng, kinds))
 
 
 @kernel
 def _rescue_anywhere(rules: Rules, state: State, rng: Stream) -> int:
+    """Lift everyone from a drowning pawn's tile to a random tile, with a random player's helicopter."""
     holders = 0
     for seat in range(state.players):
-        holders |= (state.hand[seat, p.HELICOPTER] > 0) << seat
+        holders |= only_if(state.hand[seat, p.HELICOPTER], seat)
     passengers = pawns_on(state, state.pawn[first(drowning(rules, state))])
     return e.on_tile(e.stem(e.LIFT, pick_member(rng, holders), passengers), pick_member(rng, state.land))
 
 
 @kernel
 def choose(rules: Rules, state: State, _weights: Record, _memory: Record, rng: Stream) -> int:
+    """End the actions at once and play no card, unless a discard, a swim or a rescue is due."""
     if state.awaits == p.ACTIONS:
         return e.END
     if state.awaits == p.DISCARDING:

@@ -1,10 +1,17 @@
-"""Whole ways to play on to the next draw, for the policies that compare them by playing them out."""
+"""Candidate plans and rollouts, shared by the policies that search: `rollout` and `master`.
+
+A *plan* is a sequence of moves from the present position up to the next draw of a card. A *rollout* plays on
+from a plan's end, on a copy of the game, with cards that the policy draws from random streams of its own.
+
+A policy records each candidate with `begin_plan`, `extend_plan` and `finish_plan`, compares the candidates
+with `start_rollout`, and picks one with `commit_to`. It then answers with `next_move` while `has_next_move`.
+"""
 
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.simulator.compiler.intrinsics import as_words, copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array, word_count
-from islandsim.simulator.core.bits import first, only, rest
+from islandsim.simulator.core.bits import first, members, only
 from islandsim.simulator.core.streams import Stream, start_stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -16,41 +23,44 @@ from islandsim.simulator.forbidden_island.turn import update_phase
 
 MAX_PLANS = 16
 MAX_PLAN_MOVES = 64  # a longer plan is dropped
-STATE_WORDS = word_count(State)
-KEYS = 1 << 31  # of imagined deals
+ROLLOUT_KEYS = 1 << 31  # a key for `start_rollout` is drawn from this many
+_STATE_WORDS = word_count(State)
+_TREASURE_STREAM, _FLOOD_STREAM = range(2)
 
 
 class Plans(Record):
-    """No two end alike. A new one is drafted in the place after the last."""
+    """The candidate plans, no two of which end in the same state. A new one is recorded at index `count`."""
 
     count: int
-    chosen: int
-    played: int  # how many moves of the chosen plan
-    passes_at: int  # the moment at which that plan ends
+    chosen: int  # the plan that is being played
+    played: int  # how many of its moves have been
+    final_draw: int  # the `_draw_number` of the draw at which it ends
     length: Ints = array(MAX_PLANS + 1)
     moves: Ints = array(MAX_PLANS + 1, MAX_PLAN_MOVES)
-    end: Ints = array(MAX_PLANS + 1, STATE_WORDS)
-    reward: Ints = array(MAX_PLANS + 1)
+    end: Ints = array(MAX_PLANS + 1, _STATE_WORDS)  # the State after the last move, as words
+    reward: Ints = array(MAX_PLANS + 1)  # how good the plan is, on a scale of the policy's own
 
 
 class Rollout(Record):
-    """A copy of the game, with cards of the policy's own shuffling."""
+    """A copy of the game, with the random streams from which its treasure and flood cards are drawn."""
 
     state: State
-    treasure: Stream
-    flood: Stream
+    treasure_rng: Stream
+    flood_rng: Stream
 
 
 @inlined
 def copy_words(source: Ints, target: Ints) -> None:
+    """Copy an array into another of the same length."""
     for word in range(len(source)):
         target[word] = source[word]
 
 
 @kernel
 def advance(rules: Rules, rollout: Rollout, move: int) -> None:
+    """Make a move in the rollout's game, or draw the next card if the move is PASS."""
     if move == e.PASS:
-        draw_card(rules, rollout.state, rollout.treasure, rollout.flood)
+        draw_card(rules, rollout.state, rollout.treasure_rng, rollout.flood_rng)
     else:
         make_move(rules, rollout.state, move)
     update_phase(rules, rollout.state)
@@ -58,37 +68,42 @@ def advance(rules: Rules, rollout: Rollout, move: int) -> None:
 
 @kernel
 def start_rollout(plans: Plans, plan: int, rollout: Rollout, key: int, deal: int) -> None:
-    """Go to a plan's end. Plans given the same key and deal meet the same cards."""
+    """Set the rollout to a plan's end. Plans that are given the same key and deal meet the same cards."""
     copy_words(plans.end[plan], as_words(rollout.state).words)
-    start_stream(rollout.treasure, key, deal, 0)
-    start_stream(rollout.flood, key, deal, 1)
+    start_stream(rollout.treasure_rng, key, deal, _TREASURE_STREAM)
+    start_stream(rollout.flood_rng, key, deal, _FLOOD_STREAM)
 
 
 @inlined
-def begin_draft(plans: Plans, state: State, rollout: Rollout) -> None:
+def begin_plan(plans: Plans, state: State, rollout: Rollout) -> None:
+    """Start recording a new plan. Its moves will be made in `rollout`, on a copy of `state`."""
     copy_record(state, rollout.state)
     plans.length[plans.count] = 0
 
 
 @kernel
-def extend_draft(rules: Rules, plans: Plans, rollout: Rollout, move: int) -> bool:
-    """False if there is no room for the move."""
+def extend_plan(rules: Rules, plans: Plans, rollout: Rollout, move: int) -> bool:
+    """Add a move to the new plan, and make it. Returns False if the plan has no room for it."""
     length = plans.length[plans.count]
     if length == MAX_PLAN_MOVES:
         return False
-    plans.moves[plans.count, length], plans.length[plans.count] = move, length + 1
+    plans.moves[plans.count, length] = move
+    plans.length[plans.count] = length + 1
     advance(rules, rollout, move)
     return True
 
 
 @kernel
-def end_draft(plans: Plans, rollout: Rollout) -> bool:
-    """Note where the draft ends. False if another plan ends there."""
+def finish_plan(plans: Plans, rollout: Rollout) -> bool:
+    """Record the state in which the new plan ends. Returns False if another plan ends in it too.
+
+    The caller keeps the plan by adding one to `plans.count`.
+    """
     rollout.state.flights_used = 0  # the actions are over, so plans that differ only in this are alike
     copy_words(as_words(rollout.state).words, plans.end[plans.count])
     for other in range(plans.count):
         differing = 0
-        for word in range(STATE_WORDS):
+        for word in range(_STATE_WORDS):
             differing |= plans.end[other, word] ^ plans.end[plans.count, word]
         if not differing:
             return False
@@ -96,39 +111,42 @@ def end_draft(plans: Plans, rollout: Rollout) -> bool:
 
 
 @kernel
-def best_few(plans: Plans, running: int, count: int) -> int:
-    """So many of a set of plans, by their rewards."""
+def best_members(values: Ints, candidates: int, count: int) -> int:
+    """The `count` members of the set `candidates` that have the highest `values`, or all if it has fewer."""
     kept = 0
     for _ in range(count):
-        best, others = ranked(NO_VALUE, first(running)), running & ~kept
-        while others:
-            best = max(best, ranked(plans.reward[first(others)], first(others)))
-            others = rest(others)
+        best = ranked(NO_VALUE, first(candidates))
+        for candidate in members(candidates & ~kept):
+            best = max(best, ranked(values[candidate], candidate))
         kept |= only(unranked(best)[1])
     return kept
 
 
 @inlined
-def _moment(state: State) -> int:
-    """A number for each draw of a game."""
+def _draw_number(state: State) -> int:
+    """A number that tells the coming draw from every other draw of the game."""
     return ranked(state.turn_number, state.draws_left * len(p.PHASES) + state.phase)
 
 
 @kernel
-def adopt(plans: Plans, plan: int, rollout: Rollout) -> None:
+def commit_to(plans: Plans, plan: int, rollout: Rollout) -> None:
+    """Choose the plan that `next_move` will play. `rollout` is overwritten."""
     start_rollout(plans, plan, rollout, 0, 0)
-    plans.chosen, plans.played, plans.passes_at = plan, 0, _moment(rollout.state)
+    plans.chosen = plan
+    plans.played = 0
+    plans.final_draw = _draw_number(rollout.state)
 
 
 @inlined
-def holds(plans: Plans, state: State) -> bool:
-    """Whether the chosen plan has the answer to what the game now awaits."""
-    is_at_end = state.awaits == state.phase and plans.passes_at == _moment(state)
+def has_next_move(plans: Plans, state: State) -> bool:
+    """Whether the chosen plan says what to do now: it has a move left, or the game awaits its final draw."""
+    is_at_end = state.awaits == state.phase and plans.final_draw == _draw_number(state)
     return plans.count > 0 and (plans.played < plans.length[plans.chosen] or is_at_end)
 
 
 @inlined
 def next_move(plans: Plans) -> int:
+    """Take the next move of the chosen plan, or PASS if all have been played."""
     if plans.played == plans.length[plans.chosen]:
         return e.PASS
     plans.played += 1

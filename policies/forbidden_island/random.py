@@ -10,5 +10,6 @@ from islandsim.simulator.forbidden_island.state import State
 
 @kernel
 def choose(rules: Rules, state: State, _weights: Record, move_list: MoveList, rng: Stream) -> int:
+    """Pick one of the legal moves at random. The policy's memory is the list of them."""
     generate_moves(rules, state, move_list)
     return nth_move(move_list, roll(rng, move_list.moves))

@@ -1,30 +1,23 @@
-"""The `rollout` policy.
+"""The `rollout` policy: Monte Carlo search over greedy's plans.
 
-Before each draw it gathers a few different ways to play on to that draw, and plays the rest of the game
-out from each, many times, with greedy and cards of its own shuffling. It keeps the way that won most.
-It leans on no network, so it is the check on `master` under rules far from those that the network met.
+Before each draw it gathers a few different plans, which are ways to play on to that draw. From the end of
+each it has greedy play the game out many times, with cards of its own drawing. It picks the plan that does
+best by successive halving: after each round of rollouts, the worse half of the plans is dropped.
+
+It needs no network, so it is the check on `master` under rules far from those that the network learned.
 """
-
-import numpy as np
 
 from islandsim.policies.arithmetic import UNIT, scaled
 from islandsim.policies.forbidden_island import plans as pl
 from islandsim.policies.forbidden_island.greedy import policy as greedy
-from islandsim.policies.forbidden_island.greedy.evaluate import sum_detours
+from islandsim.policies.forbidden_island.greedy.evaluate import tabulate_distance_factors
+from islandsim.policies.forbidden_island.greedy.memory import NO_PLAN
 from islandsim.policies.forbidden_island.greedy.memory import Memory as GreedyMemory
 from islandsim.policies.forbidden_island.greedy.weights import Weights
-from islandsim.policies.forbidden_island.plans import (
-    MAX_PLANS,
-    Plans,
-    Rollout,
-    begin_draft,
-    end_draft,
-    extend_draft,
-)
-from islandsim.simulator.compiler.intrinsics import copy_record, recast
+from islandsim.simulator.compiler.intrinsics import as_words, copy_record
 from islandsim.simulator.compiler.jit import kernel
-from islandsim.simulator.compiler.records import Record, word_count
-from islandsim.simulator.core.bits import below, first, rest, size
+from islandsim.simulator.compiler.records import Record
+from islandsim.simulator.core.bits import below, first, members, size
 from islandsim.simulator.core.streams import Stream, pick_member, roll
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -32,114 +25,125 @@ from islandsim.simulator.forbidden_island.movegen import MoveList, can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-SHAKEN_TRIES, OTHER_FIRST_TRIES = 24, 24
-SHAKES = (UNIT // 4, UNIT // 2, UNIT, UNIT, UNIT * 2, UNIT * 4)
-GREEDYS_OWN = -1
-WEIGHT_WORDS = word_count(Weights)
-WEIGHTS_AS_WORDS = np.dtype([("words", np.int64, (WEIGHT_WORDS,))], align=True)
+PERTURBED_TRIES = 24  # plans that greedy makes with each weight multiplied by one of the PERTURBATIONS
+PERTURBATIONS = (UNIT // 4, UNIT // 2, UNIT, UNIT, UNIT * 2, UNIT * 4)
+RANDOM_FIRST_MOVE_TRIES = 24
+ASK_GREEDY = -1  # in place of a first move
+ROLLOUTS_PER_ROUND = 320  # shared among the plans that remain
+MAX_ROLLOUTS_PER_PLAN = 96  # in one round
+WIN_REWARD = 32
+TREASURE_REWARD = 2  # for each treasure of a lost game, which tells plans apart when few games are won
+HEAD_START = 2 * WIN_REWARD  # for greedy's own plan, which is right more often than a lucky few rollouts
 
 
 class Memory(Record):
-    plans: Plans  # the first is greedy's own
-    rollout: Rollout
-    whim: Weights  # greedy's weights, shaken
+    """The scratch space of the `rollout` policy."""
+
+    plans: pl.Plans  # the first is greedy's own
+    rollout: pl.Rollout
+    perturbed: Weights
     move_list: MoveList
     greedy: GreedyMemory
 
 
 @kernel
-def wake_greedy(w: Weights, memory: Memory) -> None:
-    memory.greedy.plan.turn = greedy.NO_PLAN
-    sum_detours(w, memory.greedy)
+def _reset_greedy(w: Weights, memory: Memory) -> None:
+    """Prepare greedy's memory for a new position, and for these weights."""
+    memory.greedy.plan.turn = NO_PLAN
+    tabulate_distance_factors(w, memory.greedy)
 
 
 @kernel
-def greedy_move(rules: Rules, w: Weights, memory: Memory) -> int:
+def _greedy_move(rules: Rules, w: Weights, memory: Memory) -> int:
+    """Greedy's move in the rollout's game. PASS if that is over, or there is nothing to do but draw."""
     state = memory.rollout.state
     if state.awaits == p.NOTHING or can_only_pass(state):
         return e.PASS
-    return greedy.choose(rules, state, w, memory.greedy, memory.rollout.flood)
+    return greedy.choose(rules, state, w, memory.greedy, memory.rollout.flood_rng)
 
 
 @kernel
-def _try(rules: Rules, state: State, w: Weights, memory: Memory, first_move: int) -> None:
+def _try_plan(rules: Rules, state: State, w: Weights, memory: Memory, first_move: int) -> None:
+    """Make `first_move`, let greedy play on to the next draw, and keep the plan if it is new."""
     plans = memory.plans
-    if plans.count == MAX_PLANS:
+    if plans.count == pl.MAX_PLANS:
         return
-    begin_draft(plans, state, memory.rollout)
-    wake_greedy(w, memory)
-    move = greedy_move(rules, w, memory) if first_move == GREEDYS_OWN else first_move
+    pl.begin_plan(plans, state, memory.rollout)
+    _reset_greedy(w, memory)
+    move = _greedy_move(rules, w, memory) if first_move == ASK_GREEDY else first_move
     while move != e.PASS:
-        if not extend_draft(rules, plans, memory.rollout, move):
+        if not pl.extend_plan(rules, plans, memory.rollout, move):
             return
-        move = greedy_move(rules, w, memory)
-    plans.count += end_draft(plans, memory.rollout)
+        move = _greedy_move(rules, w, memory)
+    if pl.finish_plan(plans, memory.rollout):
+        plans.count += 1
 
 
 @kernel
-def _shake(w: Weights, whim: Weights, rng: Stream) -> None:
-    steady, shaken = recast(w, WEIGHTS_AS_WORDS).words, recast(whim, WEIGHTS_AS_WORDS).words
-    for word in range(WEIGHT_WORDS):
-        shaken[word] = scaled(steady[word], SHAKES[roll(rng, len(SHAKES))])
+def _perturb(w: Weights, perturbed: Weights, rng: Stream) -> None:
+    """Fill `perturbed` with the weights, each multiplied by a random factor."""
+    source, target = as_words(w).words, as_words(perturbed).words
+    for word in range(len(source)):
+        target[word] = scaled(source[word], PERTURBATIONS[roll(rng, len(PERTURBATIONS))])
 
 
 @kernel
-def gather_plans(rules: Rules, state: State, w: Weights, memory: Memory, rng: Stream) -> None:
-    """Special cards have hundreds of uses, nearly all bad, so only greedy proposes those."""
+def _gather_plans(rules: Rules, state: State, w: Weights, memory: Memory, rng: Stream) -> None:
+    """Gather greedy's own plan, its plans under perturbed weights, and its plans after a random move.
+
+    Special cards have hundreds of uses, nearly all bad, so the random move is never a lift or a sandbag.
+    """
     memory.plans.count = 0
-    _try(rules, state, w, memory, GREEDYS_OWN)
-    for _ in range(SHAKEN_TRIES):
-        _shake(w, memory.whim, rng)
-        _try(rules, state, memory.whim, memory, GREEDYS_OWN)
+    _try_plan(rules, state, w, memory, ASK_GREEDY)
+    for _ in range(PERTURBED_TRIES):
+        _perturb(w, memory.perturbed, rng)
+        _try_plan(rules, state, memory.perturbed, memory, ASK_GREEDY)
     move_list = memory.move_list
     generate_moves(rules, state, move_list)
-    for _ in range(OTHER_FIRST_TRIES):
+    for _ in range(RANDOM_FIRST_MOVE_TRIES):
         entry = roll(rng, move_list.entries)
         stem, tiles = move_list.stem[entry], move_list.tiles[entry]
         if e.kind_of(stem) != e.LIFT and e.kind_of(stem) != e.SANDBAG and stem != e.END:
-            _try(rules, state, w, memory, e.on_tile(stem, pick_member(rng, tiles)) if tiles else stem)
-
-
-# A loss still earns a little for each treasure, which tells plans apart when few games are won.
-WIN_REWARD, TREASURE_REWARD = 32, 2
-GAMES_PER_ROUND = 320  # shared among the plans still in the running
-MOST_DEALS_PER_ROUND = 96
-HEAD_START = 2 * WIN_REWARD  # for greedy's own plan, which is right more often than a lucky few games
+            _try_plan(rules, state, w, memory, e.on_tile(stem, pick_member(rng, tiles)) if tiles else stem)
 
 
 @kernel
-def _play_out(rules: Rules, w: Weights, memory: Memory) -> int:
-    state, move = memory.rollout.state, e.PASS
-    wake_greedy(w, memory)
+def _play_rollout(rules: Rules, w: Weights, memory: Memory) -> int:
+    """Let greedy play the rollout's game to its end, and return the reward."""
+    state = memory.rollout.state
+    _reset_greedy(w, memory)
+    move = e.PASS
     while state.awaits != p.NOTHING:
         pl.advance(rules, memory.rollout, move)
-        move = greedy_move(rules, w, memory)
+        move = _greedy_move(rules, w, memory)
     return WIN_REWARD if state.outcome == p.WON else TREASURE_REWARD * size(state.captured)
 
 
 @kernel
 def _best_plan(rules: Rules, w: Weights, memory: Memory, rng: Stream) -> int:
-    plans, running = memory.plans, below(memory.plans.count)
+    """The winner of successive halving. In each round, all the plans that remain meet the same deals."""
+    plans = memory.plans
     for plan in range(plans.count):
-        plans.reward[plan] = HEAD_START * (plan == 0)
-    while rest(running):
-        key, others = roll(rng, pl.KEYS), running
-        while others:
-            for deal in range(min(GAMES_PER_ROUND // size(running), MOST_DEALS_PER_ROUND)):
-                pl.start_rollout(plans, first(others), memory.rollout, key, deal)
-                plans.reward[first(others)] += _play_out(rules, w, memory)
-            others = rest(others)
-        running = pl.best_few(plans, running, (size(running) + 1) // 2)
-    return first(running)
+        plans.reward[plan] = HEAD_START if plan == 0 else 0
+    remaining = below(plans.count)
+    while size(remaining) > 1:
+        key = roll(rng, pl.ROLLOUT_KEYS)
+        for plan in members(remaining):
+            for deal in range(min(ROLLOUTS_PER_ROUND // size(remaining), MAX_ROLLOUTS_PER_PLAN)):
+                pl.start_rollout(plans, plan, memory.rollout, key, deal)
+                plans.reward[plan] += _play_rollout(rules, w, memory)
+        remaining = pl.best_members(plans.reward, remaining, (size(remaining) + 1) // 2)
+    return first(remaining)
 
 
 @kernel
 def choose(rules: Rules, state: State, w: Weights, memory: Memory, rng: Stream) -> int:
-    if not pl.holds(memory.plans, state):
-        gather_plans(rules, state, w, memory, rng)
-        if not memory.plans.count:
+    """Play the next move of the chosen plan, after searching for a new plan if that one is over."""
+    if not pl.has_next_move(memory.plans, state):
+        _gather_plans(rules, state, w, memory, rng)
+        if not memory.plans.count:  # every plan was too long to record
             copy_record(state, memory.rollout.state)
-            wake_greedy(w, memory)
-            return greedy_move(rules, w, memory)
-        pl.adopt(memory.plans, _best_plan(rules, w, memory, rng), memory.rollout)
+            _reset_greedy(w, memory)
+            return _greedy_move(rules, w, memory)
+        pl.commit_to(memory.plans, _best_plan(rules, w, memory, rng), memory.rollout)
     return pl.next_move(memory.plans)

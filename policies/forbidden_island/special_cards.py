@@ -1,5 +1,6 @@
-"""Uses of the special cards that need no judgement, shared by the policies."""
+"""Uses of the special cards (helicopters and sandbags) that need no judgement, shared by the policies."""
 
+from islandsim.policies.arithmetic import value_if
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.core.bits import below, first
 from islandsim.simulator.forbidden_island import events as e
@@ -10,33 +11,36 @@ from islandsim.simulator.forbidden_island.state import State
 
 @kernel
 def fullest_holder(state: State, card: int) -> int:
-    """Of the seats that hold this card, the one that most needs the room."""
-    holder, fullest = 0, 0
+    """The seat with the largest hand among those that hold this card: it gains most room by playing it."""
+    holder = largest = 0
     for seat in range(p.MAX_PLAYERS):
-        cards = state.hand_size[seat] * (state.hand[seat, card] > 0)
-        holder = seat if cards > fullest else holder
-        fullest = max(fullest, cards)
+        cards = value_if(state.hand[seat, card] > 0, state.hand_size[seat])
+        holder = seat if cards > largest else holder
+        largest = max(largest, cards)
     return holder
 
 
 @kernel
 def lift(state: State, passengers: int, tile: int) -> int:
+    """The move that lifts a set of seats to `tile`, with the helicopter of the fullest holder."""
     return e.on_tile(e.stem(e.LIFT, fullest_holder(state, p.HELICOPTER), passengers), tile)
 
 
 @kernel
 def finishing_move(state: State) -> int:
-    """With every treasure taken: the next move of a sure win by helicopters alone, or PASS."""
-    away = strays = below(state.players) & ~pawns_on(state, state.landing)
-    needed, group = 1, 0
-    while strays:
-        group = pawns_on(state, state.pawn[first(strays)])
-        strays &= ~group
-        needed += 1
-    if needed > state.held[p.HELICOPTER]:
+    """The next move of a sure win by helicopters alone, or PASS if the team holds too few.
+
+    Every treasure must have been captured. Each group of pawns away from the landing takes one helicopter,
+    and the escape takes one more.
+    """
+    away = below(state.players) & ~pawns_on(state, state.landing)
+    lifts = group = 0
+    while away:
+        group = pawns_on(state, state.pawn[first(away)])
+        away &= ~group
+        lifts += 1
+    if state.held[p.HELICOPTER] < lifts + 1:
         return e.PASS
-    return (
-        lift(state, group, state.landing)
-        if away
-        else e.stem(e.ESCAPE, fullest_holder(state, p.HELICOPTER), 0)
-    )
+    if lifts:
+        return lift(state, group, state.landing)
+    return e.stem(e.ESCAPE, fullest_holder(state, p.HELICOPTER), 0)

@@ -31,7 +31,7 @@ def choices(name, scene, times=1):
     return [game.notation.text(policy.compiled()(game.rules, game.state, policy_state)) for _ in range(times)]
 
 
-def whole_turn(scene, name="greedy"):
+def play_actions(scene, name="greedy"):
     moves = []
     while scene.now.phase == "actions" and not scene.now.outcome:
         moves += choices(name, scene)
@@ -39,20 +39,20 @@ def whole_turn(scene, name="greedy"):
     return moves
 
 
-def assert_even(picks, among):
+def assert_uniform(picks, among):
     counts = Counter(picks)
     assert set(counts) == set(among)
     assert chisquare(list(counts.values())).pvalue > 1e-4
 
 
-def test_random_picks_evenly_among_the_legal_moves():
+def test_random_picks_uniformly_among_the_legal_moves():
     scene = Scene("engineer c2 fire helicopter", "pilot c2 sandbags", flooded="c2 c3")
-    assert_even(choices("random", scene, 5000), scene.match.legal_moves())
+    assert_uniform(choices("random", scene, 5000), scene.match.legal_moves())
 
 
 def test_passive_discards_each_kind_as_often_and_plays_none():
     scene = Scene("diver c2 fire fire fire fire helicopter sandbags", flooded="a1")
-    assert_even(
+    assert_uniform(
         choices("passive", scene, 600),
         [f"discard diver {card}" for card in ("fire", "helicopter", "sandbags")],
     )
@@ -63,7 +63,7 @@ def test_greedy_has_a_value_for_every_weight():
 
 
 def test_greedy_walks_to_save_the_landing():
-    assert f"shore {TILE['f2']}" in whole_turn(
+    assert f"shore {TILE['f2']}" in play_actions(
         Scene("navigator c3", "diver a1", flooded="f2 b2", flood_top=["f2 b2"])
     )
 
@@ -74,14 +74,14 @@ def test_greedy_sandbags_a_landing_that_is_about_to_sink():
 
 
 def test_greedy_completes_a_set_and_captures():
-    assert "give diver earth" in whole_turn(Scene("engineer c2 earth", "diver c3 earth earth earth"))
-    assert "capture earth" in whole_turn(Scene("engineer c2 earth earth earth earth"))
+    assert "give diver earth" in play_actions(Scene("engineer c2 earth", "diver c3 earth earth earth"))
+    assert "capture earth" in play_actions(Scene("engineer c2 earth earth earth earth"))
 
 
 def test_greedy_keeps_the_last_helicopter_and_finishes_with_a_spare_one():
     scene = {"captured": ALL_TREASURES}
-    assert all(move.startswith("move") for move in whole_turn(Scene("engineer a1 helicopter", **scene)))
-    assert whole_turn(Scene("engineer a1 helicopter helicopter", **scene))[-1] == "escape engineer"
+    assert all(move.startswith("move") for move in play_actions(Scene("engineer a1 helicopter", **scene)))
+    assert play_actions(Scene("engineer a1 helicopter helicopter", **scene))[-1] == "escape engineer"
 
 
 def test_greedy_makes_every_kind_of_move():
@@ -112,7 +112,7 @@ def test_greedy_gains_from_every_ability(role):
 
 
 @pytest.mark.parametrize("rules", ["default", "published"])
-def test_greedy_keeps_its_strength(rules):
+def test_greedy_wins_often_enough_at_each_difficulty(rules):
     rates = (
         simulate(games=2000, seed=1, rules=rules).rows.groupby("difficulty", sort=False)["win_rate"].mean()
     )
@@ -120,13 +120,15 @@ def test_greedy_keeps_its_strength(rules):
 
 
 @pytest.mark.parametrize("name", ["planner", "master"])
-def test_the_network_players_do_the_obvious(name):
-    assert f"shore {TILE['f2']}" in whole_turn(
+def test_the_network_policies_make_the_obvious_moves(name):
+    assert f"shore {TILE['f2']}" in play_actions(
         Scene("navigator c3", "diver a1", flooded="f2 b2", flood_top=["f2 b2"]), name
     )
-    assert "give diver earth" in whole_turn(Scene("engineer c2 earth", "diver c3 earth earth earth"), name)
-    assert "capture earth" in whole_turn(Scene("engineer b1 earth earth earth earth"), name)
-    assert whole_turn(Scene("engineer e1 helicopter", captured=ALL_TREASURES), name)[-1] == "escape engineer"
+    assert "give diver earth" in play_actions(Scene("engineer c2 earth", "diver c3 earth earth earth"), name)
+    assert "capture earth" in play_actions(Scene("engineer b1 earth earth earth earth"), name)
+    assert (
+        play_actions(Scene("engineer e1 helicopter", captured=ALL_TREASURES), name)[-1] == "escape engineer"
+    )
     scene = Scene("diver a1", "pilot a1 sandbags", phase="flood", flooded="f2", flood_top=["f2 c2"])
     assert choices(name, scene) == [f"sandbag pilot {TILE['f2']}"]
 
@@ -146,7 +148,7 @@ def test_planner_gains_from_every_ability(role):
 
 
 @pytest.mark.parametrize("changes", [{}, {"layout": "skull-island", "hand_limit": 6}])
-def test_the_ladder_holds_its_order(changes):
+def test_master_beats_planner_and_planner_beats_greedy(changes):
     greedy, planner, master = (
         simulate(
             difficulty="legendary", players=4, policy=name, games=games, seed=1, changes=changes
@@ -165,7 +167,7 @@ def test_rollout_beats_greedy():
 
 
 @pytest.mark.parametrize("name", ["master", "rollout"])
-def test_a_searcher_changes_nothing_and_decides_by_the_position_and_its_own_stream_alone(name):
+def test_a_search_is_repeatable_and_leaves_the_state_unchanged(name):
     scene = Scene(
         "engineer c2 fire fire helicopter", "pilot c3 fire earth", flooded="f2 c0 d0", flood_top=["f2 c0"]
     )

@@ -1,6 +1,6 @@
-"""The `greedy` policy.
+"""The `greedy` policy: the best route for this turn, by a heuristic evaluation with trained weights.
 
-Once a turn it prices every job (a tile to shore up, a card to give, a treasure to capture, a pawn to
-navigate) and every place to stand, then walks the route whose best jobs and last tile are worth most.
-It looks no further than that turn, and never tries a move out on a copy of the state.
+It values every *task* (a tile to shore up, a card to give, a treasure to capture, a pawn to navigate) and
+every tile to stand on (evaluate.py), then walks the route whose best tasks and last tile are worth most
+(search.py). It looks no further than the turn, and never tries a move out on a copy of the state.
 """

@@ -1,10 +1,20 @@
-"""What shoring up a tile is worth: what its sinking would cost, times how soon that may come."""
+"""Greedy's evaluation, in points: of shoring up a tile, of giving or keeping a card, and of where to stand.
 
-from islandsim.policies.arithmetic import NO_VALUE, UNIT_BITS, factor_if, pick, ranked, scaled, unranked
-from islandsim.policies.forbidden_island.greedy.memory import Errand, Hands, Memory, Prices
-from islandsim.policies.forbidden_island.greedy.weights import MOST_POINTS, Weights
+- Shoring up is worth what the tile's sinking would cost, times the risk that this comes soon.
+- A card is worth more the nearer it brings a hand, and the team, to a capture.
+- A tile is good to stand on if it is safe, and near the pawn's *goals*: a shrine (a tile on which a treasure
+  is captured), a partner for a gift, and the landing.
+
+`find_key_tiles`, `estimate_risks`, `summarize_hands` and `find_goals` put in memory what the other functions
+read, so they must be called first. weights.py explains each weight.
+"""
+
+from islandsim.policies.arithmetic import NO_VALUE, UNIT, factor_if, pick, ranked, scaled, unranked, value_if
+from islandsim.policies.forbidden_island.greedy.memory import Goals, Hands, KeyTiles, Memory, Risks
+from islandsim.policies.forbidden_island.greedy.weights import MAX_POINTS, Weights
+from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import first, has, only, rest, size
+from islandsim.simulator.core.bits import first, has, members, only, only_if, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.odds import CERTAIN, CERTAIN_BITS, chance_in_group, expected_rises
@@ -12,218 +22,251 @@ from islandsim.simulator.forbidden_island.reach import neighbours
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
+# Multiplying a set of treasures by this repeats it for each seat, in the layout of `Hands.useful`.
+_EVERY_SEAT = sum(1 << seat * p.TREASURE_COUNT for seat in range(p.MAX_PLAYERS))
+
+
+@inlined
+def first_two(tiles: int) -> tuple[int, int]:
+    """The two smallest members of a set that is not empty, or its only member twice."""
+    others = rest(tiles)
+    return first(tiles), first(others if others else tiles)
+
 
 @kernel
-def survey_key_tiles(rules: Rules, state: State, prices: Prices) -> None:
-    last, shrines, twin_flooded, beside_last, beside = 0, 0, 0, 0, 0
+def find_key_tiles(rules: Rules, state: State, key_tiles: KeyTiles) -> None:
+    """Fill in the sets of tiles that cost more than others to lose."""
+    shrines = beside = last = beside_last = both_flooded = 0
     for treasure in range(p.TREASURE_COUNT):
         pair = state.shrines[treasure]
         left = 0 if has(state.captured, treasure) else pair & state.land
         one, other = first(pair), first(rest(pair))
-        around = rules.adjacent[one] * has(left, one) | rules.adjacent[other] * has(left, other)
-        alone = size(left) == 1
+        around = value_if(has(left, one), rules.adjacent[one])
+        around |= value_if(has(left, other), rules.adjacent[other])
         shrines |= left
         beside |= around
-        last |= left * alone
-        beside_last |= around * alone
-        twin_flooded |= left * (left & state.flooded == pair)
-    prices.last_shrines, prices.shrines, prices.shrines_with_flooded_twin = last, shrines, twin_flooded
-    prices.beside_last_shrines, prices.beside_shrines = beside_last, beside
-    prices.pawns = 0
+        last |= left if size(left) == 1 else 0
+        beside_last |= around if size(left) == 1 else 0
+        both_flooded |= pair if left & state.flooded == pair else 0
+    key_tiles.shrines, key_tiles.beside_shrines = shrines, beside
+    key_tiles.last_shrines, key_tiles.beside_last_shrines = last, beside_last
+    key_tiles.shrines_with_flooded_twin = both_flooded
+    key_tiles.under_pawns = 0
     for seat in range(p.MAX_PLAYERS):
-        prices.pawns |= (seat < state.players) << state.pawn[seat]
+        key_tiles.under_pawns |= only_if(seat < state.players, state.pawn[seat])
 
 
 @inlined
-def _risk_in_deck(w: Weights, group: int, cards_above: int, draws: int, players: int) -> int:
-    soon = w.risk_this_turn * chance_in_group(group, draws - cards_above)
-    later = w.risk_this_round * chance_in_group(group, draws * players - cards_above)
-    return w.risk_in_deck + ((soon + later) >> CERTAIN_BITS)
+def _group_risk(w: Weights, group: int, cards_above: int, draws: int, players: int) -> int:
+    """The risk for a shuffled group of flood cards that lies under some others, at `draws` cards a turn."""
+    this_turn = w.risk_this_turn * chance_in_group(group, draws - cards_above)
+    this_round = w.risk_this_round * chance_in_group(group, draws * players - cards_above)
+    return w.risk_in_deck + ((this_turn + this_round) >> CERTAIN_BITS)
 
 
 @kernel
-def survey_risks(rules: Rules, state: State, w: Weights, prices: Prices) -> None:
+def estimate_risks(rules: Rules, state: State, w: Weights, risks: Risks) -> None:
+    """Fill in the risks for the top two groups of the flood deck, and for its discard pile."""
     draws = rules.flood_cards[state.water_level]
-    prices.top_group = next_flood_cards(state)
-    above = size(prices.top_group)
-    prices.top_risk = _risk_in_deck(w, prices.top_group, 0, draws, state.players)
+    risks.top_group = next_flood_cards(state)
+    risks.top_risk = _group_risk(w, risks.top_group, 0, draws, state.players)
     below_top = state.flood_deck[max(state.flood_groups - 2, 0)]
-    prices.second_group = below_top if state.flood_groups > 1 else state.flood_discard
-    prices.second_risk = _risk_in_deck(w, prices.second_group, above, draws, state.players)
+    risks.second_group = below_top if state.flood_groups > 1 else state.flood_discard
+    risks.second_risk = _group_risk(w, risks.second_group, size(risks.top_group), draws, state.players)
     rise_now = min(CERTAIN, expected_rises(state, rules.treasure_draws))
     rise_later = min(CERTAIN, expected_rises(state, rules.treasure_draws * state.players))
     soon = w.risk_after_rise * rise_now * chance_in_group(state.flood_discard, draws) >> CERTAIN_BITS
-    prices.discard_risk = w.risk_in_discard + ((soon + w.risk_after_later_rise * rise_later) >> CERTAIN_BITS)
+    risks.discard_risk = w.risk_in_discard + ((soon + w.risk_after_later_rise * rise_later) >> CERTAIN_BITS)
 
 
 @inlined
-def worth(rules: Rules, state: State, w: Weights, prices: Prices, tile: int) -> int:
-    landing_ways = rules.adjacent[state.landing] & state.land
-    plain = w.tile_by_neighbours[size(rules.adjacent[tile] & state.land)]
-    plain += has(landing_ways, tile) * pick(w.beside_landing, size(landing_ways) - 1)
-    plain += has(prices.beside_last_shrines, tile) * w.beside_last_shrine
-    plain += has(prices.beside_shrines, tile) * w.beside_shrine + has(prices.pawns, tile) * w.under_pawn
-    twin_dry = prices.shrines & ~prices.last_shrines & ~prices.shrines_with_flooded_twin
-    key = (tile == state.landing) * w.landing + has(prices.last_shrines, tile) * w.last_shrine
-    key += has(prices.shrines_with_flooded_twin, tile) * w.shrine_with_flooded_twin
-    key += has(twin_dry, tile) * w.shrine_with_dry_twin
-    return key + plain
+def sinking_cost(rules: Rules, state: State, w: Weights, key_tiles: KeyTiles, tile: int) -> int:
+    """What it would cost to lose a flooded tile."""
+    beside_landing = rules.adjacent[state.landing] & state.land
+    with_dry_twin = key_tiles.shrines & ~key_tiles.last_shrines & ~key_tiles.shrines_with_flooded_twin
+    return (
+        w.tile_by_neighbours[size(rules.adjacent[tile] & state.land)]
+        + value_if(tile == state.landing, w.landing)
+        + value_if(has(beside_landing, tile), pick(w.beside_landing, size(beside_landing) - 1))
+        + value_if(has(key_tiles.last_shrines, tile), w.last_shrine)
+        + value_if(has(key_tiles.shrines_with_flooded_twin, tile), w.shrine_with_flooded_twin)
+        + value_if(has(with_dry_twin, tile), w.shrine_with_dry_twin)
+        + value_if(has(key_tiles.beside_last_shrines, tile), w.beside_last_shrine)
+        + value_if(has(key_tiles.beside_shrines, tile), w.beside_shrine)
+        + value_if(has(key_tiles.under_pawns, tile), w.under_pawn)
+    )
 
 
 @inlined
-def shoring_value(rules: Rules, state: State, w: Weights, prices: Prices, tile: int) -> int:
-    risk = w.risk_in_deck + has(prices.top_group, tile) * (prices.top_risk - w.risk_in_deck)
-    risk += has(prices.second_group, tile) * (prices.second_risk - w.risk_in_deck)
-    risk += has(state.flood_discard, tile) * (prices.discard_risk - w.risk_in_deck)
-    return scaled(worth(rules, state, w, prices, tile), max(risk, 0))
-
-
-@inlined
-def vital_tiles(state: State, prices: Prices) -> int:
-    """The tiles whose sinking loses the game."""
-    return prices.last_shrines | only(state.landing)
-
-
-# Multiplying a set of treasures by this repeats it for each seat.
-_EVERY_SEAT = sum(1 << seat * p.TREASURE_COUNT for seat in range(p.MAX_PLAYERS))
+def shoring_value(rules: Rules, state: State, w: Weights, memory: Memory, tile: int) -> int:
+    """The value of shoring up a flooded tile: the cost of losing it, times its risk."""
+    risks = memory.risks
+    risk = w.risk_in_deck + value_if(has(risks.top_group, tile), risks.top_risk - w.risk_in_deck)
+    risk += value_if(has(risks.second_group, tile), risks.second_risk - w.risk_in_deck)
+    risk += value_if(has(state.flood_discard, tile), risks.discard_risk - w.risk_in_deck)
+    return scaled(sinking_cost(rules, state, w, memory.key_tiles, tile), max(risk, 0))
 
 
 @kernel
-def survey_hands(rules: Rules, state: State, hands: Hands) -> None:
-    wanted = 0
+def summarize_hands(rules: Rules, state: State, hands: Hands) -> None:
+    """Fill in who holds cards of which uncaptured treasures, and how much room each hand has."""
+    held = 0
     for seat in range(p.MAX_PLAYERS):
         room = rules.hand_limit - state.hand_size[seat]
         for treasure in range(p.TREASURE_COUNT):
             cards = state.hand[seat, treasure]
-            room += has(state.captured, treasure) * cards
-            wanted |= (cards > 0) << (seat * p.TREASURE_COUNT + treasure)
+            room += cards if has(state.captured, treasure) else 0
+            held |= only_if(cards > 0, seat * p.TREASURE_COUNT + treasure)
         hands.room[seat] = room
-    hands.wanted = wanted & ~(state.captured * _EVERY_SEAT)
+    hands.useful = held & ~(state.captured * _EVERY_SEAT)
 
 
 @inlined
-def wanted_kinds(hands: Hands, seat: int) -> int:
+def useful_treasures(hands: Hands, seat: int) -> int:
     """The set of uncaptured treasures of which the seat holds a card."""
-    return hands.wanted >> seat * p.TREASURE_COUNT & p.ALL_TREASURES
+    return hands.useful >> seat * p.TREASURE_COUNT & p.ALL_TREASURES
 
 
 @inlined
-def shared_kinds(hands: Hands, seat: int) -> int:
-    """The set of (other seat, treasure) where both hold a card of an uncaptured treasure."""
-    return hands.wanted & wanted_kinds(hands, seat) * (_EVERY_SEAT ^ only(seat * p.TREASURE_COUNT))
+def _shared_treasures(hands: Hands, seat: int) -> int:
+    """The members of `hands.useful` in which another seat holds a treasure that this seat holds too."""
+    return hands.useful & useful_treasures(hands, seat) * (_EVERY_SEAT ^ only(seat * p.TREASURE_COUNT))
 
 
 @inlined
-def cards_to_give(rules: Rules, mine: int, theirs: int) -> int:
-    return min(mine, rules.cards_to_capture - theirs) * (max(mine, theirs) < rules.cards_to_capture)
+def cards_to_give(rules: Rules, giver_has: int, receiver_has: int) -> int:
+    """How many of the giver's cards of one treasure the receiver can use: 0 if either can capture it."""
+    cards = min(giver_has, rules.cards_to_capture - receiver_has)
+    return cards if max(giver_has, receiver_has) < rules.cards_to_capture else 0
 
 
 @inlined
-def gift_value(
-    rules: Rules, state: State, w: Weights, hands: Hands, pair: tuple[int, int], kind: int
+def _gift_value(
+    rules: Rules, state: State, w: Weights, hands: Hands, giver: int, receiver: int, treasure: int
 ) -> tuple[int, int]:
-    """The value of each card and their number, if the first of `pair` gives the second all it can use."""
-    giver, receiver = pair
-    mine, theirs = state.hand[giver, kind], state.hand[receiver, kind]
-    cards = cards_to_give(rules, mine, theirs)
-    value = pick(w.gift_by_short, rules.cards_to_capture - theirs - cards)
-    value = scaled(value, pick(w.gift_by_team_short, rules.cards_to_capture - state.held[kind]))
+    """The value of each card, and their number, if the giver gives all that the receiver can use."""
+    giver_has, receiver_has = state.hand[giver, treasure], state.hand[receiver, treasure]
+    cards = cards_to_give(rules, giver_has, receiver_has)
+    value = pick(w.gift_by_short, rules.cards_to_capture - receiver_has - cards)
+    value = scaled(value, pick(w.gift_by_team_short, rules.cards_to_capture - state.held[treasure]))
     value = scaled(value, factor_if(cards > 1, w.gift_of_several))
-    value = scaled(value, factor_if(mine > theirs, w.gift_uphill))
-    value = scaled(value, factor_if(theirs == 1, w.gift_to_lone_card))
+    value = scaled(value, factor_if(giver_has > receiver_has, w.gift_uphill))
+    value = scaled(value, factor_if(receiver_has == 1, w.gift_to_lone_card))
     value += pick(w.relief_by_room, hands.room[giver])
     value -= pick(w.crowding_by_room, hands.room[receiver] - cards + 1)
-    return min(max(value, 0), MOST_POINTS) * (cards > 0), cards
+    return value_if(cards > 0, min(max(value, 0), MAX_POINTS)), cards
 
 
 @kernel
-def keeping_value(rules: Rules, state: State, w: Weights, seat: int, treasure: int) -> int:
-    """What discarding one card of this kind would cost."""
+def discard_cost(rules: Rules, state: State, w: Weights, seat: int, treasure: int) -> int:
+    """What it would cost the seat to discard one card of a treasure. Only a useless card costs 0."""
     short = rules.cards_to_capture - state.hand[seat, treasure]
     team_short = rules.cards_to_capture - state.held[treasure]
-    value = pick(w.keep_by_short, short) + pick(w.keep_by_team_short, team_short)
-    value += (state.deck[treasure] == team_short) * w.keep_last_chance
-    value += state.deck[treasure] * w.keep_for_each_in_deck
-    value += (size(state.shrines[treasure] & state.land) == 1) * w.keep_endangered
-    value = scaled(value, w.keep_surplus) if team_short < 0 else value
-    return 0 if has(state.captured, treasure) or short < 0 else value + 1
+    cost = pick(w.keep_by_short, short) + pick(w.keep_by_team_short, team_short)
+    cost += value_if(state.deck[treasure] == team_short, w.keep_last_chance)
+    cost += state.deck[treasure] * w.keep_for_each_in_deck
+    cost += value_if(size(state.shrines[treasure] & state.land) == 1, w.keep_endangered)
+    cost = scaled(cost, w.keep_surplus) if team_short < 0 else cost
+    return 0 if has(state.captured, treasure) or short < 0 else cost + 1
+
+
+@kernel
+def special_card_cost(rules: Rules, state: State, w: Weights, card: int, usual_cost: int) -> int:
+    """The cost of playing a special card: its usual cost, scaled if it would come from a full hand."""
+    is_full = state.hand_size[fullest_holder(state, card)] >= rules.hand_limit
+    return scaled(usual_cost, w.special_in_full_hand) if is_full else usual_cost
+
+
+@kernel
+def helicopter_cost(rules: Rules, state: State, w: Weights) -> int:
+    """What a lift must gain to be worth the card. The team needs one helicopter to win."""
+    cost = w.spare_helicopter
+    if state.held[p.HELICOPTER] == 1:
+        cost = pick(w.last_helicopter_by_captured, size(state.captured))
+        cost = scaled(cost, w.helicopter_in_deck) if state.deck[p.HELICOPTER] else cost
+    return special_card_cost(rules, state, w, p.HELICOPTER, cost)
 
 
 @inlined
-def _aim_at_shrine(rules: Rules, state: State, w: Weights, errand: Errand, seat: int) -> None:
+def _find_shrine(rules: Rules, state: State, w: Weights, goals: Goals, seat: int) -> None:
+    """Aim for the nearer shrine of the uncaptured treasure of which the seat holds most cards."""
     most = 0
     for treasure in range(p.TREASURE_COUNT):
-        most = max(most, ranked(state.hand[seat, treasure] * (1 - has(state.captured, treasure)), treasure))
+        cards = value_if(not has(state.captured, treasure), state.hand[seat, treasure])
+        most = max(most, ranked(cards, treasure))
     cards, treasure = unranked(most)
     tiles = state.shrines[treasure] & state.land
-    tiles |= (tiles == 0) << state.landing
-    one, other = first(tiles), first(rest(tiles) | tiles * (rest(tiles) == 0))
-    distance = rules.distance[errand.is_diagonal, state.pawn[seat]]
-    errand.shrine = one + (distance[other] < distance[one]) * (other - one)
-    errand.shrine_pull = pick(w.shrine_pull_by_short, rules.cards_to_capture - cards) * (cards > 0)
+    one, other = first_two(tiles | only_if(tiles == 0, state.landing))
+    distance = rules.distance[goals.moves_diagonally, state.pawn[seat]]
+    goals.shrine = other if distance[other] < distance[one] else one
+    goals.shrine_priority = value_if(cards > 0, pick(w.shrine_pull_by_short, rules.cards_to_capture - cards))
 
 
 @inlined
-def _aim_at_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
-    """Find each kind's best receiver, and the player most worth meeting. A messenger needs no meeting."""
-    errand, best = memory.errand, ranked(0, state.landing)
+def _find_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
+    """Find the best receiver for each treasure, and the player who is most worth meeting.
+
+    The messenger gives from any distance, so its gifts are no reason to meet.
+    """
+    goals = memory.goals
     for treasure in range(p.TREASURE_COUNT):
-        errand.best_gift[treasure] = 0
-    pairs = shared_kinds(memory.hands, seat)
-    while pairs:
-        other, kind = divmod(first(pairs), p.TREASURE_COUNT)
-        giving, given = gift_value(rules, state, w, memory.hands, (seat, other), kind)
-        getting, got = gift_value(rules, state, w, memory.hands, (other, seat), kind)
-        pull = giving * given * w.giver_pull * (state.ability[seat] != p.MESSENGER)
-        pull += getting * got * w.receiver_pull * (state.ability[other] != p.MESSENGER)
-        best = max(best, ranked(min(pull >> UNIT_BITS, MOST_POINTS), state.pawn[other]))
-        errand.best_gift[kind] = max(errand.best_gift[kind], ranked(giving, other))
-        pairs = rest(pairs)
-    errand.partner_pull, errand.partner = unranked(best)
+        goals.best_gift[treasure] = 0
+    best = ranked(0, state.landing)
+    for shared in members(_shared_treasures(memory.hands, seat)):
+        other, treasure = divmod(shared, p.TREASURE_COUNT)
+        value_out, cards_out = _gift_value(rules, state, w, memory.hands, seat, other, treasure)
+        value_in, cards_in = _gift_value(rules, state, w, memory.hands, other, seat, treasure)
+        priority = value_if(state.ability[seat] != p.MESSENGER, value_out * cards_out * w.giver_pull)
+        priority += value_if(state.ability[other] != p.MESSENGER, value_in * cards_in * w.receiver_pull)
+        best = max(best, ranked(min(priority // UNIT, MAX_POINTS), state.pawn[other]))
+        goals.best_gift[treasure] = max(goals.best_gift[treasure], ranked(value_out, other))
+    goals.partner_priority, goals.partner = unranked(best)
 
 
 @kernel
-def find_errand(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
-    errand = memory.errand
-    errand.is_diagonal = state.ability[seat] == p.EXPLORER
-    _aim_at_shrine(rules, state, w, errand, seat)
-    _aim_at_partner(rules, state, w, memory, seat)
-    errand.home_pull = w.home_pull_by_captured[size(state.captured)]
+def find_goals(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
+    """Fill `memory.goals` for the pawn in `seat`. `memory.hands` must be up to date."""
+    goals = memory.goals
+    goals.moves_diagonally = state.ability[seat] == p.EXPLORER
+    _find_shrine(rules, state, w, goals, seat)
+    _find_partner(rules, state, w, memory, seat)
+    goals.landing_priority = w.home_pull_by_captured[size(state.captured)]
     if state.captured == p.ALL_TREASURES and not state.held[p.HELICOPTER]:
-        errand.home_pull = w.home_pull_without_helicopter
+        goals.landing_priority = w.home_pull_without_helicopter
 
 
 @kernel
-def sum_detours(w: Weights, memory: Memory) -> None:
-    for distance in range(1, len(memory.detour)):
-        memory.detour[distance] = memory.detour[distance - 1] + pick(w.detour, distance - 1)
+def tabulate_distance_factors(w: Weights, memory: Memory) -> None:
+    """Fill `memory.distance_factor` with the running sum of the `detour` weights."""
+    for distance in range(1, len(memory.distance_factor)):
+        memory.distance_factor[distance] = memory.distance_factor[distance - 1] + pick(w.detour, distance - 1)
 
 
 @inlined
 def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tile: int) -> int:
-    """How good `tile` is for the pawn whose errand is in memory."""
-    errand, ability = memory.errand, state.ability[seat]
-    away = errand.shrine_pull * memory.detour[rules.distance[errand.is_diagonal, errand.shrine, tile]]
-    away += errand.partner_pull * memory.detour[rules.distance[errand.is_diagonal, errand.partner, tile]]
-    away += errand.home_pull * memory.detour[rules.distance[errand.is_diagonal, state.landing, tile]]
+    """How good it is for the pawn in `seat` to stand on `tile`. `memory.goals` must be that pawn's."""
+    goals, factor = memory.goals, memory.distance_factor
+    far = goals.shrine_priority * factor[rules.distance[goals.moves_diagonally, goals.shrine, tile]]
+    far += goals.partner_priority * factor[rules.distance[goals.moves_diagonally, goals.partner, tile]]
+    far += goals.landing_priority * factor[rules.distance[goals.moves_diagonally, state.landing, tile]]
+    ability = state.ability[seat]
     exits = neighbours(rules, ability, tile) & state.land
-    arm = exits | only(tile)
-    value = w.room * size(exits) + w.near_discarded * size(arm & state.flood_discard)
-    value += w.near_key_tile * size(arm & vital_tiles(state, memory.prices))
-    value += w.company * has(memory.prices.pawns & ~only(state.pawn[seat]), tile)
-    can_drown = (ability != p.PILOT) & (ability != p.DIVER)
-    value -= has(state.flooded * can_drown, tile) * pick(w.danger_by_exits, size(exits))
-    return value - (away >> UNIT_BITS)
+    in_reach = exits | only(tile)
+    value = w.room * size(exits) + w.near_discarded * size(in_reach & state.flood_discard)
+    value += w.near_key_tile * size(in_reach & (memory.key_tiles.last_shrines | only(state.landing)))
+    value += value_if(has(memory.key_tiles.under_pawns & ~only(state.pawn[seat]), tile), w.company)
+    dangerous = value_if((ability != p.PILOT) & (ability != p.DIVER), state.flooded)
+    value -= value_if(has(dangerous, tile), pick(w.danger_by_exits, size(exits)))
+    return value - far // UNIT
 
 
 @kernel
-def best_place(
+def best_tile(
     rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tiles: int
 ) -> tuple[int, int]:
-    """The best of some tiles for the pawn whose errand is in memory, and its gain over staying."""
+    """The best of `tiles` to stand on, and its gain over staying. `memory.goals` must be the seat's."""
     best = ranked(NO_VALUE, 0)
-    while tiles:
-        best = max(best, ranked(standing_value(rules, state, w, memory, seat, first(tiles)), first(tiles)))
-        tiles = rest(tiles)
+    for tile in members(tiles):
+        best = max(best, ranked(standing_value(rules, state, w, memory, seat, tile), tile))
     value, tile = unranked(best)
     return tile, value - standing_value(rules, state, w, memory, seat, state.pawn[seat])

@@ -1,82 +1,101 @@
-"""Greedy's scratch space."""
+"""Greedy's scratch space: its evaluation of the position, its route search, and its plan for the turn.
+
+A *task* is something to spend an action on, other than moving. Tasks are numbered, so that a set of them is
+a bit set. Shoring up a tile has that tile's number. The *team tasks* (gifts, captures and navigations) follow
+from FIRST_TEAM_TASK on. A task's *rank* packs its value with its number, as `arithmetic.ranked` does.
+"""
 
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.forbidden_island.pieces import MAX_PLAYERS, MAX_TILES, TREASURE_COUNT
 from islandsim.simulator.forbidden_island.rules import FAR
 
-# A job is a bit: a tile to shore up, or, above those, a deed (a gift, a capture, a navigation).
-FIRST_DEED = MAX_TILES
-MAX_DEEDS = 14
-NO_JOB = FIRST_DEED + MAX_DEEDS  # its rank stays zero
-START = MAX_TILES
-BEST_JOBS_KEPT = 3  # a longer turn plans again after those
+FIRST_TEAM_TASK = MAX_TILES
+MAX_TEAM_TASKS = 14
+NO_TASK = FIRST_TEAM_TASK + MAX_TEAM_TASKS  # its rank is always zero
+TASKS_PER_ROUTE = 3  # a turn with actions for more plans again after these
+ROOT = MAX_TILES  # in place of a tile: the empty route, which every other extends
+NO_PLAN = 0  # in place of a turn's number
 
 
-class Prices(Record):
-    """What decides the value of shoring up each tile: sets of tiles, and factors."""
+class KeyTiles(Record):
+    """The sets of tiles that cost more than others to lose. Shrines count until sunk or captured."""
 
-    last_shrines: int
+    last_shrines: int  # those whose treasure has no other left
     shrines: int
-    shrines_with_flooded_twin: int
+    shrines_with_flooded_twin: int  # flooded, as is their treasure's other shrine
     beside_last_shrines: int
     beside_shrines: int
-    pawns: int
-    top_group: int
+    under_pawns: int
+
+
+class Risks(Record):
+    """How soon tiles may be flooded, as factors. The flood deck is a stack of shuffled groups of cards."""
+
+    top_group: int  # the set of tiles from which the next flood card comes
     top_risk: int
-    second_group: int
+    second_group: int  # the set from which the cards come after those
     second_risk: int
-    discard_risk: int
+    discard_risk: int  # for the tiles in the flood discard pile
 
 
 class Hands(Record):
-    wanted: int  # a set of (seat, treasure), one for each uncaptured kind in each hand
-    room: Ints = array(MAX_PLAYERS)  # for such cards
+    """Who holds cards of the treasures that are still to be captured."""
+
+    useful: int  # a set with the member `seat * TREASURE_COUNT + treasure` if the seat holds any
+    room: Ints = array(MAX_PLAYERS)  # how many more cards fit, once those of captured treasures are discarded
 
 
-class Errand(Record):
-    """The tiles that one pawn is drawn to, and how strongly."""
+class Goals(Record):
+    """The tiles that one pawn wants to be near. A goal's priority scales the cost of being far from it."""
 
     shrine: int
-    shrine_pull: int
-    partner: int
-    partner_pull: int
-    home_pull: int
-    is_diagonal: int  # whether it steps across corners too
-    best_gift: Ints = array(TREASURE_COUNT)  # a card's value, with its receiver in the low bits
+    shrine_priority: int
+    partner: int  # the tile of the player who is best to meet for a gift
+    partner_priority: int
+    landing_priority: int
+    moves_diagonally: int
+    best_gift: Ints = array(TREASURE_COUNT)  # the value of giving one card, ranked with its best receiver
 
 
-class Jobs(Record):
-    anywhere: int  # the deeds that can be done from any tile
-    deeds: int
-    best_shoring: int  # its rank
-    deed_move: Ints = array(MAX_DEEDS)
-    deeds_at: Ints = array(MAX_TILES)
-    rank: Ints = array(NO_JOB + 1)  # a job's value, with its number in the low bits
+class Tasks(Record):
+    """The tasks that are open to the active player."""
+
+    anywhere: int  # the set of team tasks that can be done from any tile
+    team_count: int
+    best_shoring: int  # the highest rank of a shoring
+    team_move: Ints = array(MAX_TEAM_TASKS)  # the move that does each team task
+    team_at: Ints = array(MAX_TILES)  # the set of team tasks that can be done from each tile
+    rank: Ints = array(NO_TASK + 1)
 
 
-class Ways(Record):
-    """The best way found to each tile. START is the way before its first tile: it has passed nothing."""
+class Routes(Record):
+    """The best route found to each tile."""
 
-    came_from: Ints = array(START + 1)
-    onward: Ints = array(START + 1)  # the next tile of the chosen route
-    jobs: Ints = array(START + 1)  # all that the way passes
-    work: Ints = array(START + 1)  # the value of those it has time for
-    best: Ints = array(START + 1, BEST_JOBS_KEPT)  # their highest ranks
+    came_from: Ints = array(ROOT + 1)  # the tile before this one
+    next_tile: Ints = array(ROOT + 1)  # the tile after this one, on the chosen route only
+    tasks: Ints = array(ROOT + 1)  # the set of tasks that can be done along the route
+    task_value: Ints = array(ROOT + 1)  # the value of those for which it leaves enough actions
+    best_ranks: Ints = array(ROOT + 1, TASKS_PER_ROUTE)  # the highest ranks of its tasks, the best first
 
 
 class Plan(Record):
-    turn: int  # for which it holds
+    """The chosen route, and the tasks to do along it."""
+
+    turn: int  # the number of the turn for which it was made, or NO_PLAN
     value: int
-    end: int
-    chosen: int  # the jobs still to do
-    is_final: int  # whether planning again, with actions to spare, would find nothing new
+    end: int  # the route's last tile
+    tasks: int  # the set of those still to do
+    is_final: int  # whether planning again at its end, with actions to spare, would find nothing new
 
 
 class Memory(Record):
-    prices: Prices
+    """Greedy's scratch space."""
+
+    key_tiles: KeyTiles
+    risks: Risks
     hands: Hands
-    errand: Errand
-    jobs: Jobs
+    goals: Goals  # of whichever pawn `find_goals` was last called for
+    tasks: Tasks
     plan: Plan
-    detour: Ints = array(FAR + 1)  # the factor on a pull, by distance
-    ways: Ways
+    distance_factor: Ints = array(FAR + 1)  # by distance: what turns a goal's priority into a cost
+    routes: Routes

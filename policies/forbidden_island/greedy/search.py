@@ -1,247 +1,245 @@
-"""List and price what the active player could spend actions on, apart from moving."""
+"""Greedy's search for the best use of the turn: list the tasks, then find the best route past them.
 
-from islandsim.policies.arithmetic import NO_VALUE, UNIT, ranked, scaled, unranked
-from islandsim.policies.forbidden_island.greedy.evaluate import (
-    best_place,
-    cards_to_give,
-    find_errand,
-    shoring_value,
-    standing_value,
-    wanted_kinds,
-)
-from islandsim.policies.forbidden_island.greedy.memory import (
-    BEST_JOBS_KEPT,
-    FIRST_DEED,
-    MAX_DEEDS,
-    NO_JOB,
-    START,
-    Jobs,
-    Memory,
-    Ways,
-)
-from islandsim.policies.forbidden_island.greedy.reactions import helicopter_price
-from islandsim.policies.forbidden_island.greedy.weights import MOST_POINTS, Weights
+A *task* is something to spend an action on, other than moving: a shoring, or a *team task* (a gift, a
+capture or a navigation). `list_tasks` values them all.
+
+`plan_route` then searches breadth first from the pawn's tile, and keeps one route to each tile. A *frontier*
+is the set of tiles that are first reached with the same number of moves. A route is worth its best tasks, as
+many as it leaves actions for, plus the value of standing on its last tile, less a cost for each move.
+
+This is greedy's hottest code, so its loops avoid branches that a CPU could not predict.
+"""
+
+from islandsim.policies.arithmetic import NO_VALUE, UNIT, ranked, scaled, unranked, value_if
+from islandsim.policies.forbidden_island.greedy import evaluate
+from islandsim.policies.forbidden_island.greedy import memory as m
+from islandsim.policies.forbidden_island.greedy.memory import Memory, Routes, Tasks
+from islandsim.policies.forbidden_island.greedy.weights import MAX_POINTS, Weights
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import below, first, only, rest
+from islandsim.simulator.core.bits import below, first, members, only, only_if, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import (
-    can_fly,
-    navigated_reach,
-    steps,
-    tiles_per_shoring,
-    within_arm,
-)
+from islandsim.simulator.forbidden_island import reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-
-@inlined
-def jobs_at(rules: Rules, state: State, jobs: Jobs, tile: int) -> int:
-    shorings = within_arm(rules, state.ability[state.active], tile) & state.flooded
-    return shorings | jobs.deeds_at[tile] | jobs.anywhere
+_Ranks = tuple[int, int, int]  # of a route's TASKS_PER_ROUTE best tasks, the best first
+_TASKS_PER_PASS = 3  # a move seldom brings more into reach, so a loop over this many at a time is predictable
 
 
 @inlined
-def best_job(jobs: Jobs, choice: int) -> int:
+def tasks_at(rules: Rules, state: State, tasks: Tasks, tile: int) -> int:
+    """The set of tasks that the active player could do from `tile`."""
+    shorings = reach.within_arm(rules, state.ability[state.active], tile) & state.flooded
+    return shorings | tasks.team_at[tile] | tasks.anywhere
+
+
+@inlined
+def best_task(tasks: Tasks, candidates: int) -> int:
+    """The most valuable of a set of tasks."""
     best = 0
-    while choice:
-        best = max(best, jobs.rank[first(choice)])
-        choice = rest(choice)
+    for task in members(candidates):
+        best = max(best, tasks.rank[task])
     return unranked(best)[1]
 
 
 @inlined
-def _new_deed(jobs: Jobs, move: int, value: int) -> int:
-    """The set of the one new job, or an empty set if it is worthless or there is no room."""
-    if value <= 0 or jobs.deeds == MAX_DEEDS:
+def _add_team_task(tasks: Tasks, move: int, value: int) -> int:
+    """List a team task. Returns a set of just that task, which is empty if it is worthless or has no room."""
+    if value <= 0 or tasks.team_count == m.MAX_TEAM_TASKS:
         return 0
-    job = FIRST_DEED + jobs.deeds
-    jobs.deed_move[jobs.deeds] = move
-    jobs.rank[job] = ranked(min(value, MOST_POINTS), job)
-    jobs.deeds += 1
-    return only(job)
+    task = m.FIRST_TEAM_TASK + tasks.team_count
+    tasks.team_move[tasks.team_count] = move
+    tasks.rank[task] = ranked(min(value, MAX_POINTS), task)
+    tasks.team_count += 1
+    return only(task)
 
 
 @inlined
-def _add_card_deeds(rules: Rules, state: State, w: Weights, memory: Memory, treasure: int) -> None:
-    """Capture with this kind, or give all of it to the player who can use it best."""
-    jobs, mine = memory.jobs, state.hand[state.active, treasure]
-    value, receiver = unranked(memory.errand.best_gift[treasure])
-    if mine >= rules.cards_to_capture:
-        deed = _new_deed(jobs, e.stem(e.CAPTURE, 0, treasure), w.capture + 1)
-        jobs.deeds_at[first(state.shrines[treasure])] |= deed
-        jobs.deeds_at[first(rest(state.shrines[treasure]))] |= deed
+def _add_card_tasks(rules: Rules, state: State, w: Weights, memory: Memory, treasure: int) -> None:
+    """List the capture of this treasure, or else a gift of each card that its best receiver can use."""
+    tasks = memory.tasks
+    cards = state.hand[state.active, treasure]
+    value, receiver = unranked(memory.goals.best_gift[treasure])
+    if cards >= rules.cards_to_capture:
+        capture = _add_team_task(tasks, e.stem(e.CAPTURE, 0, treasure), w.capture + 1)
+        for shrine in members(state.shrines[treasure]):
+            tasks.team_at[shrine] |= capture
     elif value:
-        for _ in range(cards_to_give(rules, mine, state.hand[receiver, treasure])):
-            deed = _new_deed(jobs, e.stem(e.GIVE, receiver, treasure), value)
-            jobs.deeds_at[state.pawn[receiver]] |= deed
-            jobs.anywhere |= deed * (state.ability[state.active] == p.MESSENGER)
+        for _ in range(evaluate.cards_to_give(rules, cards, state.hand[receiver, treasure])):
+            gift = _add_team_task(tasks, e.stem(e.GIVE, receiver, treasure), value)
+            tasks.team_at[state.pawn[receiver]] |= gift
+            tasks.anywhere |= gift if state.ability[state.active] == p.MESSENGER else 0
 
 
 @kernel
 def _add_navigations(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
-    others = below(state.players) & ~only(state.active)
-    while others:
-        seat = first(others)
-        find_errand(rules, state, w, memory, seat)
-        tile, gain = best_place(rules, state, w, memory, seat, navigated_reach(rules, state, seat))
+    """List the best navigation of each other pawn."""
+    for seat in members(below(state.players) & ~only(state.active)):
+        evaluate.find_goals(rules, state, w, memory, seat)
+        tiles = reach.navigated_reach(rules, state, seat)
+        tile, gain = evaluate.best_tile(rules, state, w, memory, seat, tiles)
         move = e.on_tile(e.stem(e.NAVIGATE, seat, 0), tile)
-        memory.jobs.anywhere |= _new_deed(memory.jobs, move, scaled(max(gain, 0), w.navigate))
-        others = rest(others)
+        memory.tasks.anywhere |= _add_team_task(memory.tasks, move, scaled(max(gain, 0), w.navigate))
 
 
 @kernel
-def list_jobs(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
-    """Price every job, and leave the active player's errand in memory."""
-    jobs, flooded = memory.jobs, state.flooded
-    jobs.best_shoring = ranked(0, state.landing)
-    while flooded:
-        tile = first(flooded)
-        jobs.rank[tile] = ranked(shoring_value(rules, state, w, memory.prices, tile) + 1, tile)
-        jobs.best_shoring = max(jobs.best_shoring, jobs.rank[tile])
-        flooded = rest(flooded)
-    jobs.deeds = jobs.anywhere = 0
+def list_tasks(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
+    """Fill `memory.tasks`, and leave the active player's goals in `memory.goals`.
+
+    Shorings and captures get one point more than their value, so that they are never worthless.
+    """
+    tasks = memory.tasks
+    tasks.best_shoring = ranked(0, state.landing)
+    for tile in members(state.flooded):
+        tasks.rank[tile] = ranked(evaluate.shoring_value(rules, state, w, memory, tile) + 1, tile)
+        tasks.best_shoring = max(tasks.best_shoring, tasks.rank[tile])
+    tasks.team_count = tasks.anywhere = 0
     for tile in range(p.MAX_TILES):
-        jobs.deeds_at[tile] = 0
+        tasks.team_at[tile] = 0
     if state.ability[state.active] == p.NAVIGATOR:
         _add_navigations(rules, state, w, memory)
-    find_errand(rules, state, w, memory, state.active)
-    kinds = wanted_kinds(memory.hands, state.active)
-    while kinds:
-        _add_card_deeds(rules, state, w, memory, first(kinds))
-        kinds = rest(kinds)
-
-
-Ranks = tuple[int, int, int]
-_JOBS_PER_PASS = 3  # a step seldom brings more into reach, so the loop's one branch is predictable
+    evaluate.find_goals(rules, state, w, memory, state.active)
+    for treasure in members(evaluate.useful_treasures(memory.hands, state.active)):
+        _add_card_tasks(rules, state, w, memory, treasure)
 
 
 @inlined
-def _insert(ranks: Ranks, rank: int) -> Ranks:
+def _insert_rank(ranks: _Ranks, rank: int) -> _Ranks:
+    """The highest three of `ranks` and `rank`, in order."""
     best, second, third = ranks
     return max(best, rank), min(best, max(second, rank)), min(second, max(third, rank))
 
 
 @inlined
-def _work_value(ranks: Ranks, actions: int, doubling: int) -> int:
-    """The best jobs that fit the actions; the engineer gets the next one too, at the factor `doubling`."""
+def _task_value(ranks: _Ranks, actions: int, extra_factor: int) -> int:
+    """The value of the best task for each action, plus that of the next best times `extra_factor`.
+
+    The ranks are summed as they are, since the task numbers in their low bits come to less than a point.
+    """
     best, second, third = ranks
-    second_share = doubling if actions == 1 else UNIT
-    third_share = 0 if actions == 1 else doubling if actions == 2 else UNIT
-    return unranked(best + scaled(second, second_share) + scaled(third, third_share))[0]
+    second_factor = extra_factor if actions == 1 else UNIT
+    third_factor = 0 if actions == 1 else extra_factor if actions == 2 else UNIT
+    return unranked(best + scaled(second, second_factor) + scaled(third, third_factor))[0]
 
 
 @inlined
-def _arrive(
-    rules: Rules, state: State, w: Weights, memory: Memory, step: tuple[int, int], actions: int
+def _extend_route(
+    rules: Rules, state: State, w: Weights, memory: Memory, origin: int, tile: int, actions: int
 ) -> int:
-    """Extend a way by a step, with `actions` left for jobs. Returns the value of ending there."""
-    ways, (origin, tile) = memory.ways, step
-    new = jobs_at(rules, state, memory.jobs, tile) & ~ways.jobs[origin]
-    ways.came_from[tile], ways.jobs[tile] = origin, ways.jobs[origin] | new
-    ranks = ways.best[origin, 0], ways.best[origin, 1], ways.best[origin, 2]
+    """Extend the route to `origin` on to `tile`, with `actions` left for tasks, and return its value."""
+    routes = memory.routes
+    new = tasks_at(rules, state, memory.tasks, tile) & ~routes.tasks[origin]
+    routes.tasks[tile] = routes.tasks[origin] | new
+    routes.came_from[tile] = origin
+    ranks = routes.best_ranks[origin, 0], routes.best_ranks[origin, 1], routes.best_ranks[origin, 2]
     while True:
-        for _ in range(_JOBS_PER_PASS):
-            ranks = _insert(ranks, memory.jobs.rank[first(new | only(NO_JOB))])
+        for _ in range(_TASKS_PER_PASS):
+            ranks = _insert_rank(ranks, memory.tasks.rank[first(new | only(m.NO_TASK))])
             new = rest(new)
         if not new:
             break
-    ways.best[tile, 0], ways.best[tile, 1], ways.best[tile, 2] = ranks
-    doubling = w.second_shoring * (tiles_per_shoring(rules, state.ability[state.active]) > 1)
-    ways.work[tile] = _work_value(ranks, actions, doubling)
-    return ways.work[tile] + standing_value(rules, state, w, memory, state.active, tile)
+    routes.best_ranks[tile, 0], routes.best_ranks[tile, 1], routes.best_ranks[tile, 2] = ranks
+    shores_several = reach.tiles_per_shoring(rules, state.ability[state.active]) > 1
+    routes.task_value[tile] = _task_value(ranks, actions, value_if(shores_several, w.second_shoring))
+    return routes.task_value[tile] + evaluate.standing_value(rules, state, w, memory, state.active, tile)
 
 
 @inlined
-def _best_origin(ways: Ways, origins: int) -> int:
-    """The better of the first two ways in. There are seldom more."""
-    one, other = first(origins), first(rest(origins) | origins * (rest(origins) == 0))
-    return unranked(max(ranked(ways.work[one], one), ranked(ways.work[other], other)))[1]
+def _best_origin(routes: Routes, origins: int) -> int:
+    """Whichever of the first two `origins` has the route with the better tasks. There are seldom more."""
+    one, other = evaluate.first_two(origins)
+    return unranked(max(ranked(routes.task_value[one], one), ranked(routes.task_value[other], other)))[1]
 
 
 @inlined
-def _search_ring(
-    rules: Rules, state: State, w: Weights, memory: Memory, rings: tuple[int, int], actions: int
+def _search_frontier(
+    rules: Rules, state: State, w: Weights, memory: Memory, previous: int, frontier: int, actions: int
 ) -> tuple[int, int]:
-    """Reach the second ring from the first. Returns its best end, ranked, and all a step beyond it."""
-    inner, ring = rings
-    best, beyond, is_leap = ranked(NO_VALUE, 0), 0, rest(inner) == 0
-    while ring:
-        tile = first(ring)
-        onward = steps(rules, state, state.ability[state.active], tile)
-        origin = _best_origin(memory.ways, inner & (onward | -1 * is_leap))
-        best = max(best, ranked(_arrive(rules, state, w, memory, (origin, tile), actions), tile))
-        beyond |= onward
-        ring = rest(ring)
+    """Extend the routes from the previous frontier to this one, where `actions` are left for tasks.
+
+    Returns the best route's value, ranked with its last tile, and the set of tiles one move further on.
+    """
+    # A lone origin need not be one step away: it may be ROOT, or the tile from which the pilot flies.
+    sole_origin = 0 if rest(previous) else previous
+    best = ranked(NO_VALUE, 0)
+    beyond = 0
+    for tile in members(frontier):
+        steps = reach.steps(rules, state, state.ability[state.active], tile)
+        origin = _best_origin(memory.routes, previous & steps | sole_origin)
+        best = max(best, ranked(_extend_route(rules, state, w, memory, origin, tile, actions), tile))
+        beyond |= steps
     return best, beyond
 
 
 @inlined
-def _adopt(state: State, memory: Memory) -> None:
-    """Trace the way to the plan's end, and choose the jobs to do on it."""
-    plan, ways, actions = memory.plan, memory.ways, state.actions_left
-    tile = plan.end
-    while ways.came_from[tile] != START:
-        ways.onward[ways.came_from[tile]] = tile
-        tile, actions = ways.came_from[tile], actions - 1
-    plan.chosen, plan.is_final = 0, actions <= BEST_JOBS_KEPT
-    for place in range(BEST_JOBS_KEPT):
-        rank = ways.best[plan.end, place]
-        plan.chosen |= ((rank > 0) & (place < actions)) << unranked(rank)[1]
-
-
-@inlined
-def _last_step(rules: Rules, state: State, w: Weights, memory: Memory, rings: tuple[int, int]) -> int:
-    """The best end in a ring that takes every action to reach, ranked."""
-    inner, ring = rings
+def _search_last_frontier(
+    rules: Rules, state: State, w: Weights, memory: Memory, previous: int, frontier: int
+) -> int:
+    """The best tile of a frontier that leaves no action for a task, ranked by the value of standing there."""
     best = ranked(NO_VALUE, 0)
-    while ring:
-        best = max(
-            best, ranked(standing_value(rules, state, w, memory, state.active, first(ring)), first(ring))
-        )
-        ring = rest(ring)
-    tile = unranked(best)[1]
-    origins = inner & steps(rules, state, state.ability[state.active], tile)
-    memory.ways.came_from[tile] = first(origins if origins else inner)
+    for tile in members(frontier):
+        best = max(best, ranked(evaluate.standing_value(rules, state, w, memory, state.active, tile), tile))
+    end = unranked(best)[1]
+    origins = previous & reach.steps(rules, state, state.ability[state.active], end)
+    memory.routes.came_from[end] = first(origins if origins else previous)
     return best
 
 
 @inlined
-def _flight_goals(state: State, memory: Memory) -> int:
-    """The few tiles worth flying to: the errand's, and the one most in need of shoring up."""
-    return (
-        only(memory.errand.shrine) | only(memory.errand.partner) | only(unranked(memory.jobs.best_shoring)[1])
-    )
+def _trace_route(state: State, memory: Memory) -> None:
+    """Link the tiles of the route to the plan's end, and choose the tasks to do along it."""
+    plan, routes = memory.plan, memory.routes
+    actions = state.actions_left
+    tile = plan.end
+    while routes.came_from[tile] != m.ROOT:
+        routes.next_tile[routes.came_from[tile]] = tile
+        tile = routes.came_from[tile]
+        actions -= 1
+    plan.is_final = actions <= m.TASKS_PER_ROUTE
+    plan.tasks = 0
+    for index in range(m.TASKS_PER_ROUTE):
+        rank = routes.best_ranks[plan.end, index]
+        plan.tasks |= only_if((rank > 0) & (index < actions), unranked(rank)[1])
+
+
+@inlined
+def _flight_targets(memory: Memory) -> int:
+    """The few tiles worth a flight or a lift: the shrine, the partner, and the best tile to shore up."""
+    _, tile_to_shore = unranked(memory.tasks.best_shoring)
+    return only(memory.goals.shrine) | only(memory.goals.partner) | only(tile_to_shore)
 
 
 @kernel
 def plan_route(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
-    """Plan the rest of the turn. A pilot who can still fly needs only one step to get anywhere."""
-    inner, ring, unseen = only(START), only(state.pawn[state.active]), state.land
-    flights = (_flight_goals(state, memory) | only(state.landing)) * can_fly(rules, state)
-    best, actions = ranked(NO_VALUE, 0), state.actions_left
-    while ring and actions:
-        end, beyond = _search_ring(rules, state, w, memory, (inner, ring), actions)
+    """Fill `memory.plan` with the best route for the rest of the turn. `list_tasks` must come first."""
+    flights = _flight_targets(memory) | only(state.landing) if reach.can_fly(rules, state) else 0
+    previous, frontier = only(m.ROOT), only(state.pawn[state.active])
+    unseen = state.land
+    actions = state.actions_left
+    best = ranked(NO_VALUE, 0)
+    while frontier and actions:
+        end, beyond = _search_frontier(rules, state, w, memory, previous, frontier, actions)
         best = max(best, end + ranked(actions * w.step, 0))
-        unseen &= ~ring
-        inner, ring, actions = ring, (beyond | flights) & unseen, actions - 1
-        unseen *= flights == 0
-    if ring:
-        best = max(best, _last_step(rules, state, w, memory, (inner, ring)))
+        unseen &= ~frontier
+        previous, frontier = frontier, (beyond | flights) & unseen
+        actions -= 1
+        if flights:  # a pilot who can still fly needs only one move to get anywhere
+            unseen = 0
+    if frontier:
+        best = max(best, _search_last_frontier(rules, state, w, memory, previous, frontier))
     memory.plan.value, memory.plan.end = unranked(best)
-    _adopt(state, memory)
+    _trace_route(state, memory)
 
 
 @kernel
 def better_by_helicopter(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
-    """A set with the tile, if any, to which a lift beats the plan."""
+    """A set of the best tile to lift the active pawn to, which is empty unless that beats the plan."""
     here = state.pawn[state.active]
-    to_beat = memory.plan.value - state.actions_left * w.step + helicopter_price(rules, state, w)
-    goals, better = _flight_goals(state, memory) & ~only(here), 0
-    while goals:
-        value = _arrive(rules, state, w, memory, (here, first(goals)), state.actions_left)
-        better = only(first(goals)) if value > to_beat else better
+    to_beat = memory.plan.value - state.actions_left * w.step + evaluate.helicopter_cost(rules, state, w)
+    better = 0
+    for tile in members(_flight_targets(memory) & ~only(here)):
+        value = _extend_route(rules, state, w, memory, here, tile, state.actions_left)
+        better = only(tile) if value > to_beat else better
         to_beat = max(to_beat, value)
-        goals = rest(goals)
     return better

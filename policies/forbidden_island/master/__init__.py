@@ -1,6 +1,7 @@
-"""The `master` policy.
+"""The `master` policy: a search over planner's plans, judged by the value network and short rollouts.
 
-It starts from planner's plan, tries the other moves at each step of the best plans so far, lets planner
-finish each, and has the network value the ends. The best few are then played on for some turns, many
-times, with cards of its own shuffling, and it keeps the one that comes out best.
+A plan is a sequence of moves up to the next draw. Master starts from planner's plan, tries the other moves at
+steps of the best plans so far, lets planner finish each, and has the network value the ends (search.py).
+Planner then plays on from the best few for some turns, many times, with cards of master's own drawing
+(rollout.py), and master plays the plan that does best (policy.py).
 """

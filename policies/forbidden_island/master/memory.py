@@ -8,33 +8,35 @@ from islandsim.simulator.forbidden_island.movegen import MoveList
 from islandsim.simulator.forbidden_island.pieces import MAX_TILES
 from islandsim.simulator.forbidden_island.state import State
 
-MAX_FORKS = 64
+MAX_EXPANSIONS = 64
 
 
 class Weights(Network):
-    """The network, and how hard to think."""
+    """The value network, and how widely and deeply to search. The fields are the keys of a weights file."""
 
-    forks: int  # positions within a turn at which every move is tried
-    finalists: int  # plans that are played on
-    playouts: int  # in each round of halving, shared among the plans still in the running
-    turns: int  # that a playout lasts, before the network judges it
-    margin: int  # in hundredths of log-odds: a plan so far behind the best is no finalist
+    forks: int  # at how many positions within the plans the other moves are tried, up to MAX_EXPANSIONS
+    finalists: int  # the most plans that are compared by rollouts
+    playouts: int  # the rollouts in each round of halving, shared among the finalists that remain
+    turns: int  # how many turns a rollout lasts before the network values its position
+    margin: int  # a plan further behind the best than this, in hundredths of log-odds, is no finalist
 
 
-class Fork(Record):
-    """A position some moves into a plan."""
+class Node(Record):
+    """The position that the search is expanding, which lies some moves into a plan."""
 
-    depth: int
-    moves: Ints = array(MAX_PLAN_MOVES)
+    depth: int  # how many moves lead to it
+    moves: Ints = array(MAX_PLAN_MOVES)  # those moves, then the rest of their plan
     state: State
     move_list: MoveList
-    values: Ints = array(MAX_TILES)
+    tile_values: Ints = array(MAX_TILES)  # the position's value with a lifted pawn on each tile
 
 
 class Memory(Record):
+    """Master's scratch space."""
+
     planner: PlannerMemory
     plans: Plans
     rollout: Rollout
-    fork: Fork
-    forks_tried: int
-    fork_names: Ints = array(MAX_FORKS)  # a hash of each one's moves
+    node: Node
+    expansions: int  # how many nodes this search has expanded
+    expanded: Ints = array(MAX_EXPANSIONS)  # for each of them, a hash of the moves that lead to it

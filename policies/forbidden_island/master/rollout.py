@@ -1,4 +1,8 @@
-"""Let planner play on a copy of the game, and value where it gets to."""
+"""Master's rollouts: planner plays a few turns on a copy of the game, and the network values the result.
+
+A *value* is the log-odds of a win, times LOGIT. Rollouts are summed as chances of winning, so that one sure
+win or loss does not outweigh the others.
+"""
 
 import numpy as np
 
@@ -14,46 +18,50 @@ from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.movegen import can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 
-SURE = 12 * LOGIT  # the worth of a win; a loss is its negative
-ALL_BUT_SURE = SURE - LOGIT  # the most that the network is believed
-WHOLE = 1 << 24  # a certain win, as a chance
-_GRAIN = LOGIT // 32
-_CHANCES = np.round(WHOLE / (1 + np.exp(-np.arange(-SURE, SURE + 2 * _GRAIN, _GRAIN) / LOGIT))).astype(
-    np.int64
-)
+WIN_VALUE = 12 * LOGIT  # the value of a game that is won; that of a lost one is its negative
+MAX_ESTIMATE = WIN_VALUE - LOGIT  # the network's values are clamped to this, so that a real win beats them
+CERTAIN_WIN = 1 << 24  # chances of winning are out of this
+# The logistic function at evenly spaced values, between which `win_chance` interpolates.
+_SPACING = LOGIT // 32
+_LOG_ODDS = np.arange(-WIN_VALUE, WIN_VALUE + 2 * _SPACING, _SPACING) / LOGIT
+_CHANCES = np.round(CERTAIN_WIN / (1 + np.exp(-_LOG_ODDS))).astype(np.int64)
 
 
 @inlined
-def chance_of(value: int) -> int:
-    """The chance of winning, out of WHOLE, for a worth from -SURE to SURE."""
-    index, part = divmod(max(value + SURE, 0), _GRAIN)
-    return _CHANCES[index] + (_CHANCES[index + 1] - _CHANCES[index]) * part // _GRAIN
+def win_chance(value: int) -> int:
+    """The chance of winning, out of CERTAIN_WIN, for a value of at most WIN_VALUE."""
+    index, remainder = divmod(max(value + WIN_VALUE, 0), _SPACING)
+    return _CHANCES[index] + (_CHANCES[index + 1] - _CHANCES[index]) * remainder // _SPACING
 
 
 @kernel
 def planner_move(rules: Rules, net: Network, memory: Memory) -> int:
+    """Planner's move in the rollout's game. PASS if that is over, or there is nothing to do but draw."""
     state = memory.rollout.state
     if state.awaits == p.NOTHING or can_only_pass(state):
         return e.PASS
-    return planner.choose(rules, state, net, memory.planner, memory.rollout.flood)
+    return planner.choose(rules, state, net, memory.planner, memory.rollout.flood_rng)
 
 
 @kernel
-def rollout_worth(rules: Rules, net: Network, memory: Memory) -> int:
-    state, evaluator = memory.rollout.state, memory.planner.evaluator
+def rollout_value(rules: Rules, net: Network, memory: Memory) -> int:
+    """The value of the rollout's position: its result if the game is over, or else the network's estimate."""
+    state = memory.rollout.state
     if state.awaits == p.NOTHING:
-        return SURE if state.outcome == p.WON else -SURE
+        return WIN_VALUE if state.outcome == p.WON else -WIN_VALUE
+    evaluator = memory.planner.evaluator
     look_out(rules, state, evaluator.outlook, moment_of(rules, state))
-    return max(-ALL_BUT_SURE, min(worth_of(rules, state, net, evaluator), ALL_BUT_SURE))
+    return max(-MAX_ESTIMATE, min(worth_of(rules, state, net, evaluator), MAX_ESTIMATE))
 
 
 @kernel
-def play_on(rules: Rules, net: Network, memory: Memory, turns: int) -> int:
-    """The chance of winning at the end of the actions, so many turns on from a draw."""
-    state, move = memory.rollout.state, e.PASS
+def play_rollout(rules: Rules, net: Network, memory: Memory, turns: int) -> int:
+    """Play from a draw until the first draw `turns` turns later, and return the chance of winning there."""
+    state = memory.rollout.state
     last_turn = state.turn_number + turns
     memory.planner.plan.turn = planner.NO_PLAN
+    move = e.PASS
     while state.awaits != p.NOTHING and (move != e.PASS or state.turn_number < last_turn):
         advance(rules, memory.rollout, move)
         move = planner_move(rules, net, memory)
-    return chance_of(rollout_worth(rules, net, memory))
+    return win_chance(rollout_value(rules, net, memory))
