@@ -1,7 +1,10 @@
-"""Train the value network of planner and master from nothing: python tools/train_network.py FOLDER
+"""Train the value network of planner and master from nothing.
+
+Usage: python tools/train_network.py FOLDER
 
 It writes network.npy and weights.toml, which ship in policies/forbidden_island/value.
-Most games are of the printed game. The rest have other layouts and settings, so that it learns to read them.
+Most games are of the printed game. The rest have random layouts and settings, so that the network learns
+what those mean.
 """
 
 import random
@@ -29,14 +32,15 @@ from islandsim.simulator.runner.backends.pool import ThreadBackend, all_cores
 SEED = 1
 HYPERPARAMETERS = Hyperparameters(generations=2400, population=1, games=160, step=0.3)
 VARIANTS = 8  # cells in a generation, beside the twelve of the printed game
-CHANGE_CHANCE, LAYOUT_CHANCE = 0.08, 0.5
+CHANGE_CHANCE = 0.08  # that a variant changes any one setting in CHOICES
+LAYOUT_CHANCE = 0.5  # that a variant's layout is drawn at random
 METERS = (
     [2, 2, 2, 3, 3, 3, 4, 4, 5, 5],
     [2, 3, 3, 3, 4, 4, 5, 5],
     [2, 2, 3, 3, 4, 4, 5, 5, 6],
     [1, 2, 2, 3, 3, 4, 4, 4, 5],
 )
-CHOICES: dict[str, list[Any]] = {
+CHOICES: dict[str, list[Any]] = {  # the values that a variant may give to each setting
     "actions_per_turn": [2, 4],
     "hand_limit": [4, 6, 6, 7],
     "treasure_draws": [1, 3],
@@ -54,45 +58,43 @@ CHOICES: dict[str, list[Any]] = {
 PRESETS = {name: load_rule_set(Settings, name).settings for name in Settings.presets}
 RULES = {name: build_rules(settings) for name, settings in PRESETS.items()}
 GREEDY = CATALOGUE.find("greedy")
-TABLES = list(product(PRESETS["default"].starting_level, (2, 3, 4)))
+DIFFICULTIES_AND_PLAYERS = list(product(PRESETS["default"].starting_level, (2, 3, 4)))
 
 
-def variant(dice: random.Random) -> Cell:
-    changes = {key: dice.choice(values) for key, values in CHOICES.items() if dice.random() < CHANGE_CHANCE}
-    changes["layout"] = dice.choice(list(LAYOUTS)) if dice.random() < LAYOUT_CHANCE else "classic"
-    settings = load_rule_set(Settings, dice.choice(list(PRESETS)), changes).settings
+def random_variant(rng: random.Random) -> Cell:
+    """A cell with a few settings changed at random. Settings that draw a warning are drawn again."""
+    changes = {key: rng.choice(values) for key, values in CHOICES.items() if rng.random() < CHANGE_CHANCE}
+    changes["layout"] = rng.choice(list(LAYOUTS)) if rng.random() < LAYOUT_CHANCE else "classic"
+    settings = load_rule_set(Settings, rng.choice(list(PRESETS)), changes).settings
     if settings.warnings():
-        return variant(dice)
-    return Cell(settings, build_rules(settings), *dice.choice(TABLES), (), (GREEDY,))
+        return random_variant(rng)
+    return Cell(settings, build_rules(settings), *rng.choice(DIFFICULTIES_AND_PLAYERS), (), (GREEDY,))
 
 
 def cells_in(generation: int) -> list[Cell]:
-    dice = random.Random(generation)
-    presets = [dice.choice(list(PRESETS)) for _ in TABLES]
-    printed = [
-        Cell(PRESETS[name], RULES[name], *table, (), (GREEDY,))
-        for name, table in zip(presets, TABLES, strict=True)
-    ]
-    return printed + [variant(dice) for _ in range(VARIANTS)]
+    """A generation's cells: the printed game at each difficulty and player count, and some variants."""
+    rng = random.Random(generation)
+    printed = []
+    for difficulty, players in DIFFICULTIES_AND_PLAYERS:
+        preset = rng.choice(list(PRESETS))
+        printed.append(Cell(PRESETS[preset], RULES[preset], difficulty, players, (), (GREEDY,)))
+    return printed + [random_variant(rng) for _ in range(VARIANTS)]
 
 
 if __name__ == "__main__":
-    learner = SelfPlay(
-        TrainingConfig(CATALOGUE.find("planner"), HYPERPARAMETERS, SEED, ThreadBackend(all_cores())),
-        cells_in,
-        teacher=GREEDY,
-    )
+    config = TrainingConfig(CATALOGUE.find("planner"), HYPERPARAMETERS, SEED, ThreadBackend(all_cores()))
+    learner = SelfPlay(config, cells_in, teacher=GREEDY)
     with showing_progress("generations") as watcher:
-        done = train(learner, watcher)
-    how = {
+        generations = train(learner, watcher)
+    training = {
         "rules": list(PRESETS),
         "changes": ["", ""],
         "varied": [*CHOICES, "layout"],
         "seed": SEED,
         **asdict(HYPERPARAMETERS),
-        "generations": done,
+        "generations": generations,
     }
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
     np.save(folder / "network.npy", learner.policy().weights_record["network"][0])
-    WeightsFile(game=GAME, policy="planner", training=how, weights={}).write(folder / "weights.toml")
+    WeightsFile(game=GAME, policy="planner", training=training, weights={}).write(folder / "weights.toml")

@@ -1,6 +1,8 @@
-"""Play games, and note some of their positions with the chance of winning that each should be given.
+"""Train the value network by self-play, with TD(lambda).
 
-That target is TD(lambda)'s: the network's own later estimates, blended with the result.
+In each generation, planner plays some games with the current network, and some of their positions are kept as
+samples. A sample's target is a blend of the network's estimates at the game's later samples, and of the
+result. The optimizer then makes one pass over the samples, in shuffled batches.
 """
 
 import math
@@ -12,20 +14,10 @@ import numpy as np
 from numba import types
 
 from islandsim.policies.forbidden_island.planner import policy as planner
-from islandsim.policies.forbidden_island.value import optimizer
-from islandsim.policies.forbidden_island.value.evaluate import Evaluator, add_ground, add_team
-from islandsim.policies.forbidden_island.value.network import (
-    LOGIT,
-    ONE_BITS,
-    SIGNS,
-    WIDTH,
-    Network,
-    Sample,
-    add,
-    nothing,
-    worth,
-)
-from islandsim.policies.forbidden_island.value.optimizer import OptimizerState, fit
+from islandsim.policies.forbidden_island.value import features, network
+from islandsim.policies.forbidden_island.value.evaluate import Evaluator, add_board, add_hands
+from islandsim.policies.forbidden_island.value.network import OUTPUT_ROW, WEIGHT_BITS, Network, Sample
+from islandsim.policies.forbidden_island.value.optimizer import ONE_AXIS, OptimizerState, factor_links, fit
 from islandsim.policies.forbidden_island.value.outlook import look_out, moment_of
 from islandsim.policies.learning.trainer import TrainingConfig
 from islandsim.simulator.compiler.cache import ALL_SOURCES
@@ -46,28 +38,50 @@ from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import update_phase
 from islandsim.simulator.runner.progress import Watcher, compile_first
 
-RARITY = 5  # one in so many of the lesser moments is noted
+NETWORK_KEY = "network"  # among a policy's weights
+CHECKPOINT_KEYS = ("weights", "factors", "momentum", "variance", "steps")  # fields of OptimizerState
+INITIAL_BIAS, INITIAL_NOISE = 0.25, 0.01  # so that a new network's hidden units start active, and all differ
+MAX_WEIGHT = 8  # larger ones are clipped when the network is stored
+
+SAMPLE_ONE_IN = 5  # of the positions that are not always sampled: see `_play_game`
+SAMPLES_PER_GAME = 48  # room for more than a usual game gives
+MAX_SAMPLES = 50_000  # from one cell in one generation
+BOOTSTRAP = 0.6  # 1 - lambda: the weight in a target of the network's next estimate, against what came after
+TEACHER_GENERATIONS, TEACHER_BOOTSTRAP = 6, 0.1  # a new network never wins, so a teacher plays at first
+
+BATCH_SIZE = 4000
+RATE_PER_STEP = 1 / 2000  # the peak learning rate is the hyperparameter `step` times this
+WARM_UP_STEPS = 20  # over which the learning rate rises to its peak
+STEADY_SHARE, FINAL_RATE = 1 / 3, 0.02  # after this share of the generations it falls, to this share of that
+RATE_SCALES = (0.5, 1, 1, 1)  # by the kind of factor
+WEIGHT_DECAYS = (0, 0, 0.3, 1)  # likewise
+
+_PLANNER = Policy("planner", "", planner.choose)
 
 
-class SampleBuffer(Record):
+class Sampler(Record):
+    """The scratch space for taking samples."""
+
     evaluator: Evaluator
-    count: int  # of the listings
+    count: int  # of the samples taken
 
 
 @kernel
-def _note(rules: Rules, state: State, net: Network, buffer: SampleBuffer, samples: Any) -> None:
-    """List a position's features, with the network's present estimate as the target."""
-    if buffer.count == len(samples):
+def _take_sample(rules: Rules, state: State, net: Network, sampler: Sampler, samples: Any) -> None:
+    """Append a position to the samples, if there is room, with the network's own estimate as its target."""
+    if sampler.count == len(samples):
         return
-    evaluator, sample = buffer.evaluator, samples[buffer.count]
-    buffer.count, sample.count = buffer.count + 1, 0
+    evaluator = sampler.evaluator
+    sample = samples[sampler.count]
+    sampler.count += 1
+    sample.count = 0
     look_out(rules, state, evaluator.outlook, moment_of(rules, state))
-    total = add_team(
-        add_ground(nothing(net), sample, rules, state, evaluator), sample, rules, state, evaluator
-    )
+    acc = network.empty_accumulator(net)
+    add_board(acc, sample, rules, state, evaluator)  # given a sample for a network, these only list features
+    add_hands(acc, sample, rules, state, evaluator)
     for index in range(sample.count):
-        total = add(total, net, sample.rows[index])
-    sample.target = 1 / (1 + math.exp(-worth(net, total) / LOGIT))
+        acc = network.add(acc, net, sample.rows[index])
+    sample.target = 1 / (1 + math.exp(-network.logit(net, acc) / network.LOGIT))
 
 
 @inlined
@@ -77,21 +91,23 @@ def _play_game(
     policy_states: Any,
     ask: Choose,
     net: Network,
-    buffer: SampleBuffer,
+    sampler: Sampler,
     samples: Any,
 ) -> None:
-    """The end of the actions is always noted; the other draws, and the start of a turn, sometimes."""
-    state, turn_drawn, turn_begun = workspace.state, 0, 0
-    buffer.evaluator.outlook.distances.land = 0
+    """Play one game. Sample each turn before its first draw, and by chance at its start and other draws."""
+    state = workspace.state
+    last_turn_begun = last_turn_drawn = 0
+    sampler.evaluator.outlook.distances.land = 0  # the last game's distances do not hold
     while state.awaits != p.NOTHING:
         move = e.PASS if can_only_pass(state) else ask(rules, state, policy_states[0])
-        is_start = state.awaits == p.ACTIONS and state.turn_number != turn_begun
-        is_sampled = (is_start or move == e.PASS) and roll(policy_states[0].rng, RARITY) == 0
-        if is_sampled or (move == e.PASS and state.turn_number != turn_drawn):
-            _note(rules, state, net, buffer, samples)
-        turn_begun = state.turn_number if is_start else turn_begun
+        is_start = state.awaits == p.ACTIONS and state.turn_number != last_turn_begun
+        is_picked = (is_start or move == e.PASS) and roll(policy_states[0].rng, SAMPLE_ONE_IN) == 0
+        if is_picked or (move == e.PASS and state.turn_number != last_turn_drawn):
+            _take_sample(rules, state, net, sampler, samples)
+        if is_start:
+            last_turn_begun = state.turn_number
         if move == e.PASS:
-            turn_drawn = state.turn_number
+            last_turn_drawn = state.turn_number
             draw_card(rules, state, workspace.chance.treasure, workspace.chance.flood)
         else:
             make_move(rules, state, move)
@@ -104,124 +120,123 @@ def _play_games(
     policy_states: Any,
     ask: Choose,
     net: Network,
-    buffer: SampleBuffer,
+    sampler: Sampler,
     samples: Any,
     games: int,
-    trust: float,
+    bootstrap: float,
 ) -> None:
-    """Play from game 0 until so many are done or the listings are full. `trust` is 1 - lambda."""
+    """Play so many games, or until the samples are full, and give each sample its TD(lambda) target."""
     for number in range(games):
-        start = buffer.count
+        start = sampler.count
         if start == len(samples):
             return
         begin_game(rules, workspace, policy_states, number)
-        _play_game(rules, workspace, policy_states, ask, net, buffer, samples)
-        later = 1.0 if workspace.state.outcome == p.WON else 0.0
-        if buffer.count == len(samples):  # the game's end may be missing
-            later = samples[buffer.count - 1].target
-        for index in range(buffer.count - 1, start - 1, -1):
-            estimate, samples[index].target = samples[index].target, later
-            later += trust * (estimate - later)
+        _play_game(rules, workspace, policy_states, ask, net, sampler, samples)
+        target = 1.0 if workspace.state.outcome == p.WON else 0.0
+        if sampler.count == len(samples):  # the game's end may be missing
+            target = samples[sampler.count - 1].target
+        for index in range(sampler.count - 1, start - 1, -1):
+            estimate = samples[index].target
+            samples[index].target = target
+            target += bootstrap * (estimate - target)
 
 
-_NOTES = type_of(Network), type_of(SampleBuffer), type_of(Sample)[::1]
-play_games = EntryPoint(
-    _play_games,
-    types.none(*ENGINE.table_types, ENGINE.policy_type, *_NOTES, types.int64, types.float64),
-    sources=ALL_SOURCES,
-)
-
-TABLE = "network"  # its name among a policy's weights
-FIRST_LANE, FIRST_SPREAD = 0.25, 0.01  # a new network's lanes start where they are active, and all differ
-LARGEST_WEIGHT = 8
-BATCH = 4000
-POSITIONS_PER_GAME = 48  # room for more than a usual game has noted
-MOST_POSITIONS = 50_000  # from a cell in a generation
-RATE_PER_STEP = 1 / 2000  # the learning rate is --step times this
-STEADY_SHARE, LAST_RATE, WARM_UP_STEPS = 1 / 3, 0.02, 20  # the rate rises, holds, and then falls in a line
-PACE = (0.5, 1, 1, 1)  # by the kind of factor, as is the weight decay
-DECAY = (0, 0, 0.3, 1)
-TRUST = 0.6  # in the network's next estimate, against what came after
-TAUGHT_GENERATIONS, TAUGHT_TRUST = 6, 0.1  # a new network first watches a teacher, or it would never win
-_PLANNER = Policy("planner", "", planner.choose)
-_KEPT = ("weights", "factors", "momentum", "variance", "steps")
+_SAMPLING_TYPES = type_of(Network), type_of(Sampler), type_of(Sample)[::1], types.int64, types.float64
+_SIGNATURE = types.none(*ENGINE.table_types, ENGINE.policy_type, *_SAMPLING_TYPES)
+play_games = EntryPoint(_play_games, _SIGNATURE, sources=ALL_SOURCES)
 
 
-def _as_table(weights: Array) -> bytes:
-    table = np.round(np.clip(weights, -LARGEST_WEIGHT, LARGEST_WEIGHT) * (1 << ONE_BITS)).astype(TABLE_DTYPE)
-    table[SIGNS] = weights[SIGNS]
-    return table.tobytes()
+def _collect_samples(cell: Cell, key: int, learner: Policy, games: int, bootstrap: float) -> Any:
+    """Samples from games of the cell's policy, with targets from the network of `learner`."""
+    net = learner.weights_record.view(np.recarray)[0]
+    sampler = Sampler.blank()
+    samples = np.empty(min(games * SAMPLES_PER_GAME, MAX_SAMPLES), Sample.dtype)
+    game = cell.rules, cell.new_workspace(key), new_policy_states(cell.policies), cell.policies[0].compiled()
+    play_games(*game, net, sampler, samples, games, bootstrap)
+    return samples[: sampler.count]
 
 
-def _new_optimizer_state(start: Policy | None, seed: int) -> OptimizerState:
-    optimizer_state, kinds = OptimizerState.blank(), optimizer.links()[2]
-    optimizer_state.pace[:], optimizer_state.decay[:] = np.take(PACE, kinds), np.take(DECAY, kinds)
+def _quantized(weights: Array) -> bytes:
+    """Floating-point weights as the fixed-point network that policies play with."""
+    matrix = np.round(np.clip(weights, -MAX_WEIGHT, MAX_WEIGHT) * (1 << WEIGHT_BITS)).astype(TABLE_DTYPE)
+    matrix[OUTPUT_ROW] = weights[OUTPUT_ROW]
+    return matrix.tobytes()
+
+
+def _new_optimizer(start: Policy | None, seed: int) -> OptimizerState:
+    """The optimizer's state before its first step, with the network of `start`, or else a random one."""
+    optimizer = OptimizerState.blank()
+    kinds = factor_links()[2]
+    optimizer.rate_scale[:] = np.take(RATE_SCALES, kinds)
+    optimizer.weight_decay[:] = np.take(WEIGHT_DECAYS, kinds)
     if start:
-        optimizer_state.start[:] = start.weights_record[TABLE][0] / (1 << ONE_BITS)
+        optimizer.initial[:] = start.weights_record[NETWORK_KEY][0] / (1 << WEIGHT_BITS)
     else:
-        noise = np.random.default_rng(stream_key("network", seed))
-        optimizer_state.factors[:] = (
-            noise.normal(0, FIRST_SPREAD, optimizer_state.factors.shape)
-            * (kinds <= optimizer.SINGLE)[:, None]
-        )
-        optimizer_state.start[0] = FIRST_LANE
-    optimizer_state.start[SIGNS] = np.resize([1, -1], WIDTH)
-    optimizer_state.weights[:] = optimizer_state.start
-    return optimizer_state
-
-
-def _watch(cell: Cell, key: int, learner: Policy, games: int, trust: float) -> Any:
-    """The positions of some games, each with the chance of winning that the learner should give it."""
-    net, buffer = learner.weights_record.view(np.recarray)[0], SampleBuffer.blank()
-    samples = np.empty(min(games * POSITIONS_PER_GAME, MOST_POSITIONS), Sample.dtype)
-    table = cell.rules, cell.new_workspace(key), new_policy_states(cell.policies), cell.policies[0].compiled()
-    play_games(*table, net, buffer, samples, games, trust)
-    return samples[: buffer.count]
+        rng = np.random.default_rng(stream_key("network", seed))
+        optimizer.factors[:] = rng.normal(0, INITIAL_NOISE, optimizer.factors.shape)
+        optimizer.factors[kinds > ONE_AXIS] = 0  # only the most widely shared factors start with noise
+        optimizer.initial[features.BIAS[0]] = INITIAL_BIAS
+    optimizer.initial[OUTPUT_ROW] = np.resize([1, -1], network.WIDTH)
+    optimizer.weights[:] = optimizer.initial
+    return optimizer
 
 
 class SelfPlay:
-    """Planner plays, whichever policy the network is for. With a `teacher`, it starts from nothing."""
+    """The learner that trains a value network. Planner plays the games, even if the network is for master.
+
+    Parameters
+    ----------
+    config : TrainingConfig
+        The policy whose network is trained, and how.
+    cells_in : callable
+        Takes the number of a generation, and returns the cells that it plays.
+    teacher : Policy, optional
+        If given, training starts from a random network, and this policy plays the first few generations.
+    """
 
     def __init__(
         self, config: TrainingConfig, cells_in: Callable[[int], Sequence[Cell]], teacher: Policy | None = None
     ) -> None:
-        self.config, self.cells_in, self.teacher = config, cells_in, teacher
-        self.optimizer_state = _new_optimizer_state(None if teacher else config.start, config.seed)
+        self.config = config
+        self.cells_in = cells_in
+        self.teacher = teacher
+        self.optimizer = _new_optimizer(None if teacher else config.start, config.seed)
 
     def prepare(self, watcher: Watcher) -> None:
-        player = self.teacher or _PLANNER
-        entries = player, _PLANNER, play_games, fit
+        """Compile everything that training calls."""
+        entries = self.teacher or _PLANNER, _PLANNER, play_games, fit
         compile_first(lambda: [entry.compiled() for entry in entries], watcher)
 
     def _play(self, generation: int) -> Any:
-        teacher = self.teacher if generation < TAUGHT_GENERATIONS else None
-        learner = _PLANNER.with_weights({TABLE: _as_table(self.optimizer_state.weights)})
+        """Play a generation's games, and return their samples."""
+        teacher = self.teacher if generation < TEACHER_GENERATIONS else None
+        learner = _PLANNER.with_weights({NETWORK_KEY: _quantized(self.optimizer.weights)})
         cells = [replace(cell, policies=(teacher or learner,)) for cell in self.cells_in(generation)]
-        how = learner, self.config.hyperparameters.games, TAUGHT_TRUST if teacher else TRUST
-        calls = [(cell, self.config.key(generation, number), *how) for number, cell in enumerate(cells)]
-        return np.concatenate(self.config.backend.map(_watch, calls))
+        shared = learner, self.config.hyperparameters.games, TEACHER_BOOTSTRAP if teacher else BOOTSTRAP
+        calls = [(cell, self.config.key(generation, number), *shared) for number, cell in enumerate(cells)]
+        return np.concatenate(self.config.backend.map(_collect_samples, calls))
 
     def learn(self, generation: int) -> None:
-        samples, hyperparameters = self._play(generation), self.config.hyperparameters
-        left = (1 - generation / hyperparameters.generations) / (1 - STEADY_SHARE)
+        """Play one generation, and fit the network to its samples."""
+        samples = self._play(generation)
+        rows, factors, _ = factor_links()
+        peak_rate = self.config.hyperparameters.step * RATE_PER_STEP
+        cool_down = (1 - generation / self.config.hyperparameters.generations) / (1 - STEADY_SHARE)
         order = np.random.default_rng(self.config.key(generation, "order")).permutation(len(samples))
-        for batch in np.array_split(order, max(1, len(order) // BATCH)):
-            share = max(LAST_RATE, min(1, left, self.optimizer_state.steps / WARM_UP_STEPS))
-            fit(
-                self.optimizer_state,
-                samples,
-                batch,
-                *optimizer.links()[:2],
-                hyperparameters.step * RATE_PER_STEP * share,
-            )
+        for batch in np.array_split(order, max(1, len(order) // BATCH_SIZE)):
+            share = max(FINAL_RATE, min(1, cool_down, self.optimizer.steps / WARM_UP_STEPS))
+            fit(self.optimizer, samples, batch, rows, factors, peak_rate * share)
 
     def policy(self) -> Policy:
+        """The starting policy, with the network as trained so far."""
         start = self.config.start
-        return start.with_weights({**start.weights, TABLE: _as_table(self.optimizer_state.weights)})
+        return start.with_weights({**start.weights, NETWORK_KEY: _quantized(self.optimizer.weights)})
 
     def progress(self) -> dict[str, Array]:
-        return {name: np.array(getattr(self.optimizer_state, name)) for name in _KEPT}
+        """Copies of the arrays that a checkpoint stores."""
+        return {name: np.array(getattr(self.optimizer, name)) for name in CHECKPOINT_KEYS}
 
     def restore(self, progress: Mapping[str, Array], generations: int) -> None:
-        for name in _KEPT:
-            setattr(self.optimizer_state, name, progress[name])
+        """Go on from the arrays that `progress` returned."""
+        for name in CHECKPOINT_KEYS:
+            setattr(self.optimizer, name, progress[name])

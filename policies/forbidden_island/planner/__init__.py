@@ -1,6 +1,10 @@
-"""The `planner` policy.
+"""The `planner` policy, which plans each whole turn with the value network.
 
-It has the value network price every job of the turn (a shoring, a gift, a capture, a navigation) and every
-tile to end on, and finds the best way to spend its actions and a flight or a helicopter on them. After
-anything that changes the prices it plans again. Discards, swims and special cards go by the same network.
+A *task* is a use of an action other than moving: a shoring, a gift, a capture or a navigation. `evaluate` has
+the network find the *gain* of each task, which is how much it adds to the logit of a win, and the value of
+ending the turn on each tile. `search` then finds the route on which these add up to most. A route may have
+one *air move*: the pilot's flight, or a helicopter lift.
+
+Any task but a shoring changes the gains of the others, so after one planner plans again. `reactions` chooses
+discards, swims and special cards with the same network.
 """

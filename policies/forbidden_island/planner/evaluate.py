@@ -1,26 +1,25 @@
-"""What a shoring, a pawn's place or a lift is worth, given the sum of a position's features."""
+"""Evaluate planner's options with the value network: each task of a turn, and each tile on which to end it.
+
+A *value* is the network's logit of a win, and a task's *gain* is how much doing it raises the value. A task
+is a shoring, a gift, a capture or a navigation. Where a function takes `acc`, that is the accumulator of the
+position that it is given, and it updates only the features that change.
+"""
 
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
-from islandsim.policies.forbidden_island.planner.memory import NO_LEAP, READY_TO_LEAP, WALKING, Memory
-from islandsim.policies.forbidden_island.planner.reachability import actions_at, offer
-from islandsim.policies.forbidden_island.value.evaluate import (
-    Evaluator,
-    add_ground,
-    add_team,
-    appraise,
-    around,
-    list_pulls,
-    place,
-    plain_tile,
-)
-from islandsim.policies.forbidden_island.value.network import LOGIT, Network, nothing, worth
-from islandsim.policies.forbidden_island.value.outlook import key_tiles
-from islandsim.policies.forbidden_island.value.pawn_features import add_boarding, add_footing, occupied
+from islandsim.policies.forbidden_island.planner import memory as m
+from islandsim.policies.forbidden_island.planner.memory import Memory
+from islandsim.policies.forbidden_island.planner.search import actions_on_arrival
+from islandsim.policies.forbidden_island.value import evaluate as nnue
+from islandsim.policies.forbidden_island.value.card_features import useful_cards
+from islandsim.policies.forbidden_island.value.evaluate import Evaluator
+from islandsim.policies.forbidden_island.value.network import LOGIT, Network, empty_accumulator, logit
+from islandsim.policies.forbidden_island.value.outlook import needed_shrines
+from islandsim.policies.forbidden_island.value.pawn_features import add_lifts_needed, add_pawn_tile, occupied
 from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.compiler.simd import Vector
-from islandsim.simulator.core.bits import below, first, has, only, rest
+from islandsim.simulator.core.bits import below, first, has, members, only
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, spend
@@ -28,24 +27,31 @@ from islandsim.simulator.forbidden_island.reach import navigated_reach, pawns_on
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
+ACTION_VALUE = LOGIT // 8  # about what a spare action gains, for choosing among gifts of one treasure
+LEAST_GAIN = 8  # of a shoring or a capture, which do no harm. It outweighs the cost of walking there
+_SPECIAL_CARD_COST = 1000  # of discarding one: above that of any treasure card
+
+Choice = tuple[int, int]  # the value after a move, and that move
+
 
 @kernel
 def worth_of(rules: Rules, state: State, net: Network, evaluator: Evaluator) -> int:
-    return worth(net, appraise(net, rules, state, evaluator))
+    """The value of a position, from all its features. The evaluator's context must be up to date."""
+    return logit(net, nnue.appraise(net, rules, state, evaluator))
 
 
 @kernel
-def worth_if_dry(
-    rules: Rules, trial: State, net: Network, evaluator: Evaluator, total: Vector, tile: int
+def evaluate_shoring(
+    rules: Rules, trial: State, net: Network, evaluator: Evaluator, acc: Vector, tile: int
 ) -> int:
-    """`trial` is changed, and put back."""
-    if has(key_tiles(trial)[0] | only(trial.landing), tile) or pawns_on(trial, tile):
-        total -= around(net, rules, trial, evaluator, tile)
+    """The value of the position with a flooded tile shored up. `trial` is changed, and then put back."""
+    if has(needed_shrines(trial)[0] | only(trial.landing), tile) or pawns_on(trial, tile):
+        acc -= nnue.tile_rows(net, rules, trial, evaluator, tile)
         trial.flooded ^= only(tile)
-        total += around(net, rules, trial, evaluator, tile)
+        acc += nnue.tile_rows(net, rules, trial, evaluator, tile)
         trial.flooded ^= only(tile)
-        return worth(net, total)
-    return worth(net, total - plain_tile(net, rules, trial, evaluator, tile))
+        return logit(net, acc)
+    return logit(net, acc - nnue.plain_tile_rows(net, rules, trial, evaluator, tile))
 
 
 @kernel
@@ -54,119 +60,141 @@ def price_places(
     state: State,
     net: Network,
     evaluator: Evaluator,
-    total: Vector,
+    acc: Vector,
     seat: int,
     tiles: int,
     values: Ints,
 ) -> int:
-    """Note the position's worth with the seat's pawn on each of `tiles`. Returns the best, ranked."""
-    list_pulls(rules, state, evaluator, seat)
-    without = total - place(net, rules, state, evaluator, seat, state.pawn[seat])
+    """Write to `values` the position's value with a seat's pawn on each of `tiles`.
+
+    Returns the best value and its tile, packed by `ranked`.
+    """
+    nnue.list_goals(rules, state, evaluator, seat)
+    without_pawn = acc - nnue.pawn_rows(net, rules, state, evaluator, seat, state.pawn[seat])
     best = ranked(NO_VALUE, 0)
-    while tiles:
-        tile = first(tiles)
-        values[tile] = worth(net, without + place(net, rules, state, evaluator, seat, tile))
+    for tile in members(tiles):
+        values[tile] = logit(net, without_pawn + nnue.pawn_rows(net, rules, state, evaluator, seat, tile))
         best = max(best, ranked(values[tile], tile))
-        tiles = rest(tiles)
     return best
 
 
 @inlined
-def best_place(
-    rules: Rules, state: State, net: Network, memory: Memory, total: Vector, seat: int, tiles: int
+def best_pawn_tile(
+    rules: Rules, state: State, net: Network, memory: Memory, acc: Vector, seat: int, tiles: int
 ) -> tuple[int, int]:
-    """The worth with the pawn on the best of `tiles`, and that tile."""
-    return unranked(
-        price_places(rules, state, net, memory.evaluator, total, seat, tiles, memory.routes.step[0, 0])
-    )
+    """The value of the position with a seat's pawn on the best of `tiles`, and that tile."""
+    return unranked(price_places(rules, state, net, memory.evaluator, acc, seat, tiles, memory.tile_values))
+
+
+@inlined
+def trial_without_card(rules: Rules, state: State, memory: Memory, holder: int, card: int) -> State:
+    """Make `memory.trial` a copy of the position in which `holder` has spent one card, and return it."""
+    copy_record(state, memory.trial)
+    spend(rules, memory.trial, holder, card, 1)
+    return memory.trial
 
 
 @kernel
-def with_companions(
-    rules: Rules, trial: State, net: Network, evaluator: Evaluator, lift: int
-) -> tuple[int, int]:
-    """A lift of one pawn with those beside it who gain by coming, and the worth. `trial` has paid."""
-    seat, goal = first(e.detail_of(lift)), e.tile_of(lift)
-    start, passengers = trial.pawn[seat], only(seat)
-    trial.pawn[seat] = goal
-    best, others = worth_of(rules, trial, net, evaluator), pawns_on(trial, start)
-    while others:
-        trial.pawn[first(others)] = goal
+def add_passengers(rules: Rules, trial: State, net: Network, evaluator: Evaluator, lift: int) -> Choice:
+    """Extend a lift of one pawn to each other pawn on its tile whose coming along raises the value.
+
+    The helicopter card must have been spent in `trial`, and the passengers are moved there.
+    """
+    seat = first(e.detail_of(lift))
+    start, destination = trial.pawn[seat], e.tile_of(lift)
+    passengers = only(seat)
+    trial.pawn[seat] = destination
+    best = worth_of(rules, trial, net, evaluator)
+    for other in members(pawns_on(trial, start)):
+        trial.pawn[other] = destination
         value = worth_of(rules, trial, net, evaluator)
         if value > best:
-            best, passengers = value, passengers | only(first(others))
+            best = value
+            passengers |= only(other)
         else:
-            trial.pawn[first(others)] = start
-        others = rest(others)
-    return e.on_tile(e.stem(e.LIFT, e.seat_of(lift), passengers), goal), best
+            trial.pawn[other] = start
+    return best, e.on_tile(e.stem(e.LIFT, e.seat_of(lift), passengers), destination)
 
 
-ACTION_PRICE = LOGIT // 8  # about what a spare action fetches, for choosing between gifts of one kind
-_SPECIAL_CARD_COST = 1000  # above that of any treasure card
+@inlined
+def _add_candidate(candidates: m.Candidates, move: int, tiles: int, gain: int) -> None:
+    """List a task that can be done from any of `tiles`, if it gains anything."""
+    index = candidates.count
+    candidates.gain[index], candidates.move[index], candidates.tiles[index] = gain, move, tiles
+    candidates.count += gain > 0  # otherwise the next one overwrites it
 
 
 @kernel
-def _make_room(rules: Rules, trial: State, seat: int, kept: int) -> None:
-    """Guess a discard: a spent kind, or else the kind that this hand and the team have least of."""
+def _guess_discard(rules: Rules, trial: State, seat: int, kept: int) -> None:
+    """Discard from an overfull hand, without asking the network, some card other than `kept`.
+
+    It is one of a captured treasure, or else of the treasure of which this hand and the team hold least.
+    """
     cheapest = ranked(-NO_VALUE, kept)
     for card in range(p.WATERS_RISE):
-        cost = (
-            trial.hand[seat, card] * p.MAX_PLAYERS
-            + trial.held[card]
-            + _SPECIAL_CARD_COST * (card >= p.HELICOPTER)
-        )
         if trial.hand[seat, card] and card != kept:
-            cheapest = min(cheapest, ranked(cost * (1 - has(trial.captured, card)), card))
+            cost = trial.hand[seat, card] * p.MAX_PLAYERS + trial.held[card]
+            cost += _SPECIAL_CARD_COST if card >= p.HELICOPTER else 0
+            cheapest = min(cheapest, ranked(0 if has(trial.captured, card) else cost, card))
     spend(rules, trial, seat, unranked(cheapest)[1], 1)
 
 
 @inlined
-def _own_ground(rules: Rules, state: State, net: Network, memory: Memory) -> Vector:
-    """The part of `add_ground` that the active pawn's tile decides."""
-    own = add_footing(
-        nothing(net), net, rules, state, memory.evaluator.outlook, state.active, state.pawn[state.active]
-    )
-    return add_boarding(own, net, state, occupied(state, below(state.players)))
+def _active_tile_rows(rules: Rules, state: State, net: Network, memory: Memory) -> Vector:
+    """The sum of the features in `add_board` that depend on the active pawn's tile, distances apart."""
+    seat = state.active
+    context = memory.evaluator.outlook
+    acc = add_pawn_tile(empty_accumulator(net), net, rules, state, context, seat, state.pawn[seat])
+    return add_lifts_needed(acc, net, state, occupied(state, below(state.players)))
 
 
 @kernel
-def _best_count(
-    rules: Rules, state: State, net: Network, memory: Memory, ground: Vector, gift: int, most: int
+def _best_gift_size(
+    rules: Rules, state: State, net: Network, memory: Memory, board: Vector, gift: int, most: int
 ) -> tuple[int, int]:
-    """The gain of giving up to `most` cards, and how many. `trial` has the pawns where they meet."""
-    trial, receiver, kind = memory.trial, e.seat_of(gift), e.detail_of(gift)
-    tile, best = trial.pawn[state.active], ranked(NO_VALUE, 0)
-    there = ground - _own_ground(rules, state, net, memory) + _own_ground(rules, trial, net, memory)
-    before = memory.routes.standing[READY_TO_LEAP, tile]
+    """The gain of giving the best number of cards, up to `most`, and that number.
+
+    `board` is what `add_board` sums for `state`. `memory.trial` has the pawns where they meet, and is reset.
+    """
+    trial = memory.trial
+    receiver, treasure = e.seat_of(gift), e.detail_of(gift)
+    tile = trial.pawn[state.active]
+    board += _active_tile_rows(rules, trial, net, memory) - _active_tile_rows(rules, state, net, memory)
+    before = memory.routes.end_value[m.BEFORE_AIR_MOVE, tile]
     if not has(memory.routes.within[0], tile):
-        before = worth(net, add_team(there, net, rules, trial, memory.evaluator))
+        before = logit(net, nnue.add_hands(board, net, rules, trial, memory.evaluator))
+    best = ranked(NO_VALUE, 0)
     for cards in range(1, most + 1):
-        change_hand(rules, trial, state.active, kind, -1)
-        change_hand(rules, trial, receiver, kind, 1)
+        change_hand(rules, trial, state.active, treasure, -1)
+        change_hand(rules, trial, receiver, treasure, 1)
         if trial.overfull:
-            _make_room(rules, trial, receiver, kind)
-        gain = worth(net, add_team(there, net, rules, trial, memory.evaluator)) - before
-        best = max(best, ranked(gain - ACTION_PRICE * cards, cards))
+            _guess_discard(rules, trial, receiver, treasure)
+        gain = logit(net, nnue.add_hands(board, net, rules, trial, memory.evaluator)) - before
+        best = max(best, ranked(gain - ACTION_VALUE * cards, cards))
     copy_record(state, trial)
-    surplus, cards = unranked(best)
-    return surplus + ACTION_PRICE * cards, cards
+    net_gain, cards = unranked(best)
+    return net_gain + ACTION_VALUE * cards, cards
 
 
 @inlined
-def _cards_to_give(rules: Rules, state: State, receiver: int, kind: int) -> int:
-    """A card goes to a hand with none of its kind only to make room, or to the messenger."""
-    mine, theirs = state.hand[state.active, kind], state.hand[receiver, kind]
+def _most_cards_to_give(rules: Rules, state: State, receiver: int, treasure: int) -> int:
+    """How many cards of a treasure the active player might give to `receiver`: never more than fill a set.
+
+    A hand with none of them is given any only to make room, or if it is the messenger's.
+    """
+    mine, theirs = state.hand[state.active, treasure], state.hand[receiver, treasure]
     is_crowded = state.hand_size[state.active] + rules.treasure_draws > rules.hand_limit
     makes_sense = theirs > 0 or is_crowded or state.ability[receiver] == p.MESSENGER
-    return min(mine, rules.cards_to_capture - theirs) * makes_sense
+    return min(mine, rules.cards_to_capture - theirs) if makes_sense else 0
 
 
 @inlined
 def _meeting(rules: Rules, state: State, memory: Memory, receiver: int) -> tuple[int, int, int]:
-    """Where to give, the actions then left, and the navigator's move that fetches the receiver, or 0."""
-    ability, here = state.ability[state.active], state.pawn[state.active]
+    """The tile on which to give, the actions then left, and a navigation that fetches the receiver, or 0."""
+    ability = state.ability[state.active]
+    here = state.pawn[state.active]
     tile = here if ability == p.MESSENGER else state.pawn[receiver]
-    actions = actions_at(state, memory, only(tile))
+    actions = actions_on_arrival(state, memory, only(tile))
     is_far = actions < state.actions_left - 1 or not has(memory.routes.within[1], tile)
     if ability == p.NAVIGATOR and is_far and has(navigated_reach(rules, state, receiver), here):
         return here, state.actions_left - 1, e.on_tile(e.stem(e.NAVIGATE, receiver, 0), here)
@@ -174,104 +202,119 @@ def _meeting(rules: Rules, state: State, memory: Memory, receiver: int) -> tuple
 
 
 @inlined
-def _weigh_receiver(
-    rules: Rules, state: State, net: Network, memory: Memory, ground: Vector, gift: int, most: int
+def _try_gift(
+    rules: Rules, state: State, net: Network, memory: Memory, board: Vector, gift: int, most: int
 ) -> None:
-    receiver, best = e.seat_of(gift), memory.gift
+    """Evaluate making the move `gift` up to `most` times, and keep it in `memory.gift` if it is the best."""
+    receiver = e.seat_of(gift)
     tile, actions, fetch = _meeting(rules, state, memory, receiver)
     if actions <= 0:
         return
     memory.trial.pawn[state.active] = tile
     if fetch:
         memory.trial.pawn[receiver] = tile
-    gain, cards = _best_count(rules, state, net, memory, ground, gift, min(most, actions))
-    merit = gain + ACTION_PRICE * (actions - cards)
-    if gain > 0 and merit > best.merit:
-        best.merit, best.gain, best.actions = merit, gain, cards + (fetch != 0)
+    gain, cards = _best_gift_size(rules, state, net, memory, board, gift, min(most, actions))
+    score = gain + ACTION_VALUE * (actions - cards)
+    best = memory.gift
+    if gain > 0 and score > best.score:
+        best.score, best.gain = score, gain
+        best.actions = cards + 1 if fetch else cards
         best.move = fetch if fetch else gift
         best.tiles = state.land if state.ability[state.active] == p.MESSENGER else only(tile)
 
 
 @inlined
-def offer_gifts(rules: Rules, state: State, net: Network, memory: Memory, ground: Vector, kind: int) -> None:
-    """To the one receiver who pays best, since a card cannot go to two. Each action gets an equal share."""
-    others, best = below(state.players) & ~only(state.active), memory.gift
-    best.merit = best.actions = 0
-    while others:
-        most = _cards_to_give(rules, state, first(others), kind)
+def _list_gifts(rules: Rules, state: State, net: Network, memory: Memory, board: Vector, kind: int) -> None:
+    """List the gifts of one kind of card, to the best receiver only, since a card cannot go to two.
+
+    Each of the actions that they take is a task, with an equal share of the gain.
+    """
+    best = memory.gift
+    best.score = best.actions = 0
+    for receiver in members(below(state.players) & ~only(state.active)):
+        most = _most_cards_to_give(rules, state, receiver, kind)
         if most > 0:
-            _weigh_receiver(rules, state, net, memory, ground, e.stem(e.GIVE, first(others), kind), most)
-        others = rest(others)
+            _try_gift(rules, state, net, memory, board, e.stem(e.GIVE, receiver, kind), most)
     for _ in range(best.actions):
-        offer(memory, best.move, best.tiles, best.gain // best.actions)
-
-
-LEAST_PRICE = 8  # of a shoring or a capture, which do no harm; it outweighs the cost of walking there
+        _add_candidate(memory.candidates, best.move, best.tiles, best.gain // best.actions)
 
 
 @inlined
-def _price_standing(rules: Rules, state: State, net: Network, memory: Memory, total: Vector) -> None:
-    routes, evaluator, seat, trial = memory.routes, memory.evaluator, state.active, memory.trial
-    tiles = state.land if routes.leap == e.FLY else routes.within[0]
-    price_places(rules, state, net, evaluator, total, seat, tiles, routes.standing[READY_TO_LEAP])
-    if routes.leap == NO_LEAP or routes.leap == e.FLY:
+def _evaluate_end_tiles(rules: Rules, state: State, net: Network, memory: Memory, acc: Vector) -> None:
+    """Fill in the value of ending the turn on each tile. After a lift, the team has one card fewer."""
+    routes, evaluator, trial = memory.routes, memory.evaluator, memory.trial
+    seat = state.active
+    tiles = state.land if routes.air_move == e.FLY else routes.within[0]
+    price_places(rules, state, net, evaluator, acc, seat, tiles, routes.end_value[m.BEFORE_AIR_MOVE])
+    if routes.air_move == m.NO_AIR_MOVE or routes.air_move == e.FLY:
         for tile in range(p.MAX_TILES):
-            routes.standing[WALKING, tile] = routes.standing[READY_TO_LEAP, tile]
+            routes.end_value[m.AFTER_AIR_MOVE, tile] = routes.end_value[m.BEFORE_AIR_MOVE, tile]
         return
-    spend(rules, trial, e.seat_of(routes.leap), p.HELICOPTER, 1)
-    spent = appraise(net, rules, trial, evaluator)
-    price_places(rules, trial, net, evaluator, spent, seat, state.land, routes.standing[WALKING])
+    spend(rules, trial, e.seat_of(routes.air_move), p.HELICOPTER, 1)
+    spent = nnue.appraise(net, rules, trial, evaluator)
+    price_places(rules, trial, net, evaluator, spent, seat, state.land, routes.end_value[m.AFTER_AIR_MOVE])
     copy_record(state, trial)
 
 
 @inlined
-def _offer_shorings(rules: Rules, state: State, net: Network, memory: Memory, total: Vector) -> None:
-    routes, flooded, now = memory.routes, state.flooded, worth(net, total)
-    while flooded:
-        tile = first(flooded)
-        stands = within_arm(rules, state.ability[state.active], tile) & state.land
-        if stands & routes.within[1] or routes.leap != NO_LEAP:
-            price = worth_if_dry(rules, memory.trial, net, memory.evaluator, total, tile) - now
-            offer(memory, e.on_tile(e.SHORE, tile), stands, max(price, LEAST_PRICE))
-        flooded = rest(flooded)
+def _list_shorings(rules: Rules, state: State, net: Network, memory: Memory, acc: Vector) -> None:
+    """List the shoring of each flooded tile that the active pawn can get to with an action left."""
+    before = logit(net, acc)
+    for tile in members(state.flooded):
+        from_tiles = within_arm(rules, state.ability[state.active], tile) & state.land
+        if from_tiles & memory.routes.within[1] or memory.routes.air_move != m.NO_AIR_MOVE:
+            gain = evaluate_shoring(rules, memory.trial, net, memory.evaluator, acc, tile) - before
+            _add_candidate(memory.candidates, e.on_tile(e.SHORE, tile), from_tiles, max(gain, LEAST_GAIN))
 
 
 @kernel
-def _offer_navigations(rules: Rules, state: State, net: Network, memory: Memory, total: Vector) -> None:
+def _list_navigations(rules: Rules, state: State, net: Network, memory: Memory, acc: Vector) -> None:
+    """List the navigator's best move of each other pawn."""
     for seat in range(state.players):
         tiles = navigated_reach(rules, state, seat) if seat != state.active else 0
         if tiles:
-            value, tile = best_place(rules, state, net, memory, total, seat, tiles)
-            offer(memory, e.on_tile(e.stem(e.NAVIGATE, seat, 0), tile), state.land, value - worth(net, total))
+            value, tile = best_pawn_tile(rules, state, net, memory, acc, seat, tiles)
+            move = e.on_tile(e.stem(e.NAVIGATE, seat, 0), tile)
+            _add_candidate(memory.candidates, move, state.land, value - logit(net, acc))
 
 
 @kernel
-def price_turn(rules: Rules, state: State, net: Network, memory: Memory) -> None:
-    """All but captures. The outlook and the reach must have been surveyed."""
+def evaluate_turn(rules: Rules, state: State, net: Network, memory: Memory) -> None:
+    """Fill in the value of each tile on which to end, and list every task but a capture, with its gain.
+
+    Call `look_out` and `find_reach` first.
+    """
     copy_record(state, memory.trial)
-    ground = add_ground(nothing(net), net, rules, state, memory.evaluator)
-    total = add_team(ground, net, rules, state, memory.evaluator)
-    memory.offers.count = 0
-    _price_standing(rules, state, net, memory, total)
-    _offer_shorings(rules, state, net, memory, total)
-    for kind in range(p.TREASURE_COUNT):
-        if 0 < state.hand[state.active, kind] * (1 - has(state.captured, kind)) != rules.cards_to_capture:
-            offer_gifts(rules, state, net, memory, ground, kind)
+    board = nnue.add_board(empty_accumulator(net), net, rules, state, memory.evaluator)
+    acc = nnue.add_hands(board, net, rules, state, memory.evaluator)
+    memory.candidates.count = 0
+    _evaluate_end_tiles(rules, state, net, memory, acc)
+    _list_shorings(rules, state, net, memory, acc)
+    for treasure in range(p.TREASURE_COUNT):
+        cards = useful_cards(state, state.active, treasure)
+        if cards > 0 and cards != rules.cards_to_capture:  # an exact set is never broken up
+            _list_gifts(rules, state, net, memory, board, treasure)
     if state.ability[state.active] == p.NAVIGATOR:
-        _offer_navigations(rules, state, net, memory, total)
+        _list_navigations(rules, state, net, memory, acc)
 
 
 @kernel
-def price_turn_with_capture(rules: Rules, state: State, net: Network, memory: Memory, treasure: int) -> None:
-    """A capture changes most prices, so the rest are taken as if it had been made."""
-    after, tiles = memory.after_capture, state.shrines[treasure] & state.land
-    near = tiles & memory.routes.within[1]
+def evaluate_turn_with_capture(
+    rules: Rules, state: State, net: Network, memory: Memory, treasure: int
+) -> None:
+    """Like `evaluate_turn`, but with the capture of a treasure among the tasks.
+
+    A capture changes most gains, so the others are evaluated as if it had been made.
+    """
+    after = memory.after_capture
+    shrines = state.shrines[treasure] & state.land
+    near = shrines & memory.routes.within[1]
     copy_record(state, after)
-    after.pawn[state.active] = first(near if near else tiles)
+    after.pawn[state.active] = first(near if near else shrines)
     before = worth_of(rules, after, net, memory.evaluator)
     spend(rules, after, state.active, treasure, rules.cards_to_capture)
     after.captured |= only(treasure)
-    price = worth_of(rules, after, net, memory.evaluator) - before
+    gain = worth_of(rules, after, net, memory.evaluator) - before
     after.pawn[state.active] = state.pawn[state.active]
-    price_turn(rules, after, net, memory)
-    offer(memory, e.stem(e.CAPTURE, 0, treasure), tiles, max(price, LEAST_PRICE))
+    evaluate_turn(rules, after, net, memory)
+    _add_candidate(memory.candidates, e.stem(e.CAPTURE, 0, treasure), shrines, max(gain, LEAST_GAIN))

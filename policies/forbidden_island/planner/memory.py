@@ -1,71 +1,77 @@
-"""Planner's scratch space."""
+"""Planner's scratch space. The package's docstring defines a task, its gain, and an air move."""
 
 from islandsim.policies.forbidden_island.value.evaluate import Evaluator
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.forbidden_island.pieces import MAX_ACTIONS, MAX_TILES
 from islandsim.simulator.forbidden_island.state import State
 
-MAX_OFFERS = MAX_TILES + 4 * MAX_ACTIONS + 5  # shorings, gifts of four kinds, navigations, a capture, a spare
-NO_JOB = MAX_JOBS = 30  # the best offers become jobs, each a bit
+MAX_CANDIDATES = MAX_TILES + 4 * MAX_ACTIONS + 5  # shorings, gifts of 4 kinds, 3 navigations, capture, spare
+NO_TASK = MAX_TASKS = 30  # each task is a bit of a route: see search.py
 NO_TILE = MAX_TILES
-# A leap is a flight or a lift. Routes are worked out for before it, and for after it or without one.
-WALKING, READY_TO_LEAP = range(2)
-NO_LEAP = -1
+NO_AIR_MOVE = -1
+AFTER_AIR_MOVE, BEFORE_AIR_MOVE = range(2)  # the layers of the search. Every route starts in the second
 
 
-class Offers(Record):
-    """What the active player could spend an action on, apart from moving."""
+class Candidates(Record):
+    """The tasks that the active player could do with some gain, in the order in which they were found."""
 
     count: int
-    price: Ints = array(MAX_OFFERS)
-    move: Ints = array(MAX_OFFERS)
-    tiles: Ints = array(MAX_OFFERS)  # from which it can be done
+    gain: Ints = array(MAX_CANDIDATES)
+    move: Ints = array(MAX_CANDIDATES)
+    tiles: Ints = array(MAX_CANDIDATES)  # from which it can be done
 
 
 class Gift(Record):
-    """The best way found to pass on cards of one kind."""
+    """The best way found so far to give away cards of one treasure."""
 
-    merit: int
+    score: int  # the gain, plus the value of the actions left over
     gain: int
-    actions: int
-    move: int  # the first of them
-    tiles: int
+    actions: int  # that it takes, not counting the walk
+    move: int  # the first of those actions
+    tiles: int  # from which it can be done
 
 
-class Jobs(Record):
-    """The offers in order of price, so that the best of a set is its first member."""
+class Tasks(Record):
+    """The best candidates, numbered by falling gain, so that the best of a set is its first member."""
 
-    shorings: int
-    price: Ints = array(MAX_JOBS + 1)
-    move: Ints = array(MAX_JOBS + 1)
-    at: Ints = array(MAX_TILES)
+    shorings: int  # the set of the tasks that are shorings
+    gain: Ints = array(MAX_TASKS + 1)  # 0 for NO_TASK
+    move: Ints = array(MAX_TASKS + 1)
+    at: Ints = array(MAX_TILES)  # the set of the tasks that can be done from each tile, and NO_TASK
 
 
 class Routes(Record):
-    leap: int  # the stem of a flight or a lift, or NO_LEAP
-    onward: Ints = array(MAX_TILES)  # where a move leads from each tile
-    within: Ints = array(MAX_ACTIONS + 1)  # where the pawn can walk and still have so many actions
-    standing: Ints = array(2, MAX_TILES)  # the price of ending on a tile
-    # By leap, actions left and tile: the best way to go on, and its first step. See routes.py.
+    """Where the active pawn can go in this turn, and the arrays of the search for its best route."""
+
+    air_move: int  # the stem of the flight or the lift that it could make, or NO_AIR_MOVE
+    exits: Ints = array(MAX_TILES)  # the tiles to which one move leads from each tile
+    within: Ints = array(MAX_ACTIONS + 1)  # the tiles to which it can walk and still have so many actions
+    end_value: Ints = array(2, MAX_TILES)  # by layer and tile: the logit if the turn ends there
+    # By layer, actions left and tile: the best route from there, and its first step.
     best: Ints = array(2, MAX_ACTIONS + 1, NO_TILE + 1)
     step: Ints = array(2, MAX_ACTIONS + 1, MAX_TILES)
 
 
 class Plan(Record):
-    turn: int  # for which it holds
+    """The moves that planner means to make next."""
+
+    turn: int  # the number of the turn for which it was made
     length: int
-    played: int
-    jobs: int  # all that the best way does
-    is_whole: int  # whether it runs to the end of the actions, and not just to a change of prices
+    played: int  # how many of its moves have been made
+    tasks: int  # the set of all the tasks on the best route, even those beyond the plan's end
+    is_complete: int  # whether it covers the rest of the actions, or else stops where the gains change
     moves: Ints = array(MAX_ACTIONS + 1)
 
 
 class Memory(Record):
+    """All of planner's scratch space."""
+
     evaluator: Evaluator
     plan: Plan
-    trial: State
+    trial: State  # a copy of the position, on which moves are tried
     after_capture: State
     gift: Gift
-    offers: Offers
-    jobs: Jobs
+    candidates: Candidates
+    tasks: Tasks
     routes: Routes
+    tile_values: Ints = array(MAX_TILES)  # for `best_pawn_tile`

@@ -1,36 +1,32 @@
-"""Planner's answer to each question that the engine asks."""
+"""Planner's entry point: it follows its plan during the actions, and reacts to everything else."""
 
-from islandsim.policies.forbidden_island.planner.evaluate import (
-    price_turn,
-    price_turn_with_capture,
-    with_companions,
-)
+from islandsim.policies.forbidden_island.planner import evaluate as ev
+from islandsim.policies.forbidden_island.planner import reactions, search
 from islandsim.policies.forbidden_island.planner.memory import Memory
-from islandsim.policies.forbidden_island.planner.reachability import actions_at, survey_reach
-from islandsim.policies.forbidden_island.planner.reactions import before_flood, refuge, shed_card
-from islandsim.policies.forbidden_island.planner.search import plan_turn, plans_capture
 from islandsim.policies.forbidden_island.special_cards import finishing_move, lift
+from islandsim.policies.forbidden_island.value.card_features import useful_cards
 from islandsim.policies.forbidden_island.value.network import Network
 from islandsim.policies.forbidden_island.value.outlook import BEFORE_DRAWS, look_out
-from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import first, has, rest
+from islandsim.simulator.core.bits import first, rest
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.cards import spend
 from islandsim.simulator.forbidden_island.movegen import is_legal
 from islandsim.simulator.forbidden_island.reach import drowning, pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
 
-NO_PLAN = 0
+NO_PLAN = 0  # as a plan's turn
 
 
 @kernel
 def _next_planned(rules: Rules, state: State, net: Network, memory: Memory) -> int:
-    """PASS if the plan is done, or has failed: a diver may have dried the water it meant to dive through."""
+    """The plan's next move, or PASS if the plan is finished or has failed.
+
+    It can fail because a diver has shored up a tile that it meant to dive through.
+    """
     plan = memory.plan
     if plan.turn != state.turn_number or plan.played == plan.length:
         return e.PASS
@@ -40,56 +36,55 @@ def _next_planned(rules: Rules, state: State, net: Network, memory: Memory) -> i
         plan.turn = NO_PLAN
         return e.PASS
     if e.kind_of(move) == e.LIFT and rest(pawns_on(state, state.pawn[state.active])):
-        copy_record(state, memory.trial)
-        spend(rules, memory.trial, e.seat_of(move), p.HELICOPTER, 1)
-        return with_companions(rules, memory.trial, net, memory.evaluator, move)[0]
+        trial = ev.trial_without_card(rules, state, memory, e.seat_of(move), p.HELICOPTER)
+        return ev.add_passengers(rules, trial, net, memory.evaluator, move)[1]
     return move
 
 
 @inlined
-def _think(rules: Rules, state: State, net: Network, memory: Memory) -> None:
+def _make_plan(rules: Rules, state: State, net: Network, memory: Memory) -> None:
+    """Plan the rest of the turn: around a capture, if one is in reach and the best route makes it."""
     look_out(rules, state, memory.evaluator.outlook, BEFORE_DRAWS)
-    survey_reach(rules, state, memory)
+    search.find_reach(rules, state, memory)
     for treasure in range(p.TREASURE_COUNT):
-        has_set = (
-            state.hand[state.active, treasure] * (1 - has(state.captured, treasure)) >= rules.cards_to_capture
-        )
-        if has_set and actions_at(state, memory, state.shrines[treasure] & state.land):
-            price_turn_with_capture(rules, state, net, memory, treasure)
-            plan_turn(rules, state, memory)
-            if plans_capture(memory):
+        has_set = useful_cards(state, state.active, treasure) >= rules.cards_to_capture
+        if has_set and search.actions_on_arrival(state, memory, state.shrines[treasure] & state.land):
+            ev.evaluate_turn_with_capture(rules, state, net, memory, treasure)
+            search.plan_turn(rules, state, memory)
+            if search.route_captures(memory):
                 return
-    price_turn(rules, state, net, memory)
-    plan_turn(rules, state, memory)
+    ev.evaluate_turn(rules, state, net, memory)
+    search.plan_turn(rules, state, memory)
 
 
 @inlined
-def _act(rules: Rules, state: State, net: Network, memory: Memory) -> int:
+def _choose_action(rules: Rules, state: State, net: Network, memory: Memory) -> int:
     move = _next_planned(rules, state, net, memory)
-    if move == e.PASS and not (memory.plan.turn == state.turn_number and memory.plan.is_whole):
-        _think(rules, state, net, memory)
+    if move == e.PASS and not (memory.plan.turn == state.turn_number and memory.plan.is_complete):
+        _make_plan(rules, state, net, memory)
         move = _next_planned(rules, state, net, memory)
     return e.END if move == e.PASS else move
 
 
 @kernel
 def choose(rules: Rules, state: State, net: Network, memory: Memory, _rng: Stream) -> int:
+    """Planner's move for whatever the game awaits. It draws no random numbers."""
     if state.captured == p.ALL_TREASURES and state.awaits == state.phase:
         move = finishing_move(state)
         if move != e.PASS:
             return move
     if state.awaits == p.ACTIONS:
-        return _act(rules, state, net, memory)
-    if state.awaits == p.TREASURE_DRAW:
+        return _choose_action(rules, state, net, memory)
+    if state.awaits == p.TREASURE_DRAW:  # a plan may end with a lift after its last action
         return _next_planned(rules, state, net, memory)
     if state.awaits == p.FLOOD_DRAW:
-        return before_flood(rules, state, net, memory)
+        return reactions.before_flood(rules, state, net, memory)
     if state.awaits == p.DISCARDING:
-        return shed_card(rules, state, net, memory, first(must_discard(rules, state)))
+        return reactions.choose_discard(rules, state, net, memory, first(must_discard(rules, state)))
     if state.awaits == p.SWIMMING:
         seat = first(state.swimmers)
-        return e.on_tile(
-            e.stem(e.SWIM, seat, 0), refuge(rules, state, net, memory, seat, swim_reach(rules, state, seat))
-        )
-    seat = first(drowning(rules, state))
-    return lift(state, pawns_on(state, state.pawn[seat]), refuge(rules, state, net, memory, seat, state.land))
+        tile = reactions.choose_new_tile(rules, state, net, memory, seat, swim_reach(rules, state, seat))
+        return e.on_tile(e.stem(e.SWIM, seat, 0), tile)
+    seat = first(drowning(rules, state))  # only a rescue by helicopter is left
+    tile = reactions.choose_new_tile(rules, state, net, memory, seat, state.land)
+    return lift(state, pawns_on(state, state.pawn[seat]), tile)

@@ -1,179 +1,230 @@
-"""The best use of a turn at given prices, found backward from its last action.
+"""Find the active pawn's best route through the rest of its turn, by dynamic programming.
 
-A way is one integer: its value, then the set of jobs it does, then a step. So `max` picks all three.
+A route's value is the sum of the gains of its tasks (shorings, gifts, captures and navigations), plus the
+value of the tile on which it ends. The search works backward from the last action. With n actions left, the
+best route from a tile either does a task there or moves, and goes on by a best route with n - 1.
+
+A turn may have one air move: the pilot's flight, which takes an action, or a helicopter lift, which does not.
+So the search has two layers, one for before that move and one for after it.
+
+A route is packed into one integer. From the high bits down, it holds its value, the set of its tasks, and a
+step. So `max` compares routes by their values, and carries the rest along.
 """
 
 from islandsim.policies.arithmetic import ranked
-from islandsim.policies.forbidden_island.planner.memory import (
-    MAX_JOBS,
-    NO_JOB,
-    NO_LEAP,
-    NO_TILE,
-    READY_TO_LEAP,
-    WALKING,
-    Jobs,
-    Memory,
-    Offers,
-)
+from islandsim.policies.forbidden_island.planner import memory as m
+from islandsim.policies.forbidden_island.planner.memory import Candidates, Memory, Tasks
+from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
-from islandsim.simulator.core.bits import below, first, has, only, rest
+from islandsim.simulator.core.bits import below, first, has, members, only, only_if, rest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import tiles_per_shoring
+from islandsim.simulator.forbidden_island.reach import can_fly, steps, tiles_per_shoring
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-_JOBS_SHIFT, _VALUE_SHIFT = 8, 8 + MAX_JOBS + 1
-_STEP = (1 << _JOBS_SHIFT) - 1
-_LEAP_TO, _WORK = 64, 128  # a step is a tile to walk to, _LEAP_TO plus a tile, or _WORK
-_NO_WAY = -(1 << 63)
-_EFFORT = 1 << _VALUE_SHIFT  # the least cost, so that no pawn moves for nothing
-_USUAL_EXITS = 4  # looked at without a branch
+_TASKS_SHIFT = 8
+_VALUE_SHIFT = _TASKS_SHIFT + m.MAX_TASKS + 1
+_STEP_MASK = (1 << _TASKS_SHIFT) - 1
+_BY_AIR, _STAY = 64, 128  # a step is a tile to walk to, _BY_AIR plus a tile, or _STAY
+_NO_ROUTE = -(1 << 63)
+_MOVE_COST = 1 << _VALUE_SHIFT  # the least value that there is, so that no pawn moves for nothing
+_USUAL_EXITS = 4
 
 
 @inlined
-def _rank_jobs(offers: Offers, jobs: Jobs) -> None:
-    jobs.shorings = 0
+def find_reach(rules: Rules, state: State, memory: Memory) -> None:
+    """Fill in the active pawn's air move, how far it can walk, and the exits of the tiles it may leave."""
+    routes = memory.routes
+    seat = state.active
+    routes.air_move = e.FLY if can_fly(rules, state) else m.NO_AIR_MOVE
+    if routes.air_move == m.NO_AIR_MOVE and state.held[p.HELICOPTER]:
+        routes.air_move = e.stem(e.LIFT, fullest_holder(state, p.HELICOPTER), only(seat))
+    reached = frontier = routes.within[state.actions_left] = only(state.pawn[seat])
+    for actions in range(state.actions_left - 1, -1, -1):
+        found = 0
+        for tile in members(frontier):
+            routes.exits[tile] = steps(rules, state, state.ability[seat], tile)
+            found |= routes.exits[tile]
+        frontier = found & ~reached
+        reached = routes.within[actions] = reached | found
+    if routes.air_move != m.NO_AIR_MOVE:
+        for tile in members(state.land & ~routes.within[1]):
+            routes.exits[tile] = steps(rules, state, state.ability[seat], tile)
+
+
+@inlined
+def actions_on_arrival(state: State, memory: Memory, tiles: int) -> int:
+    """The most actions that the active pawn can have left on reaching one of `tiles`, after `find_reach`."""
+    routes = memory.routes
+    on_foot = 0
+    for actions in range(1, state.actions_left + 1):
+        on_foot += routes.within[actions] & tiles != 0
+    by_air = state.actions_left - 1 if routes.air_move == e.FLY else state.actions_left
+    return on_foot if routes.air_move == m.NO_AIR_MOVE else max(on_foot, by_air)
+
+
+@inlined
+def _rank_tasks(candidates: Candidates, tasks: Tasks) -> None:
+    """Make tasks of the best candidates. A task's number is how many candidates are better."""
+    tasks.shorings = 0
     for tile in range(p.MAX_TILES):
-        jobs.at[tile] = only(NO_JOB)
-    for offer in range(offers.count):
-        job, rank, tiles = 0, ranked(offers.price[offer], offer), offers.tiles[offer]
-        for other in range(offers.count):
-            job += ranked(offers.price[other], other) > rank
-        if job < MAX_JOBS:
-            jobs.price[job], jobs.move[job] = offers.price[offer], offers.move[offer]
-            jobs.shorings |= (e.kind_of(offers.move[offer]) == e.SHORE) << job
-            for tile in range(p.MAX_TILES):
-                jobs.at[tile] |= has(tiles, tile) << job
+        tasks.at[tile] = only(m.NO_TASK)
+    for candidate in range(candidates.count):
+        rank = ranked(candidates.gain[candidate], candidate)
+        tiles = candidates.tiles[candidate]
+        task = 0
+        for other in range(candidates.count):
+            task += ranked(candidates.gain[other], other) > rank
+        if task < m.MAX_TASKS:
+            tasks.gain[task], tasks.move[task] = candidates.gain[candidate], candidates.move[candidate]
+            tasks.shorings |= only_if(e.kind_of(candidates.move[candidate]) == e.SHORE, task)
+            for tile in range(p.MAX_TILES):  # all of them, so that the loop is vectorised
+                tasks.at[tile] |= has(tiles, tile) << task
 
 
 @inlined
-def _jobs_of(way: int) -> int:
-    return way >> _JOBS_SHIFT & below(MAX_JOBS)
+def _tasks_of(route: int) -> int:
+    return route >> _TASKS_SHIFT & below(m.MAX_TASKS)
 
 
 @inlined
-def _with_job(jobs: Jobs, way: int, job: int) -> int:
-    return way + (jobs.price[job] << _VALUE_SHIFT) | (only(job) & below(MAX_JOBS)) << _JOBS_SHIFT
+def _with_task(tasks: Tasks, route: int, task: int) -> int:
+    """The route with a task and its gain added. NO_TASK adds nothing."""
+    return route + (tasks.gain[task] << _VALUE_SHIFT) | (only(task) & below(m.MAX_TASKS)) << _TASKS_SHIFT
 
 
 @inlined
-def _working(jobs: Jobs, way: int, tile: int, shorings: int) -> int:
-    """A way with an action put before it, on the best job here that it leaves undone."""
-    left = jobs.at[tile] & ~_jobs_of(way)
-    way = _with_job(jobs, way, first(left))
-    more = rest(left) & jobs.shorings * has(jobs.shorings, first(left))
-    for _ in range(shorings - 1):
-        way, more = _with_job(jobs, way, first(more | only(NO_JOB))), rest(more)
-    return way & ~_STEP | _WORK
+def _route_by_staying(tasks: Tasks, route: int, tile: int, tiles_per_action: int) -> int:
+    """The route from `tile` with one more action before it, spent on the best task there that it lacks.
+
+    If that task is a shoring, an engineer does the next best shorings in the same action.
+    """
+    undone = tasks.at[tile] & ~_tasks_of(route)
+    route = _with_task(tasks, route, first(undone))
+    more = rest(undone) & tasks.shorings if has(tasks.shorings, first(undone)) else 0
+    for _ in range(tiles_per_action - 1):
+        route = _with_task(tasks, route, first(more | only(m.NO_TASK)))
+        more = rest(more)
+    return route & ~_STEP_MASK | _STAY
 
 
 @inlined
-def _walking(ways: Ints, exits: int) -> int:
-    best = _NO_WAY + _EFFORT
+def _route_by_walking(routes_from: Ints, exits: int) -> int:
+    """The best route that starts with a move to one of `exits`.
+
+    The exits are tried four at a time, padded with NO_TILE, since a loop over them would mispredict.
+    """
+    best = _NO_ROUTE + _MOVE_COST
     while True:
         for _ in range(_USUAL_EXITS):
-            best, exits = max(best, ways[first(exits | only(NO_TILE))]), rest(exits)
+            best = max(best, routes_from[first(exits | only(m.NO_TILE))])
+            exits = rest(exits)
         if not exits:
-            return best - _EFFORT
+            return best - _MOVE_COST
 
 
 @inlined
-def _fill(memory: Memory, layer: int, actions: int, tiles: int, leap: int, shorings: int) -> int:
-    """The best way on from each of `tiles` with so many actions. Returns the best of them, as a leap."""
-    routes, best_of_all = memory.routes, _NO_WAY
-    routes.best[layer, actions, NO_TILE] = _NO_WAY
-    while tiles:
-        tile, tiles = first(tiles), rest(tiles)
+def _fill(memory: Memory, layer: int, actions: int, tiles: int, by_air: int, tiles_per_action: int) -> int:
+    """Find the best route from each of `tiles` with so many actions left. `by_air` is open to them all.
+
+    Returns the best of those routes, as one that starts with an air move to its tile.
+    """
+    routes = memory.routes
+    best = routes.best[layer, actions, m.NO_TILE] = _NO_ROUTE
+    for tile in members(tiles):
         if actions:
             later = routes.best[layer, actions - 1]
-            way = max(
-                _working(memory.jobs, later[tile], tile, shorings), _walking(later, routes.onward[tile])
-            )
+            staying = _route_by_staying(memory.tasks, later[tile], tile, tiles_per_action)
+            route = max(staying, _route_by_walking(later, routes.exits[tile]))
         else:
-            way = routes.standing[layer, tile] << _VALUE_SHIFT | _WORK
-        way = max(way, leap)
-        routes.step[layer, actions, tile] = way & _STEP
-        routes.best[layer, actions, tile] = way = way & ~_STEP | tile
-        best_of_all = max(best_of_all, way)
-    return best_of_all + _LEAP_TO - 2 * _EFFORT
+            route = routes.end_value[layer, tile] << _VALUE_SHIFT | _STAY
+        route = max(route, by_air)
+        routes.step[layer, actions, tile] = route & _STEP_MASK
+        routes.best[layer, actions, tile] = route = route & ~_STEP_MASK | tile  # the step that leads here
+        best = max(best, route)
+    return best + _BY_AIR - 2 * _MOVE_COST  # so that a step on foot is preferred
 
 
 @inlined
 def _search(rules: Rules, state: State, memory: Memory) -> None:
-    routes, shorings = memory.routes, tiles_per_shoring(rules, state.ability[state.active])
-    leap = _NO_WAY
+    """Fill both layers. A lift leads to a route with as many actions, and a flight to one with one fewer."""
+    routes = memory.routes
+    tiles_per_action = tiles_per_shoring(rules, state.ability[state.active])
+    by_air = _NO_ROUTE
     for actions in range(state.actions_left + 1):
-        if routes.leap != NO_LEAP and routes.leap != e.FLY:
-            leap = _fill(memory, WALKING, actions, state.land, _NO_WAY, shorings)
-        _fill(memory, READY_TO_LEAP, actions, routes.within[actions], leap, shorings)
-        if routes.leap == e.FLY and actions < state.actions_left:
-            leap = _fill(memory, WALKING, actions, state.land, _NO_WAY, shorings)
+        if routes.air_move != m.NO_AIR_MOVE and routes.air_move != e.FLY:
+            by_air = _fill(memory, m.AFTER_AIR_MOVE, actions, state.land, _NO_ROUTE, tiles_per_action)
+        _fill(memory, m.BEFORE_AIR_MOVE, actions, routes.within[actions], by_air, tiles_per_action)
+        if routes.air_move == e.FLY and actions < state.actions_left:
+            by_air = _fill(memory, m.AFTER_AIR_MOVE, actions, state.land, _NO_ROUTE, tiles_per_action)
 
 
 @inlined
-def _work_move(jobs: Jobs, done: int) -> int:
-    """One deed, or all the shorings of one action."""
-    move = 0
-    while done:
-        move, done = move | jobs.move[first(done)], rest(done)
-    return move
+def _append_move(plan: m.Plan, move: int) -> None:
+    plan.moves[plan.length] = move
+    plan.length += 1
 
 
 @inlined
-def _add_move(memory: Memory, move: int) -> None:
-    memory.plan.moves[memory.plan.length] = move
-    memory.plan.length += 1
+def _append_action(memory: Memory, tile: int, done: int, length_on_arrival: int) -> None:
+    """Add to the plan the action that does the set of tasks `done` from `tile`.
 
-
-@inlined
-def _add_work(memory: Memory, tile: int, done: int, on_arrival: int) -> None:
-    """A deed goes before any shoring from the same tile, and the best deed first. It changes the prices."""
-    jobs, plan = memory.jobs, memory.plan
-    if done & ~jobs.shorings:
-        plan.length, plan.is_whole, done = (
-            on_arrival,
-            False,
-            only(first(plan.jobs & jobs.at[tile] & ~jobs.shorings)),
-        )
+    A task that is not a shoring changes the gains, so it ends the plan. The route's best such task on this
+    tile is done at once on arrival, before any shoring from here.
+    """
+    tasks, plan = memory.tasks, memory.plan
+    if done & ~tasks.shorings:
+        plan.length = length_on_arrival
+        plan.is_complete = False
+        done = only(first(plan.tasks & tasks.at[tile] & ~tasks.shorings))
     if done:
-        _add_move(memory, _work_move(jobs, done))
+        move = 0
+        for task in members(done):
+            move |= tasks.move[task]  # an engineer's shorings merge into one move
+        _append_move(plan, move)
 
 
 @inlined
-def _trace(state: State, memory: Memory) -> None:
-    """Write the best way down, as far as its first deed: any job but a shoring."""
+def _write_plan(state: State, memory: Memory) -> None:
+    """Follow the best route's steps and write down its moves, as far as a task that is not a shoring."""
     routes, plan = memory.routes, memory.plan
-    layer, actions, tile, on_arrival = READY_TO_LEAP, state.actions_left, state.pawn[state.active], 0
-    plan.jobs = _jobs_of(routes.best[layer, actions, tile])
-    while plan.is_whole and (actions or routes.step[layer, 0, tile] != _WORK):
+    layer, actions, tile = m.BEFORE_AIR_MOVE, state.actions_left, state.pawn[state.active]
+    length_on_arrival = 0
+    plan.tasks = _tasks_of(routes.best[layer, actions, tile])
+    while plan.is_complete and (actions or routes.step[layer, 0, tile] != _STAY):
         step = routes.step[layer, actions, tile]
-        if step == _WORK:
-            done = _jobs_of(routes.best[layer, actions, tile] ^ routes.best[layer, actions - 1, tile])
-            _add_work(memory, tile, done, on_arrival)
+        if step == _STAY:
+            done = _tasks_of(routes.best[layer, actions, tile] ^ routes.best[layer, actions - 1, tile])
+            _append_action(memory, tile, done, length_on_arrival)
             actions -= 1
         else:
-            stem, goal = (routes.leap, step - _LEAP_TO) if step >= _LEAP_TO else (e.MOVE, step)
-            if goal != tile:
-                _add_move(memory, e.on_tile(stem, goal))
-            layer = layer if stem == e.MOVE else WALKING
-            actions, tile, on_arrival = actions - (e.kind_of(stem) != e.LIFT), goal, plan.length
+            stem, destination = (routes.air_move, step - _BY_AIR) if step >= _BY_AIR else (e.MOVE, step)
+            if destination != tile:
+                _append_move(plan, e.on_tile(stem, destination))
+            layer = layer if stem == e.MOVE else m.AFTER_AIR_MOVE
+            actions = actions if e.kind_of(stem) == e.LIFT else actions - 1
+            tile = destination
+            length_on_arrival = plan.length
 
 
 @inlined
-def plans_capture(memory: Memory) -> bool:
-    deeds = memory.plan.jobs & ~memory.jobs.shorings
-    while deeds and e.kind_of(memory.jobs.move[first(deeds)]) != e.CAPTURE:
-        deeds = rest(deeds)
-    return deeds != 0
+def route_captures(memory: Memory) -> bool:
+    """Whether the best route has a capture among its tasks."""
+    tasks = memory.plan.tasks & ~memory.tasks.shorings
+    while tasks and e.kind_of(memory.tasks.move[first(tasks)]) != e.CAPTURE:
+        tasks = rest(tasks)
+    return tasks != 0
 
 
 @kernel
 def plan_turn(rules: Rules, state: State, memory: Memory) -> None:
-    """Make the plan that is best at the prices in memory."""
+    """Make the best plan for the candidates and end values that `evaluate_turn` has left in memory."""
     plan = memory.plan
-    plan.turn, plan.length, plan.played, plan.is_whole = state.turn_number, 0, 0, True
-    _rank_jobs(memory.offers, memory.jobs)
+    plan.turn = state.turn_number
+    plan.length = plan.played = 0
+    plan.is_complete = True
+    _rank_tasks(memory.candidates, memory.tasks)
     _search(rules, state, memory)
-    _trace(state, memory)
+    _write_plan(state, memory)

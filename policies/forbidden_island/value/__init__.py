@@ -1,7 +1,12 @@
-"""The chance of winning from a position, by a small network learned in self-play.
+"""The value network, which estimates the chance of winning from a position. It is learned in self-play.
 
-A position switches on about a hundred features, each a row of one table. Their sum is its `Vector`, and
-`worth` turns that into the log-odds of a win. A move changes few features, so it is priced by taking
-their rows out of the sum and putting the new ones in. No feature names a tile or a place on the map, so
-one network serves every layout.
+It works like the NNUE of a chess engine. A position has about a hundred active *features*, and each feature
+owns one row of a weight matrix. The sum of those rows is the position's *accumulator*, which holds one number
+for each hidden unit. The output layer turns an accumulator into the *logit* (log-odds) of a win.
+
+A move changes few features, so it is evaluated by subtracting their rows and adding the new ones. No feature
+names a tile or a place on the map, so one network serves every layout.
+
+`features` lays out the rows, and the three `*_features` modules find those that are active. `evaluate` is
+the way in, and `optimizer` fits the weights.
 """

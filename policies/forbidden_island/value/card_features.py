@@ -1,85 +1,90 @@
-"""The features of the cards: how near each treasure is, and what the hands hold."""
+"""The value network's features of the cards: how near each treasure is to capture, and what the hands hold.
+
+Each `add_*` function returns the accumulator with some features added. `features` describes their axes.
+"""
 
 from islandsim.policies.arithmetic import ranked, unranked
 from islandsim.policies.forbidden_island.value import features as f
 from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE
 from islandsim.policies.forbidden_island.value.features import feature
-from islandsim.policies.forbidden_island.value.network import Network, add
-from islandsim.policies.forbidden_island.value.outlook import LAST_FLOOD_CARD, Outlook
+from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
+from islandsim.policies.forbidden_island.value.outlook import LAST_FLOOD_CARD, Context
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.compiler.simd import Vector
-from islandsim.simulator.core.bits import first, has, rest, size
+from islandsim.simulator.core.bits import has, members, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
+# The condition of a treasure's shrines is how many are flooded, plus this if one has sunk.
+_ONE_SHRINE_SUNK = 3
+
 
 @inlined
-def _wanted_cards(state: State, seat: int) -> tuple[int, int]:
+def useful_cards(state: State, seat: int, treasure: int) -> int:
+    """How many cards of a treasure a seat holds, or 0 if that treasure has been captured."""
+    # As a conditional, this would compile to a branch around the load, in the hottest loops.
+    return state.hand[seat, treasure] * (1 - has(state.captured, treasure))
+
+
+@inlined
+def _useful_cards_and_kinds(state: State, seat: int) -> tuple[int, int]:
     """How many cards of uncaptured treasures a seat holds, and of how many kinds."""
-    cards, kinds = 0, 0
+    cards = kinds = 0
     for treasure in range(p.TREASURE_COUNT):
-        count = state.hand[seat, treasure] * (1 - has(state.captured, treasure))
+        count = useful_cards(state, seat, treasure)
         cards += count
         kinds += count > 0
     return cards, kinds
 
 
 @inlined
-def _specials(state: State, seat: int) -> int:
+def _special_cards(state: State, seat: int) -> int:
     return state.hand[seat, p.HELICOPTER] + state.hand[seat, p.SANDBAGS]
 
 
 @inlined
-def _collector(state: State, outlook: Outlook, treasure: int) -> int:
-    """The seat with the most cards of a kind; of several, the one that moves first."""
+def _collector(state: State, context: Context, treasure: int) -> int:
+    """The seat with the most cards of a treasure; of several, the one that moves first."""
     best = 0
     for seat in range(state.players):
-        best = max(
-            best,
-            ranked(
-                state.hand[seat, treasure] * p.MAX_PLAYERS + p.MAX_PLAYERS - 1 - outlook.order[seat], seat
-            ),
-        )
+        tie_break = p.MAX_PLAYERS - 1 - context.order[seat]
+        best = max(best, ranked(state.hand[seat, treasure] * p.MAX_PLAYERS + tie_break, seat))
     return unranked(best)[1]
 
 
 @inlined
 def add_treasure(
-    total: Vector, net: Network, rules: Rules, state: State, outlook: Outlook, treasure: int
-) -> Vector:
-    seat, left = _collector(state, outlook, treasure), state.shrines[treasure] & state.land
-    short = rules.cards_to_capture - state.hand[seat, treasure]
-    team_short = rules.cards_to_capture - state.held[treasure]
-    one_shrine = rest(left) == 0
-    condition = size(left & state.flooded) + 3 * one_shrine
-    room = rules.hand_limit - _wanted_cards(state, seat)[0] - _specials(state, seat)
-    steps_home = outlook.distances.distance[FIRST_TREASURE + treasure, state.landing]
-    collector = short, team_short, outlook.order[seat], room, state.players - p.MIN_PLAYERS
-    total = add(total, net, feature(f.SHRINES, (condition, short, team_short + 1)))
-    total = add(total, net, feature(f.SUPPLY, (team_short, state.deck[treasure], state.deck_size >> 2)))
-    total = add(total, net, feature(f.ROAD_HOME, (one_shrine, short <= 1, steps_home)))
-    return add(total, net, feature(f.COLLECTOR, collector))
-
-
-@inlined
-def _add_specials(total: Vector, net: Network, state: State, outlook: Outlook) -> Vector:
-    held, deck, sixes = state.held, state.deck, state.deck_size // 6
-    helicopters = held[p.HELICOPTER], deck[p.HELICOPTER], size(state.captured), sixes
-    sandbags = held[p.SANDBAGS], deck[p.SANDBAGS], sixes, outlook.moment >= LAST_FLOOD_CARD
-    return add(add(total, net, feature(f.HELICOPTERS, helicopters)), net, feature(f.SANDBAGS, sandbags))
+    acc: Accumulator, net: Network, rules: Rules, state: State, context: Context, treasure: int
+) -> Accumulator:
+    """Add the features of one uncaptured treasure: its shrines, its cards, and the seat that collects it."""
+    seat = _collector(state, context, treasure)
+    shrines = state.shrines[treasure] & state.land
+    missing = rules.cards_to_capture - state.hand[seat, treasure]
+    team_missing = rules.cards_to_capture - state.held[treasure]
+    one_shrine = rest(shrines) == 0
+    condition = size(shrines & state.flooded) + (_ONE_SHRINE_SUNK if one_shrine else 0)
+    room = rules.hand_limit - _useful_cards_and_kinds(state, seat)[0] - _special_cards(state, seat)
+    to_landing = context.distances.steps[FIRST_TREASURE + treasure, state.landing]
+    collector = missing, team_missing, context.order[seat], room, state.players - p.MIN_PLAYERS
+    acc = add(acc, net, feature(f.SHRINES, (condition, missing, team_missing + 1)))  # 0 means a card to spare
+    acc = add(acc, net, feature(f.CARD_SUPPLY, (team_missing, state.deck[treasure], state.deck_size >> 2)))
+    acc = add(acc, net, feature(f.SHRINE_TO_LANDING, (one_shrine, missing <= 1, to_landing)))
+    return add(acc, net, feature(f.COLLECTOR, collector))
 
 
 @kernel
-def add_cards(total: Vector, net: Network, rules: Rules, state: State, outlook: Outlook) -> Vector:
-    """Cards of captured treasures count as room, since they are the first to be discarded."""
-    treasures = p.ALL_TREASURES & ~state.captured
-    while treasures:
-        total = add_treasure(total, net, rules, state, outlook, first(treasures))
-        treasures = rest(treasures)
+def add_cards(acc: Accumulator, net: Network, rules: Rules, state: State, context: Context) -> Accumulator:
+    """Add the features of every uncaptured treasure, of every hand, and of the special cards."""
+    for treasure in members(p.ALL_TREASURES & ~state.captured):
+        acc = add_treasure(acc, net, rules, state, context, treasure)
     for seat in range(state.players):
-        (cards, kinds), specials = _wanted_cards(state, seat), _specials(state, seat)
-        room = rules.hand_limit - cards - specials
-        total = add(total, net, feature(f.HAND, (outlook.order[seat], room, kinds, specials)))
-        total = add(total, net, feature(f.LOAD, (state.ability[seat], cards)))
-    return _add_specials(total, net, state, outlook)
+        cards, kinds = _useful_cards_and_kinds(state, seat)
+        specials = _special_cards(state, seat)
+        room = rules.hand_limit - cards - specials  # a captured treasure's cards are the first to be dropped
+        acc = add(acc, net, feature(f.HAND, (context.order[seat], room, kinds, specials)))
+        acc = add(acc, net, feature(f.CARDS_BY_ROLE, (state.ability[seat], cards)))
+    sixes = state.deck_size // 6
+    helicopters = state.held[p.HELICOPTER], state.deck[p.HELICOPTER], size(state.captured), sixes
+    sandbags = state.held[p.SANDBAGS], state.deck[p.SANDBAGS], sixes, context.stage >= LAST_FLOOD_CARD
+    acc = add(acc, net, feature(f.HELICOPTERS, helicopters))
+    return add(acc, net, feature(f.SANDBAGS, sandbags))

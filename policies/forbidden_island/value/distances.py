@@ -1,4 +1,9 @@
-"""Distances over the tiles that are left, worked out again after each sinking."""
+"""Shortest distances over the tiles that have not sunk, for the value network's features.
+
+They are kept in one matrix of bytes, with a column for each tile. For each kind of movement it has a row for
+each tile, and then a row for each treasure, which holds the distances from the nearer of its shrines. A row
+is one SIMD vector, so the matrix is cheap to work out again after each sinking.
+"""
 
 import numpy as np
 
@@ -6,112 +11,120 @@ from islandsim.policies.forbidden_island.value.features import DISTANCES
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Array, Ints, Record, array
 from islandsim.simulator.compiler.simd import filled, load, minimum, store
-from islandsim.simulator.core.bits import first, has, only, rest, size
+from islandsim.simulator.core.bits import first, has, members, only, only_if, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import neighbours
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-# How a pawn gets about. A diver passes sunk tiles for free; what it gains by flooded ones is left out.
+# Kinds of movement. A diver passes sunk tiles for free; what it gains by flooded ones is left out.
 WALKING, DIVING, EXPLORING = range(3)
-GAITS = 3
-# A gait has a row of distances from each tile, and then from each treasure's nearer shrine.
-FIRST_TREASURE = p.MAX_TILES
-SOURCES = FIRST_TREASURE + p.TREASURE_COUNT
-ROW_LENGTH = 64
-DISTANT, CUT_OFF = DISTANCES - 2, DISTANCES - 1
-_NO_WAY = 63  # longer than any way, and two of them still fit a byte
+MOVEMENTS = 3
+FIRST_TREASURE = p.MAX_TILES  # among the rows of one kind of movement
+ROWS_PER_MOVEMENT = FIRST_TREASURE + p.TREASURE_COUNT
+ROW_LENGTH = 64  # MAX_TILES, rounded up to whole SIMD vectors
+DISTANT = DISTANCES - 2  # longer distances are stored as this, and a tile that is cut off as one more
+_NO_PATH = 63  # longer than any path, and twice it still fits a signed byte
 
 
 class Distances(Record):
-    distance: Array = array(GAITS * SOURCES, ROW_LENGTH, of=np.int8)
-    land: int  # for which it holds
-    ways_home: Ints = array(p.TREASURE_COUNT)  # the tiles on a shortest walk from its shrines to the landing
+    """The distance matrix of one shape of the island."""
+
+    steps: Array = array(MOVEMENTS * ROWS_PER_MOVEMENT, ROW_LENGTH, of=np.int8)  # by `distance_row` and tile
+    land: int  # the tiles for which it was worked out
+    treasure_paths: Ints = array(p.TREASURE_COUNT)  # the tiles on a shortest walk from shrine to landing
 
 
 @inlined
-def gait_of(ability: int) -> int:
-    return DIVING * (ability == p.DIVER) + EXPLORING * (ability == p.EXPLORER)
+def movement_of(ability: int) -> int:
+    """The kind of movement of a pawn with this ability."""
+    movement = DIVING if ability == p.DIVER else WALKING
+    return EXPLORING if ability == p.EXPLORER else movement
 
 
 @inlined
-def source(gait: int, origin: int) -> int:
-    """The row of distances from a tile, or from FIRST_TREASURE plus a treasure."""
-    return gait * SOURCES + origin
+def distance_row(movement: int, origin: int) -> int:
+    """The row of the distances from `origin`, which is a tile, or FIRST_TREASURE plus a treasure."""
+    return movement * ROWS_PER_MOVEMENT + origin
 
 
 @inlined
 def _link_neighbours(rules: Rules, state: State, distances: Distances, ability: int, passable: int) -> None:
-    no_ways = filled(load(distances.distance, 0), _NO_WAY)
+    """Start each tile's row with the paths of one step. A step onto a sunk tile costs nothing."""
+    no_paths = filled(load(distances.steps, 0), _NO_PATH)
     for tile in range(rules.tile_count):
-        row, beside = source(gait_of(ability), tile), neighbours(rules, ability, tile) & passable
-        store(distances.distance, row, no_ways)
-        distances.distance[row, tile] = 0
-        while beside:
-            distances.distance[row, first(beside)] = has(state.land, first(beside))
-            beside = rest(beside)
+        row = distance_row(movement_of(ability), tile)
+        beside = neighbours(rules, ability, tile) & passable
+        store(distances.steps, row, no_paths)
+        distances.steps[row, tile] = 0
+        for neighbour in members(beside):
+            distances.steps[row, neighbour] = has(state.land, neighbour)
 
 
 @inlined
-def _shorten_ways(rules: Rules, distances: Distances, start: int, passable: int) -> None:
-    """Floyd and Warshall's algorithm, on the rows from `start`."""
-    while passable:
-        via = first(passable)
-        onward = load(distances.distance, start + via)
-        for row in range(start, start + rules.tile_count):
-            by_way_of = onward + filled(onward, distances.distance[row, via])
-            store(distances.distance, row, minimum(load(distances.distance, row), by_way_of))
-        passable = rest(passable)
+def _floyd_warshall(rules: Rules, distances: Distances, first_row: int, passable: int) -> None:
+    for via in members(passable):
+        onward = load(distances.steps, first_row + via)
+        for row in range(first_row, first_row + rules.tile_count):
+            detour = onward + filled(onward, distances.steps[row, via])
+            store(distances.steps, row, minimum(load(distances.steps, row), detour))
 
 
 @kernel
-def _measure(rules: Rules, state: State, distances: Distances, ability: int) -> None:
-    start, passable = source(gait_of(ability), 0), rules.island if ability == p.DIVER else state.land
+def _fill_rows(rules: Rules, state: State, distances: Distances, ability: int) -> None:
+    """Work out all the rows of this ability's kind of movement."""
+    first_row = distance_row(movement_of(ability), 0)
+    passable = rules.island if ability == p.DIVER else state.land
     _link_neighbours(rules, state, distances, ability, passable)
-    _shorten_ways(rules, distances, start, passable)
-    for row in range(start, start + rules.tile_count):
-        steps = load(distances.distance, row)
-        # One more than DISTANT where there is no way, and the same elsewhere.
-        cut_off = steps - minimum(steps, filled(steps, _NO_WAY - 1))
-        store(distances.distance, row, minimum(steps, filled(steps, DISTANT)) + cut_off)
+    _floyd_warshall(rules, distances, first_row, passable)
+    for row in range(first_row, first_row + rules.tile_count):
+        steps = load(distances.steps, row)
+        is_cut_off = steps - minimum(steps, filled(steps, _NO_PATH - 1))  # 1 or 0 for each tile
+        store(distances.steps, row, minimum(steps, filled(steps, DISTANT)) + is_cut_off)
     for treasure in range(p.TREASURE_COUNT):
-        tiles = state.shrines[treasure] & state.land
-        tiles |= (tiles == 0) << state.landing
-        one, other = first(tiles), first(rest(tiles) if rest(tiles) else tiles)
-        nearer = minimum(load(distances.distance, start + one), load(distances.distance, start + other))
-        store(distances.distance, start + FIRST_TREASURE + treasure, nearer)
+        shrines = state.shrines[treasure] & state.land
+        shrines |= only_if(shrines == 0, state.landing)  # a captured treasure may have none left
+        one = load(distances.steps, first_row + first(shrines))
+        other = load(distances.steps, first_row + first(rest(shrines) if rest(shrines) else shrines))
+        store(distances.steps, first_row + FIRST_TREASURE + treasure, minimum(one, other))
 
 
 @inlined
-def _find_ways_home(rules: Rules, state: State, distances: Distances) -> None:
+def _find_treasure_paths(rules: Rules, state: State, distances: Distances) -> None:
     for treasure in range(p.TREASURE_COUNT):
-        whole, tiles = distances.distance[FIRST_TREASURE + treasure, state.landing], 0
+        row = distance_row(WALKING, FIRST_TREASURE + treasure)
+        shortest = distances.steps[row, state.landing]
+        tiles = 0
         for tile in range(rules.tile_count):
-            steps = (
-                distances.distance[FIRST_TREASURE + treasure, tile] + distances.distance[state.landing, tile]
-            )
-            tiles |= only(tile) * (steps == whole)
-        distances.ways_home[treasure] = tiles
+            through_tile = distances.steps[row, tile] + distances.steps[state.landing, tile]
+            tiles |= only_if(through_tile == shortest, tile)
+        distances.treasure_paths[treasure] = tiles
 
 
 @kernel
-def redraw(rules: Rules, state: State, distances: Distances) -> None:
+def update_distances(rules: Rules, state: State, distances: Distances) -> None:
+    """Work out the distances over the land that is left, for walking and for each movement the team has."""
     distances.land = state.land
-    _measure(rules, state, distances, p.NO_ABILITY)
+    _fill_rows(rules, state, distances, p.NO_ABILITY)
     for seat in range(state.players):
-        if gait_of(state.ability[seat]) != WALKING:
-            _measure(rules, state, distances, state.ability[seat])
-    _find_ways_home(rules, state, distances)
+        if movement_of(state.ability[seat]) != WALKING:
+            _fill_rows(rules, state, distances, state.ability[seat])
+    _find_treasure_paths(rules, state, distances)
 
 
 @inlined
-def parts_around(rules: Rules, state: State, tile: int) -> int:
-    """Into how many groups a tile's neighbours fall without it, if they may join only by its corners."""
-    sides, corners = rules.adjacent[tile] & state.land, rules.surrounding[tile] & ~rules.adjacent[tile]
-    once, twice, left = 0, 0, sides
-    for _ in range(len(rules.line[tile])):
-        beside = rules.adjacent[first(left | only(p.MAX_TILES - 1))] * (left != 0)
-        twice |= once & beside
-        once |= beside
-        left = rest(left)
-    return size(sides) - size(twice & corners & state.land)
+def is_bridge(rules: Rules, state: State, tile: int) -> bool:
+    """Whether a tile's neighbours would fall into several groups if it sank.
+
+    The test is local: two neighbours count as joined only by the diagonal tile that touches both.
+    """
+    sides = unseen = rules.adjacent[tile] & state.land
+    corners = rules.surrounding[tile] & ~rules.adjacent[tile]
+    touched_once = touched_twice = 0
+    for _ in range(len(rules.line[tile])):  # always all four directions, so that the loop has no branch
+        adjacent = rules.adjacent[first(unseen | only(p.MAX_TILES - 1))]
+        touched = adjacent if unseen else 0
+        touched_twice |= touched_once & touched
+        touched_once |= touched
+        unseen = rest(unseen)
+    return size(sides) - size(touched_twice & corners & state.land) > 1

@@ -1,19 +1,19 @@
-"""Whole positions, and the change that one shoring or one pawn's move makes."""
+"""Build the value network's accumulator for a whole position, or for the part of it that one move changes.
 
-from islandsim.policies.forbidden_island.value import pawn_features
+A position's features fall into two halves, `add_board` and `add_hands`, so that gifts and discards can be
+compared without adding the first again. The `*_rows` functions each sum the features that depend on one tile
+or one pawn. To evaluate a move, subtract that sum as it is before the move, and add it as it is after.
+
+Call `look_out` before any of these.
+"""
+
+from islandsim.policies.forbidden_island.value import pawn_features as pawns
+from islandsim.policies.forbidden_island.value import tile_features
 from islandsim.policies.forbidden_island.value.card_features import add_cards, add_treasure
-from islandsim.policies.forbidden_island.value.network import Network, nothing
-from islandsim.policies.forbidden_island.value.outlook import PLAIN, Outlook, key_tiles
-from islandsim.policies.forbidden_island.value.pawn_features import Pulls
-from islandsim.policies.forbidden_island.value.tile_features import (
-    add_clock,
-    add_passage,
-    add_stake,
-    add_tiles,
-)
+from islandsim.policies.forbidden_island.value.network import Accumulator, Network, empty_accumulator
+from islandsim.policies.forbidden_island.value.outlook import PLAIN, Context, needed_shrines
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.compiler.simd import Vector
 from islandsim.simulator.core.bits import below, has, only
 from islandsim.simulator.forbidden_island.pieces import TREASURE_COUNT
 from islandsim.simulator.forbidden_island.rules import Rules
@@ -21,88 +21,105 @@ from islandsim.simulator.forbidden_island.state import State
 
 
 class Evaluator(Record):
-    """The scratch space for valuing positions."""
+    """The scratch space for evaluating positions."""
 
-    outlook: Outlook
-    pulls: Pulls
-
-
-@kernel
-def add_team(total: Vector, net: Network, rules: Rules, state: State, evaluator: Evaluator) -> Vector:
-    """All that a gift or a discard can change."""
-    outlook, pulls = evaluator.outlook, evaluator.pulls
-    total = add_cards(total, net, rules, state, outlook)
-    for seat in range(state.players):
-        pulls.count = 0
-        pawn_features.list_goals(rules, state, outlook, pulls, seat)
-        pawn_features.list_partners(rules, state, outlook, pulls, seat, below(seat))
-        total = pawn_features.add_pulls(total, net, outlook, pulls, state.pawn[seat])
-    return total
+    outlook: Context
+    goals: pawns.Goals
 
 
 @kernel
-def add_ground(total: Vector, net: Network, rules: Rules, state: State, evaluator: Evaluator) -> Vector:
-    """All that no treasure card in a hand bears on."""
-    outlook, pulls = evaluator.outlook, evaluator.pulls
-    total = add_clock(total, net, rules, state, outlook)
-    total = add_tiles(total, net, rules, state, outlook, state.land)
+def add_hands(
+    acc: Accumulator, net: Network, rules: Rules, state: State, evaluator: Evaluator
+) -> Accumulator:
+    """Add the features of the cards, and of the distances to the landing, the shrines and the partners."""
+    context, goals = evaluator.outlook, evaluator.goals
+    acc = add_cards(acc, net, rules, state, context)
     for seat in range(state.players):
-        pulls.count = 0
-        pawn_features.list_wards(state, outlook, pulls, seat, state.land)
-        total = pawn_features.add_pulls(total, net, outlook, pulls, state.pawn[seat])
-        total = pawn_features.add_footing(total, net, rules, state, outlook, seat, state.pawn[seat])
-    return pawn_features.add_boarding(total, net, state, pawn_features.occupied(state, below(state.players)))
+        goals.count = 0
+        pawns.list_key_tiles(rules, state, context, goals, seat)
+        pawns.list_partners(rules, state, context, goals, seat, below(seat))  # each pair once
+        acc = pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
+    return acc
+
+
+@kernel
+def add_board(
+    acc: Accumulator, net: Network, rules: Rules, state: State, evaluator: Evaluator
+) -> Accumulator:
+    """Add the features that `add_hands` leaves out. None depends on a treasure card in a hand."""
+    context, goals = evaluator.outlook, evaluator.goals
+    acc = tile_features.add_progress(acc, net, rules, state, context)
+    acc = tile_features.add_tiles(acc, net, rules, state, context, state.land)
+    for seat in range(state.players):
+        goals.count = 0
+        pawns.list_flooded_tiles(state, context, goals, seat, state.land)
+        acc = pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
+        acc = pawns.add_pawn_tile(acc, net, rules, state, context, seat, state.pawn[seat])
+    return pawns.add_lifts_needed(acc, net, state, pawns.occupied(state, below(state.players)))
 
 
 @inlined
-def appraise(net: Network, rules: Rules, state: State, evaluator: Evaluator) -> Vector:
-    return add_team(add_ground(nothing(net), net, rules, state, evaluator), net, rules, state, evaluator)
+def appraise(net: Network, rules: Rules, state: State, evaluator: Evaluator) -> Accumulator:
+    """The accumulator of a whole position."""
+    board = add_board(empty_accumulator(net), net, rules, state, evaluator)
+    return add_hands(board, net, rules, state, evaluator)
 
 
 @inlined
-def plain_tile(net: Network, rules: Rules, state: State, evaluator: Evaluator, tile: int) -> Vector:
-    """The features of a flooded tile that has none when dry: one with no pawn, treasure or landing."""
-    outlook, pulls, seat = evaluator.outlook, evaluator.pulls, evaluator.outlook.next_seat
-    total = add_stake(nothing(net), net, state, outlook, tile, PLAIN)
-    total = add_passage(total, net, rules, state, outlook, tile, key_tiles(state)[0])
-    pulls.count = 0
-    pawn_features.list_wards(state, outlook, pulls, seat, only(tile))
-    return pawn_features.add_pulls(total, net, outlook, pulls, state.pawn[seat])
+def plain_tile_rows(net: Network, rules: Rules, state: State, evaluator: Evaluator, tile: int) -> Accumulator:
+    """The sum of the features of a flooded tile that is no needed shrine, nor the landing, and has no pawn.
+
+    Such a tile has no features when it is dry, so this is all that shoring it up changes.
+    """
+    context, goals = evaluator.outlook, evaluator.goals
+    seat = context.next_seat
+    acc = tile_features.add_danger(empty_accumulator(net), net, state, context, tile, PLAIN)
+    acc = tile_features.add_location(acc, net, rules, state, context, tile, needed_shrines(state)[0])
+    goals.count = 0
+    pawns.list_flooded_tiles(state, context, goals, seat, only(tile))
+    return pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
 
 
 @kernel
-def around(net: Network, rules: Rules, state: State, evaluator: Evaluator, tile: int) -> Vector:
-    """The features that depend on whether any tile is flooded: its own, its twin's, and its pawns'."""
-    outlook, pulls, total, tiles = evaluator.outlook, evaluator.pulls, nothing(net), only(tile)
+def tile_rows(net: Network, rules: Rules, state: State, evaluator: Evaluator, tile: int) -> Accumulator:
+    """The sum of the features that depend on whether a tile is flooded.
+
+    They are its own, those of the pawns on it, and, for a shrine, those of its treasure and its other shrine.
+    """
+    context, goals = evaluator.outlook, evaluator.goals
+    acc = empty_accumulator(net)
+    tiles = only(tile)
     for treasure in range(TREASURE_COUNT):
         if has(state.shrines[treasure], tile) and not has(state.captured, treasure):
             tiles = state.shrines[treasure] & state.land
-            total = add_treasure(total, net, rules, state, outlook, treasure)
-    total = add_tiles(total, net, rules, state, outlook, tiles)
+            acc = add_treasure(acc, net, rules, state, context, treasure)
+    acc = tile_features.add_tiles(acc, net, rules, state, context, tiles)
     for seat in range(state.players):
-        if tiles & state.flooded and outlook.order[seat] < state.players - 1:
-            pulls.count = 0
-            pawn_features.list_wards(state, outlook, pulls, seat, tiles)
-            total = pawn_features.add_pulls(total, net, outlook, pulls, state.pawn[seat])
+        if tiles & state.flooded and context.order[seat] < state.players - 1:
+            goals.count = 0
+            pawns.list_flooded_tiles(state, context, goals, seat, tiles)
+            acc = pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
         if state.pawn[seat] == tile:
-            total = pawn_features.add_footing(total, net, rules, state, outlook, seat, tile)
-    return total
+            acc = pawns.add_pawn_tile(acc, net, rules, state, context, seat, tile)
+    return acc
 
 
 @kernel
-def list_pulls(rules: Rules, state: State, evaluator: Evaluator, seat: int) -> None:
-    """Prepare for `place`."""
-    outlook, pulls = evaluator.outlook, evaluator.pulls
-    pulls.count = 0
-    pawn_features.list_goals(rules, state, outlook, pulls, seat)
-    pawn_features.list_partners(rules, state, outlook, pulls, seat, below(state.players) & ~only(seat))
-    pawn_features.list_wards(state, outlook, pulls, seat, state.land)
+def list_goals(rules: Rules, state: State, evaluator: Evaluator, seat: int) -> None:
+    """List everything whose distance from a seat's pawn is a feature, for `pawn_rows`."""
+    context, goals = evaluator.outlook, evaluator.goals
+    goals.count = 0
+    pawns.list_key_tiles(rules, state, context, goals, seat)
+    pawns.list_partners(rules, state, context, goals, seat, below(state.players) & ~only(seat))
+    pawns.list_flooded_tiles(state, context, goals, seat, state.land)
 
 
 @inlined
-def place(net: Network, rules: Rules, state: State, evaluator: Evaluator, seat: int, tile: int) -> Vector:
-    """The features that depend on this seat's pawn, were it on `tile`."""
-    total = pawn_features.add_pulls(nothing(net), net, evaluator.outlook, evaluator.pulls, tile)
-    total = pawn_features.add_footing(total, net, rules, state, evaluator.outlook, seat, tile)
-    others = pawn_features.occupied(state, below(state.players) & ~only(seat))
-    return pawn_features.add_boarding(total, net, state, others | only(tile))
+def pawn_rows(
+    net: Network, rules: Rules, state: State, evaluator: Evaluator, seat: int, tile: int
+) -> Accumulator:
+    """The sum of the features that depend on a seat's pawn, were it on `tile`. Call `list_goals` first."""
+    acc = pawns.add_goal_distances(empty_accumulator(net), net, evaluator.outlook, evaluator.goals, tile)
+    acc = pawns.add_pawn_tile(acc, net, rules, state, evaluator.outlook, seat, tile)
+    others = pawns.occupied(state, below(state.players) & ~only(seat))
+    return pawns.add_lifts_needed(acc, net, state, others | only(tile))

@@ -1,4 +1,8 @@
-"""The network: one table of 16-bit integers, and the worth of a sum of its rows."""
+"""The value network's weights, and its two layers: summing features' rows, and turning the sum into a logit.
+
+The weights are one matrix of 16-bit fixed-point numbers, with a row for each feature and a column for each
+hidden unit. One more row holds the output layer.
+"""
 
 from typing import Any
 
@@ -10,52 +14,60 @@ from islandsim.simulator.compiler.records import Array, Record, array
 from islandsim.simulator.compiler.simd import Vector, dot, filled, load, maximum
 
 WIDTH = 32
-ONE_BITS = 10  # a weight of 1.0 is stored as 1 << ONE_BITS
-LOGIT_BITS = 12  # likewise for a worth
-LOGIT = 1 << LOGIT_BITS
-SIGNS = FEATURE_COUNT  # the last row: +1 for the lanes that speak for a win, -1 for the others
+WEIGHT_BITS = 10  # a weight of 1.0 is stored as 1 << WEIGHT_BITS
+LOGIT_BITS = 12
+LOGIT = 1 << LOGIT_BITS  # a logit of 1.0, as an integer
+OUTPUT_ROW = FEATURE_COUNT  # +1 for each hidden unit that counts toward a win, and -1 for the others
 ROWS = FEATURE_COUNT + 1
-MAX_LISTED = 189  # makes a Listing six cache lines. Only huge flooded islands have more features
+MAX_SAMPLE_FEATURES = 189  # makes a Sample six cache lines. Only huge flooded islands have more
+
+Accumulator = Vector  # a sum of features' rows
 
 
 class Network(Record):
+    """The weights of the value network."""
+
     network: Array = array(ROWS, WIDTH, of=np.int16)
 
 
 class Sample(Record):
-    """Stands in for the network in training, and notes which features a position has."""
+    """A position to train on. Passed to `add` in place of a Network, it collects the active features."""
 
-    target: Any = np.dtype(np.float32)  # the chance of winning to be learned
+    target: Any = np.dtype(np.float32)  # the chance of winning that the network should learn
     count: Any = np.dtype(np.uint16)
-    rows: Array = array(MAX_LISTED, of=np.uint16)
+    rows: Array = array(MAX_SAMPLE_FEATURES, of=np.uint16)  # the first `count` are the active features
 
 
-def add(total: Vector, net: Network, row: int) -> Vector:
-    """`total` with one more feature."""
+def add(acc: Accumulator, net: Network, row: int) -> Accumulator:
+    """The accumulator with one feature's row added.
+
+    If `net` is a Sample, the feature is appended to it instead, and the accumulator is returned unchanged. So
+    play and training share the code that finds a position's features.
+    """
     raise NotImplementedError("For compiled code only.")
 
 
-def _summing(total, net, row):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-    return total + load(net.network, row)
+def _add_row(acc, net, row):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
+    return acc + load(net.network, row)
 
 
-def _listing(total, net, row):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-    net.rows[min(net.count, MAX_LISTED - 1)] = row
-    net.count = min(net.count + 1, MAX_LISTED)
-    return total
+def _append_to_sample(acc, net, row):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
+    net.rows[min(net.count, MAX_SAMPLE_FEATURES - 1)] = row
+    net.count = min(net.count + 1, MAX_SAMPLE_FEATURES)
+    return acc
 
 
-implement(add, lambda total, net, row: _listing if "count" in net.fields else _summing)
-
-
-@inlined
-def nothing(net: Network) -> Vector:
-    """The sum of no features."""
-    return filled(load(net.network, SIGNS), 0)
+implement(add, lambda acc, net, row: _append_to_sample if "count" in net.fields else _add_row)
 
 
 @inlined
-def worth(net: Network, total: Vector) -> int:
-    """The log-odds of a win, times LOGIT: the squares of the positive lanes, summed with their signs."""
-    active = maximum(total, filled(total, 0))
-    return dot(active, active * load(net.network, SIGNS)) >> (2 * ONE_BITS - LOGIT_BITS)
+def empty_accumulator(net: Network) -> Accumulator:
+    """The accumulator of no features: all zeros."""
+    return filled(load(net.network, OUTPUT_ROW), 0)
+
+
+@inlined
+def logit(net: Network, acc: Accumulator) -> int:
+    """The log-odds of a win, times LOGIT: each hidden unit's squared ReLU, summed with its sign."""
+    relu = maximum(acc, filled(acc, 0))
+    return dot(relu, relu * load(net.network, OUTPUT_ROW)) >> (2 * WEIGHT_BITS - LOGIT_BITS)

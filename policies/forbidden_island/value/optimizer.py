@@ -1,7 +1,9 @@
-"""Let related features learn from each other.
+"""Fit the value network's weights to samples: Adam with weight decay, on the cross-entropy of a win.
 
-In training, a row is a sum of factors: its own, one for each number and each pair of numbers that index
-it, and a step for each threshold that an index has passed. A rare row then starts out like its neighbours.
+Most features are rare, so related ones are made to learn from each other. In training, a feature's row is a
+sum of *factors*, and those are what the optimizer moves. A row has a factor of its own. It also shares one
+with the rows of its block that agree with it on an axis, one with those that agree on a pair of axes, and
+one with those that have reached the same threshold on an axis. So a rare row starts out like its neighbours.
 """
 
 import math
@@ -14,119 +16,128 @@ import numpy as np
 from numba import types
 
 from islandsim.policies.forbidden_island.value.features import BLOCKS
-from islandsim.policies.forbidden_island.value.network import ROWS, SIGNS, WIDTH, Sample
+from islandsim.policies.forbidden_island.value.network import OUTPUT_ROW, ROWS, WIDTH, Sample
 from islandsim.simulator.compiler.cache import ALL_SOURCES
 from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of
 from islandsim.simulator.compiler.records import Array, Ints, Record, array
 from islandsim.simulator.compiler.simd import dot, filled, load, maximum, store
 
-STEP, SINGLE, PAIR, OWN = range(4)  # kinds of factor, by how many numbers decide them
-NONE = -1
-SHORTEST_SCALE = 4  # an axis with fewer values gets no steps
+THRESHOLD, ONE_AXIS, TWO_AXES, MORE_AXES = range(4)  # kinds of factor, by what picks its rows
+_NO_FACTOR = -1
+_SHORTEST_ORDERED_AXIS = 4  # an axis with fewer values gets no threshold factors
+MOMENTUM_RATE, VARIANCE_RATE = np.float32(0.1), 0.002  # Adam's 1 - beta1 and 1 - beta2
+EPSILON = np.float32(0.1)  # Adam's, but so large that a factor that is seldom seen stays put
+TINY = np.float32(1e-20)  # keeps the momentum and variance of unused factors clear of slow subnormal numbers
 
 
 def _factorings(sizes: list[int]) -> Iterator[tuple[Ints, int]]:
-    """Ways to share out a block: each row's factor or NONE, and their kind."""
-    numbers = np.indices(sizes).reshape(len(sizes), -1)
-    for kind in (SINGLE, PAIR)[: len(sizes) - 1]:
+    """Each way to group the rows of a block: every row's factor (from 0, or _NO_FACTOR), and their kind."""
+    indices = np.indices(sizes).reshape(len(sizes), -1)
+    for kind in (ONE_AXIS, TWO_AXES)[: len(sizes) - 1]:
         for axes in combinations(range(len(sizes)), kind):
-            yield np.asarray(np.ravel_multi_index(tuple(numbers[list(axes)]), np.take(sizes, axes))), kind
+            yield np.asarray(np.ravel_multi_index(tuple(indices[list(axes)]), np.take(sizes, axes))), kind
     for axis, size in enumerate(sizes):
-        for threshold in range(1, size if size >= SHORTEST_SCALE else 0):
-            yield np.where(numbers[axis] >= threshold, 0, NONE), STEP
-    yield np.arange(numbers.shape[1]), min(len(sizes), OWN)
+        for threshold in range(1, size if size >= _SHORTEST_ORDERED_AXIS else 0):
+            yield np.where(indices[axis] >= threshold, 0, _NO_FACTOR), THRESHOLD
+    yield np.arange(indices.shape[1]), min(len(sizes), MORE_AXES)  # each row's own
 
 
 @cache
-def links() -> tuple[Ints, Ints, Ints]:
-    """Matching lists of rows and their factors, in the order of the rows; and each factor's kind."""
+def factor_links() -> tuple[Ints, Ints, Ints]:
+    """Which factors make up which rows.
+
+    Returns
+    -------
+    rows, factors : ndarray
+        Of equal length, and sorted by row: `factors[i]` is a part of `rows[i]`.
+    kinds : ndarray
+        The kind of each factor.
+    """
     rows, factors, kinds = [], [], list[int]()
-    for start, *sizes in BLOCKS:
-        for shares, kind in _factorings(sizes):
-            rows.append(start + np.flatnonzero(shares != NONE))
-            factors.append(len(kinds) + shares[shares != NONE])
-            kinds += [kind] * (shares.max() + 1)
+    for first_row, *sizes in BLOCKS:
+        for groups, kind in _factorings(sizes):
+            rows.append(first_row + np.flatnonzero(groups != _NO_FACTOR))
+            factors.append(len(kinds) + groups[groups != _NO_FACTOR])
+            kinds += [kind] * (groups.max() + 1)
     order = np.argsort(np.concatenate(rows), kind="stable")
     return np.concatenate(rows)[order], np.concatenate(factors)[order], np.array(kinds)
 
 
-FACTOR_COUNT = len(links()[2])
-
-MOMENTUM_RATE, VARIANCE_RATE = np.float32(0.1), 0.002  # Adam's 1 - beta
-LEAST_DEVIATION = np.float32(0.1)  # Adam's epsilon: so large that a factor seldom seen stays put
-TINY = np.float32(1e-20)  # keeps the moments of unused factors clear of slow subnormal numbers
+FACTOR_COUNT = len(factor_links()[2])
 
 
 class OptimizerState(Record):
-    start: Array = array(ROWS, WIDTH, of=np.float32)  # the factors are added to this
-    weights: Array = array(ROWS, WIDTH, of=np.float32)
+    """A network in training, in floating point."""
+
+    initial: Array = array(ROWS, WIDTH, of=np.float32)  # the weights from which training began
+    weights: Array = array(ROWS, WIDTH, of=np.float32)  # `initial`, plus each row's factors
     gradient: Array = array(ROWS, WIDTH, of=np.float32)
     factors: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
     factor_gradient: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
-    momentum: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
-    variance: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
-    pace: Array = array(FACTOR_COUNT, of=np.float32)  # times the learning rate
-    decay: Array = array(FACTOR_COUNT, of=np.float32)
-    steps: int
+    momentum: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)  # the gradient's running mean
+    variance: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)  # its square's running mean
+    rate_scale: Array = array(FACTOR_COUNT, of=np.float32)  # multiplies the learning rate
+    weight_decay: Array = array(FACTOR_COUNT, of=np.float32)
+    steps: int  # how many batches have been fitted
 
 
 @inlined
-def _add_gradient(optimizer_state: OptimizerState, sample: Sample) -> None:
-    signs = load(optimizer_state.weights, SIGNS)
-    total = filled(signs, 0)
+def _add_gradient(optimizer: OptimizerState, sample: Sample) -> None:
+    """Evaluate a sample, and add the gradient of its loss to each of its features' rows."""
+    signs = load(optimizer.weights, OUTPUT_ROW)
+    acc = filled(signs, 0)
     for index in range(sample.count):
-        total += load(optimizer_state.weights, sample.rows[index])
-    active = maximum(total, filled(signs, 0))
-    error = 1 / (1 + math.exp(-dot(active, active * signs))) - sample.target
-    gradient = active * signs * filled(signs, 2 * error)
+        acc += load(optimizer.weights, sample.rows[index])
+    relu = maximum(acc, filled(signs, 0))
+    error = 1 / (1 + math.exp(-dot(relu, relu * signs))) - sample.target
+    gradient = relu * signs * filled(signs, 2 * error)
     for index in range(sample.count):
-        store(
-            optimizer_state.gradient,
-            sample.rows[index],
-            load(optimizer_state.gradient, sample.rows[index]) + gradient,
-        )
+        row = sample.rows[index]
+        store(optimizer.gradient, row, load(optimizer.gradient, row) + gradient)
 
 
 @inlined
-def _add_rows(source: Array, origins: Ints, target: Array, destinations: Ints) -> None:
-    for link in range(len(origins)):
-        store(target, destinations[link], load(target, destinations[link]) + load(source, origins[link]))
+def _add_rows(source: Array, source_rows: Ints, target: Array, target_rows: Ints) -> None:
+    """Add each listed row of `source` to the matching row of `target`."""
+    for link in range(len(source_rows)):
+        store(target, target_rows[link], load(target, target_rows[link]) + load(source, source_rows[link]))
 
 
 @inlined
-def _move_factors(optimizer_state: OptimizerState, rate: float) -> None:
-    optimizer_state.steps += 1
-    variance_rate = np.float32(max(VARIANCE_RATE, 1 / optimizer_state.steps))
+def _adam_step(optimizer: OptimizerState, learning_rate: float) -> None:
+    """Move every factor against its gradient, and clear that gradient."""
+    optimizer.steps += 1
+    variance_rate = np.float32(max(VARIANCE_RATE, 1 / optimizer.steps))  # a plain mean of the first steps
     for factor in range(FACTOR_COUNT):
-        pace, decay = np.float32(rate * optimizer_state.pace[factor]), optimizer_state.decay[factor]
-        for lane in range(WIDTH):
-            at = factor, lane
-            slope, optimizer_state.factor_gradient[at] = optimizer_state.factor_gradient[at], 0
-            optimizer_state.momentum[at] += MOMENTUM_RATE * (slope + TINY - optimizer_state.momentum[at])
-            optimizer_state.variance[at] += variance_rate * (
-                slope * slope + TINY - optimizer_state.variance[at]
-            )
-            step = optimizer_state.momentum[at] / (np.sqrt(optimizer_state.variance[at]) + LEAST_DEVIATION)
-            optimizer_state.factors[at] -= pace * (step + decay * optimizer_state.factors[at])
+        rate = np.float32(learning_rate * optimizer.rate_scale[factor])
+        decay = optimizer.weight_decay[factor]
+        for unit in range(WIDTH):
+            at = factor, unit
+            gradient = optimizer.factor_gradient[at]
+            optimizer.factor_gradient[at] = 0
+            optimizer.momentum[at] += MOMENTUM_RATE * (gradient + TINY - optimizer.momentum[at])
+            optimizer.variance[at] += variance_rate * (gradient * gradient + TINY - optimizer.variance[at])
+            step = optimizer.momentum[at] / (np.sqrt(optimizer.variance[at]) + EPSILON)
+            optimizer.factors[at] -= rate * (step + decay * optimizer.factors[at])
 
 
 def _fit(
-    optimizer_state: OptimizerState, samples: Any, batch: Ints, rows: Ints, factors: Ints, rate: float
+    optimizer: OptimizerState, samples: Any, batch: Ints, rows: Ints, factors: Ints, learning_rate: float
 ) -> None:
-    """Take one step, and bring the weights up to date. `rows` and `factors` are the links."""
-    for number in batch:
-        _add_gradient(optimizer_state, samples[number])
-    _add_rows(optimizer_state.gradient, rows, optimizer_state.factor_gradient, factors)
-    _move_factors(optimizer_state, rate)
+    """Take one step on the samples whose indices are in `batch`, and bring the weights up to date.
+
+    `rows` and `factors` are those of `factor_links`.
+    """
+    for index in batch:
+        _add_gradient(optimizer, samples[index])
+    _add_rows(optimizer.gradient, rows, optimizer.factor_gradient, factors)
+    _adam_step(optimizer, learning_rate)
     for row in range(ROWS):
-        store(optimizer_state.weights, row, load(optimizer_state.start, row))
-        store(optimizer_state.gradient, row, filled(load(optimizer_state.start, row), 0))
-    _add_rows(optimizer_state.factors, factors, optimizer_state.weights, rows)
+        store(optimizer.weights, row, load(optimizer.initial, row))
+        store(optimizer.gradient, row, filled(load(optimizer.initial, row), 0))
+    _add_rows(optimizer.factors, factors, optimizer.weights, rows)
 
 
-_NUMBERS = types.int64[::1]
-fit = EntryPoint(
-    _fit,
-    types.none(type_of(OptimizerState), type_of(Sample)[::1], _NUMBERS, _NUMBERS, _NUMBERS, types.float64),
-    sources=ALL_SOURCES,
-)
+_INTS = types.int64[::1]
+_SIGNATURE = types.none(type_of(OptimizerState), type_of(Sample)[::1], _INTS, _INTS, _INTS, types.float64)
+fit = EntryPoint(_fit, _SIGNATURE, sources=ALL_SOURCES)

@@ -1,7 +1,22 @@
-"""What the features of one decision share: who moves next, and which flood cards may come."""
+"""The context of an evaluation: who moves next, which flood cards may come, and how far apart the tiles are.
+
+No move changes these, so they are worked out once for all the positions that one decision compares. The
+value network's features describe them in these terms:
+
+stage
+    How far the turn has gone: its start, before or between the treasure draws, or some cards from its end.
+pile
+    Where a tile's flood card is. The flood deck is a stack of shuffled groups, one more after each rise.
+threat
+    How soon a tile's flood card may be drawn, in five grades.
+risk
+    The same in thirteen finer grades, with another thirteen for when treasure draws are still to come.
+importance
+    What a tile's sinking would cost. A shrine's *twin* is the other shrine of its treasure.
+"""
 
 from islandsim.policies.arithmetic import pick
-from islandsim.policies.forbidden_island.value.distances import Distances, redraw
+from islandsim.policies.forbidden_island.value.distances import Distances, update_distances
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.core.bits import has, rest, size
@@ -11,122 +26,135 @@ from islandsim.simulator.forbidden_island.odds import CERTAIN, chance_in_group, 
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-# Moments. The flood's are counted on by the cards it has left.
+# Stages. With n flood cards left to draw, the stage is LAST_FLOOD_CARD + n - 1.
 TURN_START, BEFORE_DRAWS, BETWEEN_DRAWS, LAST_FLOOD_CARD = range(4)
-# Stakes: what a tile's sinking would cost.
-PLAIN, SHRINE, SHRINE_WITH_FLOODED_TWIN, LAST_SHRINE, LANDING = range(5)
-# Threats: how soon a tile's card may come.
-DEEP, NEXT_TURN, THIS_TURN, DISCARDED, AFTER_A_RISE = range(5)
-# Risks grade the threats more finely, by these chances. A second set of them holds before the treasure draws.
-_NEXT_TURN_GRADES = (CERTAIN * 3 // 10,)
-_THIS_TURN_GRADES = (CERTAIN // 8, CERTAIN // 4, CERTAIN * 9 // 20, CERTAIN - 1)
-_RISE_GRADES = (0, CERTAIN // 20, CERTAIN // 8, CERTAIN // 4)
-_FIRST_NEXT_TURN_RISK, _FIRST_THIS_TURN_RISK, _FIRST_DISCARD_RISK, _RISKS_PER_SET = 1, 3, 8, 13
-_THREAT_BY_RISK = (DEEP, *[NEXT_TURN] * 2, *[THIS_TURN] * 5, *[DISCARDED] * 2, *[AFTER_A_RISE] * 3)
-_PILES = 4  # deep in the flood deck, its top group, the next group, and the discards
+PLAIN, SHRINE, SHRINE_WITH_FLOODED_TWIN, LAST_SHRINE, LANDING = range(5)  # importances
+_PILES = 4
+_LOWER_GROUPS, _TOP_GROUP, _SECOND_GROUP, _DISCARDS = range(_PILES)
+NOT_SOON, NEXT_TURN, THIS_TURN, DISCARDED, AFTER_A_RISE = range(5)  # threats
+# Risks. Each kind has a first grade, and goes up by one for each threshold that the card's chance exceeds.
+_NO_RISK, _FIRST_NEXT_TURN_RISK, _FIRST_THIS_TURN_RISK, _FIRST_DISCARD_RISK = 0, 1, 3, 8
+_NEXT_TURN_THRESHOLDS = (CERTAIN * 3 // 10,)
+_THIS_TURN_THRESHOLDS = (CERTAIN // 8, CERTAIN // 4, CERTAIN * 9 // 20, CERTAIN - 1)
+_RISE_THRESHOLDS = (0, CERTAIN // 20, CERTAIN // 8, CERTAIN // 4)
+_THREAT_BY_RISK = (NOT_SOON, *[NEXT_TURN] * 2, *[THIS_TURN] * 5, *[DISCARDED] * 2, *[AFTER_A_RISE] * 3)
+_RISK_GRADES = len(_THREAT_BY_RISK)
 
 
-class Outlook(Record):
+class Context(Record):
+    """What the positions of one decision have in common."""
+
     distances: Distances
-    moment: int
+    stage: int
     draws: int  # flood cards still to come in this turn
-    rise_risk: int  # graded: that the next treasure draws bring up a given discarded card
-    top_group: int
+    rise_risk: int  # the grade of the chance that the next treasure draws bring a given discard back up
+    top_group: int  # the tiles whose cards are in the flood deck's top group
     second_group: int
     risk: Ints = array(_PILES)
     threat: Ints = array(_PILES)
-    order: Ints = array(p.MAX_PLAYERS)
-    next_seat: int
+    order: Ints = array(p.MAX_PLAYERS)  # by seat: how many turns start before its next one
+    next_seat: int  # the one whose order is 0
 
 
 @inlined
-def _grade(chance: int, grades: tuple[int, ...]) -> int:
-    passed = 0
-    for grade in grades:
-        passed += chance > grade
-    return passed
+def _grade(chance: int, thresholds: tuple[int, ...]) -> int:
+    """How many of the thresholds the chance exceeds."""
+    grade = 0
+    for threshold in thresholds:
+        grade += chance > threshold
+    return grade
 
 
 @inlined
 def _risk_in_deck(group: int, draws: int, next_draws: int) -> int:
+    """The risk of a card in a group. `draws` is this turn's draws, less the cards above the group."""
     if draws > 0:
-        return _FIRST_THIS_TURN_RISK + _grade(chance_in_group(group, draws), _THIS_TURN_GRADES)
+        return _FIRST_THIS_TURN_RISK + _grade(chance_in_group(group, draws), _THIS_TURN_THRESHOLDS)
     chance = chance_in_group(group, draws + next_draws)
-    return (_FIRST_NEXT_TURN_RISK + _grade(chance, _NEXT_TURN_GRADES)) * (chance > 0)
+    return _FIRST_NEXT_TURN_RISK + _grade(chance, _NEXT_TURN_THRESHOLDS) if chance > 0 else _NO_RISK
 
 
 @inlined
-def _grade_risks(rules: Rules, state: State, outlook: Outlook) -> None:
-    each_turn, drawing = rules.flood_cards[state.water_level], BEFORE_DRAWS <= outlook.moment <= BETWEEN_DRAWS
-    top = outlook.top_group = next_flood_cards(state)
-    second = outlook.second_group = state.flood_deck[state.flood_groups - 2] if state.flood_groups > 1 else 0
-    rises = expected_rises(
-        state, state.draws_left if outlook.moment == BETWEEN_DRAWS else rules.treasure_draws
-    )
+def _grade_risks(rules: Rules, state: State, context: Context) -> None:
+    """Fill in the groups of the flood deck, and each pile's risk and threat."""
+    per_turn = rules.flood_cards[state.water_level]
+    top = context.top_group = next_flood_cards(state)
+    second = context.second_group = state.flood_deck[state.flood_groups - 2] if state.flood_groups > 1 else 0
+    treasure_draws = state.draws_left if context.stage == BETWEEN_DRAWS else rules.treasure_draws
+    rise_chance = min(expected_rises(state, treasure_draws), CERTAIN)
     after_rise = chance_in_group(state.flood_discard, pick(rules.flood_cards, state.water_level + 1))
-    outlook.rise_risk = _grade(min(rises, CERTAIN) * after_rise // CERTAIN, _RISE_GRADES)
+    context.rise_risk = _grade(rise_chance * after_rise // CERTAIN, _RISE_THRESHOLDS)
     in_deck = size(state.land & ~state.flood_discard)
-    discard_risk = _FIRST_DISCARD_RISK + outlook.rise_risk
-    if in_deck < outlook.draws:
-        discard_risk = _risk_in_deck(state.flood_discard, outlook.draws - in_deck, each_turn)
+    discard_risk = _FIRST_DISCARD_RISK + context.rise_risk
+    if in_deck < context.draws:  # the discards will be reshuffled in this turn
+        discard_risk = _risk_in_deck(state.flood_discard, context.draws - in_deck, per_turn)
     risks = (
-        _risk_in_deck(state.land & ~top & ~second, outlook.draws - size(top | second), each_turn),
-        _risk_in_deck(top, outlook.draws, each_turn),
-        _risk_in_deck(second, outlook.draws - size(top), each_turn),
+        _risk_in_deck(state.land & ~top & ~second, context.draws - size(top | second), per_turn),
+        _risk_in_deck(top, context.draws, per_turn),
+        _risk_in_deck(second, context.draws - size(top), per_turn),
         discard_risk,
     )
+    offset = _RISK_GRADES if BEFORE_DRAWS <= context.stage <= BETWEEN_DRAWS else 0
     for pile in range(_PILES):
-        outlook.risk[pile] = risks[pile] + _RISKS_PER_SET * drawing
-        outlook.threat[pile] = _THREAT_BY_RISK[risks[pile]]
+        context.risk[pile] = risks[pile] + offset
+        context.threat[pile] = _THREAT_BY_RISK[risks[pile]]
 
 
 @inlined
 def moment_of(rules: Rules, state: State) -> int:
-    """Once a turn's first action is taken, the position counts as if its last had been."""
+    """The stage of the turn. Once its first action is taken, it counts as if the last had been."""
     if state.phase == p.FLOOD_DRAW:
         return LAST_FLOOD_CARD + state.draws_left - 1
     if state.phase == p.TREASURE_DRAW:
-        return BEFORE_DRAWS + (state.draws_left < rules.treasure_draws)
+        return BETWEEN_DRAWS if state.draws_left < rules.treasure_draws else BEFORE_DRAWS
     return BEFORE_DRAWS if state.actions_left < rules.actions_per_turn else TURN_START
 
 
 @kernel
-def look_out(rules: Rules, state: State, outlook: Outlook, moment: int) -> None:
-    """Prepare to value positions that differ from this one only by moves."""
-    if outlook.distances.land != state.land:
-        redraw(rules, state, outlook.distances)
-    outlook.moment = moment
-    outlook.draws = rules.flood_cards[state.water_level] * (moment != TURN_START)
-    if moment >= LAST_FLOOD_CARD:
-        outlook.draws = state.draws_left
-    next_seat = state.active + (moment != TURN_START)
-    outlook.next_seat = next_seat = next_seat * (next_seat < state.players)
+def look_out(rules: Rules, state: State, context: Context, stage: int) -> None:
+    """Prepare to evaluate, at this stage of the turn, positions that differ from `state` only by moves."""
+    if context.distances.land != state.land:
+        update_distances(rules, state, context.distances)
+    context.stage = stage
+    if stage == TURN_START:
+        context.draws = 0
+        next_seat = state.active
+    else:
+        context.draws = state.draws_left if stage >= LAST_FLOOD_CARD else rules.flood_cards[state.water_level]
+        next_seat = state.active + 1 if state.active + 1 < state.players else 0
+    context.next_seat = next_seat
+    players = state.players
     for seat in range(p.MAX_PLAYERS):
-        outlook.order[seat] = seat - next_seat + state.players * (seat < next_seat)
-    _grade_risks(rules, state, outlook)
+        context.order[seat] = seat - next_seat + (players if seat < next_seat else 0)
+    _grade_risks(rules, state, context)
 
 
 @inlined
-def pile_of(state: State, outlook: Outlook, tile: int) -> int:
-    """Where a tile's card is, as an index into `risk` and `threat`."""
-    discarded = has(state.flood_discard, tile)
-    return has(outlook.top_group, tile) | 2 * has(outlook.second_group, tile) | 3 * discarded
+def pile_of(state: State, context: Context, tile: int) -> int:
+    """Where a tile's flood card is, as an index into the context's `risk` and `threat`."""
+    pile = _TOP_GROUP if has(context.top_group, tile) else _LOWER_GROUPS
+    pile = _SECOND_GROUP if has(context.second_group, tile) else pile
+    return _DISCARDS if has(state.flood_discard, tile) else pile
 
 
 @inlined
-def key_tiles(state: State) -> tuple[int, int, int]:
-    """The shrines still needed; those of them without a dry twin; and those without any."""
-    needed, pressed, last = 0, 0, 0
+def needed_shrines(state: State) -> tuple[int, int, int]:
+    """The shrines of the uncaptured treasures: all, those with no dry twin, and those with no twin left."""
+    needed = no_dry_twin = no_twin = 0
     for treasure in range(p.TREASURE_COUNT):
-        left = state.shrines[treasure] & state.land & (has(state.captured, treasure) - 1)
-        dry = left & ~state.flooded
-        needed |= left
-        pressed |= left if dry == 0 else dry * (rest(dry) == 0)
-        last |= left * (rest(left) == 0)
-    return needed, pressed, last
+        unsunk = state.shrines[treasure] & state.land
+        shrines = 0 if has(state.captured, treasure) else unsunk
+        dry = shrines & ~state.flooded
+        only_dry_one = 0 if rest(dry) else dry
+        needed |= shrines
+        no_dry_twin |= only_dry_one if dry else shrines
+        no_twin |= 0 if rest(shrines) else shrines
+    return needed, no_dry_twin, no_twin
 
 
 @inlined
-def stake_of(state: State, keys: tuple[int, int, int], tile: int) -> int:
-    needed, pressed, last = keys
-    return has(needed, tile) + has(pressed, tile) + has(last, tile) + LANDING * (tile == state.landing)
+def importance_of(state: State, shrines: tuple[int, int, int], tile: int) -> int:
+    """What a tile's sinking would cost, from PLAIN to LANDING. `shrines` is what `needed_shrines` returns."""
+    needed, no_dry_twin, no_twin = shrines
+    as_shrine = has(needed, tile) + has(no_dry_twin, tile) + has(no_twin, tile)
+    return LANDING if tile == state.landing else as_shrine

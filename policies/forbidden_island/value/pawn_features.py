@@ -1,156 +1,160 @@
-"""The features of where the pawns stand. Most are pulls: a run of rows, by the distance to something."""
+"""The value network's features of where the pawns stand.
 
-import numpy as np
+Most give a pawn's distance to a *goal*: the landing, a shrine, a flooded tile, or a partner with whom to
+exchange cards. Distance is the last axis of those blocks, so a goal's features are consecutive rows. The
+`list_*` functions find the first of those rows for each goal of one pawn. `add_goal_distances` then needs
+only one look-up for each goal to try that pawn on any tile.
+
+Each `add_*` function returns the accumulator with some features added. `features` describes their axes.
+"""
 
 from islandsim.policies.arithmetic import ranked, unranked
 from islandsim.policies.forbidden_island.value import features as f
-from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE, gait_of, source
+from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE, distance_row, movement_of
 from islandsim.policies.forbidden_island.value.features import feature
-from islandsim.policies.forbidden_island.value.network import Network, add
-from islandsim.policies.forbidden_island.value.outlook import Outlook, key_tiles, pile_of, stake_of
+from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
+from islandsim.policies.forbidden_island.value.outlook import Context, importance_of, needed_shrines, pile_of
 from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.compiler.simd import Vector
-from islandsim.simulator.core.bits import first, has, only, rest, size
+from islandsim.simulator.core.bits import has, members, only, only_if, rest, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import neighbours
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-MAX_PULLS = 1 + p.TREASURE_COUNT + 2 * (p.MAX_PLAYERS - 1) + p.MAX_TILES
-NOTHING_SHARED = 3  # as a pair's shortfall
-# What helps two players to exchange cards.
-NO_LINK, NAVIGATOR_LINK, PILOT_LINK, MESSENGER_RECEIVES, MESSENGER_GIVES = range(5)
+MAX_GOALS = 1 + p.TREASURE_COUNT + 2 * (p.MAX_PLAYERS - 1) + p.MAX_TILES  # a partner counts twice
+_ON_FOOT, _FLIES, _DIVES = range(3)  # a pawn's mobility
+_NO_NEED_TO_MEET = 3  # in place of the number of cards that two partners are missing
+# The ability that most helps two partners to exchange cards.
+_NO_HELP, _NAVIGATOR_HELPS, _PILOT_HELPS, _MESSENGER_RECEIVES, _MESSENGER_GIVES = range(5)
 
 
-class Pulls(Record):
+class Goals(Record):
+    """A list of one pawn's goals."""
+
     count: int
-    first_row: Ints = array(MAX_PULLS)  # of the network
-    source: Ints = array(MAX_PULLS)  # the row of the chart
+    first_feature: Ints = array(MAX_GOALS)  # the network's row for a distance of 0
+    distance_row: Ints = array(MAX_GOALS)  # the distance matrix's row for the goal
 
 
 @inlined
-def _pull(pulls: Pulls, first_row: int, origin: int) -> None:
-    place = np.uint64(pulls.count)
-    pulls.first_row[place], pulls.source[place], pulls.count = first_row, origin, pulls.count + 1
+def _append(goals: Goals, first_feature: int, row: int) -> None:
+    index = goals.count
+    goals.first_feature[index] = first_feature
+    goals.distance_row[index] = row
+    goals.count = index + 1
 
 
 @inlined
-def list_goals(rules: Rules, state: State, outlook: Outlook, pulls: Pulls, seat: int) -> None:
-    """The landing, and the shrines of each treasure still to be captured."""
-    ability, order, need = state.ability[seat], outlook.order[seat], rules.cards_to_capture
-    gait, is_pilot = gait_of(ability), ability == p.PILOT
-    treasures, mobility = p.ALL_TREASURES & ~state.captured, is_pilot + 2 * (ability == p.DIVER)
-    home = feature(f.HOME_PULL, (size(treasures), order, mobility, state.held[p.HELICOPTER], 0))
-    _pull(pulls, home, source(gait, state.landing))
-    while treasures:
-        treasure = first(treasures)
+def list_key_tiles(rules: Rules, state: State, context: Context, goals: Goals, seat: int) -> None:
+    """Append to a seat's goals the landing, and the nearer shrine of each uncaptured treasure."""
+    ability = state.ability[seat]
+    order = context.order[seat]
+    set_size = rules.cards_to_capture
+    movement = movement_of(ability)
+    treasures = p.ALL_TREASURES & ~state.captured
+    mobility = _FLIES if ability == p.PILOT else _ON_FOOT
+    mobility = _DIVES if ability == p.DIVER else mobility
+    landing = size(treasures), order, mobility, state.held[p.HELICOPTER], 0
+    _append(goals, feature(f.TO_LANDING, landing), distance_row(movement, state.landing))
+    for treasure in members(treasures):
         one_shrine = rest(state.shrines[treasure] & state.land) == 0
-        shrine = (
-            need - state.hand[seat, treasure],
-            order,
-            is_pilot,
-            one_shrine,
-            state.held[treasure] >= need,
-            0,
-        )
-        _pull(pulls, feature(f.SHRINE_PULL, shrine), source(gait, FIRST_TREASURE + treasure))
-        treasures = rest(treasures)
+        missing = set_size - state.hand[seat, treasure]
+        shrine = missing, order, ability == p.PILOT, one_shrine, state.held[treasure] >= set_size, 0
+        _append(goals, feature(f.TO_SHRINE, shrine), distance_row(movement, FIRST_TREASURE + treasure))
 
 
 @inlined
 def _best_exchange(rules: Rules, state: State, early: int, late: int) -> tuple[int, int, int]:
-    """Two seats' cards of their best shared kind; the later seat's part; and how many kinds they share."""
-    best, kinds = 0, 0
+    """Of the uncaptured treasures that two seats both collect, the one of which they hold most cards.
+
+    Returns how many they hold together, how many of those `late` holds, and how many treasures they share.
+    """
+    best = kinds = 0
     for treasure in range(p.TREASURE_COUNT):
         one, other = state.hand[early, treasure], state.hand[late, treasure]
-        shared = (
-            (min(one, other) > 0)
-            & (max(one, other) < rules.cards_to_capture)
-            & ~has(state.captured, treasure)
-        )
-        best = max(best, ranked(one + other, other) * shared)
-        kinds += shared
-    together, later = unranked(best)
-    return together, later, kinds
+        both_collect = (min(one, other) > 0) & (max(one, other) < rules.cards_to_capture)
+        is_shared = both_collect & (has(state.captured, treasure) == 0)
+        rank = ranked(one + other, other)
+        best = max(best, rank if is_shared else 0)
+        kinds += is_shared
+    together, late_share = unranked(best)
+    return together, late_share, kinds
 
 
 @inlined
-def _link(giver: int, receiver: int) -> int:
-    link = NAVIGATOR_LINK * ((giver == p.NAVIGATOR) | (receiver == p.NAVIGATOR))
-    link = max(link, PILOT_LINK * ((giver == p.PILOT) | (receiver == p.PILOT)))
-    return max(link, MESSENGER_RECEIVES * (receiver == p.MESSENGER), MESSENGER_GIVES * (giver == p.MESSENGER))
+def _exchange_help(giver: int, receiver: int) -> int:
+    """What most helps a giver and a receiver with these abilities to exchange cards."""
+    best = _NAVIGATOR_HELPS if (giver == p.NAVIGATOR) | (receiver == p.NAVIGATOR) else _NO_HELP
+    best = _PILOT_HELPS if (giver == p.PILOT) | (receiver == p.PILOT) else best
+    best = _MESSENGER_RECEIVES if receiver == p.MESSENGER else best
+    return _MESSENGER_GIVES if giver == p.MESSENGER else best
 
 
 @inlined
-def list_partners(rules: Rules, state: State, outlook: Outlook, pulls: Pulls, seat: int, others: int) -> None:
-    """A pair's pulls are the same from either side. The one with fewer cards gives, or else the earlier."""
-    while others:
-        other = first(others)
-        early, late = (seat, other) if outlook.order[seat] < outlook.order[other] else (other, seat)
-        together, later, kinds = _best_exchange(rules, state, early, late)
-        giver, receiver = (early, late) if 2 * later >= together else (late, early)
-        short = min(rules.cards_to_capture - together, NOTHING_SHARED - 1) if kinds else NOTHING_SHARED
-        link = _link(state.ability[giver], state.ability[receiver])
-        origin = source(max(gait_of(state.ability[seat]), gait_of(state.ability[other])), state.pawn[other])
-        _pull(pulls, feature(f.PAIR_PULL, (short, 2 * later == together, link, kinds > 1, 0)), origin)
-        must_meet = NOTHING_SHARED if link == MESSENGER_GIVES else short
-        _pull(
-            pulls,
-            feature(f.TIMING_PULL, (must_meet, outlook.order[giver], outlook.order[receiver], 0)),
-            origin,
-        )
-        others = rest(others)
+def list_partners(rules: Rules, state: State, context: Context, goals: Goals, seat: int, others: int) -> None:
+    """Append to a seat's goals the pawns of the seats in `others`.
 
-
-@inlined
-def list_wards(state: State, outlook: Outlook, pulls: Pulls, seat: int, tiles: int) -> None:
-    """The flooded ones among `tiles` that this seat might be the one to shore up.
-
-    That is any for the next seat, key tiles for those after it, and none for the last.
+    A pair has the same features from either side. The seat with fewer cards is taken to be the giver, or, in
+    a tie, the one that moves earlier.
     """
-    keys, order, ability = key_tiles(state), outlook.order[seat], state.ability[seat]
-    tiles &= state.flooded if order == 0 else state.flooded & (keys[1] | only(state.landing))
-    tiles *= order < state.players - 1
-    while tiles:
-        tile = first(tiles)
-        ward = (
-            stake_of(state, keys, tile),
-            order,
-            outlook.threat[pile_of(state, outlook, tile)],
-            ability == p.PILOT,
-            0,
-        )
-        _pull(pulls, feature(f.GUARD_PULL, ward), source(gait_of(ability), tile))
-        tiles = rest(tiles)
+    for other in members(others):
+        early, late = (seat, other) if context.order[seat] < context.order[other] else (other, seat)
+        together, late_share, kinds = _best_exchange(rules, state, early, late)
+        giver, receiver = (early, late) if 2 * late_share >= together else (late, early)
+        missing = min(rules.cards_to_capture - together, _NO_NEED_TO_MEET - 1) if kinds else _NO_NEED_TO_MEET
+        exchange_help = _exchange_help(state.ability[giver], state.ability[receiver])
+        movement = max(movement_of(state.ability[seat]), movement_of(state.ability[other]))
+        row = distance_row(movement, state.pawn[other])
+        partner = missing, 2 * late_share == together, exchange_help, kinds > 1, 0
+        _append(goals, feature(f.TO_PARTNER, partner), row)
+        missing = _NO_NEED_TO_MEET if exchange_help == _MESSENGER_GIVES else missing
+        by_order = missing, context.order[giver], context.order[receiver], 0
+        _append(goals, feature(f.TO_PARTNER_BY_ORDER, by_order), row)
 
 
 @inlined
-def add_pulls(total: Vector, net: Network, outlook: Outlook, pulls: Pulls, tile: int) -> Vector:
-    for pull in range(pulls.count):
-        steps = outlook.distances.distance[
-            np.uint64(pulls.source[pull]), np.uint64(tile)
-        ]  # unsigned: no wrap-around check
-        total = add(total, net, pulls.first_row[pull] + steps)
-    return total
+def list_flooded_tiles(state: State, context: Context, goals: Goals, seat: int, tiles: int) -> None:
+    """Append to a seat's goals the flooded ones among `tiles` that it might be the one to shore up.
+
+    For the seat that moves next, that is all of them, and for the one that moves last, none. For the others
+    it is the landing, and the needed shrines with no dry twin.
+    """
+    shrines = needed_shrines(state)
+    order = context.order[seat]
+    ability = state.ability[seat]
+    tiles &= state.flooded if order == 0 else state.flooded & (shrines[1] | only(state.landing))
+    for tile in members(tiles if order < state.players - 1 else 0):
+        threat = context.threat[pile_of(state, context, tile)]
+        flooded = importance_of(state, shrines, tile), order, threat, ability == p.PILOT, 0
+        _append(goals, feature(f.TO_FLOODED_TILE, flooded), distance_row(movement_of(ability), tile))
 
 
 @inlined
-def add_footing(
-    total: Vector, net: Network, rules: Rules, state: State, outlook: Outlook, seat: int, tile: int
-) -> Vector:
+def add_goal_distances(
+    acc: Accumulator, net: Network, context: Context, goals: Goals, tile: int
+) -> Accumulator:
+    """Add the feature of each listed goal, for a pawn on `tile`."""
+    for goal in range(goals.count):
+        steps = context.distances.steps[goals.distance_row[goal], tile]
+        acc = add(acc, net, goals.first_feature[goal] + steps)
+    return acc
+
+
+@inlined
+def add_pawn_tile(
+    acc: Accumulator, net: Network, rules: Rules, state: State, context: Context, seat: int, tile: int
+) -> Accumulator:
+    """Add the features of a seat's pawn on `tile`: how safe it is there, and what it could shore up."""
     ability = state.ability[seat]
     exits = neighbours(rules, ability, tile) & state.land
-    threat = (outlook.threat[pile_of(state, outlook, tile)] + 1) * has(state.flooded, tile)
-    total = add(total, net, feature(f.FOOTING, (ability, size(exits), threat, state.held[p.HELICOPTER])))
-    arm = exits | only(tile)
-    return add(
-        total,
-        net,
-        feature(
-            f.BEAT, (outlook.order[seat], size(arm & state.flood_discard), size(arm & outlook.top_group))
-        ),
-    )
+    threat = context.threat[pile_of(state, context, tile)]
+    threat_if_flooded = threat + 1 if has(state.flooded, tile) else 0
+    pawn_tile = ability, size(exits), threat_if_flooded, state.held[p.HELICOPTER]
+    acc = add(acc, net, feature(f.PAWN_TILE, pawn_tile))
+    in_reach = exits | only(tile)
+    reach = context.order[seat], size(in_reach & state.flood_discard), size(in_reach & context.top_group)
+    return add(acc, net, feature(f.SHORING_REACH, reach))
 
 
 @inlined
@@ -158,12 +162,13 @@ def occupied(state: State, seats: int) -> int:
     """The tiles on which these seats' pawns stand."""
     tiles = 0
     for seat in range(p.MAX_PLAYERS):
-        tiles |= has(seats, seat) << state.pawn[seat]
+        tiles |= only_if(has(seats, seat), state.pawn[seat])
     return tiles
 
 
 @inlined
-def add_boarding(total: Vector, net: Network, state: State, pawns: int) -> Vector:
-    """How many lifts would bring pawns on this set of tiles to the landing."""
-    uncaptured, groups = p.TREASURE_COUNT - size(state.captured), size(pawns & ~only(state.landing))
-    return add(total, net, feature(f.BOARDING, (uncaptured, state.held[p.HELICOPTER], groups)))
+def add_lifts_needed(acc: Accumulator, net: Network, state: State, pawn_tiles: int) -> Accumulator:
+    """Add the feature of how many lifts would bring pawns on this set of tiles to the landing."""
+    uncaptured = p.TREASURE_COUNT - size(state.captured)
+    groups_away = size(pawn_tiles & ~only(state.landing))
+    return add(acc, net, feature(f.LIFTS_NEEDED, (uncaptured, state.held[p.HELICOPTER], groups_away)))
