@@ -1,6 +1,6 @@
-"""Small Fireball Island scenes, played by the kernel's functions as plain Python with scripted answers.
+"""Small Fireball Island scenes, played by the kernels as plain Python with scripted answers.
 
-`test_properties` shows that the compiled kernel plays the same games. The board:
+`test_properties` shows that the compiled kernels play the same games. The board:
 
     pad - a - b - c - d - bridge - e - f - g - top     b, c: tokens   d: red snapshot   top: the Heart
               |       |                                e: yellow snapshot   f: blue snapshot
@@ -17,11 +17,11 @@ from islandsim.simulator.core.bits import members, set_of
 from islandsim.simulator.core.policy import new_policy_states
 from islandsim.simulator.fireball_island import pieces, state
 from islandsim.simulator.fireball_island.cell import Cell
-from islandsim.simulator.fireball_island.context import Play, place_pawn
+from islandsim.simulator.fireball_island.context import GameContext
 from islandsim.simulator.fireball_island.rules import build_rules
 from islandsim.simulator.fireball_island.settings import Settings
 from islandsim.simulator.fireball_island.setup import set_up
-from islandsim.simulator.fireball_island.tally import note_result
+from islandsim.simulator.fireball_island.tally import record_result
 from islandsim.simulator.fireball_island.turn import play_turn
 
 FEATURES = {
@@ -74,29 +74,20 @@ SURE_HITS = {
 
 
 def always(fall):
+    """The changes under which every pawn falls in this way."""
     odds = dict.fromkeys(pieces.FALLS, 0.0) | {fall: 1.0}
     return {"odds.falls": {"stable": odds, "unstable": odds}}
 
 
-def python_play(cell, number, policies, log=None):
-    workspace, policy_states, rows = (
-        cell.new_workspace(1),
-        new_policy_states(cell.policies),
-        np.zeros(1, cell.engine.row.dtype),
-    )
+def python_game(cell, number, policies, log=None):
+    """Set up a cell's game, for the kernels to play as plain Python."""
+    workspace = cell.new_workspace(1)
+    states = new_policy_states(cell.policies)
+    row = cell.engine.row.blank()
     log = np.zeros(0, np.int64) if log is None else log.reshape(-1)
-    play = Play(
-        cell.rules,
-        workspace.public,
-        workspace.secrets,
-        rows.view(np.recarray)[0],
-        workspace,
-        policy_states,
-        policies,
-        log,
-    )
-    set_up(play, number)
-    return play
+    game = GameContext(cell.rules, workspace.public, workspace.hidden, row, workspace, states, policies, log)
+    set_up(game, number)
+    return game
 
 
 class Scene:
@@ -105,15 +96,14 @@ class Scene:
     def __init__(self, places, preset="default", changes=None, difficulty="normal", number=0):
         settings = load_rule_set(Settings, preset, SURE_HITS | always("in_place") | (changes or {})).settings
         players = len(places.split())
-        cell = Cell(
-            settings, build_rules(settings, difficulty), difficulty, (CATALOGUE.find("random"),) * players
-        )
-        self.play = python_play(cell, number, [self._answer] * players)
-        self.view, self.secrets = self.play.public, self.play.secrets
+        lineup = (CATALOGUE.find("random"),) * players
+        cell = Cell(settings, build_rules(settings, difficulty), difficulty, lineup)
+        self.game = python_game(cell, number, [self._answer] * players)
+        self.view, self.hidden = self.game.public, self.game.hidden
         self.view.token_colour[:] = 0
         for seat, place in enumerate(places.split()):
             if place != "-":
-                place_pawn(self.view, seat, SPACES.index(place))
+                state.place_pawn(self.view, seat, SPACES.index(place))
                 self.view.has_set_out[seat] = True
 
     def _name(self, kind, option):
@@ -129,10 +119,10 @@ class Scene:
             return list([BOARD["vul_kar"], *BOARD["trees"].values()][fork]["facings"])[choice]
         return list(BOARD["embers"])[fork - pieces.FIRST_EMBER] if kind == state.AIM_EMBER else "yes"
 
-    def _answer(self, _rules, view, _mind):
+    def _answer(self, _rules, view, _policy_state):
         """The next scripted answer if it is on offer; otherwise the last option, which is never "no"."""
         question = view.question
-        names = [self._name(question.kind, option) for option in question.option[: question.options]]
+        names = [self._name(question.kind, option) for option in question.option[: question.option_count]]
         self.offered.setdefault(int(question.kind), []).append(set(names))
         self.asked_seat = question.seat
         if self._script and self._script[0] in names:
@@ -141,28 +131,30 @@ class Scene:
 
     def turn(self, move=1, action="none", script=""):
         """Play a turn with this card. `script` holds the answers that matter, in order."""
-        self._script, self.offered = script.split(), {}
-        self.secrets.hand[self.view.active] = 1 << 2 * CARDS.index((move, action))
-        play_turn(self.play)
+        self._script = script.split()
+        self.offered = {}  # by kind of question: the set of options of each that was asked
+        self.hidden.hand[self.view.active] = 1 << 2 * CARDS.index((move, action))
+        play_turn(self.game)
         assert not self._script, f"never offered: {self._script}"
         return self
 
     def ends(self, move):
+        """Play a turn, and return the spaces at which its move could have ended."""
         return self.turn(move).offered[state.ROUTE][0]
 
     def at(self, seat):
         space = self.view.space[seat]
-        return {pieces.HELICOPTER: "-", pieces.OFF_THE_PATH: None}.get(
-            space, SPACES[min(space, len(SPACES) - 1)]
-        )
+        if space == pieces.OFF_THE_PATH:
+            return None
+        return "-" if space == pieces.HELICOPTER else SPACES[space]
 
     def give(self, seat, tokens=(0, 0, 0), snapshots="", souvenir=None, heart=False):
         self.view.tokens[seat] = tokens
         self.view.snapshots[seat] = set_of(map(pieces.COLOURS.index, snapshots.split()))
         if souvenir:
             card = 1 << pieces.EFFECTS.index(souvenir)
-            self.secrets.souvenirs[seat] |= card
-            self.secrets.souvenir_deck &= ~card
+            self.hidden.souvenirs[seat] |= card
+            self.hidden.souvenir_deck &= ~card
             self.view.souvenir_count[seat] += 1
         if heart:
             self.view.heart_holder = seat
@@ -183,8 +175,6 @@ class Scene:
 
     def result(self):
         """Each seat's score and share of the win."""
-        note_result(self.play.rules, self.view, self.play.row)
-        players = self.view.players
-        return self.play.row.points.sum(axis=1)[:players].tolist(), (
-            self.play.row.share[:players] / 12
-        ).tolist()
+        record_result(self.game.rules, self.view, self.game.row)
+        row, players = self.game.row, self.view.players
+        return row.points[:players].sum(axis=1).tolist(), (row.share[:players] / pieces.WHOLE_WIN).tolist()

@@ -1,4 +1,4 @@
-"""The built-in strategies of Fireball Island."""
+"""The built-in policies of Fireball Island: `random`, and five trained ones that share `tactics`."""
 
 from pathlib import Path
 

@@ -1,10 +1,12 @@
-"""The `collector`: sets of one colour pay best, so it goes where the colours it needs lie thickest.
+"""The `collector` policy, which goes for sets of one colour, since those score best.
 
-It seeks neither snapshots nor the Heart, and heads home only in the last turns.
+It heads where the colours that it needs lie thickest, makes no detour for snapshots or the Heart, and turns
+for home only in the last turns.
+`tactics.goals` gives the units of the weights, and says what a pull is.
 """
 
 from islandsim.policies.arithmetic import pick
-from islandsim.policies.fireball_island.tactics import aims as a
+from islandsim.policies.fireball_island.tactics import goals as g
 from islandsim.policies.fireball_island.tactics.answers import answer
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Ints, array
@@ -14,23 +16,27 @@ from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.state import View
 
 
-class Weights(a.Habits):
+class Weights(g.CommonWeights):
+    """The keys of this policy's weights file, with those that it inherits."""
+
     token_by_held: Ints = array(6)  # the value of a token, by how many of its colour are held
-    token_points: int  # and for each point that it adds at once
+    token_points: int  # added to that for each point that the token scores at once
     token_pull: int
 
 
 @kernel
-def _aim(rules: Rules, view: View, w: Weights, aims: a.Aims) -> None:
-    a.plain_aims(rules, view, w, aims)
+def set_goals(rules: Rules, view: View, w: Weights, goals: g.Goals) -> None:
+    """Set the default goals, but value each token by the set that it adds to, and seek tokens out."""
+    g.set_default_goals(rules, view, w, goals)
     for colour in range(p.COLOUR_COUNT):
-        promise = pick(w.token_by_held, view.tokens[view.active, colour])
-        aims.token[colour] = promise + w.token_points * a.next_token_points(rules, view, colour)
-    aims.token_pull = w.token_pull
+        potential = pick(w.token_by_held, view.tokens[view.active, colour])
+        goals.token[colour] = potential + w.token_points * g.next_token_points(rules, view, colour)
+    goals.nearby_tokens = w.token_pull
 
 
 @kernel
-def choose(rules: Rules, view: View, w: Weights, memory: a.Memory, _rng: Stream) -> int:
-    if a.needs_aims(view):
-        _aim(rules, view, w, memory.aims)
+def choose(rules: Rules, view: View, w: Weights, memory: g.Memory, _rng: Stream) -> int:
+    """Return the index of the option to take, setting the goals first at the start of a turn."""
+    if g.needs_goals(view):
+        set_goals(rules, view, w, memory.goals)
     return answer(rules, view, memory)

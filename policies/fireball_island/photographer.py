@@ -1,9 +1,10 @@
-"""The `photographer`: it tours the snapshots, races home for the Penny and boards at once.
+"""The `photographer` policy, which fetches snapshots, races home for the Penny and boards at once.
 
 Tokens only decide between routes that are about as short.
+`tactics.goals` gives the units of the weights, and says what a pull is.
 """
 
-from islandsim.policies.fireball_island.tactics import aims as a
+from islandsim.policies.fireball_island.tactics import goals as g
 from islandsim.policies.fireball_island.tactics.answers import answer
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.core.streams import Stream
@@ -11,21 +12,26 @@ from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.state import View
 
 
-class Weights(a.Habits):
-    snapshot: int
-    detour: int  # steps, times UNIT, that a snapshot not needed for boarding is worth
+class Weights(g.CommonWeights):
+    """The keys of this policy's weights file, with those that it inherits."""
+
+    snapshot: int  # the value of taking one
+    detour: int  # steps, times UNIT, that it will go out of its way for a snapshot that it does not need
     tour_pull: int
 
 
 @kernel
-def _aim(rules: Rules, view: View, w: Weights, aims: a.Aims) -> None:
-    a.plain_aims(rules, view, w, aims)
-    aims.snapshot, aims.tour, aims.tour_pull = w.snapshot, a.best_tour(rules, view, w.detour), w.tour_pull
-    aims.board = a.ALWAYS
+def _set_goals(rules: Rules, view: View, w: Weights, goals: g.Goals) -> None:
+    g.set_default_goals(rules, view, w, goals)
+    goals.snapshot = w.snapshot
+    goals.tour = g.best_tour(rules, view, w.detour)
+    goals.tour_step_cost = w.tour_pull
+    goals.board = g.ALWAYS
 
 
 @kernel
-def choose(rules: Rules, view: View, w: Weights, memory: a.Memory, _rng: Stream) -> int:
-    if a.needs_aims(view):
-        _aim(rules, view, w, memory.aims)
+def choose(rules: Rules, view: View, w: Weights, memory: g.Memory, _rng: Stream) -> int:
+    """Return the index of the option to take, setting the goals first at the start of a turn."""
+    if g.needs_goals(view):
+        _set_goals(rules, view, w, memory.goals)
     return answer(rules, view, memory)

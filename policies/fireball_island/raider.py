@@ -1,39 +1,44 @@
-"""The `raider`: it chooses its cards for their marbles, and aims at the richest rivals.
+"""The `raider` policy, which chooses its cards for their marbles, and aims at the richest rivals.
 
 Every token counts the same to it, whatever its colour. It heads home only in the last turns.
+`tactics.goals` gives the units of the weights, and says what a pull is.
 """
 
-from islandsim.policies.fireball_island.tactics import aims as a
+from islandsim.policies.fireball_island.tactics import goals as g
 from islandsim.policies.fireball_island.tactics.answers import answer
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.rules import Rules
-from islandsim.simulator.fireball_island.scoring import score
+from islandsim.simulator.fireball_island.scoring import score, token_count
 from islandsim.simulator.fireball_island.state import View
 
 
-class Weights(a.Habits):
-    theft_for_each_token: int  # that the victim holds
-    theft_for_each_point: int
+class Weights(g.CommonWeights):
+    """The keys of this policy's weights file, with those that it inherits."""
+
+    theft_for_each_token: int  # added to the value of a knock-down for each token that the victim has
+    theft_for_each_point: int  # and for each point
     cataclysm: int  # the value of moving the Tracker on, which adds fireballs
-    token: int
+    token: int  # the value of taking one
     token_pull: int
 
 
 @kernel
-def _aim(rules: Rules, view: View, w: Weights, aims: a.Aims) -> None:
-    a.plain_aims(rules, view, w, aims)
+def _set_goals(rules: Rules, view: View, w: Weights, goals: g.Goals) -> None:
+    g.set_default_goals(rules, view, w, goals)
     for seat in range(view.players):
-        aims.theft[seat] += w.theft_for_each_token * a.token_count(view, seat)
-        aims.theft[seat] += w.theft_for_each_point * score(rules, view, seat)
+        goals.theft[seat] += w.theft_for_each_token * token_count(view, seat)
+        goals.theft[seat] += w.theft_for_each_point * score(rules, view, seat)
     for colour in range(p.COLOUR_COUNT):
-        aims.token[colour] = w.token
-    aims.token_pull, aims.hurry = w.token_pull, w.cataclysm
+        goals.token[colour] = w.token
+    goals.nearby_tokens = w.token_pull
+    goals.cataclysm = w.cataclysm
 
 
 @kernel
-def choose(rules: Rules, view: View, w: Weights, memory: a.Memory, _rng: Stream) -> int:
-    if a.needs_aims(view):
-        _aim(rules, view, w, memory.aims)
+def choose(rules: Rules, view: View, w: Weights, memory: g.Memory, _rng: Stream) -> int:
+    """Return the index of the option to take, setting the goals first at the start of a turn."""
+    if g.needs_goals(view):
+        _set_goals(rules, view, w, memory.goals)
     return answer(rules, view, memory)

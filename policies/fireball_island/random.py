@@ -1,4 +1,4 @@
-"""The `random` strategy: any option of any question, each as likely."""
+"""The `random` policy, which answers every question at random."""
 
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Record
@@ -9,4 +9,5 @@ from islandsim.simulator.fireball_island.state import View
 
 @kernel
 def choose(_rules: Rules, view: View, _weights: Record, _memory: Record, rng: Stream) -> int:
-    return roll(rng, view.question.options)
+    """Return the index of any option, each as likely."""
+    return roll(rng, view.question.option_count)

@@ -1,6 +1,7 @@
 """Helpers for a Fireball Island policy. Seats count from 0, and spaces in the order of the board file.
 
-A move is one answer to the question in hand. A helper for another kind of question gives 0, False or NONE.
+Each decision of a turn is a question, and a move is one of its answers. A helper that is meant for another
+kind of question gives 0, False or NONE. `list_helpers` shows users the public functions' docstrings.
 """
 
 from islandsim.policies.fireball_island.tactics import evaluate
@@ -8,17 +9,8 @@ from islandsim.policies.plugins.fireball_island_adapter import Game
 from islandsim.simulator.compiler.user_code import helper
 from islandsim.simulator.core import bits
 from islandsim.simulator.core.streams import roll
-from islandsim.simulator.fireball_island import movegen as r
+from islandsim.simulator.fireball_island import movegen, scoring
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island import scoring
-from islandsim.simulator.fireball_island.pieces import (
-    CATACLYSM,
-    DRAW_SOUVENIR,
-    LAUNCH_EMBER,
-    NO_ACTION,
-    TURN_TREE,
-    TURN_VUL_KAR,
-)
 from islandsim.simulator.fireball_island.state import (
     AIM_EMBER,
     CARD,
@@ -49,25 +41,26 @@ QUESTIONS = (
     DO_ACTION,
     GIVE_UP,
 )
-ACTIONS = NO_ACTION, LAUNCH_EMBER, TURN_VUL_KAR, TURN_TREE, DRAW_SOUVENIR, CATACLYSM
+ACTIONS = p.NO_ACTION, p.LAUNCH_EMBER, p.TURN_VUL_KAR, p.TURN_TREE, p.DRAW_SOUVENIR, p.CATACLYSM
+NO_ACTION, LAUNCH_EMBER, TURN_VUL_KAR, TURN_TREE, DRAW_SOUVENIR, CATACLYSM = ACTIONS
 
 
 @helper
-def _seat(game: Game, seat: int) -> int:
+def _checked_seat(game: Game, seat: int) -> int:
     if not 0 <= seat < game.public.players:
         raise IndexError("there is no such seat")
     return seat
 
 
 @helper
-def _space(game: Game, space: int) -> int:
-    if not (0 <= space < game.rules.spaces or p.MAX_SPACES <= space < p.PLACES):
+def _checked_space(game: Game, space: int) -> int:
+    if not (0 <= space < game.rules.space_count or p.MAX_SPACES <= space < p.PLACES):
         raise IndexError("there is no such space")
     return space
 
 
 @helper
-def _colour(colour: int) -> int:
+def _checked_colour(colour: int) -> int:
     if not 0 <= colour < p.COLOUR_COUNT:
         raise IndexError("there is no such colour")
     return colour
@@ -124,31 +117,31 @@ def end_space(game: Game, move: int) -> int:
 @helper
 def tokens_passed(game: Game, move: int, colour: int) -> int:
     """How many of a colour lie on the route."""
-    slots, count = game.public.routes.tokens[move] if question(game) == ROUTE else 0, 0
-    while slots:
-        count += game.public.token_colour[bits.first(slots)] == _colour(colour)
-        slots = bits.rest(slots)
+    slots = game.public.routes.tokens[move] if question(game) == ROUTE else 0
+    count = 0
+    for slot in bits.members(slots):
+        if game.public.token_colour[slot] == _checked_colour(colour):
+            count += 1
     return count
 
 
 @helper
 def points_passed(game: Game, move: int) -> int:
     """What the route's tokens and the Heart would add to the score at once."""
-    gain = game.rules.heart_points * passes_heart(game, move)
+    gain = game.rules.heart_points if passes_heart(game, move) else 0
     for colour in COLOURS:
         held = tokens(game, me(game), colour)
-        gain += scoring.set_points(game.rules, held + tokens_passed(game, move, colour))
-        gain -= scoring.set_points(game.rules, held)
+        gain += scoring.points_for_set(game.rules, held + tokens_passed(game, move, colour))
+        gain -= scoring.points_for_set(game.rules, held)
     return gain
 
 
 @helper
 def _snapshots_after(game: Game, move: int) -> int:
-    return (
-        game.public.routes.prizes[move] & ~r.HEART
-        if question(game) == ROUTE
-        else game.public.snapshots[me(game)]
-    )
+    """The set of snapshots that the player would hold after the move, if it took all that it passed."""
+    if question(game) == ROUTE:
+        return game.public.routes.items[move] & ~movegen.HEART
+    return game.public.snapshots[me(game)]
 
 
 @helper
@@ -160,22 +153,24 @@ def snapshots_passed(game: Game, move: int) -> int:
 @helper
 def passes_heart(game: Game, move: int) -> bool:
     """Whether the route takes the Heart, from its space or by jumping its holder."""
-    return question(game) == ROUTE and game.public.routes.prizes[move] & r.HEART != 0
+    return question(game) == ROUTE and game.public.routes.items[move] & movegen.HEART != 0
 
 
 @helper
 def boards(game: Game, move: int) -> bool:
     """Whether the route ends aboard the helicopter."""
-    return question(game) == ROUTE and game.public.routes.kind[move] == r.BOARD
+    return question(game) == ROUTE and game.public.routes.kind[move] == movegen.BOARD
 
 
 @helper
 def steps_to_finish(game: Game, move: int) -> int:
     """From the move's end, by the nearest snapshots that boarding still needs, to the helipad."""
-    held, space, fewest = _snapshots_after(game, move), end_space(game, move), p.MAX_SPACES
+    held = _snapshots_after(game, move)
+    space = end_space(game, move)
+    fewest = p.MAX_SPACES
     for tour in range(p.ALL_COLOURS + 1):
-        if bits.size(held | tour) >= r.snapshots_needed(game.rules, game.public):
-            fewest = min(fewest, game.rules.tour[tour, space])
+        if bits.size(held | tour) >= movegen.snapshots_needed(game.rules, game.public):
+            fewest = min(fewest, game.rules.tour_steps[tour, space])
     return 0 if boards(game, move) else fewest
 
 
@@ -185,8 +180,8 @@ def rivals_hit(game: Game, move: int) -> float:
     if question(game) not in (AIM_EMBER, TURN_PIECE) or declines(move):
         return 0.0
     for seat in range(players(game)):
-        game.tactics.aims.theft[seat] = p.CERTAIN
-    evaluate.survey_lanes(game.rules, game.public, game.tactics, 0)
+        game.tactics.goals.theft[seat] = p.CERTAIN  # so that a gain counts rivals, out of CERTAIN
+    evaluate.evaluate_lanes(game.rules, game.public, game.tactics, 0)
     fork, choice = divmod(move, p.SETTINGS_PER_FORK)
     if question(game) == AIM_EMBER:
         return evaluate.ember_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
@@ -202,25 +197,25 @@ def players(game: Game) -> int:
 @helper
 def position(game: Game, seat: int) -> int:
     """The space of the seat's pawn."""
-    return game.public.space[_seat(game, seat)]
+    return game.public.space[_checked_seat(game, seat)]
 
 
 @helper
 def tokens(game: Game, seat: int, colour: int) -> int:
     """How many the seat has of one of COLOURS."""
-    return game.public.tokens[_seat(game, seat), _colour(colour)]
+    return game.public.tokens[_checked_seat(game, seat), _checked_colour(colour)]
 
 
 @helper
 def snapshots(game: Game, seat: int) -> int:
     """How many the seat has."""
-    return bits.size(game.public.snapshots[_seat(game, seat)])
+    return bits.size(game.public.snapshots[_checked_seat(game, seat)])
 
 
 @helper
 def points(game: Game, seat: int) -> int:
     """The seat's score if the game ended now."""
-    return scoring.score(game.rules, game.public, _seat(game, seat))
+    return scoring.score(game.rules, game.public, _checked_seat(game, seat))
 
 
 @helper
@@ -238,25 +233,23 @@ def in_last_turns(game: Game) -> bool:
 @helper
 def steps(game: Game, start: int, goal: int) -> int:
     """From one space to another."""
-    return int(game.rules.distance[_space(game, start), _space(game, goal)])
+    return int(game.rules.distance[_checked_space(game, start), _checked_space(game, goal)])
 
 
 @helper
 def steps_to_token(game: Game, space: int) -> int:
     """To the nearest token on another space; 0 if there is none."""
-    slots, fewest = game.public.tokens_lying & ~game.rules.token_slot[_space(game, space)], p.PLACES
-    while slots:
-        fewest, slots = (
-            min(fewest, steps(game, space, game.rules.slot_space[bits.first(slots)])),
-            bits.rest(slots),
-        )
-    return fewest % p.PLACES
+    slots = game.public.tokens_lying & ~game.rules.token_slot[_checked_space(game, space)]
+    fewest = p.PLACES
+    for slot in bits.members(slots):
+        fewest = min(fewest, steps(game, space, game.rules.slot_space[slot]))
+    return fewest if slots else 0
 
 
 @helper
 def danger(game: Game, space: int) -> float:
     """From 0 to 1: the chance that a marble from anywhere fells a pawn there."""
-    return game.rules.exposure[_space(game, space)] / p.CERTAIN
+    return game.rules.exposure[_checked_space(game, space)] / p.CERTAIN
 
 
 @helper

@@ -1,8 +1,8 @@
-"""What Fireball Island lends to plug-ins, behind its public helpers."""
+"""Connect plug-ins to Fireball Island: list a question's options as moves, and give the helpers a game."""
 
 from typing import NamedTuple
 
-from islandsim.policies.fireball_island.tactics.aims import Memory as Tactics
+from islandsim.policies.fireball_island.tactics.goals import Memory as TacticsMemory
 from islandsim.policies.plugins.adapter import GameAdapter
 from islandsim.simulator.compiler.intrinsics import checksum
 from islandsim.simulator.compiler.jit import kernel
@@ -13,27 +13,30 @@ from islandsim.simulator.fireball_island.pieces import MAX_ROUTE_NODES
 from islandsim.simulator.fireball_island.rules import Rules
 from islandsim.simulator.fireball_island.state import Question, View
 
-_TABLE_WORDS = words_before(View, "question") + words_before(Question, "option")
+_WORDS_BEFORE_OPTIONS = words_before(View, "question") + words_before(Question, "option")
 
 
 class Game(NamedTuple):
-    """The fields are not public."""
+    """The `game` that a plug-in passes to the helpers. Its fields are not public."""
 
     rules: Rules
     public: View
-    tactics: Tactics
+    tactics: TacticsMemory  # scratch space for the helpers that value marbles
     rng: Stream
 
 
 class Memory(Record):
-    count: int
+    """A plug-in's scratch space."""
+
+    count: int  # of moves
     moves: Ints = array(MAX_ROUTE_NODES)
-    tactics: Tactics
+    tactics: TacticsMemory  # scratch space for the helpers that value marbles
 
 
 @kernel
 def _list_moves(view: View, memory: Memory) -> None:
-    memory.count = view.question.options
+    """Copy the options, so that a plug-in that reorders its moves does not alter the game."""
+    memory.count = view.question.option_count
     for number in range(memory.count):
         memory.moves[number] = view.question.option[number]
 
@@ -46,17 +49,18 @@ def _open_game(rules: Rules, view: View, memory: Memory, rng: Stream) -> Game:
 
 @kernel
 def _checksum(view: View) -> int:
-    """Of the table, the options and the routes."""
-    total, routes = checksum(view, _TABLE_WORDS + min(view.question.options, MAX_ROUTE_NODES)), view.routes
-    for node in range(min(routes.nodes, MAX_ROUTE_NODES)):
-        total ^= (routes.parent[node] + routes.space[node] + routes.steps[node] + routes.kind[node]) * (
-            node + 1
-        )
+    """A checksum of the view up to its last option, and of its routes, which a plug-in must not alter."""
+    total = checksum(view, _WORDS_BEFORE_OPTIONS + min(view.question.option_count, MAX_ROUTE_NODES))
+    routes = view.routes
+    for node in range(min(routes.node_count, MAX_ROUTE_NODES)):
+        node_sum = routes.parent[node] + routes.space[node] + routes.steps[node] + routes.kind[node]
+        total ^= node_sum * (node + 1)
     return total
 
 
 @kernel
 def _answer(_memory: Memory, number: int) -> int:
+    """The engine takes the index of an option, which is the number of the move."""
     return number
 
 

@@ -1,6 +1,10 @@
-"""A board file: spaces, paths, rivers and marble lanes. `board_faults` holds the checks across them."""
+"""Read and check a board file, whose format docs/fireball-files.md describes.
 
-from collections.abc import Collection, Iterable, Iterator
+Pawns walk along paths between spaces. Marbles roll down lanes, each a run of spaces that ends in a fork, with
+odds for the lanes that can follow. The schemas check each part alone, and `checked_board` how they fit.
+"""
+
+from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
@@ -15,11 +19,11 @@ from islandsim.simulator.errors import InputError
 from islandsim.simulator.fireball_island import pieces as p
 
 FORMAT_VERSION = 1
-SEA = "sea"
-MAX_NAME = 60
+SEA = "sea"  # in place of a lane: the marble's run is over
+MAX_NAME_LENGTH = 60
 ODDS_TOLERANCE = 0.0015  # lets three times 0.333 pass
 BOARDS_FOLDER = Path(__file__).parent / "data" / "boards"
-SHIPPED = ("crater", "ridge")
+SHIPPED = ("crater", "ridge")  # the boards in that folder; the first is the default
 
 
 def _sum_to_one(odds: dict[str, float]) -> dict[str, float]:
@@ -36,12 +40,14 @@ Point = Annotated[list[Annotated[float, Field(ge=-1e6, le=1e6)]], Field(min_leng
 
 
 class Space(Schema):
-    at: Point
+    """A space on which one pawn can stand."""
+
+    at: Point  # only for drawing
     terrain: Annotated[str, one_of("terrain", p.TERRAINS)] = "path"
     cave: int | None = Field(None, ge=1, le=p.MAX_CAVES)  # its number on the die
-    token: bool = False
+    token: bool = False  # whether a token is dealt here
     snapshot: Annotated[str, one_of("colour", p.COLOURS)] | None = None
-    heart: bool = False
+    heart: bool = False  # whether the Heart starts here
 
     @model_validator(mode="after")
     def _fits_its_terrain(self) -> Self:
@@ -53,76 +59,92 @@ class Space(Schema):
 
 
 class River(Schema):
+    """A river or lava flow, which carries a fallen pawn to its end."""
+
     kind: Literal["river", "lava"] = "river"
     beside: list[str] = Field(min_length=1)  # the spaces from which a pawn can fall in
-    end: str
+    end: str  # the space on which it stands up
 
 
 class Lane(Schema):
-    over: list[str] = Field(min_length=1, max_length=p.MAX_LANE_LENGTH)
-    then: Odds = Field(default_factory=lambda: {SEA: 1.0})
-    tree: str | None = None  # whose facing gives the odds instead
+    """A run of spaces that a marble rolls over, and where it goes next."""
+
+    over: list[str] = Field(min_length=1, max_length=p.MAX_LANE_LENGTH)  # spaces, from the top
+    then: Odds = Field(default_factory=lambda: {SEA: 1.0})  # for the next lane
+    tree: str | None = None  # a tree whose facing gives those odds instead
 
 
-class Turning(Schema):
-    """Vul-Kar or a tree. Its first facing is the one at set-up, and the others follow round the circle."""
+class RotatingPiece(Schema):
+    """Vul-Kar or a tree, which sends marbles on by odds that depend on the way it faces."""
 
     at: Point
-    facings: Facings
+    facings: Facings  # in order round the circle, starting with the one at set-up
 
 
 class Ember(Schema):
+    """An ember marble: where it sits, and its odds for each lane, which apply if the aim fails."""
+
     space: str
     lanes: Odds
 
 
 class Board(Schema):
+    """The contents of a board file. Its parts refer to each other by name."""
+
     format_version: int = FORMAT_VERSION
-    name: str = Field(min_length=1, max_length=MAX_NAME)
+    name: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
     printed: bool = False  # true if this is a copy of the real board, and not a model
     paths: list[list[str]]  # each a chain of spaces
     spaces: dict[str, Space] = Field(min_length=2, max_length=p.MAX_SPACES)
     rivers: dict[str, River] = Field(default_factory=dict)
     lanes: dict[str, Lane] = Field(max_length=p.MAX_LANES)
-    vul_kar: Turning
-    trees: dict[str, Turning] = Field(default_factory=dict, max_length=p.MAX_TREES)
+    vul_kar: RotatingPiece
+    trees: dict[str, RotatingPiece] = Field(default_factory=dict, max_length=p.MAX_TREES)
     embers: dict[str, Ember] = Field(default_factory=dict, max_length=p.MAX_EMBERS)
 
     def neighbours(self) -> dict[str, list[str]]:
+        """The spaces next to each space, in the order in which the paths first join them."""
         linked: dict[str, dict[str, None]] = {name: {} for name in self.spaces}
         for one, other in (pair for path in self.paths for pair in pairwise(path)):
             linked[one][other] = linked[other][one] = None
         return {name: list(others) for name, others in linked.items()}
 
     def spaces_of(self, terrain: str) -> list[str]:
+        """The names of the spaces with this terrain."""
         return [name for name, space in self.spaces.items() if space.terrain == terrain]
 
-    def lane_end(self, lane: str) -> list[dict[str, float]]:
-        """The odds at a lane's end, for each facing of its tree if it has one."""
+    def _lanes_after(self, lane: str) -> list[str]:
         tree = self.lanes[lane].tree
-        return list(self.trees[tree].facings.values()) if tree else [self.lanes[lane].then]
+        facings = list(self.trees[tree].facings.values()) if tree else [self.lanes[lane].then]
+        return [following for odds in facings for following in odds if following != SEA]
 
     def downhill(self) -> dict[str, list[str]]:
-        """The lanes that can follow each lane."""
-        return {lane: [to for odds in self.lane_end(lane) for to in odds if to != SEA] for lane in self.lanes}
+        """The lanes that can follow each lane, at any facing of its tree."""
+        return {lane: self._lanes_after(lane) for lane in self.lanes}
 
 
 def board_path(name: str, folder: Path) -> Path:
-    """A shipped board by its name, or a file relative to `folder`."""
+    """The file of a board, given the name of a shipped one or a path relative to `folder`."""
     if Path(name).suffix or (folder / name).is_file():
         return folder / user_path(name)
     return BOARDS_FOLDER / f"{match('board', name, SHIPPED)}.toml"
 
 
 def read_board(path: Path) -> Board:
+    """Read a board file. Whether its parts fit together is left to `checked_board`."""
     data = read_toml(path)
     with error_context(str(path)):
         check_version(data, "board", FORMAT_VERSION)
         return Board.parse({"name": path.stem} | data)
 
 
+def is_shipped(board: Board) -> bool:
+    """Whether a board is an unedited copy of one that comes with islandsim."""
+    return board.name in SHIPPED and board == read_board(board_path(board.name, BOARDS_FOLDER))
+
+
 def _references(board: Board) -> Iterator[tuple[str, str, Iterable[str]]]:
-    """Each place that names other parts: where it is, what kind they are, and their names."""
+    """Yield each key of the file that names other parts, with their kind and their names."""
     for number, path in enumerate(board.paths, 1):
         yield f"paths[{number}]", "space", path
     for name, river in board.rivers.items():
@@ -131,11 +153,9 @@ def _references(board: Board) -> Iterator[tuple[str, str, Iterable[str]]]:
         yield f"lanes.{name}.over", "space", lane.over
         yield f"lanes.{name}.then", "lane", lane.then
         yield f"lanes.{name}.tree", "tree", [] if lane.tree is None else [lane.tree]
-    for place, turning in {
-        "vul_kar": board.vul_kar,
-        **{f"trees.{n}": t for n, t in board.trees.items()},
-    }.items():
-        for facing, odds in turning.facings.items():
+    pieces = {"vul_kar": board.vul_kar} | {f"trees.{name}": tree for name, tree in board.trees.items()}
+    for place, piece in pieces.items():
+        for facing, odds in piece.facings.items():
             yield f"{place}.facings.{facing}", "lane", odds
     for name, ember in board.embers.items():
         yield f"embers.{name}.space", "space", [ember.space]
@@ -143,28 +163,22 @@ def _references(board: Board) -> Iterator[tuple[str, str, Iterable[str]]]:
 
 
 def _check_names(board: Board) -> None:
-    known: dict[str, Collection[str]] = {
-        "space": board.spaces,
-        "lane": [*board.lanes, SEA],
-        "tree": board.trees,
-    }
+    known = {"space": list(board.spaces), "lane": [*board.lanes, SEA], "tree": list(board.trees)}
     for place, kind, names in _references(board):
-        for name in (name for name in names if name not in known[kind]):
+        if unknown := [name for name in names if name not in known[kind]]:
             with error_context(place):
-                raise InputError(f"Unknown {kind} {name!r}. Spell it {match(kind, name, known[kind])!r}.")
+                meant = match(kind, unknown[0], known[kind])  # raises unless only the spelling is off
+                raise InputError(f"Unknown {kind} {unknown[0]!r}. Spell it {meant!r}.")
 
 
 def _check_features(board: Board) -> None:
+    """Check the marks on spaces: one helipad, one Heart, few enough tokens, and one river at most."""
     spaces = board.spaces
-    singles = {
-        "helipad": board.spaces_of("helipad"),
-        "Heart": [name for name in spaces if spaces[name].heart],
-    }
-    for feature, names in singles.items():
+    hearts = [name for name in spaces if spaces[name].heart]
+    for feature, names in {"helipad": board.spaces_of("helipad"), "Heart": hearts}.items():
         if len(names) != 1:
-            raise InputError(
-                f"spaces: Mark one space as the {feature}; there are: {listed(names) or 'none'}."
-            )
+            marked = listed(names) or "none"
+            raise InputError(f"spaces: Mark one space as the {feature}; there are: {marked}.")
     if sum(space.token for space in spaces.values()) > p.MAX_TOKEN_SPACES:
         raise InputError(f"spaces: More than {p.MAX_TOKEN_SPACES} hold a token. Unmark some.")
     if twice := repeated([name for river in board.rivers.values() for name in river.beside]):
@@ -184,6 +198,7 @@ def _check_caves(board: Board) -> None:
 
 
 def _check_paths(board: Board) -> None:
+    """Check that no space has too many neighbours, and that each can be reached from the helipad."""
     for number, path in enumerate(board.paths, 1):
         if same := [one for one, other in pairwise(path) if one == other]:
             raise InputError(f"paths[{number}]: {same[0]} follows itself. Remove one.")
@@ -191,7 +206,8 @@ def _check_paths(board: Board) -> None:
     for name, others in linked.items():
         if len(others) > p.MAX_NEIGHBOURS:
             raise InputError(f"spaces.{name}: It has over {p.MAX_NEIGHBOURS} neighbours. Remove a path.")
-    frontier, caves = board.spaces_of("helipad"), board.spaces_of("cave")
+    caves = board.spaces_of("cave")
+    frontier = board.spaces_of("helipad")
     reached = set(frontier)
     while frontier:
         name = frontier.pop()
@@ -203,14 +219,13 @@ def _check_paths(board: Board) -> None:
 
 
 def lanes_from_the_sea(board: Board) -> list[str]:
-    """The lanes, each after all that can follow it."""
+    """The names of the lanes from the sea upward: each comes after all that can follow it."""
     try:
         return list(TopologicalSorter(board.downhill()).static_order())
     except CycleError as error:
         loop = error.args[1][::-1]
-        raise InputError(
-            f"lanes.{loop[0]}: It loops ({' -> '.join(loop)}). Lanes must run downhill."
-        ) from None
+        message = f"lanes.{loop[0]}: It loops ({' -> '.join(loop)}). Lanes must run downhill."
+        raise InputError(message) from None
 
 
 def _check_lanes(board: Board) -> None:
@@ -221,10 +236,11 @@ def _check_lanes(board: Board) -> None:
             raise InputError(f"lanes.{name}: It loops over {twice} twice. Lanes must run downhill.")
         if lane.tree and lane.then != {SEA: 1.0}:
             raise InputError(f"lanes.{name}: It has both `then` and `tree`. Keep one.")
-    lanes_from_the_sea(board)
+    lanes_from_the_sea(board)  # raises if they loop
 
 
 def checked_board(board: Board) -> Board:
+    """Return the board if its parts fit together, or raise an InputError that says where they do not."""
     for check in (_check_names, _check_features, _check_caves, _check_paths, _check_lanes):
         check(board)
     return board

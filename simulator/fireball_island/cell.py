@@ -1,4 +1,4 @@
-"""One table of Fireball Island, as the runner plays it."""
+"""A cell of Fireball Island: one difficulty and one lineup of policies, as the runner plays it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,13 +24,18 @@ from islandsim.simulator.fireball_island.tally import game_columns, tally_shapes
 
 @cache
 def seatings(players: int) -> Ints:
-    """Every order of the lineup, taken by the games in turn. Each `players` games are one full rotation."""
+    """Every way to seat a lineup, as rows that give the entrant at each seat.
+
+    The games take the rows in turn. In each block of `players` rows, every entrant has every seat once.
+    """
     circles = [(0, *others) for others in permutations(range(1, players))]
     return np.array([np.roll(circle, shift) for circle in circles for shift in range(players)])
 
 
 @dataclass(frozen=True)
 class Cell(BaseCell):
+    """A lineup of policies that compete at one difficulty, changing seats from game to game."""
+
     engine = ENGINE
 
     settings: Settings
@@ -39,54 +44,61 @@ class Cell(BaseCell):
     policies: tuple[Policy, ...]  # the lineup
 
     def labels(self) -> Labels:
+        """What tells this cell from the others of its grid."""
         names = ",".join(policy.label for policy in self.policies)
         return {"difficulty": self.difficulty, "players": len(self.policies), "lineup": names}
 
     def init_workspace(self, workspace: Workspace, key: int) -> None:
-        players, orders = len(self.policies), seatings(len(self.policies))
-        workspace.key, workspace.public.players, workspace.spaces = (
-            key,
-            players,
-            len(self.settings.board.spaces),
-        )
-        workspace.seatings, workspace.seating[: len(orders), :players] = len(orders), orders
-        workspace.strategy[:players] = self._subject_of_each()
+        """Make a blank workspace ready for this cell's games."""
+        players = workspace.public.players = len(self.policies)
+        orders = seatings(players)
+        workspace.key = key
+        workspace.space_count = self.rules.space_count
+        workspace.seating_count = len(orders)
+        workspace.seating[: len(orders), :players] = orders
+        workspace.policy_number[:players] = self._policy_numbers()
 
     def room(self) -> Mapping[int, int]:
+        """The length to which a GPU may shorten the workspace's arrays of route nodes and options."""
         return {p.MAX_ROUTE_NODES: max(self.settings.route_nodes, p.MAX_OTHER_OPTIONS)}
 
     def last_decision(self, workspace: Workspace, policy_states: Any) -> Decision:
+        """The entrant that was asked last, and what it was shown."""
         return Decision(workspace.last_asked, workspace.public)
 
     def chronicle(self, key: int, game_number: int) -> tuple[Any, Ints]:
-        """One game's row and its events."""
+        """Play one game, and return its row and its events, each as (kind, seat, subject)."""
         row, log = self.logged(key, game_number, EVENT_FIELDS)
         return row, log.reshape(-1, EVENT_FIELDS)
 
     def with_policies(self, policies: Sequence[Policy]) -> Self:
+        """The same cell with another lineup."""
         return replace(self, policies=tuple(policies))
 
     def rated_policies(self) -> list[str]:
+        """The labels of the lineup's different policies, each of which gets a win rate."""
         return list(dict.fromkeys(policy.label for policy in self.policies))
 
-    def _subject_of_each(self) -> list[int]:
+    def _policy_numbers(self) -> list[int]:
+        """Each entrant's index into `rated_policies`."""
         return [self.rated_policies().index(policy.label) for policy in self.policies]
 
     def wins(self, rows: Rows) -> Ints:
-        players, plays = (
-            len(self.policies),
-            np.eye(len(self.rated_policies()), dtype=np.int64)[self._subject_of_each()],
-        )
-        shares = (rows["share"][:, :players, None] * plays[rows["entrant"][:, :players]]).sum(axis=1)
-        return shares * (FULL_WIN // p.WHOLE_WIN // plays.sum(axis=0))
+        """By game and rated policy, the mean share of the win over that policy's seats, out of FULL_WIN."""
+        players = len(self.policies)
+        one_hot = np.eye(len(self.rated_policies()), dtype=np.int64)[self._policy_numbers()]  # by entrant
+        shares = (rows["share"][:, :players, None] * one_hot[rows["entrant"][:, :players]]).sum(axis=1)
+        return shares * (FULL_WIN // p.WHOLE_WIN // one_hot.sum(axis=0))
 
     def tally_shapes(self) -> Shapes:
+        """The shape of each table of this cell's tally."""
         return tally_shapes(self.settings, len(self.policies), len(self.rated_policies()))
 
     def columns(self, rows: Rows) -> Columns:
+        """The rows as the columns of the per-game table."""
         return game_columns(rows, [policy.label for policy in self.policies])
 
     @staticmethod
     def win_rates(tally: Tally) -> list[float]:
-        """Each strategy's share of the wins, over all its seats."""
+        """Each rated policy's share of the wins, summed over its seats."""
         return (tally["figures"][:, p.SHARE, 0] / (p.WHOLE_WIN * tally["turns"].sum())).tolist()

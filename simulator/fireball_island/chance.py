@@ -1,151 +1,145 @@
-"""A marble's run down the lanes, and what it does to the pawns on its way."""
+"""Drawing cards and rolling marbles, and what a marble does to the pawns in its way.
+
+A marble rolls over the spaces of a lane in order, with a chance of hitting each standing pawn. At the fork
+at the lane's end it takes another lane at random, until it reaches the sea or stops after a hit.
+"""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import only
 from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member, roll
-from islandsim.simulator.fireball_island import events as c
+from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
-from islandsim.simulator.fireball_island.context import (
-    Play,
-    ask,
-    is_unstable,
-    note,
-    offer,
-    place_pawn,
-    take_heart,
-    use_souvenir,
-)
+from islandsim.simulator.fireball_island.context import GameContext, ask, log_event, take_heart, use_souvenir
+from islandsim.simulator.fireball_island.rules import is_unstable
+from islandsim.simulator.fireball_island.scoring import token_count
 
 
 @kernel
-def draw_souvenir(play: Play, seat: int) -> None:
-    secrets, view = play.secrets, play.public
-    if not secrets.souvenir_deck:
-        secrets.souvenir_deck, view.souvenir_discard = view.souvenir_discard, 0
-    if secrets.souvenir_deck:
-        card = pick_member(secrets.souvenir_draws, secrets.souvenir_deck)
-        secrets.souvenir_deck &= ~only(card)
-        secrets.souvenirs[seat] |= only(card)
+def draw_souvenir(game: GameContext, seat: int) -> None:
+    """Deal a seat a souvenir, if any is left. An empty deck is first refilled from the discards."""
+    hidden, view = game.hidden, game.public
+    if not hidden.souvenir_deck:
+        hidden.souvenir_deck, view.souvenir_discard = view.souvenir_discard, 0
+    if hidden.souvenir_deck:
+        card = pick_member(hidden.souvenir_rng, hidden.souvenir_deck)
+        hidden.souvenir_deck &= ~only(card)
+        hidden.souvenirs[seat] |= only(card)
         view.souvenir_count[seat] += 1
-        note(play, c.SOUVENIR_DRAWN, seat, card)
+        log_event(game, e.SOUVENIR_DRAWN, seat, card)
 
 
 @kernel
-def draw_action_card(play: Play, seat: int) -> None:
-    """There is always one: the card just played, if no other."""
-    secrets = play.secrets
-    if not secrets.action_deck:
-        secrets.action_deck, play.public.action_discard = play.public.action_discard, 0
-    card = pick_member(secrets.actions, secrets.action_deck)
-    secrets.action_deck &= ~only(card)
-    secrets.hand[seat] |= only(card)
+def draw_action_card(game: GameContext, seat: int) -> None:
+    """Deal a seat an action card. An empty deck is refilled from the discards, which are never empty then."""
+    hidden = game.hidden
+    if not hidden.action_deck:
+        hidden.action_deck, game.public.action_discard = game.public.action_discard, 0
+    card = pick_member(hidden.action_rng, hidden.action_deck)
+    hidden.action_deck &= ~only(card)
+    hidden.hand[seat] |= only(card)
 
 
 @inlined
-def happens(stream: Stream, chance: int) -> bool:
-    return roll(stream, p.CERTAIN) < chance
+def happens(rng: Stream, chance: int) -> bool:
+    """Roll for an event that has this chance, out of CERTAIN."""
+    return roll(rng, p.CERTAIN) < chance
 
 
 @kernel
-def take_fork(play: Play, fork: int) -> int:
-    facing = play.public.facing[fork]
-    branch = pick_by_count(play.secrets.marbles, play.rules.branch_odds[fork, facing], p.CERTAIN)
-    return play.rules.branch_lane[fork, facing, branch]
+def take_fork(game: GameContext, fork: int) -> int:
+    """Roll for the lane that a marble takes at a fork, by the odds of the fork's facing. It may be SEA."""
+    facing = game.public.facing[fork]
+    branch = pick_by_count(game.hidden.marble_rng, game.rules.branch_odds[fork, facing], p.CERTAIN)
+    return game.rules.branch_lane[fork, facing, branch]
 
 
 @kernel
-def _fall(play: Play, seat: int, lane: int, index: int) -> None:
-    """Lay a pawn down. Where no river runs, one that would fall in lands beside the path."""
-    rules, view, stream, space = play.rules, play.public, play.secrets.marbles, play.public.space[seat]
-    fall = pick_by_count(stream, rules.falls[1 if is_unstable(rules, space) else 0], p.CERTAIN)
+def _knock_down(game: GameContext, seat: int, lane: int, index: int) -> None:
+    """Roll for where a pawn lands that was hit on the lane's space number `index`."""
+    rules, view, rng = game.rules, game.public, game.hidden.marble_rng
+    space = view.space[seat]
+    fall = pick_by_count(rng, rules.fall_odds[1 if is_unstable(rules, space) else 0], p.CERTAIN)
     if fall == p.IN_RIVER and rules.river_end[space] == p.NOTHING:
         fall = p.BESIDE_PATH
-    view.posture[seat], view.fell_to[seat] = fall, space
+    view.posture[seat] = fall
+    view.fell_to[seat] = space
     if fall == p.ACROSS:
-        view.fell_to[seat] = rules.neighbour[space, roll(stream, rules.degree[space])]
+        view.fell_to[seat] = rules.neighbour[space, roll(rng, rules.degree[space])]
     elif fall == p.IN_RIVER:
         view.fell_to[seat] = rules.river_end[space]
     elif fall == p.BESIDE_PATH:
-        swept = index + roll(stream, rules.carry + 1)
-        view.fell_to[seat] = rules.lane_space[lane, min(swept, rules.lane_length[lane] - 1)]
-    if fall > p.ACROSS:
-        place_pawn(view, seat, p.OFF_THE_PATH)
-    play.row.knocked_down[seat] += 1
-    play.row.falls[space] += 1
-    note(play, c.KNOCKED_DOWN, seat, fall)
+        swept_to = index + roll(rng, rules.carry + 1)
+        view.fell_to[seat] = rules.lane_space[lane, min(swept_to, rules.lane_length[lane] - 1)]
+    if fall != p.IN_PLACE and fall != p.ACROSS:
+        s.place_pawn(view, seat, p.OFF_THE_PATH)
+    game.row.knocked_down[seat] += 1
+    game.row.falls[space] += 1
+    log_event(game, e.KNOCKED_DOWN, seat, fall)
 
 
 @kernel
-def _has_token(view: s.View, seat: int) -> bool:
-    tokens = 0
-    for colour in range(p.COLOUR_COUNT):
-        tokens += view.tokens[seat, colour]
-    return tokens > 0
-
-
-@kernel
-def _lose_token(play: Play, victim: int) -> None:
-    """The victim chooses which. It goes to the active player, or, if that is the victim, to the Maw."""
-    view = play.public
-    if not _has_token(view, victim):
+def _lose_token(game: GameContext, victim: int) -> None:
+    """Have the victim give up a token: to the active player or, if that is the victim, to the Maw."""
+    view = game.public
+    if not token_count(view, victim):
         return
     for colour in range(p.COLOUR_COUNT):
         if view.tokens[victim, colour]:
-            offer(view, colour)
-    colour = ask(play, victim, s.GIVE_UP, 0)
+            s.offer(view, colour)
+    colour = ask(game, victim, s.GIVE_UP, 0)
     view.tokens[victim, colour] -= 1
     if victim == view.active:
         view.maw[colour] += 1
-        note(play, c.TOKEN_DROPPED, victim, colour)
+        log_event(game, e.TOKEN_DROPPED, victim, colour)
     else:
         view.tokens[view.active, colour] += 1
-        note(play, c.TOKEN_STOLEN, victim, colour)
+        log_event(game, e.TOKEN_STOLEN, victim, colour)
 
 
 @kernel
-def _rob(play: Play, victim: int) -> None:
-    view = play.public
-    play.row.knocked_others[view.active] += 1
+def _steal_from(game: GameContext, victim: int) -> None:
+    """Take a fallen rival's Heart or else a token, and more with a souvenir. The rival draws a souvenir."""
+    view = game.public
+    game.row.knocked_others[view.active] += 1
     if view.heart_holder == victim:
-        take_heart(play)
+        take_heart(game)
     else:
-        _lose_token(play, victim)
-    if _has_token(view, victim):
+        _lose_token(game, victim)
+    if token_count(view, victim):
         view.question.detail = victim
-        for _ in range(use_souvenir(play, view.active, p.EXTRA_THEFT)):
-            _lose_token(play, victim)
-    draw_souvenir(play, victim)
+        for _ in range(use_souvenir(game, view.active, p.EXTRA_THEFT)):
+            _lose_token(game, victim)
+    draw_souvenir(game, victim)
 
 
 @kernel
-def _strike(play: Play, seat: int, lane: int, index: int) -> None:
-    if use_souvenir(play, seat, p.SHIELD):
+def _hit_pawn(game: GameContext, seat: int, lane: int, index: int) -> None:
+    """Knock a pawn down and take a treasure from it, unless its player uses a shield."""
+    if use_souvenir(game, seat, p.SHIELD):
         return
-    _fall(play, seat, lane, index)
-    if seat != play.public.active:
-        _rob(play, seat)
-    elif play.public.heart_holder == seat:
-        play.public.heart_holder = p.NOBODY
-        note(play, c.HEART_DROPPED, seat, 0)
+    _knock_down(game, seat, lane, index)
+    if seat != game.public.active:
+        _steal_from(game, seat)
+    elif game.public.heart_holder == seat:
+        game.public.heart_holder = p.NOBODY
+        log_event(game, e.HEART_DROPPED, seat, 0)
     else:
-        _lose_token(play, seat)
+        _lose_token(game, seat)
 
 
 @kernel
-def roll_marble(play: Play, lane: int) -> None:
-    rules, view, stream = play.rules, play.public, play.secrets.marbles
+def roll_marble(game: GameContext, lane: int) -> None:
+    """Roll one of the active player's marbles from the top of a lane to the end of its run."""
+    rules, view, rng = game.rules, game.public, game.hidden.marble_rng
     while lane != p.SEA:
-        note(play, c.LANE_ENTERED, view.active, lane)
+        log_event(game, e.LANE_ENTERED, view.active, lane)
         for index in range(rules.lane_length[lane]):
             space = rules.lane_space[lane, index]
             seat = view.occupant[space]
-            if (
-                seat != p.NOBODY
-                and view.posture[seat] == p.STANDING
-                and happens(stream, rules.knock_down[space])
-            ):
-                _strike(play, seat, lane, index)
-                if happens(stream, rules.marble_stops):
+            is_in_the_way = seat != p.NOBODY and view.posture[seat] == p.STANDING
+            if is_in_the_way and happens(rng, rules.hit_chance[space]):
+                _hit_pawn(game, seat, lane, index)
+                if happens(rng, rules.marble_stops):
                     return
-        lane = take_fork(play, rules.lane_fork[lane])
+        lane = take_fork(game, rules.lane_fork[lane])

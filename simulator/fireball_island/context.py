@@ -1,147 +1,127 @@
-"""A game in progress, and the things that every part of a turn does: ask, draw, note, place a pawn."""
+"""A game in progress, and the steps that every part of a turn shares: logging events and asking policies.
+
+To put a question, list its options with `state.offer`, then call `ask`.
+"""
 
 from typing import Any, NamedTuple
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
-from islandsim.simulator.core.bits import first, only, rest
+from islandsim.simulator.core.bits import only
 from islandsim.simulator.core.policy import PolicyState, makes_mistake
-from islandsim.simulator.fireball_island import events as c
-from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.rules import Rules
-from islandsim.simulator.fireball_island.state import Workspace
 from islandsim.simulator.fireball_island.tally import Row
 
-# How often a player with no skill makes each slip, in percent.
-TAKES_NEXT_BEST, FORGETS_TO = 70, 20
+# How often a player with no skill makes each mistake, in percent.
+_WRONG_YES_OR_NO = 20
+_TAKES_NEXT_BEST = 70
 
 
-class Play(NamedTuple):
+class GameContext(NamedTuple):
+    """Everything that the kernels need to play one game."""
+
     rules: Rules
     public: s.View  # numba reserves the attribute name `view`
-    secrets: s.Secrets
+    hidden: s.HiddenState
     row: Row
-    workspace: Workspace
-    policy_states: Any  # in the lineup's order, as are the policies
-    policies: Any
+    workspace: s.Workspace
+    policy_states: Any  # in the lineup's order
+    policies: Any  # their compiled functions, in the same order
     log: Ints  # takes as many events as fit
 
 
 @kernel
-def note(play: Play, kind: int, seat: int, subject: int) -> None:
-    start = play.workspace.events * c.EVENT_FIELDS
-    play.workspace.events += 1
-    if start < len(play.log):
-        play.log[start], play.log[start + 1], play.log[start + 2] = kind, seat, subject
+def log_event(game: GameContext, kind: int, seat: int, subject: int) -> None:
+    """Count an event, and write it to the log if there is room."""
+    start = game.workspace.events * e.EVENT_FIELDS
+    game.workspace.events += 1
+    if start < len(game.log):
+        game.log[start], game.log[start + 1], game.log[start + 2] = kind, seat, subject
 
 
 @inlined
-def setting(fork: int, choice: int) -> int:
-    """A fork with one of its lanes or facings, as one number."""
-    return fork * p.SETTINGS_PER_FORK + choice
+def _overlooks_choice(policy_state: PolicyState, question: s.Question) -> bool:
+    """Roll for whether an unskilled player misses the option that its policy chose."""
+    is_yes_or_no = question.option_count == 2 and question.option[0] == s.DECLINE
+    percent = _WRONG_YES_OR_NO if is_yes_or_no else _TAKES_NEXT_BEST
+    return question.option_count > 1 and makes_mistake(policy_state, percent)
 
 
 @inlined
-def offer(view: s.View, option: int) -> None:
-    view.question.option[view.question.options] = option
-    view.question.options += 1
-
-
-@kernel
-def offer_each(view: s.View, options: int) -> None:
-    while options:
-        offer(view, first(options))
-        options = rest(options)
+def _remove_option(question: s.Question, index: int) -> None:
+    question.option_count -= 1
+    for later in range(index, question.option_count):
+        question.option[later] = question.option[later + 1]
+    question.option[question.option_count] = 0
 
 
 @inlined
-def _passes_over(policy_state: PolicyState, question: s.Question) -> bool:
-    is_yes_or_no = question.options == 2 and question.option[0] == s.DECLINE
-    return question.options > 1 and makes_mistake(
-        policy_state, FORGETS_TO if is_yes_or_no else TAKES_NEXT_BEST
-    )
+def _ask_policy(game: GameContext, entrant: int) -> int:
+    """The index of the option that an entrant takes.
 
-
-@inlined
-def _strike(question: s.Question, answer: int) -> None:
-    question.options -= 1
-    for option in range(answer, question.options):
-        question.option[option] = question.option[option + 1]
-    question.option[question.options] = 0
-
-
-@inlined
-def _consult(play: Play, entrant: int) -> int:
-    """A careless player's choice may be struck from the options, again and again, for its next best.
-
-    A lone option is taken without asking, except for the card and the route, by which a policy keeps track.
+    After a mistake the chosen option is removed and the policy is asked again, which can go wrong again.
+    A lone option is taken without asking, unless it is a card or a route: policies plan their turn on those.
+    Once any answer has been illegal, the first option is taken, so that the turn can finish.
     """
-    workspace, question, policy_state = play.workspace, play.public.question, play.policy_states[entrant]
-    is_tracked = question.kind == s.CARD or question.kind == s.ROUTE
-    while not workspace.is_faulty and (question.options > 1 or is_tracked):
+    workspace, question, policy_state = game.workspace, game.public.question, game.policy_states[entrant]
+    is_always_asked = question.kind == s.CARD or question.kind == s.ROUTE
+    while not workspace.illegal_answer and (question.option_count > 1 or is_always_asked):
         workspace.last_asked = entrant
-        answer = play.policies[entrant](play.rules, play.public, policy_state)
-        if not 0 <= answer < question.options:
-            workspace.is_faulty = True
-        elif policy_state.error_rate and _passes_over(policy_state, question):
-            _strike(question, answer)
+        answer = game.policies[entrant](game.rules, game.public, policy_state)
+        if not 0 <= answer < question.option_count:
+            workspace.illegal_answer = True
+        elif policy_state.error_rate and _overlooks_choice(policy_state, question):
+            _remove_option(question, answer)
         else:
             return answer
     return 0
 
 
 @kernel
-def ask(play: Play, seat: int, kind: int, subject: int) -> int:
-    """Have a seat choose among the options offered, then wipe all that was for its eyes only."""
-    question = play.public.question
+def ask(game: GameContext, seat: int, kind: int, subject: int) -> int:
+    """Have a seat choose among the options offered, and return the one that it takes.
+
+    The question shows the seat its own cards, so it is cleared before anyone else can see it.
+    """
+    question = game.public.question
     question.kind, question.seat, question.subject = kind, seat, subject
-    question.hand, question.souvenirs = play.secrets.hand[seat], play.secrets.souvenirs[seat]
-    answer = _consult(play, play.row.entrant[seat])
+    question.hand, question.souvenirs = game.hidden.hand[seat], game.hidden.souvenirs[seat]
+    answer = _ask_policy(game, game.row.entrant[seat])
     chosen = question.option[answer]
-    for option in range(question.options):
-        question.option[option] = 0
-    question.options = question.kind = question.seat = question.subject = question.detail = 0
+    for index in range(question.option_count):
+        question.option[index] = 0
+    question.option_count = question.kind = question.seat = question.subject = question.detail = 0
     question.hand = question.souvenirs = 0
     return chosen
 
 
 @kernel
-def agrees(play: Play, kind: int, subject: int) -> bool:
-    """Ask the active player a question of yes or no."""
-    offer(play.public, s.DECLINE)
-    offer(play.public, s.YES)
-    return ask(play, play.public.active, kind, subject) == s.YES
+def ask_yes_no(game: GameContext, kind: int, subject: int) -> bool:
+    """Whether the active player says yes to a question."""
+    s.offer(game.public, s.DECLINE)
+    s.offer(game.public, s.YES)
+    return ask(game, game.public.active, kind, subject) == s.YES
 
 
 @kernel
-def use_souvenir(play: Play, seat: int, effect: int) -> int:
-    """Let a seat play a souvenir with this effect. Returns its amount, or 0 if none was played."""
-    offer(play.public, s.DECLINE)
-    offer_each(play.public, play.secrets.souvenirs[seat] & play.rules.souvenirs_with[effect])
-    card = ask(play, seat, s.USE_SOUVENIR, effect)
+def use_souvenir(game: GameContext, seat: int, effect: int) -> int:
+    """Let a seat play a souvenir with this effect. Returns its amount, or 0 if none is played."""
+    s.offer(game.public, s.DECLINE)
+    s.offer_each(game.public, game.hidden.souvenirs[seat] & game.rules.souvenirs_with[effect])
+    card = ask(game, seat, s.USE_SOUVENIR, effect)
     if card == s.DECLINE:
         return 0
-    play.secrets.souvenirs[seat] &= ~only(card)
-    play.public.souvenir_count[seat] -= 1
-    play.public.souvenir_discard |= only(card)
-    note(play, c.SOUVENIR_USED, seat, card)
-    return play.rules.souvenir_amount[card]
-
-
-@inlined
-def place_pawn(view: s.View, seat: int, space: int) -> None:
-    view.occupant[view.space[seat]] = p.NOBODY
-    view.occupant[space] = seat if space < p.MAX_SPACES else p.NOBODY
-    view.space[seat] = space
-
-
-@inlined
-def is_unstable(rules: Rules, space: int) -> bool:
-    return rules.terrain[space] == p.BRIDGE or rules.terrain[space] == p.LADDER
+    game.hidden.souvenirs[seat] &= ~only(card)
+    game.public.souvenir_count[seat] -= 1
+    game.public.souvenir_discard |= only(card)
+    log_event(game, e.SOUVENIR_USED, seat, card)
+    return game.rules.souvenir_amount[card]
 
 
 @kernel
-def take_heart(play: Play) -> None:
-    note(play, c.HEART_TAKEN, play.public.active, play.public.heart_holder)
-    play.public.heart_holder = play.public.active
+def take_heart(game: GameContext) -> None:
+    """Give the Heart to the active player, from its space or from its holder."""
+    log_event(game, e.HEART_TAKEN, game.public.active, game.public.heart_holder)
+    game.public.heart_holder = game.public.active

@@ -1,6 +1,10 @@
-"""What is kept of a game: a row of figures always, and its events when it is to be retold."""
+"""The kinds of event in a game's log, from which `replay` tells its story.
 
-# An event is (kind, seat, subject). Its subject is:
+An event is three numbers: its kind, the seat that it happens to, and a subject. The comment on each kind
+says what its subject is.
+"""
+
+EVENT_FIELDS = 3
 (
     TURN_BEGUN,  # the turn's number
     STOOD_UP,  # a space
@@ -14,17 +18,16 @@
     TOKEN_TAKEN,  # a colour
     SNAPSHOT_TAKEN,  # a colour
     HEART_TAKEN,  # the seat that held it, or NOBODY
-    HEART_DROPPED,
-    BOARDED,  # 1 for the first, and so on
-    EMBER_LAUNCHED,  # a setting of its fork and the lane aimed at
-    FIREBALL_LAUNCHED,
+    HEART_DROPPED,  # none
+    BOARDED,  # 1 for the first aboard, and so on
+    EMBER_LAUNCHED,  # the `fork_option` of the ember and the lane aimed at
+    FIREBALL_LAUNCHED,  # none
     LANE_ENTERED,  # a lane
-    PIECE_TURNED,  # a setting of a fork and a facing
-    KNOCKED_DOWN,  # one of FALLS; the seat is the victim's, here and in the next two
-    TOKEN_STOLEN,  # a colour
+    PIECE_TURNED,  # the `fork_option` of Vul-Kar or a tree, and its new facing
+    KNOCKED_DOWN,  # one of FALLS
+    TOKEN_STOLEN,  # a colour; the seat is the victim's
     TOKEN_DROPPED,  # a colour
-    FIREBALL_ADDED,  # how many are now in the Scar
+    FIREBALL_ADDED,  # how many the Scar then has
     LAST_TURNS_BEGUN,  # one of ENDINGS
     SCORE_NOW,  # the seat's points after a turn
 ) = range(24)
-EVENT_FIELDS = 3

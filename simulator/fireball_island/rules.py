@@ -1,21 +1,29 @@
-"""The board, the decks and the settings as one record of numbers. Changing them never recompiles."""
+"""The board, decks and other settings as one record of numbers, so that changing them compiles nothing.
+
+The record also holds tables worked out from the board for the policies to use: distances, tours and exposure.
+A tour is the shortest walk that collects a set of snapshots and ends on the helipad.
+"""
 
 from collections.abc import Iterable
 
 import numpy as np
 
+from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Bytes, Ints, Record, array
-from islandsim.simulator.core.bits import members
+from islandsim.simulator.core.bits import members, only
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.board import SEA, Board, lanes_from_the_sea
 from islandsim.simulator.fireball_island.settings import Settings
 
-FAR = 255
-CAVE_STEPS = 25  # counted from cave to cave: the die seldom gives the one that is wanted
-UNSTABLE_STEPS = 2  # counted in a tour for the part of a move that a bridge or ladder wastes
+FAR = 255  # the greatest distance, which also stands for no way at all
+_CAVE_STEPS = 25  # the distance between any two caves: the die seldom gives the one that is wanted
+_UNSTABLE_STEPS = 2  # added to a tour for each bridge or ladder, which wastes the rest of a move
 
 
 class Rules(Record):
+    """The rules as kernels read them. Chances and odds are out of CERTAIN."""
+
+    # These are the settings of the same names.
     aboard_to_end: int
     snapshots_to_board: int
     last_turns: int
@@ -27,63 +35,69 @@ class Rules(Record):
     scar_fireballs: int
     tracker_fireballs: int
     cataclysms_per_fireball: int
-    consequence: Ints = array(len(p.ENDINGS))
+    consequence: Ints = array(len(p.ENDINGS))  # one of CONSEQUENCES for each
     # Scoring.
-    token_points: Ints = array(p.MAX_SET + 1)  # by tokens of a colour; the last stands for more too
+    token_points: Ints = array(p.MAX_SET + 1)  # by the number of tokens of one colour
     heart_points: int
     penny_points: int
     snapshot_points: int
-    # Cards. Each is a bit of the sets that are hands and decks.
-    action_cards: int
-    card_move: Ints = array(p.MAX_CARDS)
-    card_action: Ints = array(p.MAX_CARDS)
-    card_amount: Ints = array(p.MAX_CARDS)
-    souvenirs: int
-    souvenirs_with: Ints = array(len(p.EFFECTS))
-    souvenir_amount: Ints = array(p.MAX_CARDS)
-    # Spaces.
-    spaces: int
+    # Cards. Each copy has a number of its own, so that hands and decks can be bit sets.
+    action_deck_size: int
+    card_move: Ints = array(p.MAX_CARDS)  # steps
+    card_action: Ints = array(p.MAX_CARDS)  # one of ACTIONS
+    card_amount: Ints = array(p.MAX_CARDS)  # embers, trees or souvenirs, or Vul-Kar's notches
+    souvenir_deck_size: int
+    souvenirs_with: Ints = array(len(p.EFFECTS))  # the set of souvenirs with each effect
+    souvenir_amount: Ints = array(p.MAX_CARDS)  # steps, tokens or trees
+    # Spaces. A slot is one of the spaces marked for a token.
+    space_count: int
     helipad: int
     heart_space: int
-    caves: int
+    cave_count: int
     cave_space: Ints = array(p.MAX_CAVES)
-    token_slots: int
+    slot_count: int
     slot_space: Ints = array(p.MAX_TOKEN_SPACES)
-    token_slot: Ints = array(p.PLACES)  # a set: the one slot on the space, or none
+    token_slot: Ints = array(p.PLACES)  # a set: the space's slot, or none
     snapshot: Ints = array(p.PLACES)  # a set: the space's colour, or none
     terrain: Ints = array(p.PLACES)
-    degree: Ints = array(p.PLACES)
+    degree: Ints = array(p.PLACES)  # how many neighbours the space has
     neighbour: Ints = array(p.PLACES, p.MAX_NEIGHBOURS)
-    river_end: Ints = array(p.PLACES)  # or NOTHING
-    distance: Bytes = array(p.PLACES, p.PLACES, of=np.uint8)
-    tour: Ints = array(p.ALL_COLOURS + 1, p.PLACES)  # steps to take a set of snapshots and reach the helipad
-    # Marbles. A lane's number is above those of all that can follow it.
-    ember_accuracy: int
-    marble_stops: int
-    carry: int
-    trees: int
-    embers: int
-    knock_down: Ints = array(p.PLACES)
-    falls: Ints = array(2, len(p.FALLS))  # from stable and unstable spaces
-    lanes: int
+    river_end: Ints = array(p.PLACES)  # where the river beside the space ends, or NOTHING
+    distance: Bytes = array(p.PLACES, p.PLACES, of=np.uint8)  # in steps
+    tour_steps: Ints = array(p.ALL_COLOURS + 1, p.PLACES)  # by the set of snapshots and the starting place
+    # Marbles. A lane's number is above those of all the lanes that can follow it.
+    ember_accuracy: int  # the chance that an ember takes the lane aimed at
+    marble_stops: int  # the chance that a marble stops after a hit
+    carry: int  # the most spaces that a pawn can be swept along a lane
+    tree_count: int
+    ember_count: int
+    hit_chance: Ints = array(p.PLACES)  # that a passing marble hits a pawn on the space
+    fall_odds: Ints = array(2, len(p.FALLS))  # from a stable space, and from an unstable one
+    lane_count: int
     lane_length: Ints = array(p.MAX_LANES)
     lane_space: Ints = array(p.MAX_LANES, p.MAX_LANE_LENGTH)
-    lane_fork: Ints = array(p.MAX_LANES)
-    lanes_over: Ints = array(p.PLACES)  # a set
-    lanes_leading_to: Ints = array(p.PLACES)  # a set: those over the space, and all above them
-    facings: Ints = array(p.FORKS)
-    branches: Ints = array(p.FORKS, p.MAX_FACINGS)
+    lane_fork: Ints = array(p.MAX_LANES)  # the fork at the lane's end
+    lanes_over: Ints = array(p.PLACES)  # the set of lanes that pass over the space
+    lanes_leading_to: Ints = array(p.PLACES)  # those, and all the lanes uphill of them
+    facing_count: Ints = array(p.FORKS)
+    branch_count: Ints = array(p.FORKS, p.MAX_FACINGS)  # a branch is one of the ways out of a fork
     branch_lane: Ints = array(p.FORKS, p.MAX_FACINGS, p.MAX_BRANCHES)
     branch_odds: Ints = array(p.FORKS, p.MAX_FACINGS, p.MAX_BRANCHES)
-    exposure: Ints = array(p.PLACES)  # the chance that a marble from anywhere fells a pawn here
+    exposure: Ints = array(p.PLACES)  # the chance that a marble from anywhere hits a pawn on the space
 
 
-def _chance(fraction: float) -> int:
+@inlined
+def is_unstable(rules: Rules, space: int) -> bool:
+    """Whether a space is a bridge or a ladder, which ends a move and has its own odds for a fall."""
+    return rules.terrain[space] == p.BRIDGE or rules.terrain[space] == p.LADDER
+
+
+def _whole_chance(fraction: float) -> int:
     return round(min(fraction, 1) * p.CERTAIN)
 
 
 def _whole_odds(fractions: Iterable[float]) -> Ints:
-    """Rounded so that they sum to exactly CERTAIN."""
+    """Fractions as whole numbers that sum to exactly CERTAIN."""
     running = np.cumsum([0.0, *fractions])
     return np.diff(np.round(running / running[-1] * p.CERTAIN)).astype(np.int64)
 
@@ -97,30 +111,30 @@ def _put(field: Ints, values: Iterable[int]) -> int:
 
 def _fill_cards(rules: Rules, settings: Settings) -> None:
     actions, souvenirs = settings.action_deck, settings.souvenir_deck
-    rules.action_cards = _put(rules.card_move, (card.move for card in actions))
+    rules.action_deck_size = _put(rules.card_move, (card.move for card in actions))
     _put(rules.card_action, (p.ACTIONS.index(card.action) for card in actions))
     _put(rules.card_amount, (card.amount for card in actions))
-    rules.souvenirs = _put(rules.souvenir_amount, (card.amount for card in souvenirs))
+    rules.souvenir_deck_size = _put(rules.souvenir_amount, (card.amount for card in souvenirs))
     for number, card in enumerate(souvenirs):
-        rules.souvenirs_with[p.EFFECTS.index(card.effect)] |= 1 << number
+        rules.souvenirs_with[p.EFFECTS.index(card.effect)] |= only(number)
 
 
 def _fill_score(rules: Rules, settings: Settings) -> None:
     score = settings.score
-    rules.token_points[1:] = score.tokens + score.tokens[-1:] * (p.MAX_SET - len(score.tokens))
+    rules.token_points[1:] = np.pad(score.tokens, (0, p.MAX_SET - len(score.tokens)), mode="edge")
     rules.heart_points, rules.penny_points, rules.snapshot_points = score.heart, score.penny, score.snapshot
 
 
 def _fill_spaces(rules: Rules, board: Board, number: dict[str, int]) -> None:
     spaces = list(board.spaces.values())
-    rules.spaces = _put(rules.terrain, (p.TERRAINS.index(space.terrain) for space in spaces))
-    _put(rules.snapshot, (1 << p.COLOURS.index(space.snapshot) if space.snapshot else 0 for space in spaces))
+    rules.space_count = _put(rules.terrain, (p.TERRAINS.index(space.terrain) for space in spaces))
+    _put(rules.snapshot, (only(p.COLOURS.index(space.snapshot)) if space.snapshot else 0 for space in spaces))
     rules.helipad = number[board.spaces_of("helipad")[0]]
     rules.heart_space = [space.heart for space in spaces].index(True)
     caves = sorted((space.cave, place) for place, space in enumerate(spaces) if space.cave)
-    rules.caves = _put(rules.cave_space, (place for _, place in caves))
-    rules.token_slots = _put(rules.slot_space, (place for place, space in enumerate(spaces) if space.token))
-    rules.token_slot[rules.slot_space[: rules.token_slots]] = 1 << np.arange(rules.token_slots)
+    rules.cave_count = _put(rules.cave_space, (place for _, place in caves))
+    rules.slot_count = _put(rules.slot_space, (place for place, space in enumerate(spaces) if space.token))
+    rules.token_slot[rules.slot_space[: rules.slot_count]] = 1 << np.arange(rules.slot_count)
     for name, others in board.neighbours().items():
         rules.degree[number[name]] = _put(rules.neighbour[number[name]], (number[other] for other in others))
     rules.degree[p.HELICOPTER] = _put(rules.neighbour[p.HELICOPTER], [rules.helipad])
@@ -129,11 +143,12 @@ def _fill_spaces(rules: Rules, board: Board, number: dict[str, int]) -> None:
         rules.river_end[[number[name] for name in river.beside]] = number[river.end]
 
 
-def _shortest_ways(rules: Rules, cost_to_enter: Ints) -> Ints:
-    """Floyd and Warshall's shortest paths, from each space to each."""
-    count, caves = rules.spaces, rules.cave_space[: rules.caves]
+def _shortest_paths(rules: Rules, cost_to_enter: Ints) -> Ints:
+    """The cost of the cheapest path from each space to each, by the Floyd-Warshall algorithm."""
+    count = rules.space_count
+    caves = rules.cave_space[: rules.cave_count]
     steps = np.full((count, count), FAR, np.int16)
-    steps[np.ix_(caves, caves)] = CAVE_STEPS
+    steps[np.ix_(caves, caves)] = _CAVE_STEPS
     for space in range(count):
         neighbours = rules.neighbour[space, : rules.degree[space]]
         steps[space, neighbours] = cost_to_enter[neighbours]
@@ -144,17 +159,18 @@ def _shortest_ways(rules: Rules, cost_to_enter: Ints) -> Ints:
 
 
 def _fill_distances(rules: Rules) -> None:
-    """Each tour builds on those for fewer colours."""
-    count = rules.spaces
+    """Fill `distance` and `tour_steps`. A tour goes to one snapshot, then follows the tour of the others."""
+    count = rules.space_count
     rules.distance[:] = FAR
-    rules.distance[:count, :count] = _shortest_ways(rules, np.ones(count, np.int64))
-    steps = _shortest_ways(rules, 1 + UNSTABLE_STEPS * np.isin(rules.terrain, (p.BRIDGE, p.LADDER)))
-    rules.tour[0, :count] = steps[:, rules.helipad]
+    rules.distance[:count, :count] = _shortest_paths(rules, np.ones(count, np.int64))
+    unstable = np.isin(rules.terrain, (p.BRIDGE, p.LADDER))
+    steps = _shortest_paths(rules, np.where(unstable, 1 + _UNSTABLE_STEPS, 1))
+    rules.tour_steps[0, :count] = steps[:, rules.helipad]
     for colours in range(1, p.ALL_COLOURS + 1):
-        spots = np.flatnonzero(rules.snapshot & colours)
-        onward = rules.tour[colours & ~rules.snapshot[spots], spots]
-        rules.tour[colours, :count] = (steps[:, spots] + onward).min(axis=1, initial=FAR)
-    rules.tour[:, p.HELICOPTER] = rules.tour[:, rules.helipad] + 1
+        first_stops = np.flatnonzero(rules.snapshot & colours)
+        onward = rules.tour_steps[colours & ~rules.snapshot[first_stops], first_stops]
+        rules.tour_steps[colours, :count] = (steps[:, first_stops] + onward).min(axis=1, initial=FAR)
+    rules.tour_steps[:, p.HELICOPTER] = rules.tour_steps[:, rules.helipad] + 1
 
 
 def _fill_forks(rules: Rules, board: Board, lanes: list[str]) -> None:
@@ -162,72 +178,77 @@ def _fill_forks(rules: Rules, board: Board, lanes: list[str]) -> None:
     forks |= {p.FIRST_TREE + n: list(tree.facings.values()) for n, tree in enumerate(board.trees.values())}
     forks |= {p.FIRST_EMBER + n: [ember.lanes] for n, ember in enumerate(board.embers.values())}
     forks |= {p.FIRST_LANE_END + n: [board.lanes[lane].then] for n, lane in enumerate(lanes)}
-    rules.trees, rules.embers = len(board.trees), len(board.embers)
+    rules.tree_count, rules.ember_count = len(board.trees), len(board.embers)
     for fork, facings in forks.items():
-        rules.facings[fork] = len(facings)
+        rules.facing_count[fork] = len(facings)
         for facing, odds in enumerate(facings):
             targets = (p.SEA if lane == SEA else lanes.index(lane) for lane in odds)
-            rules.branches[fork, facing] = _put(rules.branch_lane[fork, facing], targets)
+            rules.branch_count[fork, facing] = _put(rules.branch_lane[fork, facing], targets)
             _put(rules.branch_odds[fork, facing], _whole_odds(odds.values()))
 
 
 def _fill_lanes(rules: Rules, board: Board, number: dict[str, int], lanes: list[str]) -> None:
-    rules.lanes, downhill, below = len(lanes), board.downhill(), dict[str, set[int]]()
+    rules.lane_count = len(lanes)
+    downhill = board.downhill()
+    reachable: dict[str, set[int]] = {}  # the spaces that a marble in each lane can go on to pass
     for index, name in enumerate(lanes):
         lane = board.lanes[name]
         over = [number[space] for space in lane.over]
         rules.lane_length[index] = _put(rules.lane_space[index], over)
-        tree = p.FIRST_TREE + list(board.trees).index(lane.tree) if lane.tree else None
-        rules.lane_fork[index] = p.FIRST_LANE_END + index if tree is None else tree
-        below[name] = set(over).union(*(below[following] for following in downhill[name]))
-        rules.lanes_over[over] |= 1 << index
-        rules.lanes_leading_to[list(below[name])] |= 1 << index
+        fork = p.FIRST_TREE + list(board.trees).index(lane.tree) if lane.tree else p.FIRST_LANE_END + index
+        rules.lane_fork[index] = fork
+        reachable[name] = set(over).union(*(reachable[following] for following in downhill[name]))
+        rules.lanes_over[over] |= only(index)
+        rules.lanes_leading_to[list(reachable[name])] |= only(index)
 
 
-def _fill_odds(rules: Rules, settings: Settings, scale: float) -> None:
+def _fill_odds(rules: Rules, settings: Settings, knock_down_scale: float) -> None:
     odds = settings.odds
-    rules.ember_accuracy, rules.marble_stops = _chance(odds.ember_accuracy), _chance(odds.marble_stops)
+    rules.ember_accuracy = _whole_chance(odds.ember_accuracy)
+    rules.marble_stops = _whole_chance(odds.marble_stops)
     rules.carry = odds.carry
-    by_terrain = odds.knock_down.model_dump()
-    spaces = settings.board.spaces.values()
-    _put(rules.knock_down, (_chance(by_terrain.get(space.terrain, 0) * scale) for space in spaces))
-    rules.falls[:] = [_whole_odds(odds.falls.stable.values()), _whole_odds(odds.falls.unstable.values())]
+    by_terrain = odds.knock_down.model_dump()  # which leaves out caves, where no pawn is hit
+    chances = (by_terrain.get(space.terrain, 0) for space in settings.board.spaces.values())
+    _put(rules.hit_chance, (_whole_chance(chance * knock_down_scale) for chance in chances))
+    rules.fall_odds[:] = [_whole_odds(odds.falls.stable.values()), _whole_odds(odds.falls.unstable.values())]
 
 
 def _fill_exposure(rules: Rules) -> None:
-    """Half the marbles come from Vul-Kar and half from the embers, with every facing as likely."""
-    traffic = np.zeros(p.SEA + 1, np.int64)
+    """Fill `exposure`, as if half the marbles came from Vul-Kar and half from embers, at random facings."""
+    traffic = np.zeros(p.SEA + 1, np.int64)  # the chance that such a marble enters each lane
 
-    def feed(fork: int, share: int) -> None:
-        facings = rules.facings[fork]
-        np.add.at(traffic, rules.branch_lane[fork], share * rules.branch_odds[fork] // (p.CERTAIN * facings))
+    def send_through(fork: int, chance: int) -> None:
+        by_branch = chance * rules.branch_odds[fork] // (p.CERTAIN * rules.facing_count[fork])
+        np.add.at(traffic, rules.branch_lane[fork], by_branch)
 
-    feed(p.VUL_KAR, p.CERTAIN // 2)
-    for ember in range(rules.embers):
-        feed(p.FIRST_EMBER + ember, p.CERTAIN // 2 // rules.embers)
-    for lane in reversed(range(rules.lanes)):
-        feed(rules.lane_fork[lane], traffic[lane])
+    send_through(p.VUL_KAR, p.CERTAIN // 2)
+    for ember in range(rules.ember_count):
+        send_through(p.FIRST_EMBER + ember, p.CERTAIN // 2 // rules.ember_count)
+    for lane in reversed(range(rules.lane_count)):
+        send_through(rules.lane_fork[lane], traffic[lane])
     passing = np.array([traffic[members(lanes)].sum() for lanes in rules.lanes_over])
-    rules.exposure[:] = passing * rules.knock_down // p.CERTAIN
+    rules.exposure[:] = passing * rules.hit_chance // p.CERTAIN
 
 
 def build_rules(settings: Settings, difficulty: str) -> Rules:
-    rules, board, level = Rules.blank(), settings.board, settings.difficulties[difficulty]
+    """The rules record for these settings at one of their difficulties."""
+    rules = Rules.blank()
+    board, level = settings.board, settings.difficulties[difficulty]
     for name in Rules.__annotations__:
         if isinstance(value := getattr(settings, name, None), int):
             setattr(rules, name, value)
     rules.cataclysms_per_fireball = level.cataclysms_per_fireball
-    triggers = [settings.three_snapshots, settings.last_fireball, settings.first_boarding]
-    rules.consequence[[p.THREE_SNAPSHOTS, p.LAST_FIREBALL, p.FIRST_BOARDING]] = list(
-        map(p.CONSEQUENCES.index, triggers)
-    )
-    number, lanes = {name: place for place, name in enumerate(board.spaces)}, lanes_from_the_sea(board)
+    rules.consequence[p.THREE_SNAPSHOTS] = p.CONSEQUENCES.index(settings.three_snapshots)
+    rules.consequence[p.LAST_FIREBALL] = p.CONSEQUENCES.index(settings.last_fireball)
+    rules.consequence[p.FIRST_BOARDING] = p.CONSEQUENCES.index(settings.first_boarding)
+    space_numbers = {name: number for number, name in enumerate(board.spaces)}
+    lanes = lanes_from_the_sea(board)
     _fill_cards(rules, settings)
     _fill_score(rules, settings)
-    _fill_spaces(rules, board, number)
+    _fill_spaces(rules, board, space_numbers)
     _fill_distances(rules)
     _fill_forks(rules, board, lanes)
-    _fill_lanes(rules, board, number, lanes)
+    _fill_lanes(rules, board, space_numbers, lanes)
     _fill_odds(rules, settings, level.knock_down_scale)
     _fill_exposure(rules)
     return rules

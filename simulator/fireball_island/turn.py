@@ -1,171 +1,172 @@
-"""One player's turn: standing up, playing a card, and checking for the end of the game."""
+"""One player's turn: stand up, play a card, draw one, reset the marbles, and check for the game's end."""
 
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Ints
-from islandsim.simulator.core.bits import first, has, only, rest, size
-from islandsim.simulator.fireball_island import events as c
+from islandsim.simulator.core.bits import first, has, members, only, size
+from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.chance import draw_action_card
-from islandsim.simulator.fireball_island.context import (
-    Play,
-    ask,
-    note,
-    offer,
-    offer_each,
-    place_pawn,
-    use_souvenir,
-)
+from islandsim.simulator.fireball_island.context import GameContext, ask, log_event, use_souvenir
 from islandsim.simulator.fireball_island.effects import move_pawn, take_action, turn_trees
-from islandsim.simulator.fireball_island.movegen import grow_routes
+from islandsim.simulator.fireball_island.movegen import generate_routes
 from islandsim.simulator.fireball_island.rules import FAR, Rules
 from islandsim.simulator.fireball_island.scoring import score, winners
-from islandsim.simulator.fireball_island.state import View
 
 
 @kernel
 def _offer_once(view: s.View, space: int) -> None:
-    for option in range(view.question.options):
-        if view.question.option[option] == space:
+    """Offer a space, unless it is already among the options."""
+    for index in range(view.question.option_count):
+        if view.question.option[index] == space:
             return
-    offer(view, space)
+    s.offer(view, space)
 
 
 @kernel
 def _offer_nearest_free(rules: Rules, view: s.View, wanted: int) -> None:
-    """The space itself if it is free, or else each of the nearest that are."""
+    """Offer the space `wanted` if it is free, or else each of the nearest spaces that are."""
     if view.occupant[wanted] == p.NOBODY:
         _offer_once(view, wanted)
         return
     nearest = FAR
-    for space in range(rules.spaces):
+    for space in range(rules.space_count):
         if view.occupant[space] == p.NOBODY and rules.distance[wanted, space] < nearest:
             nearest = int(rules.distance[wanted, space])
-    for space in range(rules.spaces):
+    for space in range(rules.space_count):
         if view.occupant[space] == p.NOBODY and rules.distance[wanted, space] == nearest:
             _offer_once(view, space)
 
 
 @kernel
-def stand_up(play: Play) -> None:
-    rules, view, seat = play.rules, play.public, play.public.active
+def _stand_up(game: GameContext) -> None:
+    """If the active pawn is down, have its player choose among the spaces that its fall allows."""
+    rules, view, seat = game.rules, game.public, game.public.active
     posture, lying_on = view.posture[seat], view.space[seat]
     if posture == p.STANDING:
         return
-    place_pawn(view, seat, p.OFF_THE_PATH)
+    s.place_pawn(view, seat, p.OFF_THE_PATH)
     if posture == p.OFF_MAP:
-        for cave in range(rules.caves):
+        for cave in range(rules.cave_count):
             _offer_nearest_free(rules, view, rules.cave_space[cave])
     else:
         _offer_nearest_free(rules, view, view.fell_to[seat])
     if posture == p.ACROSS:
         _offer_once(view, lying_on)
-    place_pawn(view, seat, ask(play, seat, s.STAND, posture))
+    s.place_pawn(view, seat, ask(game, seat, s.STAND, posture))
     view.posture[seat] = p.STANDING
-    note(play, c.STOOD_UP, seat, view.space[seat])
+    log_event(game, e.STOOD_UP, seat, view.space[seat])
 
 
 @kernel
-def _trigger(play: Play, event: int) -> None:
-    """Apply an event's consequence, the first time that it happens."""
-    view, consequence = play.public, play.rules.consequence[event]
-    if has(view.triggered, event) or view.ending != p.PLAYING:
+def _largest(values: Ints, cards: int) -> int:
+    """The largest of the values of a set of cards, or 0 for the empty set."""
+    largest = 0
+    for card in members(cards):
+        largest = max(largest, values[card])
+    return largest
+
+
+@kernel
+def _play_card(game: GameContext) -> None:
+    """Have the active player choose a card, then move and take its action.
+
+    The routes are generated first, for the longest move in hand, so that a policy can choose a card by where
+    it leads.
+    """
+    rules, view, hidden, seat = game.rules, game.public, game.hidden, game.public.active
+    extra_moves = hidden.souvenirs[seat] & rules.souvenirs_with[p.EXTRA_MOVE]
+    longest = _largest(rules.card_move, hidden.hand[seat]) + _largest(rules.souvenir_amount, extra_moves)
+    generate_routes(rules, view, longest)
+    s.offer_each(view, hidden.hand[seat])
+    card = ask(game, seat, s.CARD, 0)
+    hidden.hand[seat] &= ~only(card)
+    view.action_discard |= only(card)
+    log_event(game, e.CARD_PLAYED, seat, card)
+    move_pawn(game, rules.card_move[card] + use_souvenir(game, seat, p.EXTRA_MOVE))
+    view.question.detail = card
+    turn_trees(game, use_souvenir(game, seat, p.TREE_TURNER))
+    take_action(game, card)
+
+
+@kernel
+def _reset_marbles(view: s.View) -> None:
+    view.scar += view.fireballs_rolled
+    view.fireballs_rolled = view.embers_rolled = 0
+
+
+@kernel
+def _trigger(game: GameContext, ending: int) -> None:
+    """Apply the consequence of one of ENDINGS, the first time that its event happens."""
+    view, consequence = game.public, game.rules.consequence[ending]
+    if has(view.triggered, ending) or view.ending != p.PLAYING:
         return
-    view.triggered |= only(event)
-    have_begun = view.last_turns_cause != p.PLAYING
+    view.triggered |= only(ending)
+    have_begun = s.in_last_turns(view)
     if consequence == p.ENDS_GAME:
-        view.ending = event
+        view.ending = ending
     elif consequence == p.LAST_TURNS or (consequence == p.LAST_TURNS_UNLESS_BEGUN and not have_begun):
-        view.last_turns_cause = event
+        view.last_turns_cause = ending
         for seat in range(view.players):
-            view.turns_left[seat] = play.rules.last_turns
-        note(play, c.LAST_TURNS_BEGUN, view.active, event)
+            view.turns_left[seat] = game.rules.last_turns
+        log_event(game, e.LAST_TURNS_BEGUN, view.active, ending)
 
 
 @kernel
-def next_seat(view: View) -> int:
-    """Who plays next, or NOBODY. A pawn aboard takes no more turns."""
+def _next_seat(view: s.View) -> int:
+    """Who plays next, or NOBODY. Players who are aboard, or have had their last turns, are skipped."""
     seat = view.active
     for _ in range(view.players):
         seat = seat + 1 if seat + 1 < view.players else 0
-        if not view.boarded[seat] and (view.last_turns_cause == p.PLAYING or view.turns_left[seat]):
+        if not view.boarded[seat] and (not s.in_last_turns(view) or view.turns_left[seat]):
             return seat
     return p.NOBODY
 
 
 @kernel
-def check_endings(play: Play) -> None:
-    rules, view = play.rules, play.public
-    if view.last_turns_cause != p.PLAYING:
+def _check_endings(game: GameContext) -> None:
+    """Count down the last turns, and begin them or end the game if the turn just played calls for it."""
+    rules, view = game.rules, game.public
+    if s.in_last_turns(view):
         view.turns_left[view.active] -= 1
     if view.aboard >= min(view.players, rules.aboard_to_end):
         view.ending = p.ALL_ABOARD
     if view.snapshots[view.active] == p.ALL_COLOURS:
-        _trigger(play, p.THREE_SNAPSHOTS)
+        _trigger(game, p.THREE_SNAPSHOTS)
     if not view.tracker:
-        _trigger(play, p.LAST_FIREBALL)
+        _trigger(game, p.LAST_FIREBALL)
     if view.aboard:
-        _trigger(play, p.FIRST_BOARDING)
-    if view.ending == p.PLAYING and next_seat(view) == p.NOBODY:
+        _trigger(game, p.FIRST_BOARDING)
+    if view.ending == p.PLAYING and _next_seat(view) == p.NOBODY:
         view.ending = view.last_turns_cause
     if view.ending == p.PLAYING and view.turn_number >= rules.max_turns:
         view.ending = p.TIMEOUT
 
 
 @kernel
-def _largest(values: Ints, cards: int) -> int:
-    largest = 0
-    while cards:
-        largest = max(largest, values[first(cards)])
-        cards = rest(cards)
-    return largest
-
-
-@kernel
-def _play_card(play: Play) -> None:
-    """The routes are grown first, so that a player can choose the card by where it leads."""
-    rules, view, secrets, seat = play.rules, play.public, play.secrets, play.public.active
-    boosts = secrets.souvenirs[seat] & rules.souvenirs_with[p.EXTRA_MOVE]
-    grow_routes(
-        rules, view, _largest(rules.card_move, secrets.hand[seat]) + _largest(rules.souvenir_amount, boosts)
-    )
-    offer_each(view, secrets.hand[seat])
-    card = ask(play, seat, s.CARD, 0)
-    secrets.hand[seat] &= ~only(card)
-    view.action_discard |= only(card)
-    note(play, c.CARD_PLAYED, seat, card)
-    move_pawn(play, rules.card_move[card] + use_souvenir(play, seat, p.EXTRA_MOVE))
-    view.question.detail = card
-    turn_trees(play, use_souvenir(play, seat, p.TREE_TURNER))
-    take_action(play, card)
-
-
-@kernel
-def _reset_island(view: s.View) -> None:
-    view.scar += view.fireballs_rolled
-    view.fireballs_rolled = view.embers_rolled = 0
-
-
-@kernel
-def _note_standings(play: Play) -> None:
-    row, leaders = play.row, winners(play.rules, play.public)
+def _record_standings(game: GameContext) -> None:
+    """Record any new sole leader in the row, and log every score."""
+    row, leaders = game.row, winners(game.rules, game.public)
     if size(leaders) == 1 and first(leaders) != row.leader:
-        row.lead_changes += row.leader != p.NOBODY
-        row.leader, row.lead_taken = first(leaders), play.public.turn_number
-    for seat in range(play.public.players):
-        note(play, c.SCORE_NOW, seat, score(play.rules, play.public, seat))
+        if row.leader != p.NOBODY:
+            row.lead_changes += 1
+        row.leader = first(leaders)
+        row.lead_turn = game.public.turn_number
+    for seat in range(game.public.players):
+        log_event(game, e.SCORE_NOW, seat, score(game.rules, game.public, seat))
 
 
 @kernel
-def play_turn(play: Play) -> None:
-    view = play.public
+def play_turn(game: GameContext) -> None:
+    """Play the active player's turn, and pass play on unless the game has ended."""
+    view = game.public
     view.turn_number += 1
-    note(play, c.TURN_BEGUN, view.active, view.turn_number)
-    stand_up(play)
-    _play_card(play)
-    draw_action_card(play, view.active)
-    _reset_island(view)
-    check_endings(play)
-    _note_standings(play)
+    log_event(game, e.TURN_BEGUN, view.active, view.turn_number)
+    _stand_up(game)
+    _play_card(game)
+    draw_action_card(game, view.active)
+    _reset_marbles(view)
+    _check_endings(game)
+    _record_standings(game)
     if view.ending == p.PLAYING:
-        view.active = next_seat(view)
+        view.active = _next_seat(view)

@@ -1,5 +1,6 @@
-"""Board files: their faults, their drawing, and a designer's own."""
+"""Board files: refusing bad ones, drawing them, and playing on a designer's own."""
 
+import shlex
 from copy import deepcopy
 from pathlib import Path
 
@@ -8,26 +9,15 @@ import tomli_w
 from fireball_scenes import BOARD
 from matplotlib.image import imread
 
-RUN = (
-    "simulate",
-    "fireball-island",
-    "--lineup",
-    "random,random",
-    "--difficulty",
-    "calm",
-    "--games",
-    20,
-    "--seed",
-    1,
-)
+RUN = shlex.split("simulate fireball-island --lineup random,random --difficulty calm --games 20 --seed 1")
 
 
 def board_file(place="name", value="mine"):
-    board = table = deepcopy(BOARD)
+    board = section = deepcopy(BOARD)
     *parents, key = place.split(".")
     for parent in parents:
-        table = table[parent]
-    table[key] = value
+        section = section[parent]
+    section[key] = value
     Path("mine.toml").write_text(tomli_w.dumps(board))
     return "mine.toml"
 
@@ -61,7 +51,7 @@ def board_file(place="name", value="mine"):
         ("format_version", 2, "Upgrade islandsim"),
     ],
 )
-def test_a_faulty_board_is_refused_with_the_place_and_the_cause(command, place, value, message):
+def test_a_bad_board_is_refused_with_the_place_and_the_cause(command, place, value, message):
     assert message in command.refusal("board", board_file(place, value))
     assert message in command.refusal(*RUN, "--set", "board=mine.toml")
 

@@ -102,7 +102,7 @@ def test_a_whole_score():
     assert scene.turn(1, script="aboard").result() == ([23, 35], [0, 1])
 
 
-def test_a_changed_score_table():
+def test_changed_scores():
     changes = {"score": {"tokens": [2, 9], "heart": 1, "penny": 20, "snapshot": 100}}
     scene = Scene("a z", changes=changes).give(0, tokens=(3, 1, 0), snapshots="red", heart=True)
     assert scene.turn(1, script="aboard").result()[0] == [9 + 2 + 1 + 20 + 100, 0]

@@ -108,7 +108,7 @@ def test_an_aimed_ember_hits_as_often_as_worked_out_on_paper():
     scene, hits, trials = Scene("a f", changes=changes, difficulty="fierce"), 0, 1500
     for _ in range(trials):
         scene.view.active, scene.view.turn_number, scene.view.posture[1] = 0, 0, pieces.STANDING
-        scene.secrets.souvenirs[1] = 0
+        scene.hidden.souvenirs[1] = 0
         hits += scene.turn(1, "ember", f"{'pad' if scene.at(0) == 'a' else 'a'} one").is_down(1)
     assert binomtest(hits, trials, (0.6 + 0.4 * 0.5) * 0.5 * 1.4).pvalue > 1e-4
 
@@ -117,6 +117,6 @@ def test_a_pawn_is_swept_no_further_than_the_carry():
     landings = set()
     for number in range(0, 60, 2):
         scene = Scene("a g", changes=always("off_path") | {"odds.carry": 2}, number=number)
-        roll_marble(scene.play, scene.play.rules.branch_lane[pieces.VUL_KAR, 0, 0])
+        roll_marble(scene.game, scene.game.rules.branch_lane[pieces.VUL_KAR, 0, 0])
         landings.add(list(BOARD["spaces"])[scene.view.fell_to[1]])
     assert landings == {"g", "f", "e"}

@@ -1,7 +1,7 @@
 """Set-up, standing up, moving and collecting."""
 
 import pytest
-from fireball_scenes import BOARD, SPACES, Scene, always, python_play
+from fireball_scenes import BOARD, SPACES, Scene, always, python_game
 
 from islandsim.games.fireball_island.spec import SPEC
 from islandsim.games.grid import Grid
@@ -11,8 +11,8 @@ from islandsim.simulator.fireball_island import pieces, state
 @pytest.mark.parametrize("board", ["crater", "ridge"])
 def test_the_set_up(board):
     settings = SPEC.rule_set("default", {"board": board}).settings
-    play = python_play(SPEC.cells(settings, Grid("normal", 4, policy="random"))[0], 0, [])
-    view, spaces = play.public, settings.board.spaces.values()
+    game = python_game(SPEC.cells(settings, Grid("normal", 4, policy="random"))[0], 0, [])
+    view, spaces = game.public, settings.board.spaces.values()
     assert [len(settings.board.spaces_of(terrain)) for terrain in ("bridge", "ladder", "cave")] == [2, 1, 6]
     assert (len(settings.board.trees), len(settings.board.embers), 100 <= len(spaces) <= 150) == (7, 6, True)
     assert sorted(space.snapshot for space in spaces if space.snapshot) == sorted(pieces.COLOURS * 2)
@@ -25,9 +25,8 @@ def test_the_set_up(board):
     assert (view.scar, view.tracker, view.active, view.facing.any()) == (1, 3, 0, False)
     assert (view.heart_holder, view.penny_holder) == (pieces.NOBODY, pieces.NOBODY)
     assert sorted(view.token_colour[:36]) == sorted([0, 1, 2] * 12)
-    assert [int(hand).bit_count() for hand in (*play.secrets.hand, *play.secrets.souvenirs)] == [2] * 4 + [
-        1
-    ] * 4
+    assert [int(hand).bit_count() for hand in game.hidden.hand] == [2] * 4
+    assert [int(hand).bit_count() for hand in game.hidden.souvenirs] == [1] * 4
     assert (view.space == pieces.HELICOPTER).all()
 
 
@@ -99,43 +98,43 @@ def test_the_heart_is_picked_up_or_stolen_by_a_jump():
 
 def test_a_turn_ends_with_a_draw_and_the_played_card_discarded():
     scene = Scene("a -").turn()
-    assert (int(scene.secrets.hand[0]).bit_count(), scene.view.action_discard, scene.view.active) == (1, 1, 1)
+    assert (int(scene.hidden.hand[0]).bit_count(), scene.view.action_discard, scene.view.active) == (1, 1, 1)
 
 
-def felled(places, fall):
+def knocked_down(places, fall):
     """Seat 0 moves to the helipad and sends a fireball at seat 1."""
     return Scene(places, changes=always(fall)).turn(1, "cataclysm", "pad")
 
 
 def test_a_pawn_across_two_spaces_chooses_one():
-    scene = felled("a f", "across").turn()
+    scene = knocked_down("a f", "across").turn()
     assert scene.offered[state.STAND][0] in ({"f", "e"}, {"f", "g"})
     assert not scene.is_down(1)
 
 
 def test_a_pawn_in_a_river_starts_from_its_end():
-    scene = felled("a bridge", "river")
+    scene = knocked_down("a bridge", "river")
     assert scene.at(1) is None
     assert scene.ends(1) == {"x", "cave2"}
 
 
 def test_a_pawn_off_the_map_starts_from_any_cave_without_rolling():
-    scene = felled("a f", "off_map").turn(1, script="cave2")
+    scene = knocked_down("a f", "off_map").turn(1, script="cave2")
     assert (scene.offered[state.STAND], scene.offered[state.ROUTE]) == ([{"cave1", "cave2"}], [{"y", "z"}])
 
 
 @pytest.mark.parametrize("fall", ["off_path", "river", "in_place"])
 def test_a_pawn_elsewhere_starts_from_the_nearest_space(fall):
-    assert felled("a f", fall).ends(1) == {"e", "g"}
+    assert knocked_down("a f", fall).ends(1) == {"e", "g"}
 
 
 def test_a_pawn_whose_place_is_taken_uses_the_nearest_free_one():
-    assert felled("a bridge y", "river").turn().offered[state.STAND] == [{"x", "cave2"}]
+    assert knocked_down("a bridge y", "river").turn().offered[state.STAND] == [{"x", "cave2"}]
 
 
 def test_an_extra_move_souvenir_is_used_once():
     scene = Scene("pad -").give(0, souvenir="extra-move").turn(1)
-    assert (scene.at(0), scene.secrets.souvenirs[0], scene.view.souvenir_discard) == ("b", 0, 1)
+    assert (scene.at(0), scene.hidden.souvenirs[0], scene.view.souvenir_discard) == ("b", 0, 1)
 
 
 def test_a_cave_reroll():

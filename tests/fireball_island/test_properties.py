@@ -1,7 +1,7 @@
 """Whole games under random settings: conservation, secrecy, and compiled against plain Python."""
 
 import numpy as np
-from fireball_scenes import BOARD, python_play
+from fireball_scenes import BOARD, python_game
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,7 +9,7 @@ from islandsim.games.fireball_island.spec import SPEC
 from islandsim.games.grid import Grid
 from islandsim.simulator.core.bits import members
 from islandsim.simulator.fireball_island import pieces
-from islandsim.simulator.fireball_island.tally import note_result
+from islandsim.simulator.fireball_island.tally import record_result
 from islandsim.simulator.fireball_island.turn import play_turn
 
 CHANCE = st.floats(0, 1)
@@ -58,21 +58,24 @@ def cells(draw):
     )[0]
 
 
-def check_conservation(play):
-    rules, view, secrets = play.rules, play.public, play.secrets
+def check_conservation(game):
+    rules, view, hidden = game.rules, game.public, game.hidden
     lying = np.bincount(view.token_colour[members(view.tokens_lying)], minlength=3)
     assert (view.tokens.sum(axis=0) + view.maw + lying == rules.tokens_per_colour).all()
     held = np.bincount([colour for colours in view.snapshots for colour in members(colours)], minlength=3)
     assert (held + view.snapshot_supply == rules.snapshots_per_colour).all()
     assert min(view.tokens.min(), view.maw.min(), view.snapshot_supply.min(), view.scar, view.tracker) >= 0
     decks = {
-        "actions": (rules.action_cards, [secrets.action_deck, view.action_discard, *secrets.hand]),
-        "souvenirs": (rules.souvenirs, [secrets.souvenir_deck, view.souvenir_discard, *secrets.souvenirs]),
+        "actions": (rules.action_deck_size, [hidden.action_deck, view.action_discard, *hidden.hand]),
+        "souvenirs": (
+            rules.souvenir_deck_size,
+            [hidden.souvenir_deck, view.souvenir_discard, *hidden.souvenirs],
+        ),
     }
     for count, piles in decks.values():
         assert sorted(card for pile in piles for card in members(pile)) == list(range(count))
-    assert [len(members(hand)) for hand in secrets.hand[: view.players]] == [rules.hand_size] * view.players
-    assert [len(members(hand)) for hand in secrets.souvenirs] == view.souvenir_count.tolist()
+    assert [len(members(hand)) for hand in hidden.hand[: view.players]] == [rules.hand_size] * view.players
+    assert [len(members(hand)) for hand in hidden.souvenirs] == view.souvenir_count.tolist()
     assert view.scar + view.tracker == rules.scar_fireballs + rules.tracker_fireballs
     assert (view.fireballs_rolled, view.embers_rolled) == (0, 0)
     pawns = {
@@ -86,13 +89,13 @@ def check_conservation(play):
 @given(cells(), st.integers(0, 10**6))
 def test_everything_is_conserved_and_the_compiled_game_is_the_same(cell, number):
     row, events = cell.chronicle(1, number)
-    play = python_play(cell, number, [policy.compiled() for policy in cell.policies], np.zeros_like(events))
-    while play.public.ending == pieces.PLAYING:
-        play_turn(play)
-        check_conservation(play)
-    note_result(play.rules, play.public, play.row)
-    assert (play.log == events.ravel()).all()
-    assert play.row.tobytes() == row.tobytes()
+    game = python_game(cell, number, [policy.compiled() for policy in cell.policies], np.zeros_like(events))
+    while game.public.ending == pieces.PLAYING:
+        play_turn(game)
+        check_conservation(game)
+    record_result(game.rules, game.public, game.row)
+    assert (game.log == events.ravel()).all()
+    assert game.row.tobytes() == row.tobytes()
     assert row["share"].sum() == pieces.WHOLE_WIN
 
 
@@ -104,8 +107,8 @@ def test_many_games_stay_in_bounds_and_are_independent(cell, first):
     assert cell.tally(rows)["turns"].sum() == 48
 
 
-def shown_until_the_second_seat_has_chosen_a_card(cell, number, meddle):
-    """All that seat 1 is handed, if seat 0 always plays its first card and `meddle` alters the secrets."""
+def shown_until_the_second_seat_has_chosen_a_card(cell, number, alter):
+    """All that seat 1 is shown, if seat 0 always plays its first card and `alter` edits the hidden state."""
     shown = []
 
     def spy(rules, view, policy_state):
@@ -113,29 +116,29 @@ def shown_until_the_second_seat_has_chosen_a_card(cell, number, meddle):
             shown.append(rules.tobytes() + view.tobytes())
         return 0
 
-    play = python_play(cell, number, [spy] * 2)
-    meddle(play.secrets)
-    play_turn(play)
-    play_turn(play)
+    game = python_game(cell, number, [spy] * 2)
+    alter(game.hidden)
+    play_turn(game)
+    play_turn(game)
     return shown[0]
 
 
 def test_a_player_is_shown_nothing_of_other_hands_or_the_decks():
     cell = SPEC.cells(SPEC.rule_set("default", None).settings, Grid("normal", lineup="random,random"))[0]
 
-    def swap_unseen_cards(secrets):
+    def swap_unseen_cards(hidden):
         """Seat 0's unplayed card and its souvenir change places with cards of the decks."""
-        kept, other = members(secrets.hand[0])[1], members(secrets.action_deck)[-1]
+        kept, other = members(hidden.hand[0])[1], members(hidden.action_deck)[-1]
         if other > kept:
-            secrets.hand[0] ^= 1 << kept | 1 << other
-            secrets.action_deck ^= 1 << kept | 1 << other
-        swap = secrets.souvenirs[0] | 1 << members(secrets.souvenir_deck)[0]
-        secrets.souvenirs[0] ^= swap
-        secrets.souvenir_deck ^= swap
-        secrets.actions.position += 1
+            hidden.hand[0] ^= 1 << kept | 1 << other
+            hidden.action_deck ^= 1 << kept | 1 << other
+        swap = hidden.souvenirs[0] | 1 << members(hidden.souvenir_deck)[0]
+        hidden.souvenirs[0] ^= swap
+        hidden.souvenir_deck ^= swap
+        hidden.action_rng.position += 1
 
-    def swap_own_hand(secrets):
-        secrets.hand[1] ^= 1 << members(secrets.action_deck)[0]
+    def swap_own_hand(hidden):
+        hidden.hand[1] ^= 1 << members(hidden.action_deck)[0]
 
     for number in range(0, 40, 2):
         plain = shown_until_the_second_seat_has_chosen_a_card(cell, number, lambda _: None)
@@ -145,7 +148,7 @@ def test_a_player_is_shown_nothing_of_other_hands_or_the_decks():
 
 @settings(max_examples=15)
 @given(cells(), st.integers(0, 10**6))
-def test_strategies_change_nothing_that_they_are_shown(cell, number):
+def test_policies_change_nothing_that_they_are_shown(cell, number):
     def watched(policy):
         def choose(rules, view, policy_state):
             before = view.tobytes()
@@ -156,7 +159,7 @@ def test_strategies_change_nothing_that_they_are_shown(cell, number):
         return choose
 
     rules = cell.rules.tobytes()
-    play = python_play(cell, number, [watched(policy.compiled()) for policy in cell.policies])
-    while play.public.ending == pieces.PLAYING:
-        play_turn(play)
+    game = python_game(cell, number, [watched(policy.compiled()) for policy in cell.policies])
+    while game.public.ending == pieces.PLAYING:
+        play_turn(game)
     assert cell.rules.tobytes() == rules

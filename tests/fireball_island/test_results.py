@@ -1,4 +1,4 @@
-"""Tables, round robins and the strategies' strength."""
+"""Lineups, round robins and the strength of the policies."""
 
 from collections import Counter
 
@@ -13,7 +13,7 @@ TRAINED = ["collector", "photographer", "heart-hunter", "raider", "balanced"]
 RUN = ("simulate", "fireball-island", "--difficulty", "normal", "--seed", 1)
 
 
-def table(lineup, games=1200, seed=1, **others):
+def play_lineup(lineup, games=1200, seed=1, **others):
     return simulate("fireball-island", difficulty="normal", lineup=lineup, games=games, seed=seed, **others)
 
 
@@ -25,10 +25,10 @@ def test_seats_rotate_through_every_order(players):
         assert all(sorted(seat) == list(range(players)) for seat in rotation.T)
 
 
-def test_four_copies_of_one_strategy_share_the_wins_evenly(tmp_path):
+def test_four_copies_of_one_policy_share_the_wins_evenly(tmp_path):
     for name in "abcd":
         (tmp_path / f"{name}.toml").write_text('game = "fireball-island"\npolicy = "balanced"\n[weights]\n')
-    result = table([str(path) for path in tmp_path.iterdir()], games=9600)
+    result = play_lineup([str(path) for path in tmp_path.iterdir()], games=9600)
     assert result.rows["win_rate"].tolist() == pytest.approx([0.25] * 4, abs=0.017)  # four standard errors
     first, *_, last = result.tables["by_seat"].itertuples()
     assert first.ci_low > last.ci_high  # so it is the rotation that evens them out
@@ -75,8 +75,8 @@ def test_replay_shows_the_games_that_simulate_counted(command):
 
 def test_intervals_cover_although_seats_depend_on_each_other():
     lineup = "collector,collector,collector,raider"
-    truth = table(lineup, games=24_000, seed=0).rows.iloc[0]
-    runs = pd.DataFrame(table(lineup, games=120, seed=seed).rows.iloc[0] for seed in range(1, 121))
+    truth = play_lineup(lineup, games=24_000, seed=0).rows.iloc[0]
+    runs = pd.DataFrame(play_lineup(lineup, games=120, seed=seed).rows.iloc[0] for seed in range(1, 121))
     assert runs.eval("ci_low <= @truth.win_rate <= ci_high").mean() >= 0.89  # three standard errors under 95%
     assert 0.89 <= ((runs["mean_score"] - truth["mean_score"]).abs() <= runs["mean_score_ci"]).mean() < 1
 
@@ -96,14 +96,14 @@ def test_counts_do_not_depend_on_the_workers(command):
 
 @pytest.mark.parametrize("rules", ["default", "published"])
 @pytest.mark.parametrize("name", TRAINED)
-def test_each_strategy_beats_three_random_players_and_ends_its_games(name, rules):
-    assert table([name, *["random"] * 3], rules=rules).rows["ci_low"][0] > (
+def test_each_policy_beats_three_random_players_and_ends_its_games(name, rules):
+    assert play_lineup([name, *["random"] * 3], rules=rules).rows["ci_low"][0] > (
         0.95 if name == "balanced" else 0.8
     )
-    assert table([name] * 4, rules=rules).rows["timeouts"][0] == 0
+    assert play_lineup([name] * 4, rules=rules).rows["timeouts"][0] == 0
 
 
-def test_each_strategy_leads_in_what_it_is_for():
+def test_each_policy_leads_in_what_it_is_for():
     rows = simulate("fireball-island", difficulty="normal", players=3, games=480, seed=1, rules="published")
     best = rows.tables["by_strategy"].set_index("policy").drop("balanced").select_dtypes("number").idxmax()
     leaders = best[["points_tokens", "points_penny", "points_heart", "mean_knocked_others"]]
@@ -116,7 +116,7 @@ def test_every_weight_has_a_value():
         assert set(policy.weights) == set(policy.choose.__annotations__["w"].dtype.names)
 
 
-def test_a_strategy_can_be_trained(command):
+def test_a_policy_can_be_trained(command):
     flags = ("--policy", "raider", "--players", 2, "--generations", 2, "--population", 4, "--games", 6)
     before, after = command.json(
         "train", "fireball-island", *flags, "--rules", "default,published", "--out", "r.toml"

@@ -1,171 +1,165 @@
-"""Choose the card, the souvenir that lengthens it, and the route, all together."""
+"""Answer each kind of question by a policy's goals.
+
+The card, the extra-move souvenir (a boost) and the route are chosen together, when the card is asked for.
+The last two wait in the policy's memory until they are asked for in turn.
+"""
 
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
-from islandsim.policies.fireball_island.tactics.aims import Memory, ends_game, lead
-from islandsim.policies.fireball_island.tactics.evaluate import (
-    best_ember_gain,
-    best_route,
-    cataclysm_gain,
-    ember_gain,
-    fork_gain,
-    is_final_turn,
-    route_value,
-    standing_value,
-    survey_lanes,
-)
+from islandsim.policies.fireball_island.tactics import evaluate
+from islandsim.policies.fireball_island.tactics.goals import Memory, ends_game, lead
 from islandsim.simulator.compiler.jit import kernel
-from islandsim.simulator.core.bits import first, only, rest
+from islandsim.simulator.core.bits import members, only
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.rules import Rules
-from islandsim.simulator.fireball_island.scoring import set_points
-from islandsim.simulator.fireball_island.state import DECLINE, View
+from islandsim.simulator.fireball_island.scoring import points_for_set
+
+_NO, _YES = 0, 1  # indices of options: wherever DECLINE is offered, it comes first
+_NO_ROUTE = -1
 
 
 @kernel
-def _action_value(rules: Rules, view: View, memory: Memory, card: int) -> int:
-    """Judged before the move, as if the pawn will be out of the marble's way."""
-    aims, action, amount = memory.aims, rules.card_action[card], rules.card_amount[card]
-    can_wait = not is_final_turn(view)
+def _action_value(rules: Rules, view: s.View, memory: Memory, card: int) -> int:
+    """The value of a card's action, judged before the move, as if the pawn will be out of a marble's way."""
+    goals, action, amount = memory.goals, rules.card_action[card], rules.card_amount[card]
+    has_more_turns = not evaluate.is_final_turn(view)
     if action == p.DRAW_SOUVENIR:
-        return aims.souvenir * amount * can_wait
+        return goals.souvenir * amount if has_more_turns else 0
     if action != p.LAUNCH_EMBER and action != p.CATACLYSM:
         return 0
-    survey_lanes(rules, view, memory, 0)
+    evaluate.evaluate_lanes(rules, view, memory, 0)
+    cost = goals.keep_attack if has_more_turns else 0
     if action == p.CATACLYSM:
-        return cataclysm_gain(rules, view, memory) + aims.hurry - aims.keep_attack * can_wait
-    gain = best_ember_gain(rules, memory)
-    return gain + gain * (amount - 1) // 2 - aims.keep_attack * can_wait  # further embers find less to hit
+        return evaluate.cataclysm_gain(rules, view, memory) + goals.cataclysm - cost
+    gain = evaluate.best_ember_gain(rules, memory)
+    return gain + gain * (amount - 1) // 2 - cost  # further embers find less to hit, and count half
 
 
 @kernel
-def _best_move(rules: Rules, view: View, memory: Memory, card: int) -> tuple[int, int]:
-    """The card's best route, ranked, and the souvenir for it."""
-    best, boost, tried = best_route(rules, view, memory, rules.card_move[card]), DECLINE, 0
-    boosts = view.question.souvenirs & rules.souvenirs_with[p.EXTRA_MOVE]
-    while boosts:
-        extra = rules.souvenir_amount[first(boosts)]
-        if extra != tried:
-            price = ranked(memory.aims.keep_boost * extra * (not is_final_turn(view)), 0)
-            route = best_route(rules, view, memory, rules.card_move[card] + extra) - price
+def _best_move(rules: Rules, view: s.View, memory: Memory, card: int) -> tuple[int, int]:
+    """A card's best route, as `best_route` gives it, and the boost that it needs, or DECLINE."""
+    best = evaluate.best_route(rules, view, memory, rules.card_move[card])
+    best_boost = s.DECLINE
+    step_cost = 0 if evaluate.is_final_turn(view) else memory.goals.keep_boost
+    last_extra = 0  # copies of a souvenir have consecutive numbers, and only the first need be tried
+    for boost in members(view.question.souvenirs & rules.souvenirs_with[p.EXTRA_MOVE]):
+        extra = rules.souvenir_amount[boost]
+        if extra != last_extra:
+            route = evaluate.best_route(rules, view, memory, rules.card_move[card] + extra)
+            route -= ranked(step_cost * extra, 0)
             if route > best:
-                best, boost = route, first(boosts)
-        boosts, tried = rest(boosts), extra
-    return best, boost
+                best, best_boost = route, boost
+        last_extra = extra
+    return best, best_boost
 
 
 @kernel
-def choose_card(rules: Rules, view: View, memory: Memory) -> int:
-    """The option to take. The souvenir and the route are left in memory."""
+def _choose_card(rules: Rules, view: s.View, memory: Memory) -> int:
+    """The index of the card with the best move and action. Its boost and route are left in memory."""
     memory.is_winning = lead(rules, view, 0) > 0
     chosen, best = 0, NO_VALUE
-    for option in range(view.question.options):
-        card = view.question.option[option]
+    for index in range(view.question.option_count):
+        card = view.question.option[index]
         route, boost = _best_move(rules, view, memory, card)
-        value = unranked(route)[0] + _action_value(rules, view, memory, card)
+        move_value, node = unranked(route)
+        value = move_value + _action_value(rules, view, memory, card)
         if value > best:
-            chosen, best, memory.boost, memory.route = option, value, boost, unranked(route)[1]
+            chosen, best = index, value
+            memory.boost, memory.route = boost, node
     return chosen
 
 
-NO, YES = 0, 1  # DECLINE, where it is offered, is the first option
-NO_ROUTE = -1
-
-
 @kernel
-def _option_for(question: s.Question, wanted: int) -> int:
-    option = 0
-    while option + 1 < question.options and question.option[option] != wanted:
-        option += 1
-    return option
-
-
-@kernel
-def _place_value(rules: Rules, view: s.View, memory: Memory, space: int) -> int:
-    return standing_value(rules, view, memory.aims, space, (0, view.snapshots[view.active], False))
+def _index_of(question: s.Question, wanted: int) -> int:
+    """The index of an option, or the last index if it is not offered."""
+    index = 0
+    while index + 1 < question.option_count and question.option[index] != wanted:
+        index += 1
+    return index
 
 
 @kernel
 def _option_value(rules: Rules, view: s.View, memory: Memory, option: int) -> int:
+    """The value of a space to stand on, a token to give up, an ember's aim or a piece's new facing."""
     question = view.question
     if question.kind == s.STAND:
-        return _place_value(rules, view, memory, option)
+        return evaluate.space_value(rules, view, memory.goals, option, 0, view.snapshots[view.active])
     if question.kind == s.GIVE_UP:
         held = view.tokens[question.seat, option]
-        return set_points(rules, held - 1) - set_points(rules, held)
+        return points_for_set(rules, held - 1) - points_for_set(rules, held)
     if option == s.DECLINE:
         return 0
     fork, choice = divmod(option, p.SETTINGS_PER_FORK)
     if question.kind == s.AIM_EMBER:
-        return ember_gain(rules, memory, fork, choice)
-    return fork_gain(rules, memory, fork, choice) - fork_gain(rules, memory, fork, view.facing[fork])
+        return evaluate.ember_gain(rules, memory, fork, choice)
+    unturned = evaluate.fork_gain(rules, memory, fork, view.facing[fork])
+    return evaluate.fork_gain(rules, memory, fork, choice) - unturned
 
 
 @kernel
 def _best_option(rules: Rules, view: s.View, memory: Memory) -> int:
-    """Ties go to the earlier option, and so to declining."""
-    last, best = view.question.options - 1, ranked(NO_VALUE, 0)
-    for option in range(view.question.options):
-        best = max(
-            best, ranked(_option_value(rules, view, memory, view.question.option[option]), last - option)
-        )
+    """The index of the option with the highest value. A tie goes to the earlier, and so to declining."""
+    last = view.question.option_count - 1
+    best = ranked(NO_VALUE, 0)
+    for index in range(view.question.option_count):
+        value = _option_value(rules, view, memory, view.question.option[index])
+        best = max(best, ranked(value, last - index))
     return last - unranked(best)[1]
 
 
 @kernel
-def _is_a_poor_cave(rules: Rules, view: s.View, memory: Memory) -> bool:
-    total = 0
-    for cave in range(rules.caves):
-        total += _place_value(rules, view, memory, rules.cave_space[cave])
-    return _place_value(rules, view, memory, view.question.detail) * rules.caves < total
+def _is_poor_cave(rules: Rules, view: s.View, memory: Memory) -> bool:
+    """Whether the cave just rolled is worse than the average cave."""
+    held = view.snapshots[view.active]
+    rolled = evaluate.space_value(rules, view, memory.goals, view.question.detail, 0, held)
+    return rolled * rules.cave_count < evaluate.total_cave_value(rules, view, memory.goals, 0, held)
 
 
 @kernel
-def _souvenir(rules: Rules, view: s.View, memory: Memory) -> int:
-    """Shields and thefts are used at once; a tree is turned just before a marble of one's own."""
+def _choose_souvenir(rules: Rules, view: s.View, memory: Memory) -> int:
+    """The index of the souvenir to use, or of DECLINE. Shields and extra thefts are always used."""
     question = view.question
     if question.subject == p.EXTRA_MOVE:
-        return _option_for(question, memory.boost)
+        return _index_of(question, memory.boost)
     if question.subject == p.CAVE_REROLL:
-        return YES if _is_a_poor_cave(rules, view, memory) else NO
+        return _YES if _is_poor_cave(rules, view, memory) else _NO
     if question.subject == p.TREE_TURNER:
-        return YES if rules.card_action[question.detail] == p.CATACLYSM else NO
-    return YES
+        return _YES if rules.card_action[question.detail] == p.CATACLYSM else _NO
+    return _YES
 
 
 @kernel
-def _route(rules: Rules, view: s.View, memory: Memory) -> int:
-    """The route chosen with the card; or, after a cave or if that is not on offer, the best that is."""
-    question, planned, memory.route = view.question, memory.route, NO_ROUTE
-    option = _option_for(question, planned)
-    if question.option[option] == planned:
-        return option
+def _choose_route(rules: Rules, view: s.View, memory: Memory) -> int:
+    """The index of the route chosen with the card or, after a cave or a mistake, of the best on offer."""
+    question = view.question
+    intended, memory.route = memory.route, _NO_ROUTE
+    index = _index_of(question, intended)
+    if question.option[index] == intended:
+        return index
     best = ranked(NO_VALUE, 0)
-    for option in range(question.options):
-        best = max(
-            best, ranked(route_value(rules, view, memory, question.option[option], question.subject), option)
-        )
+    for index in range(question.option_count):
+        value = evaluate.route_value(rules, view, memory, question.option[index], question.subject)
+        best = max(best, ranked(value, index))
     return unranked(best)[1]
 
 
 @kernel
 def answer(rules: Rules, view: s.View, memory: Memory) -> int:
+    """The index of the option of the current question that best serves `memory.goals`."""
     kind, subject = view.question.kind, view.question.subject
     if kind == s.CARD:
-        return choose_card(rules, view, memory)
+        return _choose_card(rules, view, memory)
     if kind == s.ROUTE:
-        return _route(rules, view, memory)
+        return _choose_route(rules, view, memory)
     if kind == s.USE_SOUVENIR:
-        return _souvenir(rules, view, memory)
+        return _choose_souvenir(rules, view, memory)
     if kind == s.TAKE_SNAPSHOT:
-        would_lose = (
-            ends_game(rules, view.snapshots[view.active] | only(subject)) and lead(rules, view, 0) <= 0
-        )
-        return NO if would_lose else YES
+        would_end = ends_game(rules, view.snapshots[view.active] | only(subject))
+        return _NO if would_end and lead(rules, view, 0) <= 0 else _YES
     if kind == s.TAKE_TOKEN or kind == s.TAKE_HEART or (kind == s.DO_ACTION and subject != p.CATACLYSM):
-        return YES
+        return _YES
     if kind != s.STAND and kind != s.GIVE_UP:
-        survey_lanes(rules, view, memory, memory.aims.caution)
+        evaluate.evaluate_lanes(rules, view, memory, memory.goals.caution)
     if kind == s.DO_ACTION:
-        return YES if cataclysm_gain(rules, view, memory) > 0 else NO
+        return _YES if evaluate.cataclysm_gain(rules, view, memory) > 0 else _NO
     return _best_option(rules, view, memory)
