@@ -1,7 +1,12 @@
-"""Find a game's policy: a built-in, a plug-in, or a weights file laid over either; at any skill."""
+"""Find the policy that a user names.
+
+A policy is a built-in (`greedy`), a plug-in (`mine.py` or `mine.py:function`), or a weights file
+(`tuned.toml`), which gives other weights to one of those. Any name may be followed by a skill: `greedy@0.7`.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,32 +18,33 @@ from islandsim.simulator.config.names import match, quoted, same
 from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK, Choose, Policy
 from islandsim.simulator.errors import InputError
 
-SKILL_DIGITS = 4
-_PLUG_IN = re.compile(r"(.+\.py)(?::(\w*))?", re.IGNORECASE)
+SKILL_DIGITS = 4  # the decimal places to which a skill is rounded
+_PLUG_IN = re.compile(r"(.+\.py)(?::(\w*))?", re.IGNORECASE)  # FILE.py, or FILE.py:FUNCTION
 
 
-def built_in(name: str, summary: str, choose: Choose, weights: Path | None = None, **tables: Path) -> Policy:
-    """A policy that ships with islandsim. `weights` is its weights file, and `tables` are .npy files."""
+def built_in(name: str, summary: str, choose: Choose, weights: Path | None = None, **arrays: Path) -> Policy:
+    """A policy that ships with islandsim. `weights` is its weights file.
+
+    Each further keyword names a weight that is an array, such as a network, and gives its .npy file.
+    """
     policy = Policy(name, summary, choose, source=name)
     if weights is None:
         return policy
     file = WeightsFile.read(weights)
-    loaded = {table: np.load(path).tobytes() for table, path in tables.items()}
+    loaded = {key: np.load(path).tobytes() for key, path in arrays.items()}
     return replace(policy, weights={**decode_weights(file.weights), **loaded}, training=file.training)
 
 
 def parse_skill(text: str) -> float:
-    try:
-        skill = float(text)
-    except ValueError:
-        skill = -1
-    if not 0 <= skill <= FULL_SKILL:
-        raise InputError(f"A skill is a number from 0 to 1, such as 0.7, not {quoted(text)}.")
-    return abs(round(skill, SKILL_DIGITS))
+    """Read a skill, which is a number from 0 to 1, or raise InputError."""
+    with suppress(ValueError):
+        if 0 <= float(text) <= FULL_SKILL:
+            return abs(round(float(text), SKILL_DIGITS))  # `abs` turns -0 into 0
+    raise InputError(f"A skill is a number from 0 to 1, such as 0.7, not {quoted(text)}.")
 
 
 def split_skill(text: str) -> tuple[str, float | None]:
-    """A policy's name and its own skill, if it is written NAME@SKILL."""
+    """Split NAME@SKILL into the name and the skill, which is None if there is none. A path may contain @."""
     name, mark, skill = text.rpartition(SKILL_MARK)
     if not mark or text.lower().endswith(".toml") or _PLUG_IN.fullmatch(text):
         return text, None
@@ -46,19 +52,28 @@ def split_skill(text: str) -> tuple[str, float | None]:
 
 
 class Catalogue:
-    """`former_names` maps a name in files of format 1 to the present name of the policy that it meant."""
+    """One game's built-in policies, and the way to any other policy of that game.
+
+    `former_names` maps a name in files of format 1 to the present name of the policy that it meant.
+    """
 
     def __init__(
         self, game: str, policies: Iterable[Policy], former_names: Mapping[str, str] | None = None
     ) -> None:
-        self.game, self.former_names = game, former_names or {}
+        self.game = game
+        self.former_names = former_names or {}
         self.policies = {policy.name: policy for policy in policies}
 
     def find(self, text: str) -> Policy:
+        """The policy that `text` names: a built-in, a plug-in or a weights file, without a skill."""
         return self._from_weights_file(Path(text)) if text.lower().endswith(".toml") else self.code_of(text)
 
     def code_of(self, source: str, folder: Path = Path(), format_version: int | None = None) -> Policy:
-        """A built-in or a plug-in, as a file in `folder` of that format names it."""
+        """The built-in or the plug-in that `source` names, with its own weights.
+
+        If the name was read from a file, give that file's `folder`, to which a plug-in's path is relative,
+        and its `format_version`.
+        """
         if found := _PLUG_IN.fullmatch(source):
             from islandsim.policies.plugins.plugin import load_plug_in
 
@@ -67,14 +82,13 @@ class Catalogue:
         return self.policies[self.former_names.get(name, name) if format_version == 1 else name]
 
     def find_all(self, texts: Iterable[str]) -> list[Policy]:
-        """Results go by name, so two different policies may not share one."""
+        """Find several policies. Results tell policies apart by name, so two may not share one."""
         found = [self.find(text) for text in texts]
         for policy in found:
             is_shared = any(other.name == policy.name and other != policy for other in found)
             if "," in policy.name or SKILL_MARK in policy.name or is_shared:
-                raise InputError(
-                    f"{policy.name} needs a name of its own, without a comma or @. Rename the file."
-                )
+                problem = f"{policy.name} needs a name of its own, without a comma or @."
+                raise InputError(f"{problem} Rename the file.")
         return found
 
     def _from_weights_file(self, path: Path) -> Policy:
@@ -84,6 +98,7 @@ class Catalogue:
                 raise InputError(f"These weights are for {quoted(file.game)}. Name that game instead.")
             base = self.code_of(file.policy, user_path(path).parent)
             if not all(any(same(key, name) for name in base.weights) for key in file.weights):
+                # The weights do not fit, so they may be for the policy that had this name in format 1.
                 base = self.code_of(file.policy, user_path(path).parent, format_version=1)
             weights = changed_weights(base, file.weights)
             return replace(base, name=path.name, weights=weights, training=file.training or base.training)

@@ -1,8 +1,11 @@
-"""A stand-in for a GPU. It takes the code that numba's CUDA compiler hands to NVIDIA's, and runs it on the
-processor, thread after thread. Each kernel is also compiled to PTX and assembled, which needs no GPU.
+"""A stand-in for a GPU.
+
+It takes the code that numba's CUDA compiler hands to NVIDIA's, and runs it on the CPU, thread after thread.
+Each kernel is also compiled to PTX, and can be assembled, which needs no GPU.
 """
 
 import ctypes
+import math
 import re
 import subprocess
 import tempfile
@@ -17,19 +20,21 @@ import numba
 import numpy as np
 
 from islandsim.simulator.compiler.cuda import cuda
-from islandsim.simulator.runner.backends.cuda import device as device
+from islandsim.simulator.runner.backends.cuda import device
 
-HOPPER = (9, 0)
+HOPPER = (9, 0)  # the compute capability of an H100
+# The special registers from which a thread learns its number, and the global variable that stands for each.
 REGISTERS = {"tid.x": "thread", "ctaid.x": "block", "ntid.x": "block_size"}
 
 
 class Kernel(NamedTuple):
     ptx: str
-    engine: object
+    engine: object  # LLVM's execution engine, with the code for the CPU
     name: str
 
 
 def _for_the_host(text):
+    """An LLVM module for the CPU, from the text of one for a GPU."""
     text = re.sub(r"^(target |!nvvm).*$", "", text, flags=re.MULTILINE)
     for register, variable in REGISTERS.items():
         name = f'@"llvm.nvvm.read.ptx.sreg.{register}"'
@@ -41,7 +46,7 @@ def _for_the_host(text):
 
 @cache
 def kernel_of(program):
-    """Built by the product's own call, with only the questions to the driver answered for it."""
+    """The program's kernel, compiled by the product's own call with only the driver mocked."""
     hopper = SimpleNamespace(compute_capability=HOPPER)
     with (
         mock.patch("numba.cuda.dispatcher.get_current_device", lambda: hopper),
@@ -49,7 +54,7 @@ def kernel_of(program):
         mock.patch("numba.cuda.dispatcher._Kernel.bind"),
         mock.patch("islandsim.simulator.runner.backends.cuda.device.use_cache"),
     ):
-        (compiled,) = device.compiled(program).overloads.values()
+        (compiled,) = device.compiled_kernel(program).overloads.values()
         library = compiled.library
         ptx = library.get_asm_str()
     module, *others = map(_for_the_host, library.llvm_strs)
@@ -63,31 +68,34 @@ def kernel_of(program):
     return Kernel(ptx, engine, compiled.entry_name)
 
 
-def assembled(program):
-    """What NVIDIA's assembler says of the kernel: its registers, and its bytes of local memory."""
+def resource_usage(program):
+    """The kernel's registers and bytes of local memory, as NVIDIA's assembler reports them."""
     (assembler,) = Path(cuda.__file__).parents[3].glob("nvidia/cuda_nvcc/bin/ptxas*")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "kernel.ptx").write_text(kernel_of(program).ptx)
         command = [assembler, "--verbose", "--gpu-name=sm_90a", "kernel.ptx"]
-        said = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stderr
-    return int(re.search(r"Used (\d+) registers", said)[1]), int(re.search(r"(\d+) bytes stack", said)[1])
+        log = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stderr
+    return int(re.search(r"Used (\d+) registers", log)[1]), int(re.search(r"(\d+) bytes stack", log)[1])
 
 
 class HostDevice(device.Device):
-    wave = 64
+    """Runs kernels on the CPU. `launches` lists the number of batches in each launch."""
+
+    threads_to_fill = 64
 
     def __init__(self):
-        self.block, self.launches = device.BLOCK_THREADS, []
+        self.launches = []
 
-    def _build(self, program):
+    def compile(self, program):
         kernel_of(program)
 
-    def hold(self, array):
-        held = array.copy()
-        return held, held.ctypes.data
+    def upload(self, array):
+        copy = array.copy()
+        return copy, copy.ctypes.data
 
     def launch(self, program, threads, inputs, outputs):
-        kernel, words = kernel_of(program), []
+        kernel = kernel_of(program)
+        words = []
         assert tuple(map(numba.typeof, (*inputs, *outputs))) == device.SIGNATURE.args
         for array in (*inputs, *outputs):  # as numba passes an array
             words += [0, 0, array.size, array.itemsize, array.ctypes.data, len(array), array.itemsize]
@@ -98,8 +106,8 @@ class HostDevice(device.Device):
             name: ctypes.c_int32.from_address(kernel.engine.get_global_value_address(name))
             for name in REGISTERS.values()
         }
-        register["block_size"].value = self.block
-        for block, thread in np.ndindex(-(-threads // self.block), self.block):
+        register["block_size"].value = self.block_threads
+        for block, thread in np.ndindex(math.ceil(threads / self.block_threads), self.block_threads):
             register["block"].value, register["thread"].value = block, thread
             call(*words)
         self.launches.append(len(inputs[0]))

@@ -16,7 +16,7 @@ import pytest
 from distributed import Client
 
 import islandsim
-from islandsim.simulator.runner.backends import cluster
+from islandsim.simulator.runner.backends import cluster as dask_backend
 
 ROOT = Path(__file__).parent.parent
 PLUG_IN = """from islandsim.policies.plugins.forbidden_island import *
@@ -34,9 +34,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
-class Farm:
+class Cluster:
+    """A Dask scheduler and its workers, each in a process of its own."""
+
     def __init__(self, folder):
-        self.folder, self.processes, port = folder, [], free_port()
+        self.folder = folder
+        self.processes = []
+        port = free_port()
         self.address = f"tcp://127.0.0.1:{port}"
         self.scheduler = self._start("scheduler", "--port", port, "--dashboard-address", "127.0.0.1:0")
         self.client = Client(self.address, timeout=60, set_as_default=False)
@@ -49,7 +53,7 @@ class Farm:
         )
         return self.processes[-1]
 
-    def worker(self, name, **environment):
+    def add_worker(self, name, **environment):
         count = len(self.client.nthreads())
         process = self._start(
             "worker", self.address, "--name", name, "--nthreads=1", "--no-nanny", **environment
@@ -65,27 +69,31 @@ class Farm:
 
 
 @contextmanager
-def started(folder):
-    farm = Farm(folder)
+def running_cluster(folder):
+    cluster = Cluster(folder)
     try:
-        yield farm
+        yield cluster
     finally:
-        for process in farm.processes:
+        for process in cluster.processes:
             process.kill()
             process.wait()
-        farm.client.close(timeout=1)
+        cluster.client.close(timeout=1)
 
 
 @pytest.fixture(scope="module")
-def farm(tmp_path_factory):
-    with started(tmp_path_factory.mktemp("farm")) as farm:
-        farm.worker("steady")
-        yield farm
+def cluster(tmp_path_factory):
+    with running_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        cluster.add_worker("steady")
+        yield cluster
 
 
-class Saboteur(islandsim.Watcher):
+class Trigger(islandsim.Watcher):
+    """Calls `act` once, when `after` games are done, and notes what share of the run that was."""
+
     def __init__(self, after, act):
-        self.after, self.act, self.acted_at = after, act, None
+        self.after = after
+        self.act = act
+        self.acted_at = None
 
     def progress(self, done, expected):
         if done >= self.after and self.acted_at is None:
@@ -93,13 +101,13 @@ class Saboteur(islandsim.Watcher):
             self.act()
 
 
-def test_a_worker_killed_in_the_middle_changes_no_count(farm):
-    flags = {"difficulty": "normal", "games": 30_000, "seed": 3}
-    doomed = farm.worker("doomed")
-    saboteur = Saboteur(5000, lambda: farm.kill(doomed))
-    remote = islandsim.simulate(scheduler=farm.address, watcher=saboteur, **flags)
-    assert saboteur.acted_at < 0.9
-    assert remote.to_csv() == islandsim.simulate(**flags).to_csv()
+def test_a_worker_killed_in_the_middle_changes_no_count(cluster):
+    arguments = {"difficulty": "normal", "games": 30_000, "seed": 3}
+    doomed = cluster.add_worker("doomed")
+    trigger = Trigger(5000, lambda: cluster.kill(doomed))
+    remote = islandsim.simulate(scheduler=cluster.address, watcher=trigger, **arguments)
+    assert trigger.acted_at < 0.9
+    assert remote.to_csv() == islandsim.simulate(**arguments).to_csv()
 
 
 @pytest.mark.parametrize(
@@ -111,86 +119,101 @@ def test_a_worker_killed_in_the_middle_changes_no_count(farm):
         "sweep --vary hand_limit=4..5 --difficulty normal --players 3 --games 300",
     ],
 )
-def test_commands_give_the_local_rows(farm, command, words):
+def test_commands_give_the_local_rows(cluster, command, words):
     shutil.copy(ROOT / "examples" / "house-rules.toml", "house.toml")
     words = [*words.split(), "--seed", 1]
-    assert command.json(*words, "--scheduler", farm.address)["rows"] == command.json(*words)["rows"]
+    assert command.json(*words, "--scheduler", cluster.address)["rows"] == command.json(*words)["rows"]
 
 
-def test_each_game_comes_back_for_a_saved_run(farm, tmp_path):
-    flags = {"difficulty": "novice", "players": 2, "games": 300, "seed": 1, "per_game": True}
-    islandsim.simulate(out=tmp_path / "far", scheduler=farm.address, **flags)
-    islandsim.simulate(out=tmp_path / "near", **flags)
-    pd.testing.assert_frame_equal(*(pd.read_parquet(tmp_path / name / "games") for name in ("far", "near")))
+def test_each_game_comes_back_for_a_saved_run(cluster, tmp_path):
+    arguments = {"difficulty": "novice", "players": 2, "games": 300, "seed": 1, "per_game": True}
+    islandsim.simulate(out=tmp_path / "remote", scheduler=cluster.address, **arguments)
+    islandsim.simulate(out=tmp_path / "local", **arguments)
+    pd.testing.assert_frame_equal(
+        *(pd.read_parquet(tmp_path / name / "games") for name in ("remote", "local"))
+    )
 
 
 @pytest.mark.parametrize("policy", ["greedy", "planner"])
-def test_training_gives_the_local_weights(farm, tmp_path, policy):
-    flags = {"difficulty": "normal", "players": 2, "generations": 2, "population": 4, "games": 10, "seed": 1}
-    far = islandsim.train(out=tmp_path / "far.toml", policy=policy, scheduler=farm.address, **flags)
-    assert far.weights == islandsim.train(out=tmp_path / "near.toml", policy=policy, **flags).weights
+def test_training_gives_the_local_weights(cluster, tmp_path, policy):
+    arguments = {"policy": policy, "difficulty": "normal", "players": 2, "seed": 1}
+    arguments |= {"generations": 2, "population": 4, "games": 10}
+    remote = islandsim.train(out=tmp_path / "remote.toml", scheduler=cluster.address, **arguments)
+    assert remote.weights == islandsim.train(out=tmp_path / "local.toml", **arguments).weights
 
 
-def test_a_plug_in_travels_with_its_imports(farm, tmp_path):
+def test_a_plug_in_is_sent_with_its_imports(cluster, tmp_path):
     (tmp_path / "mine.py").write_text(PLUG_IN)
     (tmp_path / "tastes.py").write_text("def liking(move):\n    return move % 7\n")
-    flags = {"policy": f"{tmp_path}/mine.py@0.9", "difficulty": "novice", "games": 100, "seed": 1}
-    local = islandsim.simulate(**flags)
-    assert islandsim.simulate(scheduler=farm.address, **flags).to_csv() == local.to_csv()
+    arguments = {"policy": f"{tmp_path}/mine.py@0.9", "difficulty": "novice", "games": 100, "seed": 1}
+    local = islandsim.simulate(**arguments)
+    assert islandsim.simulate(scheduler=cluster.address, **arguments).to_csv() == local.to_csv()
     copies = list(Path(os.environ["ISLANDSIM_CACHE"]).glob("*/plug-ins/*/tastes.py"))
     assert copies and all("move % 7" in copy.read_text() for copy in copies)
 
 
-def test_a_fault_on_a_worker_names_the_file_as_its_author_knows_it(farm, command, tmp_path):
+def test_a_fault_on_a_worker_names_the_file_as_its_author_knows_it(cluster, command, tmp_path):
     Path("faulty.py").write_text(FAULTY)
-    done = command.run("simulate", "--policy", "faulty.py", "--games", 5, "--scheduler", farm.address)
+    done = command.run("simulate", "--policy", "faulty.py", "--games", 5, "--scheduler", cluster.address)
     assert done.returncode == 1
     assert f"{tmp_path / 'faulty.py'}, line 2: ZeroDivisionError" in done.stderr
     assert "islandsim replay" in done.stderr
 
 
-def test_a_worker_with_another_version_is_refused_by_name(farm, command, tmp_path):
+def test_a_worker_with_another_version_is_refused_by_name(cluster, command, tmp_path):
     (tmp_path / "islandsim").mkdir()
     for folder in ("simulator", "policies"):
         shutil.copytree(ROOT / folder, tmp_path / "islandsim" / folder)
     (tmp_path / "islandsim" / "__init__.py").write_text('__version__ = "0.0.1"')
-    stranger = farm.worker("veteran", PYTHONPATH=str(tmp_path))
+    worker = cluster.add_worker("veteran", PYTHONPATH=str(tmp_path))
     try:
-        message = command.refusal("simulate", "--games", 5, "--scheduler", farm.address)
+        message = command.refusal("simulate", "--games", 5, "--scheduler", cluster.address)
     finally:
-        farm.kill(stranger)
+        cluster.kill(worker)
     assert "The worker veteran has islandsim 0.0.1" in message
 
 
-def test_another_python_is_refused_before_any_task_can_crash_it(farm, command, monkeypatch):
-    monkeypatch.setattr(cluster, "sys", SimpleNamespace(version_info=(3, 99)))
-    assert "scheduler runs Python 3." in command.refusal("simulate", "--scheduler", farm.address)
+def test_a_worker_that_lacks_the_backend_is_refused_by_name(cluster, command, tmp_path):
+    (tmp_path / "islandsim").mkdir()
+    (tmp_path / "islandsim" / "__init__.py").touch()
+    worker = cluster.add_worker("bare", PYTHONPATH=str(tmp_path))
+    try:
+        message = command.refusal("simulate", "--games", 5, "--scheduler", cluster.address)
+    finally:
+        cluster.kill(worker)
+    assert "The worker bare has no islandsim" in message
 
 
-def test_chunks_in_flight_are_bounded(farm):
-    counts, watcher = [], islandsim.Watcher()
-    watcher.progress = lambda *_: counts.append(sum(map(len, farm.client.processing().values())))
-    islandsim.simulate(roles="all", games=100, scheduler=farm.address, watcher=watcher)
+def test_another_python_is_refused_before_any_task_can_crash_it(cluster, command, monkeypatch):
+    monkeypatch.setattr(dask_backend, "sys", SimpleNamespace(version_info=(3, 99)))
+    assert "scheduler runs Python 3." in command.refusal("simulate", "--scheduler", cluster.address)
+
+
+def test_chunks_in_flight_are_bounded(cluster):
+    counts = []
+    watcher = islandsim.Watcher()
+    watcher.progress = lambda *_: counts.append(sum(map(len, cluster.client.processing().values())))
+    islandsim.simulate(roles="all", games=100, scheduler=cluster.address, watcher=watcher)
     assert 0 < max(counts) <= 2
 
 
 @pytest.mark.parametrize("address", ["", "127.0.0.1:port", "udp://127.0.0.1:1", None])
 def test_an_unreachable_scheduler_is_refused(command, monkeypatch, address):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(dask_backend, "CONNECT_SECONDS", 0.3)
     address = f"127.0.0.1:{free_port()}" if address is None else address
     assert "No Dask scheduler answers" in command.refusal("simulate", "--scheduler", address)
 
 
 def test_no_workers_and_then_no_scheduler_each_end_the_run_with_a_message(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "FIRST_WORKER_SECONDS", 0)
-    with started(tmp_path) as farm:
-        assert "has no workers" in command.run("simulate", "--scheduler", farm.address).stderr
-        farm.worker("only")
-        with pytest.raises(OSError, match=r"stopped answering.*--resume"):
-            saboteur = Saboteur(1, farm.scheduler.kill)
-            islandsim.simulate(scheduler=farm.address, watcher=saboteur, out="run", games=10**6)
+    monkeypatch.setattr(dask_backend, "FIRST_WORKER_SECONDS", 0)
+    with running_cluster(tmp_path) as cluster:
+        assert "has no workers" in command.run("simulate", "--scheduler", cluster.address).stderr
+        cluster.add_worker("only")
+        with pytest.raises(OSError, match=r"stopped answering.*`resume=True`"):
+            trigger = Trigger(1, cluster.scheduler.kill)
+            islandsim.simulate(scheduler=cluster.address, watcher=trigger, out="run", games=10**6)
     assert json.loads(Path("run/manifest.json").read_text())["games"] == 10**6
 
 
-def test_one_place_to_play(command):
+def test_workers_and_a_scheduler_exclude_each_other(command):
     assert "--workers and --scheduler" in command.refusal("simulate", "--workers", 2, "--scheduler", "x:1")

@@ -1,4 +1,4 @@
-"""Users' own policies."""
+"""Plug-ins: policies that users write as Python functions."""
 
 import os
 import re
@@ -20,12 +20,12 @@ def plug_in(body, name="mine.py", signature="game, move"):
 
 
 @pytest.mark.parametrize(
-    ("game", "table"), [("forbidden-island", "--policy"), ("fireball-island", "--lineup")]
+    ("game", "policy_flag"), [("forbidden-island", "--policy"), ("fireball-island", "--lineup")]
 )
-def test_the_starter_beats_random_and_plays_the_same_as_plain_python(command, game, table):
+def test_the_starter_beats_random_and_plays_the_same_as_plain_python(command, game, policy_flag):
     assert "my_policy.py:score" in command.output("policies", "new", game)
     assert "already exists" in command.refusal("policies", "new", game)
-    run = ("simulate", game, *CELL, table)
+    run = ("simulate", game, *CELL, policy_flag)
     mine, random = command.json(*run, "my_policy.py:score,random", "--games", 400)["rows"]
     assert (mine["policy"], mine["ci_low"] > random["ci_high"]) == ("my_policy.py:score", True)
     compiled, plain = (
@@ -70,22 +70,19 @@ def test_an_illegal_move_names_the_command_that_shows_it(command):
 
 
 def test_it_is_cached_until_it_or_what_it_imports_changes(command):
-    def turns(kind):
+    def results(kind):
         Path("likes.py").write_text(f"def likes(kind):\n    return kind == {kind}\n" + "#" * len(kind))
         run = [
             *command.process,
             "simulate",
             *map(str, CELL),
-            "--games",
-            "50",
-            "--policy",
-            "mine.py",
-            "--format",
-            "csv",
+            "--games=50",
+            "--policy=mine.py",
+            "--format=csv",
         ]
         return subprocess.run(run, capture_output=True, text=True, check=True).stdout
 
-    def compiled():
+    def cache_files():
         return {
             path: path.stat().st_mtime_ns for path in Path(os.environ["ISLANDSIM_CACHE"]).rglob("*plug_in*")
         }
@@ -97,10 +94,10 @@ def test_it_is_cached_until_it_or_what_it_imports_changes(command):
             + "def play(game, move):\r\n\treturn likes.likes(fi.kind(move))\r\n"
         ).encode()
     )
-    first, cached = turns("3"), compiled()
+    first, cached = results("3"), cache_files()
     assert cached
-    assert (turns("3"), compiled()) == (first, cached)
-    assert turns("0 + 6") != first
+    assert (results("3"), cache_files()) == (first, cached)
+    assert results("0 + 6") != first
 
 
 def test_two_plug_ins_keep_their_own_files_of_one_name(command):

@@ -11,8 +11,8 @@ from islandsim.simulator.runner.targets import Precision
 RATES = np.concatenate([np.geomspace(0.002, 0.05, 20), np.linspace(0.06, 0.5, 30)])
 
 
-def stops(target):
-    """Each checkpoint with, for each number of wins, whether the run stops there."""
+def stops_of(target):
+    """Yield the games at each stop and, for each number of wins, whether the run ends there."""
     games = target.next_stop(0, [])
     while True:
         onward = np.array([target.next_stop(games, [wins / games]) for wins in range(games + 1)])
@@ -22,23 +22,27 @@ def stops(target):
         games = int(onward.max())
 
 
-def coverage(checkpoints, rate):
-    running, played, covered = np.ones(1), 0, 0.0
-    for games, stop in checkpoints:
+def coverage(stops, rate):
+    """The chance that a run ends with an interval that contains the true rate."""
+    running = np.ones(1)  # for each number of wins, the chance that the run is still going with so many
+    played = 0
+    covered = 0.0
+    for games, ends in stops:
         running = fftconvolve(running, binom.pmf(np.arange(games - played + 1), games - played, rate))
         low, high = wilson(np.arange(games + 1) / games, games)
-        covered += running[stop & (low <= rate) & (rate <= high)].sum()
-        running[stop], played = 0, games
+        covered += running[ends & (low <= rate) & (rate <= high)].sum()
+        running[ends] = 0
+        played = games
     return covered
 
 
 @pytest.mark.parametrize("points", [1, 2, 5])
 def test_intervals_are_narrow_enough_and_still_cover(points):
-    checkpoints = list(stops(Precision(points / 100)))
-    for games, stop in checkpoints:
-        low, high = wilson(np.flatnonzero(stop) / games, games)
+    stops = list(stops_of(Precision(points / 100)))
+    for games, ends in stops:
+        low, high = wilson(np.flatnonzero(ends) / games, games)
         assert (high - low <= 2 * points / 100).all()
-    covered = [coverage(checkpoints, rate) for rate in RATES]
+    covered = [coverage(stops, rate) for rate in RATES]
     # Wins are whole numbers, so at any fixed size too Wilson's coverage swings about 95% with the rate.
     assert np.mean(covered) >= 0.949
     assert min(covered) >= 0.93

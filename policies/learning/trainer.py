@@ -1,4 +1,7 @@
-"""Run any way of training generation by generation, with progress, checkpoints and Ctrl-C."""
+"""Train a policy generation by generation, with progress, checkpoints and Ctrl-C.
+
+What a generation does is up to a `Learner`: CMA-ES for a policy's named weights, or self-play for a network.
+"""
 
 import io
 import time
@@ -16,118 +19,145 @@ from islandsim.simulator.config.files import write_whole
 from islandsim.simulator.config.schema import check_version
 from islandsim.simulator.core.cell import stream_key
 from islandsim.simulator.core.policy import Policy
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.interrupts import deferred_interrupt
 from islandsim.simulator.runner.progress import Watcher
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # of checkpoints
 CHECKPOINT_SECONDS = 20
+MIN_POPULATION, MAX_POPULATION = 4, 1000
 
 
 @dataclass(frozen=True)
 class Hyperparameters:
+    """How long to train, and in what steps."""
+
     generations: int
-    population: int
+    population: int  # the candidates in each generation. Self-play has no use for it
     games: int  # for each candidate in each cell
-    step: float  # how far the weights stray at first
+    step: float  # the initial step size of CMA-ES, or a factor on a network's learning rate
+
+
+BUILT_IN_DEFAULTS = Hyperparameters(generations=100, population=32, games=300, step=0.3)
+PLUG_IN_DEFAULTS = Hyperparameters(generations=30, population=12, games=100, step=0.5)
+NETWORK_DEFAULTS = Hyperparameters(generations=200, population=MIN_POPULATION, games=160, step=0.1)
+
+
+def has_network(policy: Policy) -> bool:
+    """Whether the policy's weights include a network, so that it is trained by self-play."""
+    return any(isinstance(value, bytes) for value in policy.weights.values())
+
+
+def default_hyperparameters(policy: Policy) -> Hyperparameters:
+    """The hyperparameters that suit this kind of policy."""
+    if has_network(policy):
+        return NETWORK_DEFAULTS
+    return BUILT_IN_DEFAULTS if policy.is_built_in else PLUG_IN_DEFAULTS
 
 
 @dataclass(frozen=True)
 class TrainingConfig:
+    """What every learner is given: the policy to start from, how to train it, and where to play."""
+
     start: Policy
     hyperparameters: Hyperparameters
     seed: int
     backend: Backend
 
-    def key(self, *deals: object) -> int:
-        """For deals that `simulate` never plays, whatever its seed."""
-        return stream_key("train", self.seed, *deals)
+    def key(self, *parts: object) -> int:
+        """A key for random streams in training. `simulate` never plays its games, whatever the seed."""
+        return stream_key("train", self.seed, *parts)
 
 
 class Learner(Protocol):
+    """A way of improving a policy, one generation at a time."""
+
     config: TrainingConfig
 
     def prepare(self, watcher: Watcher) -> None:
-        """Compile."""
+        """Compile what `learn` needs, or load it from the cache."""
 
     def learn(self, generation: int) -> None:
-        """A whole generation, or, if it raises KeyboardInterrupt, none of it."""
+        """Train for one generation. If this raises KeyboardInterrupt, nothing of it has been learned."""
 
-    def policy(self) -> Policy: ...
+    def policy(self) -> Policy:
+        """The policy as trained so far."""
 
     def progress(self) -> dict[str, Array]:
-        """All that `restore` needs to go on from here."""
+        """The arrays that a checkpoint must hold for `restore` to go on from here."""
 
     def restore(self, progress: Mapping[str, Array], generations: int) -> None:
-        """Raises ValueError if that is not the progress of so many generations."""
+        """Go on from a checkpoint's arrays. Raises ValueError if they do not fit that many generations."""
 
 
 @dataclass(frozen=True)
 class TrainingCheckpoint:
-    """A file from which training can go on. `identity` says what is being trained, and how."""
+    """An .npz file from which training can be resumed."""
 
     path: Path
-    identity: str
+    identity: str  # a digest of what is trained, and how. A file with another one is refused
 
     def write(self, learner: Learner, done: int) -> None:
+        """Save the learner as it is after `done` generations."""
         content = io.BytesIO()
-        header: dict[str, Any] = {
-            "format_version": FORMAT_VERSION,
-            "identity": self.identity,
-            "seed": learner.config.seed,
-        }
-        np.savez(content, allow_pickle=False, **header, done=done, **learner.progress())
+        header: dict[str, Any] = {"format_version": FORMAT_VERSION, "identity": self.identity}
+        header.update(seed=learner.config.seed, done=done)
+        np.savez(content, allow_pickle=False, **header, **learner.progress())
         write_whole(self.path, content.getvalue())
 
     def seed(self, given: int | None) -> int:
-        with self._reading():
-            seed = int(self.read()["seed"])
+        """The seed with which the training began. Raises InputError if another one is `given`."""
+        with self._open() as saved:
+            seed = int(saved["seed"])
         if given not in (None, seed):
-            raise InputError(f"{self.path} was begun with --seed {seed}. Give that one, or leave it out.")
+            problem = f"{self.path} was begun with {arg('seed', seed)}."
+            raise InputError(f"{problem} Give that one, or leave it out.")
         return seed
 
     def restore(self, learner: Learner) -> int:
-        """Returns the generations done."""
-        saved = self.read()
-        with self._reading():
-            if not 0 <= (done := int(saved["done"])) <= learner.config.hyperparameters.generations:
+        """Bring the learner to the saved state, and return the number of generations done."""
+        with self._open() as saved:
+            done = int(saved["done"])
+            if not 0 <= done <= learner.config.hyperparameters.generations:
                 raise ValueError
             learner.restore(saved, done)
         return done
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _open(self) -> Iterator[dict[str, Array]]:
+        """Yield the file's arrays. An error in reading them, or in using them, is reported as damage."""
+        overwrite = arg("overwrite", True)
         try:
-            yield
+            with np.load(self.path) as file:
+                saved = dict(file)
+            check_version({"format_version": int(saved["format_version"])}, "checkpoint", FORMAT_VERSION)
+            if str(saved["identity"]) != self.identity:
+                cure = f"Give the same arguments, or start again with {overwrite}."
+                raise InputError(f"{self.path} is of other training. {cure}")
+            yield saved
         except FileNotFoundError:
-            raise InputError(f"There is nothing to resume: no {self.path}. Leave --resume out.") from None
-        except InputError:
+            problem = f"There is nothing to resume: no {self.path}."
+            raise InputError(f"{problem} Leave {arg('resume')} out.") from None
+        except InputError:  # which is a ValueError too
             raise
         except (OSError, ValueError, LookupError, EOFError, TypeError, zipfile.BadZipFile):
-            raise InputError(f"{self.path} is damaged. Start again with --overwrite.") from None
-
-    def read(self) -> dict[str, Array]:
-        with self._reading(), np.load(self.path) as file:
-            saved = dict(file)
-            check_version({"format_version": int(saved["format_version"])}, "checkpoint", FORMAT_VERSION)
-            is_same = str(saved["identity"]) == self.identity
-        if not is_same:
-            raise InputError(
-                f"{self.path} is of other training. Give the same flags, or start again with --overwrite."
-            )
-        return saved
+            raise InputError(f"{self.path} is damaged. Start again with {overwrite}.") from None
 
 
 def train(
     learner: Learner, watcher: Watcher, checkpoint: TrainingCheckpoint | None = None, *, resume: bool = False
 ) -> int:
-    """Returns the generations done, which are fewer after Ctrl-C."""
+    """Train the learner for all its generations, or until Ctrl-C, and return how many are done.
+
+    The `checkpoint`, if there is one, is written every CHECKPOINT_SECONDS and at the end. With `resume`,
+    training goes on from it.
+    """
     learner.prepare(watcher)
-    done, generations, saved_at = 0, learner.config.hyperparameters.generations, time.monotonic()
-    if checkpoint and resume:
-        done = checkpoint.restore(learner)
-    elif checkpoint:  # a disk that cannot hold it is found before the work, not after
+    generations = learner.config.hyperparameters.generations
+    saved_at = time.monotonic()
+    done = checkpoint.restore(learner) if checkpoint and resume else 0
+    if checkpoint and not resume:  # a trial, so that a disk that cannot hold it is found before the work
         checkpoint.write(learner, done)
         checkpoint.path.unlink()
     with deferred_interrupt() as stop:
@@ -144,23 +174,3 @@ def train(
     if checkpoint:
         checkpoint.write(learner, done)
     return done
-
-
-MIN_POPULATION, MAX_POPULATION = 4, 1000
-BUILT_IN_DEFAULTS = Hyperparameters(generations=100, population=32, games=300, step=0.3)
-PLUG_IN_DEFAULTS = Hyperparameters(generations=30, population=12, games=100, step=0.5)
-NETWORK_DEFAULTS = Hyperparameters(generations=200, population=MIN_POPULATION, games=160, step=0.1)
-
-
-def has_network(policy: Policy) -> bool:
-    return any(isinstance(value, bytes) for value in policy.weights.values())
-
-
-def default_hyperparameters(policy: Policy) -> Hyperparameters:
-    return (
-        NETWORK_DEFAULTS
-        if has_network(policy)
-        else BUILT_IN_DEFAULTS
-        if policy.is_built_in
-        else PLUG_IN_DEFAULTS
-    )

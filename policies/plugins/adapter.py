@@ -1,4 +1,8 @@
-"""Make a policy of a plug-in's function. It is compiled with bounds checks, and cached, like a built-in."""
+"""Wrap a plug-in's function as a policy's `choose`, which is compiled and cached like a built-in's.
+
+The user's function either scores one move, as `(game, move, *weights)`, or chooses from a list, as
+`(game, moves, *weights)`. The wrapper lists the legal moves, calls it, and checks that the game is intact.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -13,69 +17,69 @@ from islandsim.simulator.compiler.user_code import as_score, helper
 from islandsim.simulator.core.policy import Choose
 from islandsim.simulator.core.streams import Stream
 
+ALTERED_GAME = "it altered the game. Read it through the helpers only"
 
-@dataclass(frozen=True)
-class GameAdapter:
-    """What a game lends to plug-ins. Its memory has the fields `count` and `moves`."""
-
-    rules: type[Record]
-    view: type[Record]
-    memory: type[Record]
-    open_game: Callable[..., Any]  # (rules, view, memory, luck): list the moves; return the helpers' `game`
-    checksum: Callable[..., int]  # (view)
-    answer: Callable[..., int]  # (memory, the number of a move): as the engine wants it
-
-
-# Each plug-in gets a copy of one of the two functions below, with these names bound anew.
-users_function: Any = None
+# Placeholders. Each plug-in gets a copy of one of the two wrappers below, with its own values for them.
+plug_in_function: Any = None
 open_game: Any = None
 checksum: Any = None
 answer: Any = None
 WEIGHT_COUNT = 0
-_ALTERED = "it altered the game. Read it through the helpers only"
 
 
-def _by_scores(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) -> int:
-    game, before = open_game(rules, view, memory, rng), checksum(view)
-    best, chosen = -math.inf, 0
-    for number in range(memory.count):
-        score = as_score(users_function(game, int(memory.moves[number]), *fields_of(weights)[:WEIGHT_COUNT]))
-        if score > best:
-            best, chosen = score, number
+@dataclass(frozen=True)
+class GameAdapter:
+    """The records and kernels that the wrappers need from a game."""
+
+    rules: type[Record]
+    view: type[Record]
+    memory: type[Record]  # a plug-in's scratch space. The legal moves are listed in its `moves[:count]`
+    open_game: Callable[..., Any]  # (rules, view, memory, rng): lists the moves, returns the user's `game`
+    checksum: Callable[..., int]  # (view): changes if the view is altered
+    answer: Callable[..., int]  # (memory, index): the listed move at that index, as the engine takes it
+
+
+def _choose_by_score(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) -> int:
+    """Play the first of the moves that the user's function scores highest."""
+    game = open_game(rules, view, memory, rng)
+    before = checksum(view)
+    best_score, best_index = -math.inf, 0
+    for index in range(memory.count):
+        score = as_score(plug_in_function(game, int(memory.moves[index]), *fields_of(weights)[:WEIGHT_COUNT]))
+        if score > best_score:
+            best_score, best_index = score, index
     if checksum(view) != before:
-        raise ValueError(_ALTERED)
-    return answer(memory, chosen)
+        raise ValueError(ALTERED_GAME)
+    return answer(memory, best_index)
 
 
-def _by_choice(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) -> int:
-    game, before = open_game(rules, view, memory, rng), checksum(view)
-    move = users_function(game, memory.moves[: memory.count], *fields_of(weights)[:WEIGHT_COUNT])
+def _choose_from_list(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) -> int:
+    """Play the move that the user's function returns, if it is legal."""
+    game = open_game(rules, view, memory, rng)
+    before = checksum(view)
+    move = plug_in_function(game, memory.moves[: memory.count], *fields_of(weights)[:WEIGHT_COUNT])
     if checksum(view) != before:
-        raise ValueError(_ALTERED)
-    open_game(rules, view, memory, rng)  # the list may have been reordered
-    for number in range(memory.count):
-        if memory.moves[number] == move:
-            return answer(memory, number)
+        raise ValueError(ALTERED_GAME)
+    open_game(rules, view, memory, rng)  # list the moves again, since the function may have changed the list
+    for index in range(memory.count):
+        if memory.moves[index] == move:
+            return answer(memory, index)
     raise ValueError("it returned an illegal move. Return one of `moves`")
 
 
-def adapted(
-    adapter: GameAdapter, function: FunctionType, weight_names: Sequence[str], key: str, *, scores: bool
+def make_choose(
+    adapter: GameAdapter, function: FunctionType, weight_names: Sequence[str], digest: str, *, scores: bool
 ) -> Choose:
-    weights = type("Weights", (Record,), {"__annotations__": dict.fromkeys(weight_names or ["none"], int)})
-    bindings = {"open_game": adapter.open_game, "checksum": adapter.checksum, "answer": adapter.answer}
-    choose = with_globals(
-        _by_scores if scores else _by_choice,
-        f"plug_in_{key}",
-        users_function=function,
-        WEIGHT_COUNT=len(weight_names),
-        **bindings,
-    )
-    choose.__annotations__ = {
-        "rules": adapter.rules,
-        "view": adapter.view,
-        "weights": weights,
-        "memory": adapter.memory,
-        "rng": Stream,
-    }
+    """A policy's `choose` that calls the user's `function`, to score each move or else to pick one.
+
+    `digest` names the compiled code in the cache, so it must change whenever that code would.
+    """
+    fields = dict.fromkeys(weight_names or ["none"], int)  # a record needs one field at least
+    weights = type("Weights", (Record,), {"__annotations__": fields})
+    wrapper = _choose_by_score if scores else _choose_from_list
+    kernels = {"open_game": adapter.open_game, "checksum": adapter.checksum, "answer": adapter.answer}
+    bindings = {**kernels, "plug_in_function": function, "WEIGHT_COUNT": len(weight_names)}
+    choose = with_globals(wrapper, f"plug_in_{digest}", **bindings)
+    records = {"rules": adapter.rules, "view": adapter.view, "weights": weights, "memory": adapter.memory}
+    choose.__annotations__ = {**records, "rng": Stream}  # from which a Policy learns the records' layouts
     return helper(choose)

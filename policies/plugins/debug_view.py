@@ -1,4 +1,4 @@
-"""Records as plain Python objects, for --debug: they print well, and are many times quicker to read."""
+"""Records as plain Python objects, for debug mode: they print well, and are many times quicker to read."""
 
 from typing import Any
 
@@ -6,16 +6,15 @@ import numpy as np
 
 
 class DebugView:
-    """Whole numbers are copied, and arrays are shared with the record."""
+    """Stands in for a NumPy record. Its whole numbers are copies, and its arrays are the record's own."""
 
     def __init__(self, record: Any) -> None:
         self.dtype = record.dtype
         for name in record.dtype.names:
             value = record[name]
-            is_array = isinstance(value, np.ndarray)
-            setattr(
-                self, name, value if is_array else DebugView(value) if value.dtype.names else value.item()
-            )
+            if not isinstance(value, np.ndarray):
+                value = DebugView(value) if value.dtype.names else value.item()
+            setattr(self, name, value)
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)
@@ -24,5 +23,6 @@ class DebugView:
         setattr(self, name, value.copy() if isinstance(value, np.ndarray) else value)
 
     def tobytes(self) -> bytes:
+        """The bytes of the fields as they are now, end to end."""
         fields = (getattr(self, name) for name in self.dtype.names)
         return b"".join(np.int64(one).tobytes() if isinstance(one, int) else one.tobytes() for one in fields)

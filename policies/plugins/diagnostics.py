@@ -1,13 +1,14 @@
-"""Word a plug-in's failure in a few lines, with the file and line to look at."""
+"""Describe a plug-in's failure in a few lines, with the file and line of the user's to look at."""
 
 import linecache
 import re
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
-from types import FunctionType
 
-LONGEST_REASON = 240
+MAX_REASON_LENGTH = 240
+
+# The parts of numba's error messages.
 _PLACE = re.compile(r'File "(.+?)", line (\d+)')
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _TYPE_DETAILS = re.compile(
@@ -17,33 +18,33 @@ _TYPE_DETAILS = re.compile(
 _PREAMBLE = re.compile(r".*Failed in \w+ mode pipeline.*\n|.*raised a specific error:\n")
 
 
-def _located(path: str, line: int, reason: str) -> str:
+def _with_source_line(path: str, line: int, reason: str) -> str:
     linecache.checkcache(path)
-    return f"{path}, line {line}: {reason}\n    {linecache.getline(path, line).strip()}".rstrip()
+    source = linecache.getline(path, line).strip()
+    return f"{path}, line {line}: {reason[:MAX_REASON_LENGTH]}\n    {source}".rstrip()
 
 
-def _start_of(function: FunctionType) -> tuple[str, int]:
-    return function.__code__.co_filename, function.__code__.co_firstlineno
+def describe_exception(error: BaseException, files: Sequence[str], default_line: int) -> str:
+    """Describe an exception at the innermost line of its traceback that is in one of the user's `files`.
 
-
-def at_run_time(error: BaseException, files: Sequence[str], otherwise: tuple[str, int]) -> str:
-    """The innermost line of the user's files in the error's traceback, and what was raised."""
+    If there is none, it is placed at `default_line` of the first file.
+    """
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
-    place = (frames[-1].filename, frames[-1].lineno or 0) if frames else otherwise
-    return _located(*place, f"{type(error).__name__}: {error}"[:LONGEST_REASON])
+    path, line = (frames[-1].filename, frames[-1].lineno or 0) if frames else (files[0], default_line)
+    return _with_source_line(path, line, f"{type(error).__name__}: {error}")
 
 
-def in_function(error: BaseException, functions: Sequence[FunctionType]) -> str:
-    return at_run_time(error, [_start_of(one)[0] for one in functions], _start_of(functions[0]))
+def describe_compile_error(error: Exception, files: Sequence[str], default_line: int) -> str:
+    """Like `describe_exception`, for an error of numba's, whose places are in its text.
 
-
-def from_compiler(error: Exception, functions: Sequence[FunctionType]) -> str:
-    """numba nests its messages, with the innermost place first and the innermost reason last."""
-    text, files = _COLOURS.sub("", str(error)), {Path(_start_of(one)[0]) for one in functions}
+    numba nests its messages, with the innermost place first and the innermost reason last.
+    """
+    text = _COLOURS.sub("", str(error))
     places = [(Path(path).resolve(), int(line)) for path, line in _PLACE.findall(text)]
-    path, line = next(((str(path), line) for path, line in places if path in files), _start_of(functions[0]))
-    lines = [line.strip() for line in _PREAMBLE.split(text)[-1].splitlines() if line.strip()]
-    reason = " ".join(lines[: 1 + lines[0].endswith(":")]) if lines else text
+    own_places = [(str(path), line) for path, line in places if path in map(Path, files)]
+    path, line = own_places[0] if own_places else (files[0], default_line)
+    lines = [line.strip() for line in _PREAMBLE.split(text)[-1].splitlines() if line.strip()] or [text]
+    reason = " ".join(lines[:2]) if lines[0].endswith(":") else lines[0]
     if "yield in a closure" in reason:
         reason = "Generator expressions are not supported. Write a loop, or put it in [ ]."
-    return _located(path, line, " ".join(_TYPE_DETAILS.sub("", reason).split())[:LONGEST_REASON])
+    return _with_source_line(path, line, " ".join(_TYPE_DETAILS.sub("", reason).split()))

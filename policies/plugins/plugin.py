@@ -1,4 +1,9 @@
-"""Load the policy that `path/to/file.py:name` names."""
+"""Load a plug-in: the policy that `path/to/file.py:function` names.
+
+`load_plug_in` runs the file, picks the function, reads its weights from its parameters' defaults, and wraps
+it as a `PlugIn`. A `PlugIn` is pickled as the text of its files, so a Dask worker needs no copy of them: it
+writes them into its cache folder, and loads them from there in the same way.
+"""
 
 import hashlib
 import inspect
@@ -6,20 +11,20 @@ import re
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from islandsim.policies.plugins import diagnostics
-from islandsim.policies.plugins.adapter import _ALTERED, GameAdapter, adapted
+from islandsim.policies.plugins.adapter import ALTERED_GAME, GameAdapter, make_choose
 from islandsim.policies.plugins.debug_view import DebugView
-from islandsim.policies.plugins.dependencies import Dependencies, is_users
+from islandsim.policies.plugins.dependencies import Dependencies, is_user_module
+from islandsim.policies.plugins.diagnostics import describe_compile_error, describe_exception
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.compiler.cache import cache_folder
 from islandsim.simulator.compiler.intrinsics import recast
@@ -29,136 +34,170 @@ from islandsim.simulator.config.names import listed, match
 from islandsim.simulator.core.policy import Choose, Policy
 from islandsim.simulator.errors import InputError, PolicyError
 
-_TRAVELLING = ("name", "source", "weights", "skill")
+SLOWNESS = 20  # the `Policy.slowness` of every plug-in
+DIGEST_LENGTH = 16
+_SIGNATURES = "(game, move) to score a move, or (game, moves) to choose one"
+_HELPER_MODULE = re.compile(rf"{__package__}\.(\w+_island)")
+_UNPICKLING_LOCK = threading.Lock()  # since loading changes sys.path and sys.modules
+_registered: set[FunctionType] = set()  # the user's functions that numba has been told of
 
-
-class Origin(NamedTuple):
-    """Enough to load a plug-in on another machine."""
-
-    game: str
-    function: str
-    files: tuple[tuple[str, str], ...]  # its own and those it imports from beside it: each path, and its text
+# The relative path and the text of a plug-in's file, and then of each file that it imports from its folder.
+SourceFiles = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlugIn(Policy):
-    functions: Sequence[FunctionType] = field(compare=False)  # the user's, the policy's own first
-    origin: Origin = field(compare=False)
+    """A policy that calls a user's function. It reports its failures at the user's own lines."""
+
+    functions: Sequence[FunctionType] = field(compare=False)  # the policy's function, then those it calls
+    load_arguments: tuple[str, SourceFiles, str] = field(compare=False)  # for `_load_from_text`
     folder: Path = field(compare=False)  # that it was loaded from
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return arrive, (self.origin, {name: getattr(self, name) for name in _TRAVELLING})
-
-    def _at_home(self, text: str) -> str:
-        """With the paths that its author knows, where this is a worker's copy."""
-        return text.replace(str(self.folder), str(Path(self.source).parent))
 
     @property
     def is_built_in(self) -> bool:
+        """False, so that the engine guards against the errors of its code."""
         return False
 
     def compiled(self) -> Any:
+        """The compiled function, or None in debug mode. Raises PolicyError if it does not compile."""
         if self.debug:
             return None
         try:
             return super().compiled()
         except Exception as error:
-            reason = self._at_home(diagnostics.from_compiler(error, self.functions))
             raise PolicyError(
-                f"{self.name} does not compile. {reason}\n"
-                "Use numbers, tuples, lists, loops, `math` and the helpers. `describe` needs --debug."
+                f"{self.name} does not compile. {self._describe(error, describe_compile_error)}\n"
+                "Use numbers, tuples, lists, loops, `math` and the helpers. `describe` needs debug mode."
             ) from error
 
-    def _uncompiled(self, rules: Any, view: Any, policy_state: Any) -> int:
-        memory = recast(policy_state, self.choose.__annotations__["memory"].dtype)
-        with np.errstate(over="ignore", divide="raise"):
-            return self.choose(
-                DebugView(rules), DebugView(view), self.weights_record[0], DebugView(memory), policy_state.rng
-            )
-
     def from_python(self) -> Choose:
-        return self._uncompiled if self.debug else self.compiled()
+        """The function for an engine that runs as plain Python to call. In debug mode it is not compiled."""
+        return self._call_uncompiled if self.debug else self.compiled()
 
     def explain(self, error: Exception, question: Sequence[Any]) -> str:
-        """Compiled code leaves no traceback, so the same question is put again in plain Python."""
+        """Say where the plug-in failed. Compiled code leaves no traceback, so it is run again as Python."""
         try:
-            if not self.debug and _ALTERED not in str(error):
-                self._uncompiled(*question)
-        except Exception as again:
-            error = again
-        return f"failed. {self._at_home(diagnostics.in_function(error, self.functions))}"
+            if not self.debug and ALTERED_GAME not in str(error):
+                self._call_uncompiled(*question)
+        except Exception as with_traceback:
+            error = with_traceback
+        return f"failed. {self._describe(error, describe_exception)}"
+
+    def _call_uncompiled(self, rules: Any, view: Any, policy_state: Any) -> int:
+        weights = self.weights_record[0]
+        memory = DebugView(recast(policy_state, self.choose.__annotations__["memory"].dtype))
+        with np.errstate(over="ignore", divide="raise"):
+            return self.choose(DebugView(rules), DebugView(view), weights, memory, policy_state.rng)
+
+    def _describe(self, error: Exception, describe: Callable[[Exception, list[str], int], str]) -> str:
+        """Describe an error with the paths that the author knows, even if this is a worker's copy."""
+        files = [function.__code__.co_filename for function in self.functions]
+        text = describe(error, files, self.functions[0].__code__.co_firstlineno)
+        return text.replace(str(self.folder), str(Path(self.source).parent))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = {"name": self.name, "source": self.source, "weights": self.weights, "skill": self.skill}
+        return _unpickle, (self.load_arguments, fields)
 
 
-KEY_LENGTH = 16
-SLOWNESS = 20
-_SIGNATURES = "(game, move) to score a move, or (game, moves) to choose one"
-_HELPERS = re.compile(rf"{__package__}\.(\w+_island)")
-_registered: set[FunctionType] = set()
+def load_plug_in(game: str, file: Path, name: str) -> PlugIn:
+    """Run a file, as importing it would, and make a policy of its function `name`.
+
+    `name` may be empty if the file has just one policy. Raises InputError for a wrong file, name or game, and
+    PolicyError for an error in the file's code.
+    """
+    source = read_text(file)
+    path = user_path(file).resolve()
+    check_spelling(path)
+    module, files = _run_file(path, source)
+    _check_game(module, game)
+    return _make_policy(game, _find_function(module, name), path, files)
 
 
-def _own_name(path: object, source: str = "") -> str:
-    """numba's cached code knows a function by its module's name, so no two files may share one."""
-    return f"islandsim_plug_in_{hashlib.sha256(f'{path}{source}'.encode()).hexdigest()[:KEY_LENGTH]}"
+@cache
+def _run_file(path: Path, source: str) -> tuple[ModuleType, SourceFiles]:
+    """Run a plug-in's source as a module that can import from its own folder."""
+    module = ModuleType(_unique_module_name(path, source))
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    earlier_modules = set(sys.modules)
+    sys.path.insert(0, str(path.parent))
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except SyntaxError as error:
+        line = (error.text or "").strip()
+        raise PolicyError(f"{error.filename}, line {error.lineno}: {error.msg}.\n    {line}") from None
+    except (Exception, SystemExit) as error:
+        raise PolicyError(describe_exception(error, [str(path)], default_line=1)) from None
+    finally:
+        sys.path.remove(str(path.parent))
+        local_files = _rename_local_modules(sys.modules.keys() - earlier_modules, path.parent)
+    imported = [(file.relative_to(path.parent).as_posix(), read_text(file)) for file in local_files]
+    return module, ((path.name, source), *imported)
 
 
-def _set_apart(names: Iterable[str], folder: Path) -> list[Path]:
-    """Rename the modules that a plug-in imported from beside it: another may have its own of those names."""
+def _unique_module_name(path: Path, source: str = "") -> str:
+    """A module name that no other file has, since numba's cache knows a function by its module's name."""
+    return f"islandsim_plug_in_{hashlib.sha256(f'{path}{source}'.encode()).hexdigest()[:DIGEST_LENGTH]}"
+
+
+def _rename_local_modules(names: Iterable[str], folder: Path) -> list[Path]:
+    """Give unique names to those of the modules that come from `folder`, and return their source files.
+
+    Another plug-in may then import its own modules under the same names.
+    """
     files = []
     for name in names:
         file = Path(getattr(sys.modules[name], "__file__", None) or "/")
-        if file.is_relative_to(folder) and is_users(name, file):
+        if file.is_relative_to(folder) and is_user_module(name, file):
             files.append(file)
-            module = sys.modules[_own_name(file)] = sys.modules.pop(name)
-            module.__name__ = _own_name(file)
+            module = sys.modules.pop(name)
+            module.__name__ = _unique_module_name(file)
+            sys.modules[module.__name__] = module
             for value in vars(module).values():
                 if isinstance(value, FunctionType) and value.__module__ == name:
                     value.__module__ = module.__name__
     return sorted(file for file in files if file.suffix == ".py")
 
 
-@cache
-def _module(path: Path, source: str) -> tuple[ModuleType, tuple[tuple[str, str], ...]]:
-    """And its files, as in an Origin."""
-    module = ModuleType(_own_name(path, source))
-    module.__file__, sys.modules[module.__name__] = str(path), module
-    earlier = set(sys.modules)
-    sys.path.insert(0, str(path.parent))
-    try:
-        exec(compile(source, path, "exec"), vars(module))
-    except SyntaxError as error:
-        raise PolicyError(
-            f"{error.filename}, line {error.lineno}: {error.msg}.\n    {(error.text or '').strip()}"
-        ) from None
-    except (Exception, SystemExit) as error:
-        raise PolicyError(diagnostics.at_run_time(error, [str(path)], (str(path), 1))) from None
-    finally:
-        sys.path.remove(str(path.parent))
-        beside = _set_apart(sys.modules.keys() - earlier, path.parent)
-    others = [(file.relative_to(path.parent).as_posix(), read_text(file)) for file in beside]
-    return module, ((path.name, source), *others)
+def _check_game(module: ModuleType, game: str) -> None:
+    """Refuse a module that imports the helpers of another game only."""
+    values = vars(module).values()
+    origins = (str(getattr(one, "__module__", None) or getattr(one, "__name__", "")) for one in values)
+    games = {found[1].replace("_", "-") for origin in origins if (found := _HELPER_MODULE.fullmatch(origin))}
+    if games and game not in games:
+        raise InputError(f"{module.__file__} is written for {games.pop()}. Name that game instead.")
 
 
-def _function(module: ModuleType, name: str) -> FunctionType:
-    found = {key: getattr(value, "py_func", value) for key, value in vars(module).items()}
-    functions = {key: value for key, value in found.items() if isinstance(value, FunctionType)}
-    own = [
-        key
-        for key, value in functions.items()
-        if list(inspect.signature(value).parameters)[1:2] in (["move"], ["moves"])
-        and value.__module__ == module.__name__
-    ]
-    if name in functions or (not name and len(own) == 1):
-        return functions[name or own[0]]
-    if not own:
-        raise InputError(f"{module.__file__} has no policy. Define a function that takes {_SIGNATURES}.")
+def _functions_in(namespace: dict[str, Any]) -> dict[str, FunctionType]:
+    """The Python functions in a namespace, by name, including those that the user has given to numba."""
+    unwrapped = {name: getattr(value, "py_func", value) for name, value in namespace.items()}
+    return {name: value for name, value in unwrapped.items() if isinstance(value, FunctionType)}
+
+
+def _second_parameter(function: FunctionType) -> str:
+    """The name that marks a function as a policy, if it is `move` or `moves`. Empty if there is none."""
+    names = list(inspect.signature(function).parameters)
+    return names[1] if len(names) > 1 else ""
+
+
+def _find_function(module: ModuleType, name: str) -> FunctionType:
+    """The module's function `name`, or for an empty name its only policy."""
+    functions = _functions_in(vars(module))
+    own = [key for key, function in functions.items() if function.__module__ == module.__name__]
+    policies = [key for key in own if _second_parameter(functions[key]) in ("move", "moves")]
+    if name in functions or (not name and len(policies) == 1):
+        return functions[name or policies[0]]
+    file = module.__file__
+    if not policies:
+        raise InputError(f"{file} has no policy. Define a function that takes {_SIGNATURES}.")
     if not name:
-        raise InputError(
-            f"Say which policy of {module.__file__} to play, as FILE:NAME. It has {listed(own)}."
-        )
-    return functions[match(f"function in {module.__file__}", name, own)]
+        raise InputError(f"Say which policy of {file} to play, as FILE:NAME. It has {listed(policies)}.")
+    return functions[match(f"function in {file}", name, policies)]
 
 
-def _weights(function: FunctionType) -> dict[str, int]:
+def _default_weights(function: FunctionType) -> dict[str, int]:
+    """Check a policy's signature, and return its weights: the parameters after the second, with defaults."""
     place = f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
     parameters = list(inspect.signature(function).parameters.values())
     if len(parameters) < 2 or any(one.kind != one.POSITIONAL_OR_KEYWORD for one in parameters):
@@ -172,66 +211,43 @@ def _weights(function: FunctionType) -> dict[str, int]:
     return {weight.name: weight.default for weight in parameters[2:]}
 
 
-def _check_game(module: ModuleType, game: str) -> None:
-    origins = (
-        getattr(value, "__module__", None) or getattr(value, "__name__", "")
-        for value in vars(module).values()
-    )
-    games = {found[1].replace("_", "-") for origin in origins if (found := _HELPERS.fullmatch(str(origin)))}
-    if games and game not in games:
-        raise InputError(f"{module.__file__} is written for {games.pop()}. Name that game instead.")
-
-
 @cache
-def _policy(game: str, function: FunctionType, path: Path, files: tuple[tuple[str, str], ...]) -> PlugIn:
+def _make_policy(game: str, function: FunctionType, path: Path, files: SourceFiles) -> PlugIn:
     adapter: GameAdapter = import_module(f"{__package__}.{game.replace('-', '_')}_adapter").ADAPTER
-    weights, reading = _weights(function), Dependencies()
-    reading.follow(function)
-    for one in set(reading.functions) - _registered:
-        _registered.add(user_function(one))
-    scores = list(inspect.signature(function).parameters)[1] != "moves"
-    reading.digest.update(repr((adapter.view.__module__, function.__module__, function.__name__)).encode())
-    choose = adapted(adapter, function, list(weights), reading.digest.hexdigest()[:KEY_LENGTH], scores=scores)
-    name = next(
-        key for key, value in function.__globals__.items() if getattr(value, "py_func", value) is function
-    )
-    summary = (function.__doc__ or "").partition("\n")[0]
+    weights = _default_weights(function)
+    needs = Dependencies(function)
+    _registered.update(user_function(one) for one in set(needs.functions) - _registered)
+    needs.digest.update(repr((adapter.view.__module__, function.__module__, function.__name__)).encode())
+    digest = needs.digest.hexdigest()[:DIGEST_LENGTH]
+    scores = _second_parameter(function) != "moves"
+    name = next(key for key, value in _functions_in(function.__globals__).items() if value is function)
     return PlugIn(
-        f"{path.name}:{name}",
-        summary,
-        choose,
-        weights,
-        SLOWNESS,
-        f"{path}:{name}",
-        functions=reading.functions,
-        origin=Origin(game, name, files),
+        name=f"{path.name}:{name}",
+        summary=(function.__doc__ or "").partition("\n")[0],
+        choose=make_choose(adapter, function, list(weights), digest, scores=scores),
+        weights=weights,
+        slowness=SLOWNESS,
+        source=f"{path}:{name}",
+        functions=needs.functions,
+        load_arguments=(game, files, name),
         folder=path.parent,
     )
 
 
-def load_plug_in(game: str, file: Path, name: str) -> PlugIn:
-    """This runs the file, as importing it would."""
-    source, path = read_text(file), user_path(file).resolve()
-    check_spelling(path)
-    module, files = _module(path, source)
-    _check_game(module, game)
-    return _policy(game, _function(module, name), path, files)
-
-
-_LOCK = threading.Lock()  # loading changes sys.path and sys.modules
-
-
 @cache
-def _unpacked(origin: Origin) -> PlugIn:
-    """Its folder is named by its content, so that its compiled code is found again by a later run."""
-    name = hashlib.sha256(repr(origin.files).encode()).hexdigest()[:KEY_LENGTH]
-    folder = (cache_folder() or Path(tempfile.mkdtemp(prefix="islandsim-"))) / "plug-ins" / name
-    for path, source in origin.files:
+def _load_from_text(game: str, files: SourceFiles, name: str) -> PlugIn:
+    """Write a plug-in's files into a folder of the cache, and load its function `name` from there.
+
+    The folder is named by the files' content, so that a later run finds the compiled code again.
+    """
+    digest = hashlib.sha256(repr(files).encode()).hexdigest()[:DIGEST_LENGTH]
+    folder = (cache_folder() or Path(tempfile.mkdtemp(prefix="islandsim-"))) / "plug-ins" / digest
+    for path, source in files:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         write_whole(folder / path, source)
-    return load_plug_in(origin.game, folder / origin.files[0][0], origin.function)
+    return load_plug_in(game, folder / files[0][0], name)
 
 
-def arrive(origin: Origin, settings: dict[str, Any]) -> PlugIn:
-    with _LOCK:
-        return replace(_unpacked(origin), **settings)
+def _unpickle(load_arguments: tuple[str, SourceFiles, str], fields: dict[str, Any]) -> PlugIn:
+    with _UNPICKLING_LOCK:
+        return replace(_load_from_text(*load_arguments), **fields)

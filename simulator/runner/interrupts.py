@@ -1,4 +1,10 @@
-"""Keep long work responsive to Ctrl-C."""
+"""Keep long work responsive to Ctrl-C.
+
+Python handles a signal only on the main thread, and only between its own instructions. So compiled code runs
+on other threads, while the main thread waits for it in short spells.
+
+The command line imports this as it starts, so it must not import numba, NumPy or pandas.
+"""
 
 import signal
 import threading
@@ -7,53 +13,54 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
-POLL_SECONDS = 0.1
-
 T = TypeVar("T")
 
+POLL_SECONDS = 0.1  # the longest that the main thread waits at a time
+_interrupted = threading.Event()
 
-def _started(work: Callable[[], T]) -> Future[T]:
-    """On a thread that the process need not wait for."""
-    done: Future[T] = Future()
+
+def start_in_background(work: Callable[[], T]) -> Future[T]:
+    """Start `work` on a daemon thread, which the process does not wait for when it exits."""
+    future: Future[T] = Future()
 
     def run() -> None:
         try:
-            done.set_result(work())
+            future.set_result(work())
         except Exception as error:
-            done.set_exception(error)
+            future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return done
+    return future
 
 
-def in_background(work: Callable[[], T], stop: threading.Event) -> T | None:
-    """Its result, or None if `stop` is set first."""
-    done = _started(work)
-    while not wait([done], POLL_SECONDS).done:
+def run_unless_stopped(work: Callable[[], T], stop: threading.Event) -> T | None:
+    """Run `work` in the background and return its result, or abandon it and return None if `stop` is set."""
+    future = start_in_background(work)
+    while not wait([future], POLL_SECONDS).done:
         if stop.is_set():
             return None
-    return done.result()
+    return future.result()
 
 
-_interrupt = threading.Event()
-
-
-def _flag_interrupt(_signal: int, _frame: object) -> None:
-    _interrupt.set()
+def _note_interrupt(_signal: int, _frame: object) -> None:
+    _interrupted.set()
 
 
 @contextmanager
 def deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C into a flag, so that it cannot strike halfway through counting. Nested uses share it."""
-    handler = (
-        signal.getsignal(signal.SIGINT) if threading.current_thread() is threading.main_thread() else None
-    )
+    """Have Ctrl-C set the yielded event instead of raising, so that it cannot strike halfway through a count.
+
+    Nested uses share one event. Off the main thread, or if the program has its own handler, Ctrl-C is left
+    alone and the event is never set.
+    """
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    handler = signal.getsignal(signal.SIGINT) if is_main_thread else None
     if handler is not signal.default_int_handler:
-        yield _interrupt if handler is _flag_interrupt else threading.Event()
+        yield _interrupted if handler is _note_interrupt else threading.Event()
         return
-    _interrupt.clear()
-    signal.signal(signal.SIGINT, _flag_interrupt)
+    _interrupted.clear()
+    signal.signal(signal.SIGINT, _note_interrupt)
     try:
-        yield _interrupt
+        yield _interrupted
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,4 +1,12 @@
-"""One cell's way to its target: hand out chunks, and count them in order."""
+"""Split a job's games into chunks, and add up the chunks' results in order.
+
+A *job* is one cell with the counts of its games so far. A *chunk* is a range of consecutive games, which a
+backend plays in one go. Games are numbered from 0, and each is decided by the job's key and its own number.
+
+Chunks may finish in any order, but each is counted only after all earlier ones, and the target is consulted
+only at the game numbers that it chose. So the counts depend neither on the chunks' sizes nor on who played
+them, and a job that is stopped can go on from `job.games`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,76 +15,85 @@ from typing import Any
 from islandsim.simulator.core.cell import Columns, Tally
 from islandsim.simulator.runner.targets import Target
 
-# Chunks are short so that Ctrl-C is quick, and bounded so that memory is.
-CHUNK_SECONDS = 0.1
-MAX_CHUNK_GAMES = 16_384
-MAX_CHUNK_GROWTH = 16
+CHUNK_SECONDS = 0.1  # short, so that Ctrl-C takes effect quickly
+MAX_CHUNK_GAMES = 16_384  # bounds the memory that a chunk's rows take
+MAX_CHUNK_GROWTH = 16  # the largest factor by which a chunk exceeds the one that was last timed
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """The result of consecutive games."""
+    """The result of games `first` to `first + count - 1` of one job."""
 
     first: int
     count: int
     tally: Tally
-    seconds: float
-    columns: Columns | None  # if the job keeps every game
+    seconds: float  # that playing them took
+    columns: Columns | None  # a row for each game, if the job stores rows
 
 
 @dataclass
 class Job:
-    """A cell with its streams. `tally` always counts exactly games 0 to `games` - 1."""
+    """A cell to be played, and its results so far. `tally` always counts exactly games 0 to `games` - 1."""
 
     cell: Any  # a Playable; in most jobs a Cell
-    key: int
+    key: int  # from which the random streams of all its games are derived
     games: int = 0
     tally: Tally = field(default_factory=dict)
-    chunk_games: int = 1
+    chunk_games: int = 1  # the size of the next chunk, which the scheduler fits to `chunk_seconds`
     chunk_seconds: float = CHUNK_SECONDS
-    keep: Callable[[int, Columns], None] | None = None  # is handed each game, in order, from a first number
+    store_rows: Callable[[int, Columns], None] | None = None  # gets each chunk's `first` and rows, in order
 
     def win_rates(self) -> list[float]:
+        """The win rate of each of the cell's policies so far. Empty before the first game."""
         return self.cell.win_rates(self.tally) if self.games else []
 
 
 class ChunkScheduler:
-    """Schedules one job. Chunk sizes follow the clock, but which games are played does not."""
+    """Hands out one job's games in chunks, and counts their results into the job until it meets its target.
+
+    A backend calls `next_chunk` while `has_work`, plays those games, and passes the result to `receive`.
+    `expected_games` is the likely final number of games, for showing progress.
+    """
 
     def __init__(self, job: Job, target: Target) -> None:
-        self.job, self._target = job, target
-        self._handed_out = job.games
-        self._early: dict[int, Chunk] = {}
-        self._stop = target.next_stop(job.games, job.win_rates())
-        self.forecast = target.forecast(job.games, job.win_rates())
+        self.job = job
+        self._target = target
+        self._next_game = job.games  # the first that has not been handed out
+        self._uncounted: dict[int, Chunk] = {}  # finished chunks that wait for earlier ones, by first game
+        self._consult_target()
 
     @property
     def games_left(self) -> int:
-        """To hand out before the next decision."""
-        return self._stop - self._handed_out
+        """How many games can be handed out before the target must be consulted again."""
+        return self._stop - self._next_game
 
     @property
     def has_work(self) -> bool:
+        """Whether there are games to hand out now. There may be more once the last chunk is received."""
         return self.games_left > 0
 
-    def next_chunk(self, most: int) -> tuple[int, int]:
-        """The first game and the count of a chunk to play."""
-        first, count = self._handed_out, min(most, self.games_left)
-        self._handed_out += count
+    def next_chunk(self, max_games: int) -> tuple[int, int]:
+        """Hand out up to `max_games` games. Returns the number of the first, and how many they are."""
+        first, count = self._next_game, min(max_games, self.games_left)
+        self._next_game += count
         return first, count
 
     def receive(self, chunk: Chunk) -> None:
+        """Take a finished chunk, size the next one by its speed, and count every chunk that is now due."""
         job = self.job
-        fitting = chunk.count * job.chunk_seconds / max(chunk.seconds, job.chunk_seconds / MAX_CHUNK_GROWTH)
-        job.chunk_games = max(1, min(int(fitting), MAX_CHUNK_GAMES))
-        self._early[chunk.first] = chunk
-        while ready := self._early.pop(job.games, None):
-            job.tally = {name: job.tally.get(name, 0) + counts for name, counts in ready.tally.items()}
-            job.games += ready.count
-            if job.keep and ready.columns:
-                job.keep(ready.first, ready.columns)
+        seconds = max(chunk.seconds, job.chunk_seconds / MAX_CHUNK_GROWTH)
+        job.chunk_games = max(1, min(int(chunk.count * job.chunk_seconds / seconds), MAX_CHUNK_GAMES))
+        self._uncounted[chunk.first] = chunk
+        while due := self._uncounted.pop(job.games, None):
+            job.tally = {name: job.tally.get(name, 0) + counts for name, counts in due.tally.items()}
+            job.games += due.count
+            if job.store_rows and due.columns:
+                job.store_rows(due.first, due.columns)
         if job.games == self._stop:
-            self._stop = self._target.next_stop(job.games, job.win_rates())
-            self.forecast = max(self._stop, self._target.forecast(job.games, job.win_rates()))
-            if not self.has_work:
-                self.forecast = job.games
+            self._consult_target()
+
+    def _consult_target(self) -> None:
+        """Ask the target how far to play on, given the results so far."""
+        games, rates = self.job.games, self.job.win_rates()
+        self._stop = self._target.next_stop(games, rates)
+        self.expected_games = max(self._stop, self._target.expected_games(games, rates))

@@ -1,4 +1,8 @@
-"""How many games a cell gets. Every decision is taken at a fixed game number, whatever the workers."""
+"""Stopping rules, which decide how many games a cell gets.
+
+A target looks at the results only at *stops*: numbers of games that it fixes in advance. So where a run ends
+does not depend on the number of workers, or on how the games were split into chunks.
+"""
 
 import math
 from collections.abc import Sequence
@@ -7,57 +11,68 @@ from typing import Protocol
 
 from islandsim.simulator.core.intervals import Z_95, wilson
 
-CHECKPOINT_GROWTH = 1.25
+STOP_GROWTH = 1.25  # the ratio of each of Precision's stops to the one before
+MAX_VARIANCE = 0.25  # of one game's result, which it has at a win rate of 50%
 
 
 class Target(Protocol):
-    def next_stop(self, games: int, rates: Sequence[float]) -> int:
-        """The game count to play on to, given the rates so far; `games` itself if the cell is done."""
+    """A stopping rule. Its methods take the games played so far, and each policy's win rate in them."""
 
-    def forecast(self, games: int, rates: Sequence[float]) -> int:
-        """The likely final count, for showing the time left."""
+    def next_stop(self, games: int, rates: Sequence[float]) -> int:
+        """The number of games to play on to. It is `games` itself if the cell is done."""
+
+    def expected_games(self, games: int, rates: Sequence[float]) -> int:
+        """The likely final number of games, for showing the time left."""
 
 
 @dataclass(frozen=True)
 class FixedGames:
+    """Stop after a given number of games."""
+
     games: int
 
     def next_stop(self, games: int, rates: Sequence[float]) -> int:
+        """The given number of games, unless more have been played already."""
         return max(games, self.games)
 
-    forecast = next_stop
+    expected_games = next_stop
 
 
 @dataclass(frozen=True)
 class Precision:
-    """Stop at the first checkpoint where the interval is narrow enough for every rate within it.
+    """Stop once every win rate's 95% interval reaches no further than `half_width` to either side.
 
-    Judging by the observed rate alone would stop early just when that rate is by chance too extreme,
-    and the intervals would cover less than they claim.
+    The width is judged at the least favourable rate within the interval, which is the one nearest to 50%.
+    Judging by the observed rate alone would stop early just when that rate is by chance too extreme, and
+    the intervals would cover less than they claim.
     """
 
-    half_width: float
+    half_width: float  # as a fraction: 0.01 is one percentage point
+
+    def next_stop(self, games: int, rates: Sequence[float]) -> int:
+        """The first stop after `games`, or `games` itself if the intervals are narrow enough."""
+        is_at_stop = games == self._first_stop_from(games)
+        if games >= self._max_games() or (is_at_stop and games >= self._games_needed(games, rates)):
+            return games
+        return self._first_stop_from(games + 1)
+
+    def expected_games(self, games: int, rates: Sequence[float]) -> int:
+        """The stop at which the run ends if the rates stay as they are."""
+        return max(games, self._first_stop_from(self._games_needed(games, rates)))
 
     def _games_needed(self, games: int, rates: Sequence[float]) -> int:
         nearest_to_even = [min(max(0.5, low), high) for low, high in (wilson(rate, games) for rate in rates)]
-        variance = max((rate * (1 - rate) for rate in nearest_to_even), default=0.25)
+        variance = max((rate * (1 - rate) for rate in nearest_to_even), default=MAX_VARIANCE)
         return math.ceil(variance * (Z_95 / self.half_width) ** 2)
 
-    def _checkpoint_from(self, games: int) -> int:
-        """Checkpoints count down from the games that an even rate needs, so none is played past that."""
-        checkpoint = self._games_needed(0, [])
-        fewest = max(games, math.ceil(Z_95**2 / self.half_width))
-        while checkpoint / CHECKPOINT_GROWTH >= fewest:
-            checkpoint = int(checkpoint / CHECKPOINT_GROWTH)
-        return checkpoint
+    def _max_games(self) -> int:
+        """The games that are enough whatever the rates."""
+        return self._games_needed(0, [])
 
-    def next_stop(self, games: int, rates: Sequence[float]) -> int:
-        if games >= self._games_needed(0, []):
-            return games
-        at_checkpoint = games == self._checkpoint_from(games)
-        if at_checkpoint and games >= self._games_needed(games, rates):
-            return games
-        return self._checkpoint_from(games + 1)
-
-    def forecast(self, games: int, rates: Sequence[float]) -> int:
-        return max(games, self._checkpoint_from(self._games_needed(games, rates)))
+    def _first_stop_from(self, games: int) -> int:
+        """The first stop at or after `games`. Stops count down from `_max_games`, so none lies beyond it."""
+        stop = self._max_games()
+        fewest = max(games, math.ceil(Z_95**2 / self.half_width))  # about what even a rate of 0 needs
+        while stop / STOP_GROWTH >= fewest:
+            stop = int(stop / STOP_GROWTH)
+        return stop

@@ -1,4 +1,8 @@
-"""Whatever plays the games: this machine's threads, a cluster or a GPU. The counts are the same."""
+"""The interface through which every command plays its games.
+
+`Backend.run` compiles what the jobs need, gives each job a `ChunkScheduler`, and lets the subclass play the
+chunks that these hand out. The usual subclass is `ThreadBackend`, in pool.py.
+"""
 
 import threading
 import time
@@ -16,40 +20,52 @@ from islandsim.simulator.runner.targets import Target
 
 @dataclass(frozen=True)
 class Timing:
-    seconds: float  # from the first game to the last
+    """How long a call of `Backend.run` played, and whether Ctrl-C ended it."""
+
+    seconds: float  # from the first game to the last, without compiling
     interrupted: bool
 
 
 class Backend(ABC):
-    @abstractmethod
-    def prepare(self, cells: Sequence[Playable], watcher: Watcher) -> None:
-        """Compile, or load from the cache."""
-
-    @abstractmethod
-    def _play(
-        self, schedulers: Sequence[ChunkScheduler], report: Callable[[], None], stop: threading.Event
-    ) -> None:
-        """Play until no course has work, or until `stop`, and call `report` often."""
-
-    @abstractmethod
-    def map(self, function: Callable[..., T], calls: Iterable[Sequence[Any]]) -> list[T]:
-        """The results of a module's function for each list of arguments, in order."""
+    """Runs chunks of games on threads, a Dask cluster or a GPU. All give the same counts."""
 
     def run(self, jobs: Sequence[Job], target: Target, watcher: Watcher) -> Timing:
-        """Bring every job to its target, or as far as it got by Ctrl-C."""
+        """Play every job until it meets the target, or until Ctrl-C. The results are counted into the jobs.
+
+        Ctrl-C raises nothing during play: the jobs keep what was counted, and the result says `interrupted`.
+        """
         self.prepare([job.cell for job in jobs], watcher)
-        schedulers, start = [ChunkScheduler(job, target) for job in jobs], time.perf_counter()
+        schedulers = [ChunkScheduler(job, target) for job in jobs]
 
-        def report() -> None:
-            watcher.progress(
-                sum(job.games for job in jobs), sum(scheduler.forecast for scheduler in schedulers)
-            )
+        def report_progress() -> None:
+            watcher.progress(sum(job.games for job in jobs), sum(one.expected_games for one in schedulers))
 
+        start = time.perf_counter()
         with deferred_interrupt() as stop:
-            self._play(schedulers, report, stop)
+            self._play(schedulers, report_progress, stop)
         return Timing(time.perf_counter() - start, stop.is_set())
 
     def run_step(self, jobs: Sequence[Job], target: Target) -> None:
-        """Play one step of a longer search, which has its own progress and no use for half a step."""
+        """Like `run`, but silent, and Ctrl-C raises KeyboardInterrupt.
+
+        It is for one step of a longer task, which reports its own progress and has no use for half a step.
+        """
         if self.run(jobs, target, Watcher()).interrupted:
             raise KeyboardInterrupt
+
+    @abstractmethod
+    def prepare(self, cells: Sequence[Playable], watcher: Watcher) -> None:
+        """Compile the code that plays these cells, or load it from the cache."""
+
+    @abstractmethod
+    def map(self, function: Callable[..., T], calls: Iterable[Sequence[Any]]) -> list[T]:
+        """Call `function(*arguments)` for each of `calls` in parallel, and return the results in order.
+
+        The function must be defined at the top of a module, so that it can be sent to a cluster.
+        """
+
+    @abstractmethod
+    def _play(
+        self, schedulers: Sequence[ChunkScheduler], report_progress: Callable[[], None], stop: threading.Event
+    ) -> None:
+        """Play the schedulers' chunks until none is left or `stop` is set. Call `report_progress` often."""

@@ -1,4 +1,8 @@
-"""Feed chunks to a pool of threads or workers, a bounded number at a time."""
+"""Play chunks on a pool of threads.
+
+`PoolBackend` is the loop that keeps a pool supplied with chunks. `ThreadBackend` gives it this machine's
+threads, which run in parallel because the kernels release the GIL. cluster.py gives it those of Dask workers.
+"""
 
 import math
 import os
@@ -17,99 +21,109 @@ from islandsim.simulator.runner.interrupts import POLL_SECONDS, T
 from islandsim.simulator.runner.progress import Watcher, compile_first
 from islandsim.simulator.runner.scheduler import Chunk, ChunkScheduler
 
-CHUNKS_IN_FLIGHT_PER_THREAD = 2
-PATIENCE_SECONDS = 3  # for the chunks in flight, after Ctrl-C
+CHUNKS_IN_FLIGHT_PER_THREAD = 2  # one being played and one ready, so that no thread waits for work
+GRACE_SECONDS = 3  # how long the chunks in flight get to finish after Ctrl-C
 
-Submit = Callable[..., Future[Any]]  # takes a function and its arguments
+Submit = Callable[..., Future[Any]]  # like Executor.submit: takes a function and its arguments
 
 
-def play_chunk(cell: Playable, key: int, first: int, count: int, keeps_games: bool) -> Chunk:
+def play_chunk(cell: Playable, key: int, first: int, count: int, returns_rows: bool) -> Chunk:
+    """Play and count `count` games of a cell, from game number `first`. This is what a pool's thread runs."""
     start = time.perf_counter()
     rows = cell.play(key, first, count)
-    tally, columns = cell.tally(rows), cell.columns(rows) if keeps_games else None
+    tally = cell.tally(rows)
+    columns = cell.columns(rows) if returns_rows else None
     return Chunk(first, count, tally, time.perf_counter() - start, columns)
 
 
-class PoolBackend(Backend):
-    stretch = 1  # how many times longer than usual its chunks are
-
-    @abstractmethod
-    def _opened(self) -> AbstractContextManager[Submit]:
-        """Leaving it drops the work that is not done."""
-
-    @abstractmethod
-    def _threads(self) -> int:
-        """How many there are now."""
-
-    def _result(self, future: Future[T]) -> T:
-        return future.result()
-
-    def _gather(self, futures: Sequence[Future[T]]) -> list[T]:
-        results = []
-        for future in futures:
-            while not wait([future], POLL_SECONDS).done:
-                self._threads()  # which fails if there will be none
-            results.append(self._result(future))
-        return results
-
-    def map(self, function: Callable[..., T], calls: Iterable[Sequence[Any]]) -> list[T]:
-        with self._opened() as submit:
-            return self._gather([submit(function, *arguments) for arguments in calls])
-
-    def _play(
-        self, schedulers: Sequence[ChunkScheduler], report: Callable[[], None], stop: threading.Event
-    ) -> None:
-        """Cells take turns, so that an interrupted run has something to show for each."""
-        waiting = deque(scheduler for scheduler in schedulers if scheduler.has_work)
-        running: dict[Future[Chunk], ChunkScheduler] = {}
-        stopped_at = math.inf
-        with self._opened() as submit:
-            while running or (waiting and not stop.is_set()):
-                room = self._threads() * CHUNKS_IN_FLIGHT_PER_THREAD
-                while waiting and len(running) < room and not stop.is_set():
-                    job = (scheduler := waiting.popleft()).job
-                    games = scheduler.next_chunk(job.chunk_games * self.stretch)
-                    running[submit(play_chunk, job.cell, job.key, *games, bool(job.keep))] = scheduler
-                    waiting.extend([scheduler] * scheduler.has_work)
-                if stop.is_set():
-                    running = {
-                        future: scheduler for future, scheduler in running.items() if not future.cancel()
-                    }
-                    stopped_at = min(stopped_at, time.monotonic())
-                    if time.monotonic() - stopped_at > PATIENCE_SECONDS:
-                        return
-                for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
-                    scheduler = running.pop(future)
-                    was_idle = not scheduler.has_work
-                    scheduler.receive(self._result(future))
-                    waiting.extend([scheduler] * (was_idle and scheduler.has_work))
-                report()
-
-
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def prepare_cells(cells: Sequence[Playable]) -> None:
+    """Compile the code that plays these cells in this process, or load it from the cache."""
     for cell in cells:
         cell.prepare()
 
 
+def all_cores() -> int:
+    """How many CPU cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class PoolBackend(Backend):
+    """A backend that submits each chunk as a task to a pool, a bounded number at a time."""
+
+    chunk_scale = 1  # a factor on the size of every chunk
+
+    @abstractmethod
+    def _open_pool(self) -> AbstractContextManager[Submit]:
+        """A context that gives the pool's `submit`. Leaving it abandons the tasks that are not finished."""
+
+    @abstractmethod
+    def _thread_count(self) -> int:
+        """How many threads the pool has now. Raises ConnectionError if it has lost them for good."""
+
+    def _play(
+        self, schedulers: Sequence[ChunkScheduler], report_progress: Callable[[], None], stop: threading.Event
+    ) -> None:
+        """Play the jobs' chunks round-robin, so that an interrupted run has some games of every cell."""
+        queue = deque(scheduler for scheduler in schedulers if scheduler.has_work)
+        in_flight: dict[Future[Chunk], ChunkScheduler] = {}
+        deadline = math.inf
+        with self._open_pool() as submit:
+            while in_flight or (queue and not stop.is_set()):
+                capacity = self._thread_count() * CHUNKS_IN_FLIGHT_PER_THREAD
+                while queue and len(in_flight) < capacity and not stop.is_set():
+                    scheduler = queue.popleft()
+                    job = scheduler.job
+                    first, count = scheduler.next_chunk(job.chunk_games * self.chunk_scale)
+                    future = submit(play_chunk, job.cell, job.key, first, count, bool(job.store_rows))
+                    in_flight[future] = scheduler
+                    if scheduler.has_work:
+                        queue.append(scheduler)
+                if stop.is_set():  # cancel the chunks that have not started, and wait a little for the others
+                    in_flight = {future: in_flight[future] for future in in_flight if not future.cancel()}
+                    deadline = min(deadline, time.monotonic() + GRACE_SECONDS)
+                    if time.monotonic() > deadline:
+                        return
+                for future in wait(in_flight, POLL_SECONDS, FIRST_COMPLETED).done:
+                    scheduler = in_flight.pop(future)
+                    is_queued = scheduler.has_work
+                    scheduler.receive(self._result(future))
+                    if scheduler.has_work and not is_queued:  # its target has asked for more games
+                        queue.append(scheduler)
+                report_progress()
+
+    def map(self, function: Callable[..., T], calls: Iterable[Sequence[Any]]) -> list[T]:
+        """Submit each call as a task, and return the results in order."""
+        with self._open_pool() as submit:
+            futures = [submit(function, *arguments) for arguments in calls]
+            return [self._wait_for(future) for future in futures]
+
+    def _wait_for(self, future: Future[T]) -> T:
+        while not wait([future], POLL_SECONDS).done:
+            self._thread_count()  # which raises if the task can never run
+        return self._result(future)
+
+    def _result(self, future: Future[T]) -> T:
+        """What a finished task returned. If the task raised an error, so does this."""
+        return future.result()
+
+
 class ThreadBackend(PoolBackend):
-    def __init__(self, count: int) -> None:
-        self.count = count
+    """Plays on a given number of this machine's threads."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
 
     def prepare(self, cells: Sequence[Playable], watcher: Watcher) -> None:
+        """Compile the code that plays these cells, which all the threads share."""
         compile_first(lambda: prepare_cells(cells), watcher)
 
-    def _threads(self) -> int:
-        return self.count
+    def _thread_count(self) -> int:
+        return self._threads
 
     @contextmanager
-    def _opened(self) -> Iterator[Submit]:
-        """It is left without waiting, since a plug-in may never return."""
-        pool = ThreadPoolExecutor(self.count)
+    def _open_pool(self) -> Iterator[Submit]:
+        pool = ThreadPoolExecutor(self._threads)
         try:
             yield pool.submit
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)  # a plug-in may never return

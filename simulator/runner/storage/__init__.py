@@ -1,1 +1,1 @@
-"""A run on disk: its manifest, its tallies, and, if asked, a row for each game."""
+"""A saved run: a folder with a manifest, a checkpoint of the tallies and, if asked, a row for each game."""

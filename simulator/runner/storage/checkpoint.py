@@ -1,4 +1,8 @@
-"""tallies.parquet: every cell's counts at one moment, in one file, so that it is never half written."""
+"""tallies.parquet: every cell's counts at one moment.
+
+It is one file, replaced atomically, so that it is never half written. It has a row for each array of counts
+of each cell, and its metadata holds what applies to the whole run.
+"""
 
 import json
 from dataclasses import dataclass
@@ -11,71 +15,71 @@ import pyarrow.parquet as pq
 
 from islandsim.simulator.config.files import write_whole
 from islandsim.simulator.core.cell import Tally
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.storage.manifest import Manifest
 
 FILE_NAME = "tallies.parquet"
-_NOTES_KEY = b"islandsim"
+MAX_REASON_LENGTH = 120  # of Arrow's own message, where ours quotes it
+_METADATA_KEY = b"islandsim"
 
 
-def parquet_bytes(table: Any) -> bytes:
+def write_parquet(path: Path, table: Any) -> None:
+    """Write an Arrow table atomically, compressed and with checksums."""
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
-    return sink.getvalue().to_pybytes()
+    write_whole(path, sink.getvalue().to_pybytes())
 
 
 @dataclass
 class Checkpoint:
-    """Lists are by cell, in the manifest's order."""
+    """How far a run has got. `games` and `tallies` have an item for each cell, in the manifest's order."""
 
     games: list[int]
     tallies: list[Tally]
     play_seconds: float = 0.0
-    parts: int = 0  # the files of games that belong to these counts
+    parts: int = 0  # how many of the files in games/ hold the rows of these games
 
     def write(self, folder: Path, manifest: Manifest) -> None:
-        entries = [
-            (cell, name, counts) for cell, tally in enumerate(self.tallies) for name, counts in tally.items()
-        ]
-        ends = np.cumsum([0, *(counts.size for _, _, counts in entries)])
-        flat = np.concatenate([np.zeros(0, np.int64), *(counts.ravel() for _, _, counts in entries)])
+        """Replace the checkpoint in a run's folder."""
+        cells = [cell for cell, tally in enumerate(self.tallies) for _ in tally]
+        arrays = [counts for tally in self.tallies for counts in tally.values()]
+        offsets = np.cumsum([0, *(counts.size for counts in arrays)])
+        values = np.concatenate([np.zeros(0, np.int64), *(counts.ravel() for counts in arrays)])
         columns = {
-            "cell": pa.array([cell for cell, _, _ in entries], pa.int32()),
-            "games": pa.array([self.games[cell] for cell, _, _ in entries], pa.int64()),
-            "tally": pa.array([name for _, name, _ in entries], pa.string()),
-            "shape": pa.array([counts.shape for _, _, counts in entries], pa.list_(pa.int32())),
-            "counts": pa.LargeListArray.from_arrays(ends, flat),
+            "cell": pa.array(cells, pa.int32()),
+            "games": pa.array([self.games[cell] for cell in cells], pa.int64()),
+            "tally": pa.array([name for tally in self.tallies for name in tally], pa.string()),
+            "shape": pa.array([counts.shape for counts in arrays], pa.list_(pa.int32())),
+            "counts": pa.LargeListArray.from_arrays(offsets, values),
         }
-        notes = {"manifest": manifest.identity, "play_seconds": self.play_seconds, "parts": self.parts}
-        write_whole(
-            folder / FILE_NAME, parquet_bytes(pa.table(columns, metadata={_NOTES_KEY: json.dumps(notes)}))
-        )
+        metadata = {"manifest": manifest.identity, "play_seconds": self.play_seconds, "parts": self.parts}
+        write_parquet(folder / FILE_NAME, pa.table(columns, metadata={_METADATA_KEY: json.dumps(metadata)}))
 
     @classmethod
     def read(cls, folder: Path, manifest: Manifest) -> Self:
-        """A run that was stopped before its first checkpoint has no games."""
-        path, cells = folder / FILE_NAME, len(manifest.cells)
-        saved = cls([0] * cells, [{} for _ in range(cells)])
+        """Read the checkpoint in a run's folder. A run that was stopped before its first one has no games."""
+        path = folder / FILE_NAME
+        saved = cls([0] * len(manifest.cells), [{} for _ in manifest.cells])
         if not path.exists():
             return saved
         try:
-            saved._fill(
-                pq.ParquetFile(pa.BufferReader(path.read_bytes()), page_checksum_verification=True), manifest
-            )
+            file = pq.ParquetFile(pa.BufferReader(path.read_bytes()), page_checksum_verification=True)
+            saved._fill_from(file.read(), manifest)
         except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+            reason = str(error).strip().splitlines()[0][:MAX_REASON_LENGTH]
             raise InputError(
-                f"{path} is damaged ({str(error).strip().splitlines()[0][:120]}). "
-                "Restore the run from a copy, or delete that file and play it again with --resume."
+                f"{path} is damaged ({reason}). Restore the run from a copy, "
+                f"or delete that file and play it again with {arg('resume', True)}."
             ) from None
         return saved
 
-    def _fill(self, file: Any, manifest: Manifest) -> None:
-        table = file.read()
-        notes = json.loads(table.schema.metadata[_NOTES_KEY])
-        if notes["manifest"] != manifest.identity:
+    def _fill_from(self, table: Any, manifest: Manifest) -> None:
+        metadata = json.loads(table.schema.metadata[_METADATA_KEY])
+        if metadata["manifest"] != manifest.identity:
             raise ValueError("it belongs to another manifest, or the manifest was edited")
-        self.play_seconds, self.parts = float(notes["play_seconds"]), int(notes["parts"])
-        heads = table.select(["cell", "games", "tally", "shape"]).to_pylist()
-        for head, counts in zip(heads, table["counts"], strict=True):
-            self.games[head["cell"]] = head["games"]
-            self.tallies[head["cell"]][head["tally"]] = counts.values.to_numpy().reshape(head["shape"])
+        self.play_seconds = float(metadata["play_seconds"])
+        self.parts = int(metadata["parts"])
+        rows = table.select(["cell", "games", "tally", "shape"]).to_pylist()
+        for row, counts in zip(rows, table["counts"], strict=True):
+            self.games[row["cell"]] = row["games"]
+            self.tallies[row["cell"]][row["tally"]] = counts.values.to_numpy().reshape(row["shape"])

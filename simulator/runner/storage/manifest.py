@@ -1,4 +1,4 @@
-"""manifest.json: all that is needed to read a run, repeat it or go on with it."""
+"""manifest.json: all that is needed to read a saved run, repeat it or resume it."""
 
 import hashlib
 import json
@@ -11,53 +11,63 @@ from pydantic import Field
 from islandsim.simulator.config.files import error_context, read_json_values, write_whole
 from islandsim.simulator.config.names import listed, quoted
 from islandsim.simulator.config.schema import Schema, check_version
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 
-FORMAT_VERSION = 2  # adds `start`, skills, packed tables and plug-ins
+FORMAT_VERSION = 2  # adds `start`, skills, networks among the weights, and plug-ins
 FILE_NAME = "manifest.json"
 
 
 class SavedRules(Schema):
+    """A run's rule set, with the value of every setting."""
+
     name: str
     preset: str
     settings: dict[str, Any]
 
 
 class SavedPolicy(Schema):
-    built_in: str  # whose code it runs; for a plug-in, its file and function
+    """One of a run's policies."""
+
+    built_in: str  # whose code it runs: a built-in's name, or a plug-in's file and function
     weights: dict[str, int | list[int] | str]
-    fingerprint: str  # of a few games that it played, to notice changed code
+    fingerprint: str  # a digest of a few games that it played, to notice changed code
 
 
 class Manifest(Schema):
+    """What a saved run plays. Its results are in the checkpoint beside it."""
+
     format_version: int = FORMAT_VERSION
     version: str  # of islandsim
-    command: str = Field(min_length=1)
+    command: str = Field(min_length=1)  # the command line that repeats the run
     game: str
     seed: int
-    games: int | None
-    precision: float | None
-    per_game: bool
-    grid: dict[str, list[str]]  # the lists given, with policies by their names
+    games: int | None  # for each cell. None if the run stops at a precision
+    precision: float | None  # in percentage points
+    per_game: bool  # whether a row is stored for each game
+    grid: dict[str, list[str]]  # the lists from which the cells were made, with policies by their names
     start: dict[str, Any] | None = None  # the position from which every game goes on
     rules: SavedRules
-    policies: dict[str, SavedPolicy]
-    cells: list[dict[str, str | int]] = Field(min_length=1)
+    policies: dict[str, SavedPolicy]  # by name
+    cells: list[dict[str, str | int]] = Field(min_length=1)  # the labels of each
 
     @classmethod
     def read(cls, folder: Path) -> Self:
+        """Read and validate the manifest in a run's folder, of any released format."""
         path = folder / FILE_NAME
         if not path.is_file():
-            raise InputError(
-                f"{folder} is not a saved run: it has no {FILE_NAME}. Save one with simulate --out."
-            )
+            cure = f"Save one with simulate {arg('out')}."
+            raise InputError(f"{folder} is not a saved run: it has no {FILE_NAME}. {cure}")
         _, data = next(read_json_values(path, exact=True))
         with error_context(str(path)):
             check_version(data, "run", FORMAT_VERSION)
             return cls.parse(data)
 
+    def write(self, folder: Path) -> None:
+        """Replace the manifest in a run's folder."""
+        write_whole(folder / FILE_NAME, self.model_dump_json(indent=1) + "\n")
+
     def upgraded(self, former_names: Mapping[str, str]) -> Self:
-        """In the present format. `former_names` are the built-in policies renamed since the first."""
+        """A copy in the present format. `former_names` maps built-ins' names in format 1 to present ones."""
         renamed = former_names if self.format_version == 1 else {}
         policies = {
             name: policy.model_copy(update={"built_in": renamed.get(policy.built_in, policy.built_in)})
@@ -65,51 +75,45 @@ class Manifest(Schema):
         }
         return self.model_copy(update={"format_version": FORMAT_VERSION, "policies": policies})
 
-    def write(self, folder: Path) -> None:
-        write_whole(folder / FILE_NAME, self.model_dump_json(indent=1) + "\n")
-
     @property
     def identity(self) -> str:
-        """A digest of what decides the games, by which tallies name the manifest that they belong to."""
+        """A digest of what decides the games. Checkpoints store it, so it must never change for a run."""
         weights = {name: policy.weights for name, policy in self.policies.items()}
-        decisive = [
-            self.game,
-            self.seed,
-            self.rules.settings,
-            weights,
-            self.cells,
-            *[self.start] * bool(self.start),
-        ]
+        decisive = [self.game, self.seed, self.rules.settings, weights, self.cells]
+        if self.start:
+            decisive.append(self.start)
         return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
 
     def differences(self, new: Self) -> Iterator[str]:
-        """What would make `new` play other games than this run did."""
-        yield from _changes(
-            "", *(one.model_dump(include={"game", "seed", "per_game"}) for one in (self, new))
-        )
-        yield from _changes("", self.rules.settings, new.rules.settings)
+        """Describe each thing that would make `new` play other games than this run did."""
+        basics = {"game", "seed", "per_game"}
+        yield from _changes(self.model_dump(include=basics), new.model_dump(include=basics))
+        yield from _changes(self.rules.settings, new.rules.settings)
         if self.start != new.start:
             yield "it goes on from another position"
         for label in self.cells[0]:
-            old_values, new_values = (
-                [str(value) for value in dict.fromkeys(cell.get(label) for cell in one.cells)]
-                for one in (self, new)
-            )
-            if old_values != new_values:
-                yield f"--{label} was {listed(old_values)} and is now {listed(new_values)}"
-        for name in self.policies.keys() & new.policies.keys():
-            yield from _changes(f"{name}'s weight ", self.policies[name].weights, new.policies[name].weights)
+            before, after = self._values_of(label), new._values_of(label)
+            if before != after:
+                yield f"{arg(label)} was {listed(before)} and is now {listed(after)}"
+        shared = self.policies.keys() & new.policies.keys()
+        for name in shared:
+            yield from _changes(self.policies[name].weights, new.policies[name].weights, f"{name}'s weight ")
         if self.cells != new.cells:
             yield "it has other cells"
-        for name in self.policies.keys() & new.policies.keys():
+        for name in shared:
             if self.policies[name].fingerprint != new.policies[name].fingerprint:
                 yield f"{name} plays differently now (islandsim {new.version}) than then ({self.version})"
 
+    def _values_of(self, label: str) -> list[str]:
+        """The distinct values that the cells have for a label, in order."""
+        return [str(value) for value in dict.fromkeys(cell.get(label) for cell in self.cells)]
 
-def _changes(prefix: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+
+def _changes(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    """Describe each value that differs between two nested mappings."""
     for key in {**old, **new}:
         before, after = old.get(key), new.get(key)
         if isinstance(before, dict) and isinstance(after, dict):
-            yield from _changes(f"{prefix}{key}.", before, after)
+            yield from _changes(before, after, f"{prefix}{key}.")
         elif before != after:
             yield f"{prefix}{key} was {quoted(before)} and is now {quoted(after)}"

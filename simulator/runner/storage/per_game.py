@@ -1,4 +1,8 @@
-"""games/: a row for each game, in numbered Parquet files that together are one table."""
+"""games/: a row for each game, in numbered Parquet files, or *parts*, that together are one table.
+
+A part is written before the checkpoint that counts its games, and the checkpoint records how many parts
+there are. So a killed run may leave a part too many, which is ignored, but never one too few.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,90 +13,86 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from islandsim.simulator.config.files import write_whole
 from islandsim.simulator.config.names import match
 from islandsim.simulator.core.cell import CodedColumn, Columns, Labels
-from islandsim.simulator.errors import InputError
-from islandsim.simulator.runner.storage.checkpoint import Checkpoint, parquet_bytes
+from islandsim.simulator.errors import InputError, arg
+from islandsim.simulator.runner.storage.checkpoint import Checkpoint, write_parquet
 from islandsim.simulator.runner.storage.manifest import Manifest
 
 FOLDER_NAME = "games"
+_RESTORE = "Restore it from a copy, or play the run again."
 
 
-def _arrow(column: Any) -> Any:
+def _to_arrow(column: Any) -> Any:
     if isinstance(column, CodedColumn):
         return pa.DictionaryArray.from_arrays(pa.array(column.codes.astype(np.int16)), pa.array(column.names))
     return pa.array(column)
 
 
+def _constant_column(value: str | int, rows: int) -> Any:
+    return CodedColumn(np.zeros(rows), [value]) if isinstance(value, str) else np.full(rows, value, np.int32)
+
+
 def games_table(cell: int, labels: Labels, first: int, columns: Columns) -> Any:
-    """An Arrow table of consecutive games of one cell."""
-    figures = {name: _arrow(column) for name, column in columns.items()}
-    count = len(figures["outcome"])
-    constant = {
-        name: _arrow(
-            CodedColumn(np.zeros(count), [value])
-            if isinstance(value, str)
-            else np.full(count, value, np.int32)
-        )
-        for name, value in {"cell": cell, **labels}.items()
-    }
-    return pa.table({**constant, "game_number": np.arange(first, first + count), **figures})
+    """An Arrow table of consecutive games, from number `first`, with their cell's number and labels."""
+    rows = len(_to_arrow(columns["outcome"]))
+    constants = {name: _constant_column(value, rows) for name, value in {"cell": cell, **labels}.items()}
+    everything = {**constants, "game_number": np.arange(first, first + rows), **columns}
+    return pa.table({name: _to_arrow(column) for name, column in everything.items()})
 
 
-def part_path(folder: Path, number: int) -> Path:
+def _part_path(folder: Path, number: int) -> Path:
     return folder / FOLDER_NAME / f"part-{number:06}.parquet"
 
 
 def write_part(folder: Path, number: int, tables: list[Any]) -> None:
-    part_path(folder, number).parent.mkdir(exist_ok=True)
-    whole = pa.concat_tables(tables).unify_dictionaries().combine_chunks()
-    write_whole(part_path(folder, number), parquet_bytes(whole))
+    """Write tables of games as one part of the run in `folder`."""
+    (folder / FOLDER_NAME).mkdir(exist_ok=True)
+    write_parquet(_part_path(folder, number), pa.concat_tables(tables).unify_dictionaries().combine_chunks())
 
 
 def drop_parts_from(folder: Path, number: int) -> None:
-    """Remove the files that no checkpoint vouches for. The last goes first, so that no gap is left."""
+    """Remove part `number` and all later ones. The last goes first, so that a kill leaves no gap."""
     for path in sorted((folder / FOLDER_NAME).glob("part-*.parquet"), reverse=True):
-        if path.name >= part_path(folder, number).name:
+        if path.name >= _part_path(folder, number).name:
             path.unlink()
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _open_part(folder: Path, number: int) -> Iterator[Any]:
+    """Open a part, and turn any failure to read it into an InputError."""
+    path = _part_path(folder, number)
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             yield file
     except (pa.ArrowException, OSError, UnicodeError):
-        raise InputError(
-            f"{path} is damaged or missing. Restore it from a copy, or play the run again."
-        ) from None
+        raise InputError(f"{path} is damaged or missing. {_RESTORE}") from None
 
 
-def _read_part(path: Path, columns: Sequence[str] | None) -> Any:
-    with _opened(path) as file:
+def _read_part(folder: Path, number: int, columns: Sequence[str] | None) -> Any:
+    with _open_part(folder, number) as file:
         table = file.read(columns and [match("column", name, file.schema_arrow.names) for name in columns])
         table.validate(full=True)
         return table
 
 
 def check_parts(folder: Path, saved: Checkpoint) -> None:
-    """Refuse files that do not hold a row for each game that is counted."""
+    """Raise InputError unless the checkpoint's parts hold a row for each game that it counts."""
     rows = 0
     for number in range(saved.parts):
-        with _opened(part_path(folder, number)) as file:
+        with _open_part(folder, number) as file:
             rows += file.metadata.num_rows
     if rows != sum(saved.games):
-        raise InputError(
-            f"{folder} counts {sum(saved.games):,} games, but vouches for {rows:,} rows in {FOLDER_NAME}. "
-            "Restore it from a copy, or play the run again."
-        )
+        problem = f"{folder} counts {sum(saved.games):,} games, but vouches for {rows:,} rows"
+        raise InputError(f"{problem} in {FOLDER_NAME}. {_RESTORE}")
 
 
 def read_games(folder: Path, columns: Sequence[str] | None) -> Any:
-    """An Arrow table of the games that the run's tallies count."""
+    """An Arrow table of the games that a saved run counts, with these columns, or with all for None."""
     manifest = Manifest.read(folder)
     saved = Checkpoint.read(folder, manifest)
     if not manifest.per_game or not any(saved.games):
-        raise InputError(f"{folder} has no rows for single games. Play the run again with --per-game.")
+        cure = f"Play the run again with {arg('per_game', True)}."
+        raise InputError(f"{folder} has no rows for single games. {cure}")
     check_parts(folder, saved)
-    return pa.concat_tables(_read_part(part_path(folder, number), columns) for number in range(saved.parts))
+    return pa.concat_tables(_read_part(folder, number, columns) for number in range(saved.parts))

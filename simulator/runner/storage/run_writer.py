@@ -1,4 +1,4 @@
-"""Store a run as it goes, so that whatever stops it, it can go on to the same counts."""
+"""Save a run as it goes, so that whatever stops it, it can be resumed and end with the same counts."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from islandsim.simulator.config.files import DRAFTS, contents
 from islandsim.simulator.core.cell import Columns
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.storage import checkpoint, manifest, per_game
@@ -20,36 +20,35 @@ from islandsim.simulator.runner.storage.manifest import Manifest
 
 LOCK_NAME = ".lock"
 CHECKPOINT_SECONDS = 3.0
-MAX_WAITING_BYTES = 16 * 2**20  # of games not yet written
+MAX_BUFFER_BYTES = 16 * 2**20  # of rows that are not yet written. More bring the checkpoint forward
 
 
 def is_run(folder: Path) -> bool:
+    """Whether the folder holds a saved run."""
     return (folder / manifest.FILE_NAME).is_file()
 
 
 def check_destination(folder: Path, *, may_reuse: bool) -> None:
-    """A run goes into a new or empty folder, or, if asked, into one that holds a run."""
+    """Raise InputError unless the folder is new or empty or, with `may_reuse`, holds a run."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give --out a folder.")
+        raise InputError(f"{folder} is a file. Give {arg('out')} a folder.")
     if is_run(folder) and not may_reuse:
-        raise InputError(
-            f"{folder} already holds a run. Add --resume or --overwrite, or choose another folder."
-        )
+        cure = f"Add {arg('resume', True)} or {arg('overwrite', True)}, or choose another folder."
+        raise InputError(f"{folder} already holds a run. {cure}")
     if folder.is_dir() and not is_run(folder) and contents(folder) - {folder / LOCK_NAME}:
         raise InputError(f"{folder} has other files in it. Choose a new or empty folder.")
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Be the folder's only writer. The system frees the lock if the process is killed."""
+    """Create the folder if need be, and be its only writer. The lock is freed if the process is killed."""
     lock = FileLock(folder / LOCK_NAME, blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise InputError(
-            f"Another islandsim is writing to {folder}. Wait for it, or choose another folder."
-        ) from None
+        cure = "Wait for it, or choose another folder."
+        raise InputError(f"Another islandsim is writing to {folder}. {cure}") from None
     except (PermissionError, NotADirectoryError, FileNotFoundError) as error:
         raise InputError(f"Cannot write in {folder}: {error.strerror}. Choose another folder.") from None
     try:
@@ -59,52 +58,62 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 class RunWriter(Watcher):
-    """Watches a run and writes its checkpoints. Games are written before the counts that include them."""
+    """A watcher that saves the jobs into a folder every few seconds, and passes all it hears to another.
 
-    def __init__(self, folder: Path, described: Manifest, jobs: Sequence[Job], watcher: Watcher) -> None:
-        self._folder, self._manifest, self._jobs, self._watcher = folder, described, jobs, watcher
-        self._waiting: list[Any] = []
-        self._parts, self._waiting_bytes, self._started, self._saved_at = 0, 0, 0.0, 0.0
-        self.earlier_seconds = 0.0
-        for number, job in enumerate(jobs):
-            job.keep = partial(self._keep, number) if described.per_game else None
+    Call `begin`, give the writer to `Backend.run` as its watcher, and call `save` at the end.
+    """
+
+    def __init__(self, folder: Path, manifest: Manifest, jobs: Sequence[Job], watcher: Watcher) -> None:
+        self._folder = folder
+        self._manifest = manifest
+        self._jobs = jobs
+        self._watcher = watcher
+        self._buffer: list[Any] = []  # Arrow tables of the rows that are not yet written
+        self._buffer_bytes = 0
+        self._parts = 0  # how many files of rows are written
+        self._started_at = self._saved_at = 0.0
+        self.earlier_seconds = 0.0  # spent playing before the run was resumed
 
     def begin(self, saved: Checkpoint | None) -> None:
-        """Go on from a checkpoint, or else from nothing, in place of any run that the folder holds."""
+        """Write the manifest, and restore the jobs from `saved`. If that is None, discard any earlier run."""
         if saved is None:
             (self._folder / checkpoint.FILE_NAME).unlink(missing_ok=True)
-            saved = Checkpoint.read(self._folder, self._manifest)
+            saved = Checkpoint.read(self._folder, self._manifest)  # which has no games
         if self._manifest.per_game or saved.parts:
             per_game.check_parts(self._folder, saved)
-        for job, games, tally in zip(self._jobs, saved.games, saved.tallies, strict=True):
-            job.games, job.tally = games, tally
-        self._parts, self.earlier_seconds = saved.parts, saved.play_seconds
+        for cell, job in enumerate(self._jobs):
+            job.games, job.tally = saved.games[cell], saved.tallies[cell]
+            job.store_rows = partial(self._buffer_rows, cell) if self._manifest.per_game else None
+        self._parts = saved.parts
+        self.earlier_seconds = saved.play_seconds
         per_game.drop_parts_from(self._folder, saved.parts)
         for draft in (*self._folder.glob(DRAFTS), *(self._folder / per_game.FOLDER_NAME).glob(DRAFTS)):
             draft.unlink()
         self._manifest.write(self._folder)
-        self._started = self._saved_at = time.perf_counter()
+        self._started_at = self._saved_at = time.perf_counter()
 
-    def _keep(self, cell: int, first: int, columns: Columns) -> None:
-        self._waiting.append(per_game.games_table(cell, self._manifest.cells[cell], first, columns))
-        self._waiting_bytes += self._waiting[-1].get_total_buffer_size()
+    def _buffer_rows(self, cell: int, first: int, columns: Columns) -> None:
+        self._buffer.append(per_game.games_table(cell, self._manifest.cells[cell], first, columns))
+        self._buffer_bytes += self._buffer[-1].get_total_buffer_size()
 
     def notice(self, text: str) -> None:
+        """Pass the notice on."""
         self._watcher.notice(text)
 
     def progress(self, done: int, expected: int) -> None:
+        """Pass the progress on, and save if a checkpoint is due."""
         self._watcher.progress(done, expected)
-        is_due = time.perf_counter() - self._saved_at > CHECKPOINT_SECONDS
-        if is_due or self._waiting_bytes > MAX_WAITING_BYTES:
-            self.save(time.perf_counter() - self._started)
+        now = time.perf_counter()
+        if now - self._saved_at > CHECKPOINT_SECONDS or self._buffer_bytes > MAX_BUFFER_BYTES:
+            self.save(now - self._started_at)
 
     def save(self, seconds: float) -> None:
-        """`seconds` have been spent playing since this process began."""
-        if self._waiting:
-            per_game.write_part(self._folder, self._parts, self._waiting)
-            self._parts, self._waiting, self._waiting_bytes = self._parts + 1, [], 0
+        """Write the buffered rows, and then the checkpoint. `seconds` is the time played since `begin`."""
+        if self._buffer:
+            per_game.write_part(self._folder, self._parts, self._buffer)
+            self._parts += 1
+            self._buffer, self._buffer_bytes = [], 0
         games, tallies = [job.games for job in self._jobs], [job.tally for job in self._jobs]
-        Checkpoint(games, tallies, self.earlier_seconds + seconds, self._parts).write(
-            self._folder, self._manifest
-        )
+        saved = Checkpoint(games, tallies, self.earlier_seconds + seconds, self._parts)
+        saved.write(self._folder, self._manifest)
         self._saved_at = time.perf_counter()

@@ -1,5 +1,6 @@
-"""The graphics card: compile for it, copy to and from it, and launch."""
+"""Every call to the CUDA driver: compile a kernel, copy arrays to and from the GPU, and launch."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,78 +10,73 @@ from typing import Any
 from islandsim.simulator.compiler.cache import use_cache
 from islandsim.simulator.compiler.cuda import IS_SIMULATED, cuda, register_kernels
 from islandsim.simulator.compiler.records import Array
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.backends.cuda.program import SIGNATURE, Program
 
 BLOCK_THREADS = 128
-BLOCKS_PER_PROCESSOR = 4  # which holds a thread to 128 registers
-SIMULATED_THREADS = 4  # in a block, since each is a thread of Python's
-MAX_THREAD_BYTES = 480 * 1024  # of the 512 KiB that CUDA gives a thread at most
+BLOCKS_PER_MULTIPROCESSOR = 4  # which limits a thread to 128 registers
+SIMULATED_BLOCK_THREADS = 4  # few, since numba's CUDA simulator makes each a Python thread
 
 
 @cache
-def compiled(program: Program) -> Any:
-    source = program.source()
+def compiled_kernel(program: Program) -> Any:
+    """The program's kernel, compiled or loaded from the cache."""
+    function = program.kernel_function()
     if IS_SIMULATED:
         warnings.filterwarnings("ignore", "overflow encountered in scalar")  # as random streams do, by design
-        return cuda.jit(source)
+        return cuda.jit(function)
     register_kernels()
-    dispatcher = cuda.jit(source, launch_bounds=(BLOCK_THREADS, BLOCKS_PER_PROCESSOR))
+    dispatcher = cuda.jit(function, launch_bounds=(BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR))
     use_cache(dispatcher)
     dispatcher.compile(SIGNATURE)
     return dispatcher
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explaining_errors() -> Iterator[None]:
+    """Turn any error of the driver or the compiler into an OSError with a short message."""
     try:
         yield
     except Exception as error:
         reason = str(error).strip().partition("\n")[0]
-        raise OSError(
-            f"The GPU failed: {type(error).__name__}: {reason}. Check its driver and its free memory, "
-            "or leave --device out."
-        ) from error
+        cure = f"Check its driver and its free memory, or leave {arg('device')} out."
+        raise OSError(f"The GPU failed: {type(error).__name__}: {reason}. {cure}") from error
 
 
 class Device:
+    """This machine's GPU, or numba's CUDA simulator where that is switched on."""
+
+    block_threads = SIMULATED_BLOCK_THREADS if IS_SIMULATED else BLOCK_THREADS
+
     def __init__(self) -> None:
         if not cuda.is_available():
             raise InputError(
-                "--device cuda found no NVIDIA GPU with a working driver (nvidia-smi lists them). "
-                "Leave --device out to play on the processor."
+                f"{arg('device', 'cuda')} found no NVIDIA GPU with a working driver (nvidia-smi lists them). "
+                f"Leave {arg('device')} out to play on the processor."
             )
-        self.block = SIMULATED_THREADS if IS_SIMULATED else BLOCK_THREADS
 
     @property
-    def wave(self) -> int:
-        """As many threads as give each of its processors one block."""
-        return self.block * (1 if IS_SIMULATED else cuda.get_current_device().MULTIPROCESSOR_COUNT)
+    def threads_to_fill(self) -> int:
+        """How many threads give each of the GPU's multiprocessors one block."""
+        return self.block_threads * (1 if IS_SIMULATED else cuda.get_current_device().MULTIPROCESSOR_COUNT)
 
     def compile(self, program: Program) -> None:
-        if program.locals.itemsize > MAX_THREAD_BYTES:
-            raise InputError(
-                f"One game of these rules and policies takes {program.locals.itemsize // 1024} KB, which is "
-                "too much for a GPU's thread. Leave --device out."
-            )
-        self._build(program)
+        """Compile the program's kernel, or load it from the cache."""
+        with _explaining_errors():
+            compiled_kernel(program)
 
-    def _build(self, program: Program) -> None:
-        with _explained():
-            compiled(program)
-
-    def hold(self, array: Array) -> tuple[object, int]:
-        """A copy on the card, which lasts as long as the object does, and its address there."""
-        with _explained():
-            held = cuda.to_device(array)
-        return held, held.ctypes.data if IS_SIMULATED else held.__cuda_array_interface__["data"][0]
+    def upload(self, array: Array) -> tuple[object, int]:
+        """Copy an array to the GPU. Returns the copy and its address, which is valid while the copy lives."""
+        with _explaining_errors():
+            copy = cuda.to_device(array)
+        return copy, copy.ctypes.data if IS_SIMULATED else copy.__cuda_array_interface__["data"][0]
 
     def launch(
         self, program: Program, threads: int, inputs: Sequence[Array], outputs: Sequence[Array]
     ) -> None:
         """Run the kernel on copies of the arrays, wait for it, and copy the outputs back."""
-        with _explained():
+        with _explaining_errors():
             arrays = [cuda.to_device(array) for array in (*inputs, *outputs)]
-            compiled(program)[-(-threads // self.block), self.block](*arrays)
+            compiled_kernel(program)[math.ceil(threads / self.block_threads), self.block_threads](*arrays)
             for array, output in zip(arrays[len(inputs) :], outputs, strict=True):
                 array.copy_to_host(output)

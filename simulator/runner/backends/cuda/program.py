@@ -1,10 +1,12 @@
 """The GPU's kernel: each thread plays one game in its own local memory, and counts it.
 
-A GPU has no function pointers here, so a kernel is compiled for a game together with a set of policies.
+The CPU's engine takes policies as function pointers, which a GPU does not have here. So a kernel is compiled
+for a game together with a set of policies: that is a `Program`. Each policy's function has a number in it,
+its *code*, and a chain of comparisons calls the right one.
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -21,167 +23,161 @@ from islandsim.simulator.core.engine import SEATS, Engine
 from islandsim.simulator.core.policy import MEMORY_WORDS, Choose, PolicyState, asker
 from islandsim.simulator.core.tally_buffer import TallyLayout
 
-
-class BatchHeader(Record):
-    """Consecutive games of one cell. A launch takes many, so that small jobs fill the card together."""
-
-    first_thread: int
-    games: int
-    first_game: int
-    rules_address: int
-    workspace_start: int  # its workbench as laid out, without the zeros at its end
-    workspace_words: int
-    kept_start: int  # where so many words of each game's row go
-    kept_words: int
-    is_counted: int
-    entrants: int
-    weights_address: Ints = array(SEATS)  # these four as in each entrant's Mind
-    memory_used: Ints = array(SEATS)
-    error_rate: Ints = array(SEATS)
-    code: Ints = array(SEATS)
-    tally_layout: TallyLayout
-
-
-SIGNATURE = types.none(type_of(BatchHeader)[::1], *[types.int64[::1]] * 3)
-
-# Each program gets copies of the functions that use these names, with them bound anew.
+# Placeholders. Each program gets copies of the functions that use these names, with its own values for them.
 ask: Any = None
 ask_later_codes: Any = None
 play_game: Any = None
 count_game: Any = None
 CODE = 0
-RULES = LOCALS = Record.dtype
+RULES = THREAD_MEMORY = Record.dtype
 
 
-def _ask_either(rules: Any, view: Any, policy_state: PolicyState) -> int:
-    return (
-        ask(rules, view, policy_state)
-        if policy_state.code == CODE
-        else ask_later_codes(rules, view, policy_state)
-    )
+class BatchHeader(Record):
+    """Describes consecutive games of one cell. A launch takes many, so that small jobs fill the GPU."""
+
+    first_thread: int  # the thread that plays the first game
+    first_game: int
+    games: int
+    rules_address: int
+    workspace_start: int  # where the initial workspace lies in the array `workspaces`
+    workspace_words: int  # how much of it is there. The rest is zeros
+    rows_start: int  # where the games' rows go in the array `rows`
+    row_words: int  # how much of each row goes there
+    is_counted: int  # whether the games are added to a tally
+    entrants: int  # how many policies the cell has
+    weights_address: Ints = array(SEATS)  # this and the next three are fields of each entrant's PolicyState
+    memory_used: Ints = array(SEATS)
+    error_rate: Ints = array(SEATS)
+    code: Ints = array(SEATS)
+    tally_layout: TallyLayout  # where the tally lies in the array `counts`
+
+
+SIGNATURE = types.none(type_of(BatchHeader)[::1], *[types.int64[::1]] * 3)  # of `_play_thread`
+
+
+def _ask_by_code(rules: Any, view: Any, policy_state: PolicyState) -> int:
+    """One link of the chain: ask the policy whose code is CODE, or else pass on to the next link."""
+    if policy_state.code == CODE:
+        return ask(rules, view, policy_state)
+    return ask_later_codes(rules, view, policy_state)
 
 
 @inlined
-def _header_of(headers: Any, thread: int) -> int:
+def _batch_of(headers: Any, thread: int) -> int:
+    """The index of the last batch that starts at or before this thread, by binary search."""
     low, high = 0, len(headers) - 1
     while low < high:
         middle = (low + high + 1) >> 1
-        low, high = (middle, high) if headers[middle].first_thread <= thread else (low, middle - 1)
+        if headers[middle].first_thread <= thread:
+            low = middle
+        else:
+            high = middle - 1
     return low
 
 
 @inlined
-def _seat(header: BatchHeader, policy_states: Any) -> None:
+def _init_policy_states(header: BatchHeader, policy_states: Any) -> None:
     for entrant in range(header.entrants):
-        policy_state = policy_states[entrant]
-        policy_state.weights_address, policy_state.memory_used = (
-            header.weights_address[entrant],
-            header.memory_used[entrant],
-        )
-        policy_state.error_rate, policy_state.code = header.error_rate[entrant], header.code[entrant]
+        policy_states[entrant].weights_address = header.weights_address[entrant]
+        policy_states[entrant].memory_used = header.memory_used[entrant]
+        policy_states[entrant].error_rate = header.error_rate[entrant]
+        policy_states[entrant].code = header.code[entrant]
 
 
 @inlined
-def _fill(block: Any, source: Ints, start: int, given: int) -> None:
-    """With so many words, and then zeros."""
-    flat = as_words(block).words
-    for word in range(len(flat)):
-        flat[word] = source[start + word] if word < given else 0
+def _fill(record: Any, source: Ints, start: int, count: int) -> None:
+    """Fill a record with `count` words from `source[start:]`, and then with zeros."""
+    words = as_words(record).words
+    for index in range(len(words)):
+        words[index] = source[start + index] if index < count else 0
 
 
-@inlined
-def _keep(header: BatchHeader, game: int, row: Any, kept: Ints) -> None:
-    flat = as_words(row).words
-    for word in range(header.kept_words):
-        kept[header.kept_start + game * header.kept_words + word] = flat[word]
-
-
-def _add_together(counts: Ints, index: int, amount: int) -> None:
+def _add_atomically(counts: Ints, index: int, amount: int) -> None:
     cuda.atomic.add(counts, index, amount)
 
 
-def _play_thread(headers: Any, workspaces: Ints, counts: Ints, kept: Ints) -> None:
+def _play_thread(headers: Any, workspaces: Ints, counts: Ints, rows: Ints) -> None:
+    """Play this thread's game, add it to its batch's counts, and copy out what is wanted of its row."""
     thread = cuda.grid(1)
-    header = headers[_header_of(headers, thread)]
+    header = headers[_batch_of(headers, thread)]
     game = thread - header.first_thread
-    if game >= header.games:
+    if game >= header.games:  # a spare thread of the batch's last warp, or of the launch's last block
         return
-    own = local_record(LOCALS)
-    workspace, row, policy_states = own.workspace, own.row, own.policy_states
-    _fill(workspace, workspaces, header.workspace_start, header.workspace_words)
-    _fill(row, workspaces, 0, 0)
-    _seat(header, policy_states)
-    workspace.game_number = header.first_game + game
-    rules, no_log = record_at(header.rules_address, RULES), workspaces[:0]
-    if not play_game(rules, workspace, policy_states, (ask, ask, ask, ask), row, no_log):
-        _add_together(counts, header.tally_layout.strays, 1)
+    memory = local_record(THREAD_MEMORY)
+    _fill(memory.workspace, workspaces, header.workspace_start, header.workspace_words)
+    _fill(memory.row, workspaces, 0, 0)  # all zeros
+    _init_policy_states(header, memory.policy_states)
+    memory.workspace.game_number = header.first_game + game
+    rules = record_at(header.rules_address, RULES)
+    no_log = workspaces[:0]
+    if not play_game(rules, memory.workspace, memory.policy_states, (ask, ask, ask, ask), memory.row, no_log):
+        _add_atomically(counts, header.tally_layout.strays, 1)  # an illegal move: reading the tally will fail
     elif header.is_counted:
-        count_game(workspace, row, (header.tally_layout, counts, _add_together))
-    _keep(header, game, row, kept)
+        count_game(memory.workspace, memory.row, (header.tally_layout, counts, _add_atomically))
+    row = as_words(memory.row).words
+    for index in range(header.row_words):
+        rows[header.rows_start + game * header.row_words + index] = row[index]
 
 
 @dataclass(frozen=True)
 class Program:
-    """All that a kernel is compiled for. A thread gets only the memory that these cells need."""
+    """All that a kernel is compiled for: a game, its policies, and the memory that a thread needs."""
 
     engine: Engine
-    functions: tuple[Choose, ...]  # of the policies. A policy's code is its place here
-    entrants: int
-    memory_words: int
-    room: tuple[tuple[int, int], ...]
+    functions: tuple[Choose, ...]  # of the policies. A policy's code is its index here
+    entrants: int  # how many policy states a thread has
+    memory_words: int  # the scratch space in each of them
+    array_lengths: tuple[tuple[int, int], ...]  # of the workspace's arrays: (as declared, as shortened)
 
     @classmethod
-    def for_cells(cls, cells: Iterable[BaseCell]) -> "Program":
-        cells, room = list(cells), dict[int, int]()
-        for length, needed in (pair for cell in cells for pair in cell.room().items()):
-            # A power of two, so that most changes of the rules need no new kernel.
-            room[length] = min(length, max(room.get(length, 0), 1 << (needed - 1).bit_length()))
+    def for_cells(cls, cells: Sequence[BaseCell]) -> "Program":
+        """The program that plays all these cells, of one game, in little memory."""
+        lengths: dict[int, int] = {}
+        for declared, needed in (pair for cell in cells for pair in cell.room().items()):
+            power_of_two = 1 << (needed - 1).bit_length()  # so that most changes of rules need no new kernel
+            lengths[declared] = min(declared, max(lengths.get(declared, 0), power_of_two))
         policies = [policy for cell in cells for policy in cell.policies]
-        return cls(
-            cells[0].engine,
-            tuple(sorted({policy.choose for policy in policies}, key=lambda one: one.__module__)),
-            1 if all(len(cell.policies) == 1 for cell in cells) else SEATS,
-            max(policy.memory_words for policy in policies),
-            tuple(sorted(room.items())),
-        )
+        functions = sorted({policy.choose for policy in policies}, key=lambda function: function.__module__)
+        entrants = 1 if all(len(cell.policies) == 1 for cell in cells) else SEATS
+        memory_words = max(policy.memory_words for policy in policies)
+        return cls(cells[0].engine, tuple(functions), entrants, memory_words, tuple(sorted(lengths.items())))
 
     @property
     def workspace(self) -> np.dtype[Any]:
-        return shortened(self.engine.workspace.dtype, dict(self.room))
+        """The layout of the engine's workspace, with its arrays shortened."""
+        return shortened(self.engine.workspace.dtype, dict(self.array_lengths))
 
     @property
-    def locals(self) -> np.dtype[Any]:
-        """A thread's memory."""
-        policy_states = array(
-            self.entrants, of=shortened(PolicyState.dtype, {MEMORY_WORDS: self.memory_words})
-        )
-        return np.dtype(
-            [("policy_states", policy_states), ("workspace", self.workspace), ("row", self.engine.row.dtype)],
-            align=True,
-        )
+    def thread_memory(self) -> np.dtype[Any]:
+        """The layout of a thread's local memory."""
+        states = array(self.entrants, of=shortened(PolicyState.dtype, {MEMORY_WORDS: self.memory_words}))
+        fields = [("policy_states", states), ("workspace", self.workspace), ("row", self.engine.row.dtype)]
+        return np.dtype(fields, align=True)
 
     @property
     def name(self) -> str:
-        parts = [function.__module__ for function in self.functions], self.entrants, self.room
+        """A name that tells this program's kernel from others in the cache."""
+        parts = [function.__module__ for function in self.functions], self.entrants, self.array_lengths
         return f"{self.engine.game}_{hashlib.sha256(repr(parts).encode()).hexdigest()[:12]}"
 
-    def _ask_any(self) -> Choose:
-        either = kernel(asker(self.functions[-1]))
+    def _dispatch_chain(self) -> Choose:
+        """A function that asks whichever of the policies a PolicyState's code names."""
+        chain = kernel(asker(self.functions[-1]))
         for code in reversed(range(len(self.functions) - 1)):
-            bindings = {"CODE": code, "ask": kernel(asker(self.functions[code])), "ask_later_codes": either}
-            either = kernel(with_globals(_ask_either, f"ask_{self.name}_{code}", **bindings))
-        return either
+            bindings = {"CODE": code, "ask": kernel(asker(self.functions[code])), "ask_later_codes": chain}
+            chain = kernel(with_globals(_ask_by_code, f"ask_{self.name}_{code}", **bindings))
+        return chain
 
     @cache  # noqa: B019
-    def source(self) -> Any:
-        """The kernel, as a Python function of the SIGNATURE."""
+    def kernel_function(self) -> Any:
+        """The kernel, not yet compiled: a Python function with the SIGNATURE."""
         return with_globals(
             _play_thread,
             self.name,
-            ask=self._ask_any(),
-            _add_together=cuda.jit(_add_together, device=True),
+            ask=self._dispatch_chain(),
+            _add_atomically=cuda.jit(_add_atomically, device=True),
             play_game=self.engine.play_game,
             count_game=self.engine.count_game,
             RULES=self.engine.rules.dtype,
-            LOCALS=self.locals,
+            THREAD_MEMORY=self.thread_memory,
         )
