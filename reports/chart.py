@@ -1,162 +1,174 @@
-"""What a chart is, and how its table is split into panels with their titles."""
+"""Describe a chart, split its table into panels, and draw each panel with its title and note.
+
+A *chart* is one entry of a report: a table, and a way to plot it. A *panel* is the part of that table that
+goes on one pair of axes, such as the rows for three players. A *series* is the rows of a panel that share a
+colour.
+"""
 
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from islandsim.reports import style
-from islandsim.reports.plots import short
+from islandsim.reports.plots import shorten
 from islandsim.reports.significance import Significance
 from islandsim.reports.tallies import RunData
 from islandsim.simulator.config.names import match
 
-WIDTH_INCHES = 5.6
-TITLE_CHARACTERS, NOTE_CHARACTERS = 58, 84
-NOTE_POINTS = 7.5
-MOST_NAMES_IN_A_NOTE = 6
+WIDTH_INCHES, DEFAULT_HEIGHT_INCHES, NOTE_LINE_INCHES = 5.6, 3.9, 0.13
+TITLE_CHARACTERS, NOTE_CHARACTERS = 58, 84  # in one line
+NOTE_FONT_SIZE = 7.5
+MAX_NAMES_IN_NOTE = 6
 
-Tables = Mapping[str, pd.DataFrame]  # by chart
-
-
-def usual_height(_frame: pd.DataFrame) -> float:
-    return 3.9
+Tables = Mapping[str, pd.DataFrame]  # by the chart's name
+Plot = Callable[[Axes, pd.DataFrame], None]
 
 
-def height_of_rows(rows: str, hue: str = "series") -> Callable[[pd.DataFrame], float]:
-    def height(frame: pd.DataFrame) -> float:
-        series = frame[hue].nunique()
-        return max(2.6, 1.5 + 0.12 * series + frame[rows].nunique() * (0.17 + 0.07 * series))
+def dot_plot_height(frame: pd.DataFrame, rows: str, hue: str = "series") -> float:
+    """The height in inches that `plots.dots` needs for these rows and their legend."""
+    series = frame[hue].nunique()
+    return max(2.6, 1.5 + 0.12 * series + frame[rows].nunique() * (0.17 + 0.07 * series))
 
-    return height
+
+def with_series(frame: pd.DataFrame, *keys: str, default: str | None = None) -> pd.DataFrame:
+    """Add the column `series`, which names each row by those of the columns `keys` that vary.
+
+    If none does, rows are named by the column `default`, or else by the first key.
+    """
+    varying = [key for key in keys if frame[key].nunique() > 1] or [default or keys[0]]
+    return frame.assign(series=frame[varying].astype(str).agg(", ".join, axis="columns"))
+
+
+def sample_size_note(frame: pd.DataFrame) -> str:
+    """The sentence that says how many games each of a panel's estimates rests on."""
+    fewest, most = frame["games"].min(), frame["games"].max()
+    games = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    return f"Games a figure: {games}; 95% intervals."
+
+
+def _distinct_names(values: Iterable[object]) -> str:
+    names = list(dict.fromkeys(shorten(value, 2 * NOTE_CHARACTERS) for value in values))
+    rest = len(names) - MAX_NAMES_IN_NOTE
+    return ", ".join(names[:MAX_NAMES_IN_NOTE]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def _note(frame: pd.DataFrame, runs: Sequence[RunData]) -> str:
+    """The small print of a panel: who played, under which rules, and how many games."""
+    played = frame if "policy" in frame else pd.concat([run.rows for run in runs])
+    rules = _distinct_names(run.rule_set.description for run in runs)
+    sentences = [f"Policy: {_distinct_names(played['policy'])}. Rules: {rules}.", sample_size_note(frame)]
+    sentences += dict.fromkeys(run.meta["caveat"] for run in runs)
+    if any(run.meta["partial"] for run in runs):
+        sentences.append("PARTIAL run.")
+    return " ".join(sentences).strip()
+
+
+@dataclass(frozen=True)
+class Panel:
+    """All that goes on one pair of axes, in a run's report or a study's."""
+
+    title: str
+    frame: pd.DataFrame
+    plot: Plot
+    height: float = DEFAULT_HEIGHT_INCHES  # without the note
+    note: str = ""  # the small print under the title
+
+    @property
+    def alt_text(self) -> str:
+        """The words that stand for the image on a web page."""
+        return f"{self.title}. {self.note}"
+
+    @property
+    def figure_size(self) -> tuple[float, float]:
+        """The width and height in inches of a figure that holds just this panel."""
+        return WIDTH_INCHES, self.height + NOTE_LINE_INCHES * len(textwrap.wrap(self.note, NOTE_CHARACTERS))
+
+    def draw(self, ax: Axes) -> Axes:
+        """Draw the panel on `ax`, and return `ax`.
+
+        The title and the note end at the axes' right edge, since long labels on the left move the left one.
+        """
+        lines = textwrap.wrap(self.note, NOTE_CHARACTERS)
+        with style.house_style():
+            self.plot(ax, self.frame)
+            note = ax.annotate("\n".join(lines), (1, 1), (0, 6), "axes fraction", "offset points")
+            note.set(ha="right", va="bottom", fontsize=NOTE_FONT_SIZE, color=style.GREY)
+            pad = 12 + 1.25 * NOTE_FONT_SIZE * len(lines)  # in points, to clear the note
+            ax.set_title(textwrap.fill(self.title, TITLE_CHARACTERS), loc="right", pad=pad, weight="bold")
+        return ax
+
+    def figure(self) -> Figure:
+        """Draw the panel on a new figure, which pyplot does not know of."""
+        with style.house_style():
+            figure = Figure(self.figure_size, layout="constrained")
+            self.draw(figure.subplots())
+        return figure
 
 
 @dataclass(frozen=True)
 class Chart:
-    name: str
-    section: str
+    """One chart of a game's report: where its data comes from, and how that is split up and plotted."""
+
+    name: str  # as in `islandsim.charts`
+    section: str  # the heading that it goes under on the page
     title: str
     caption: str
     table: Callable[[RunData], pd.DataFrame]
-    draw: Callable[[Axes, pd.DataFrame], None]
-    split: tuple[str, ...]  # a panel for each combination of these columns
-    # What tells series apart besides the run; the column `series` names them by whichever of these vary.
-    series: tuple[str, ...] = ()
-    height: Callable[[pd.DataFrame], float] = usual_height
-    backdrop: Callable[[Axes, RunData], None] | None = None  # for a chart that is split by run
+    plot: Plot
+    split: tuple[str, ...]  # there is a panel for each combination of these columns, which may be `series`
+    series: tuple[str, ...] = ()  # the columns that tell series apart, besides `run`
+    height: Callable[[pd.DataFrame], float] = lambda _: DEFAULT_HEIGHT_INCHES  # of a panel with these rows
+    backdrop: Callable[[Axes, RunData], None] | None = None  # draws the board, in a chart split by run
 
-    def combined(self, runs: Sequence[RunData]) -> pd.DataFrame:
-        """The runs' tables as one, with the run's name in front."""
+    @property
+    def panel_keys(self) -> list[str]:
+        """The columns of the table whose values choose a panel."""
+        return [key for name in self.split for key in (("run", *self.series) if name == "series" else [name])]
+
+    def combined_table(self, runs: Sequence[RunData]) -> pd.DataFrame:
+        """The runs' tables as one, with each run's name in a first column, `run`."""
         tables = [table.assign(run=run.name) for run in runs if len(table := self.table(run))]
         if not tables:
             return pd.DataFrame()
         frame = pd.concat(tables, ignore_index=True)
         return frame[["run", *frame.columns.drop("run")]]
 
-    def panels(self, frame: pd.DataFrame, runs: Sequence[RunData]) -> Iterator["Panel"]:
-        if frame.empty:
+    def panels(self, table: pd.DataFrame, runs: Sequence[RunData]) -> Iterator[Panel]:
+        """Split the combined table of these runs, or some of its rows, into panels."""
+        if table.empty:
             return
-        keys = (
-            [key for key in ("run", *self.series) if frame[key].nunique() > 1]
-            or list(self.series[:1])
-            or ["run"]
-        )
-        named = frame.assign(series=frame[keys].astype(str).agg(", ".join, axis="columns"))
-        shown = [key for key in self.split if key not in ("run", "series") or named[key].nunique() > 1]
-        for _, part in named.groupby(list(self.split), sort=False, observed=True):
-            first = part.iloc[0]
-            about = [f"{first[key]} players" if key == "players" else short(first[key]) for key in shown]
-            yield Panel(self, part, about, [run for run in runs if run.name in set(part["run"])])
+        table = with_series(table, "run", *self.series, default=self.series[0] if self.series else None)
+        in_title = [key for key in self.split if key not in ("run", "series") or table[key].nunique() > 1]
+        for _, frame in table.groupby(list(self.split), sort=False, observed=True):
+            first = frame.iloc[0]
+            labels = [
+                f"{first[key]} players" if key == "players" else shorten(first[key]) for key in in_title
+            ]
+            title = f"{self.title}: {', '.join(labels)}" if labels else self.title
+            own_runs = [run for run in runs if run.name in set(frame["run"])]
+            plot = partial(self._plot_with_backdrop, own_runs[0])
+            yield Panel(title, frame, plot, self.height(frame), _note(frame, own_runs))
 
-
-def _names(values: Any) -> str:
-    names = list(dict.fromkeys(short(value, 2 * NOTE_CHARACTERS) for value in values))
-    rest = len(names) - MOST_NAMES_IN_A_NOTE
-    return ", ".join(names[:MOST_NAMES_IN_A_NOTE]) + (f" and {rest} more" if rest > 0 else "")
-
-
-@dataclass(frozen=True)
-class Panel:
-    chart: Chart
-    frame: pd.DataFrame
-    about: list[str]  # what tells it from the chart's other panels
-    runs: list[RunData]
-
-    @property
-    def title(self) -> str:
-        return f"{self.chart.title}: {', '.join(self.about)}" if self.about else self.chart.title
-
-    @property
-    def note(self) -> str:
-        """Who played under which rules, and how many games each figure rests on."""
-        played = pd.concat([run.rows for run in self.runs])
-        policies = (self.frame if "policy" in self.frame else played)["policy"]
-        rules = _names(run.rule_set.description for run in self.runs)
-        fewest, most = self.frame["games"].min(), self.frame["games"].max()
-        games = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-        sentences = [f"Policy: {_names(policies)}. Rules: {rules}. Games a figure: {games}; 95% intervals."]
-        sentences += dict.fromkeys(run.meta["caveat"] for run in self.runs)
-        return " ".join([*sentences, "PARTIAL run." * any(run.meta["partial"] for run in self.runs)]).strip()
-
-    def _plot(self, ax: Axes) -> None:
-        self.chart.draw(ax, self.frame)
-        if self.chart.backdrop:
-            self.chart.backdrop(ax, self.runs[0])
-
-    def draw(self, ax: Axes) -> Axes:
-        return _titled(ax, self.title, self.note, self._plot)
-
-    def figure_size(self) -> tuple[float, float]:
-        return _size(self.note, self.chart.height(self.frame))
-
-    def figure(self) -> Figure:
-        return titled_figure(self.title, self.note, self.chart.height(self.frame), self._plot)
-
-
-def _size(note: str, height: float) -> tuple[float, float]:
-    return WIDTH_INCHES, height + 0.13 * len(textwrap.wrap(note, NOTE_CHARACTERS))
-
-
-def _titled(ax: Axes, title: str, note: str, plot: Callable[[Axes], None]) -> Axes:
-    """Titles end at the axes' right edge, since long labels on the left move the left one."""
-    with style.house_style():
-        plot(ax)
-        lines = textwrap.wrap(note, NOTE_CHARACTERS)
-        ax.annotate(
-            "\n".join(lines),
-            (1, 1),
-            (0, 6),
-            xycoords="axes fraction",
-            textcoords="offset points",
-            ha="right",
-            va="bottom",
-            fontsize=NOTE_POINTS,
-            color=style.GREY,
-        )
-        pad = 12 + 1.25 * NOTE_POINTS * len(lines)
-        ax.set_title(textwrap.fill(title, TITLE_CHARACTERS), loc="right", pad=pad, weight="bold")
-    return ax
-
-
-def titled_figure(title: str, note: str, height: float, plot: Callable[[Axes], None]) -> Figure:
-    with style.house_style():
-        figure = Figure(_size(note, height), layout="constrained")
-        _titled(figure.subplots(), title, note, plot)
-    return figure
+    def _plot_with_backdrop(self, run: RunData, ax: Axes, frame: pd.DataFrame) -> None:
+        self.plot(ax, frame)
+        if self.backdrop:
+            self.backdrop(ax, run)
 
 
 @dataclass(frozen=True)
 class ReportSpec:
-    """All that a report says of one game."""
+    """A game's charts, and the functions that write its findings from their tables."""
 
     charts: Sequence[Chart]
     findings: Callable[[Tables, Significance], list[str]]  # from one run's tables
     comparison: Callable[[Tables, Significance], list[str]]  # from all the runs' tables
 
     def chart(self, name: str) -> Chart:
+        """The chart with this name. An unknown name raises InputError."""
         by_name = {chart.name: chart for chart in self.charts}
         return by_name[match("chart", name, by_name)]

@@ -1,7 +1,11 @@
-"""The few kinds of plot that every chart is made of. Each shows `ci_low` to `ci_high`."""
+"""The few kinds of plot that charts are made of: dots, lines and heat maps.
+
+Each draws a table of estimates on the given axes, with the intervals in its columns `ci_low` and `ci_high`.
+As in seaborn, `hue` names the column that splits the rows into series, each with a colour of its own.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,189 +19,199 @@ from matplotlib.transforms import ScaledTranslation
 
 from islandsim.reports import style
 
-LONGEST_LABEL = 44
+MAX_LABEL_CHARACTERS = 44
 LEGEND_CHARACTERS = 62  # that fit in one row under a chart
+LEGEND_HANDLE_CHARACTERS = 6  # the room that an entry takes besides its label
 LEGEND_DROP_INCHES = 0.48  # below the axis, to clear its numbers and its label
 MARKERS = "osD^vP"
 LINE_STYLES = ("-", "--", ":")
-MOST_LABELLED_SERIES = 2
-DODGE = 0.62  # of the distance between rows, for their several series
+MAX_LABELLED_SERIES = 2  # with more, a dot's value is not written beside it
+MAX_MARKED_POINTS = 14  # a line with more has no markers
+DODGE = 0.62  # the share of a row's height over which its series are spread
+HEAT_MAP_POINTS = 52  # a heat map's font size is at most this, divided by the squares along a side
+FULL_SCALE = (0, 100)  # of an axis in percent
+
+_LEGEND_SPACING: dict[str, Any] = {"borderaxespad": 0, "columnspacing": 1.2, "handletextpad": 0.4}
+_SLANTED: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
 
 
 @dataclass(frozen=True)
-class Measure:
-    """The column that is estimated, and how its axis reads."""
+class Quantity:
+    """A column that is plotted, and how its axis is labelled."""
 
     column: str
     label: str
-    scale: int = 1
+    scale: int = 1  # multiplies the values: 100 turns a rate into a percentage
     unit: str = ""
-    is_difference: bool = False
-    span: tuple[float, float] | None = None  # of the axis, where panels are to be compared
+    is_difference: bool = False  # if so, a dot plot has a line at zero
+    limits: tuple[float, float] | None = None  # of a dot plot's axis, where panels are to be compared
 
 
-WIN_RATE = Measure("win_rate", "Win rate", 100, "%")
-WHOLE_SCALE = (0, 100)
+WIN_RATE = Quantity("win_rate", "Win rate", 100, "%")
+FULL_SCALE_WIN_RATE = replace(WIN_RATE, limits=FULL_SCALE)
 
 
-def short(label: object, longest: int = LONGEST_LABEL) -> str:
+def shorten(label: object, longest: int = MAX_LABEL_CHARACTERS) -> str:
+    """The label as text, with an ellipsis for its middle if it is longer than `longest`."""
     text = str(label)
-    longest -= min(text.count("#"), longest) // 2  # the tiles of a drawn layout are wide
+    longest -= min(text.count("#"), longest) // 2  # each # of a drawn layout is wider than a letter
     half = longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}\u2026{text[-half:]}"
 
 
 def _series(frame: pd.DataFrame, hue: str) -> Iterator[tuple[int, str, pd.DataFrame]]:
-    for number, (name, part) in enumerate(frame.groupby(hue, sort=False, observed=True)):
-        yield number, f"{name} players" if hue == "players" else short(name, LEGEND_CHARACTERS), part
+    """Each series' number, its name in the legend, and its rows."""
+    for number, (name, series) in enumerate(frame.groupby(hue, sort=False, observed=True)):
+        yield number, f"{name} players" if hue == "players" else shorten(name, LEGEND_CHARACTERS), series
+
+
+def _estimates(frame: pd.DataFrame, quantity: Quantity) -> list[Any]:
+    """Three arrays in the axis's units: the values, and the low and high ends of their intervals."""
+    return [frame[name].to_numpy(float) * quantity.scale for name in (quantity.column, "ci_low", "ci_high")]
 
 
 def _legend(ax: Axes, entries: list[tuple[Any, str]]) -> None:
-    """Handles are passed in, because matplotlib would skip a name that starts with an underscore."""
+    """Put a legend of (handle, label) pairs under the axes.
+
+    Left to find them itself, matplotlib would skip a label that starts with an underscore.
+    """
     handles, labels = zip(*entries, strict=True)
-    per_row = max(1, LEGEND_CHARACTERS // (max(map(len, labels)) + 6))
+    per_row = max(1, LEGEND_CHARACTERS // (max(map(len, labels)) + LEGEND_HANDLE_CHARACTERS))
+    legend = ax.legend(handles, labels, loc="upper right", ncols=per_row, **_LEGEND_SPACING)
     below = ax.transAxes + ScaledTranslation(0, -LEGEND_DROP_INCHES, ax.figure.dpi_scale_trans)
-    ax.legend(
-        handles,
-        labels,
-        loc="upper right",
-        bbox_to_anchor=(1, 0),
-        bbox_transform=below,
-        ncols=per_row,
-        borderaxespad=0,
-        columnspacing=1.2,
-        handletextpad=0.4,
-    )
+    legend.set_bbox_to_anchor((1, 0), below)
 
 
-def _label_axis(axis: Any, measure: Measure) -> None:
-    axis.set_label_text(measure.label)
+def _label_axis(axis: Any, quantity: Quantity) -> None:
+    axis.set_label_text(quantity.label)
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 6) + 0:g}{measure.unit}"))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 6):zg}{quantity.unit}"))
     axis.grid(True)
 
 
-def _spans(part: pd.DataFrame, measure: Measure) -> tuple[Any, Any, Any]:
-    value, low, high = (
-        part[name].to_numpy(float) * measure.scale for name in (measure.column, "ci_low", "ci_high")
-    )
-    return value, low, high
-
-
-def _label_dots(ax: Axes, places: Any, spans: tuple[Any, Any, Any], measure: Measure) -> None:
-    """Each figure goes beside its bar, on the side with more room."""
-    for place, value, low, high in zip(places, *spans, strict=True):
-        end, offset, side = (high, 6, "left") if value < WHOLE_SCALE[1] / 2 else (low, -6, "right")
-        looks: dict[str, Any] = {"textcoords": "offset points", "ha": side, "va": "center", "fontsize": 8}
-        halo = [withStroke(linewidth=4, foreground="white")]
-        ax.annotate(f"{value:.1f}{measure.unit}", (end, place), (offset, 0), path_effects=halo, **looks)
+def _label_dots(ax: Axes, series: pd.DataFrame, heights: Any, quantity: Quantity) -> None:
+    """Write each value beside its error bar, on the side with more room."""
+    halo = [withStroke(linewidth=4, foreground="white")]
+    for y, value, low, high in zip(heights, *_estimates(series, quantity), strict=True):
+        end, offset, side = (high, 6, "left") if value < FULL_SCALE[1] / 2 else (low, -6, "right")
+        label = ax.annotate(f"{value:.1f}{quantity.unit}", (end, y), (offset, 0), textcoords="offset points")
+        label.set(ha=side, va="center", fontsize=8, path_effects=halo)
 
 
 def dots(
-    ax: Axes, frame: pd.DataFrame, rows: str, hue: str, measure: Measure, *, ranked: bool = False
+    ax: Axes, frame: pd.DataFrame, rows: str, x: Quantity, hue: str = "series", *, ranked: bool = False
 ) -> None:
-    """A row for each category, with a dot and an error bar for each series."""
-    means = frame.groupby(rows, sort=False, observed=True)[measure.column].mean()
+    """Draw a row for each value of the column `rows`, with a dot and an error bar for each series.
+
+    If `ranked`, the rows are sorted by their mean over the series, with the highest at the top.
+    """
+    means = frame.groupby(rows, sort=False, observed=True)[x.column].mean()
     order = list(means.sort_values(ascending=False).index if ranked else means.index)
-    count, entries = frame[hue].nunique(), []
-    for number, name, part in _series(frame, hue):
-        value, low, high = _spans(part, measure)
-        places = np.array([order.index(row) for row in part[rows]]) + DODGE * ((number + 0.5) / count - 0.5)
-        errors = np.nan_to_num([value - low, high - value]).clip(0)
-        looks: dict[str, Any] = {"fmt": MARKERS[number % len(MARKERS)], "markersize": 4.5, "capsize": 2.5}
-        entries.append(
-            (
-                ax.errorbar(value, places, xerr=errors, color=style.colour(number), clip_on=False, **looks),
-                name,
-            )
+    series_count = frame[hue].nunique()
+    entries = []
+    for number, name, series in _series(frame, hue):
+        value, low, high = _estimates(series, x)
+        y = np.array([order.index(row) for row in series[rows]]) + DODGE * (
+            (number + 0.5) / series_count - 0.5
         )
-        if measure.span and count <= MOST_LABELLED_SERIES:
-            _label_dots(ax, places, (value, low, high), measure)
-    for place in range(0, len(order), 2):
-        ax.axhspan(place - 0.5, place + 0.5, color=style.BAND, zorder=0, linewidth=0)
-    ax.set_yticks(
-        range(len(order)), [f"{rows} {row}" if isinstance(row, int) else short(row) for row in order]
-    )
+        errors = np.nan_to_num([value - low, high - value]).clip(0)
+        look: dict[str, Any] = {"fmt": MARKERS[number % len(MARKERS)], "color": style.colour(number)}
+        handle = ax.errorbar(value, y, xerr=errors, markersize=4.5, capsize=2.5, clip_on=False, **look)
+        entries.append((handle, name))
+        if x.limits and series_count <= MAX_LABELLED_SERIES:
+            _label_dots(ax, series, y, x)
+    for stripe in range(0, len(order), 2):
+        ax.axhspan(stripe - 0.5, stripe + 0.5, color=style.STRIPE, zorder=0, linewidth=0)
+    labels = [f"{rows} {row}" if isinstance(row, int) else shorten(row) for row in order]
+    ax.set_yticks(range(len(order)), labels)
     ax.set_ylim(len(order) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0, pad=7)
-    if measure.is_difference:
+    if x.is_difference:
         ax.axvline(0, color=style.GREY, linewidth=1)
-    elif measure.span:
-        ax.set_xlim(measure.span)
+    elif x.limits:
+        ax.set_xlim(x.limits)
     else:
-        ax.set_xlim(*np.clip(ax.get_xlim(), 0, WHOLE_SCALE[1] if measure.unit == "%" else None))
-    _label_axis(ax.xaxis, measure)
-    if count > 1:
+        ax.set_xlim(*np.clip(ax.get_xlim(), 0, FULL_SCALE[1] if x.unit == "%" else None))
+    _label_axis(ax.xaxis, x)
+    if series_count > 1:
         _legend(ax, entries)
 
 
-def lines(
-    ax: Axes, frame: pd.DataFrame, x: Measure, hue: str, measure: Measure, dash: str | None = None
-) -> None:
-    """A line with its band for each series, along whole numbers. `dash` names a column for line styles."""
-    entries: list[tuple[Any, str]] = []
-    kinds = list(frame[dash].unique()) if dash else [None]
+def lines(ax: Axes, frame: pd.DataFrame, x: Quantity, y: Quantity, hue: str, dash: str | None = None) -> None:
+    """Draw a line for each series, with a band for its interval. The ticks of `x` are whole numbers.
+
+    `dash` names a column that splits each series further, into lines of different styles.
+    """
+    line_styles = list(zip(frame[dash].unique() if dash else [None], LINE_STYLES, strict=False))
+    has_markers = frame[x.column].nunique() <= MAX_MARKED_POINTS
+    entries = []
     for number, name, series in _series(frame, hue):
-        for kind, line_style in zip(kinds, LINE_STYLES, strict=False):
-            part = (series[series[dash] == kind] if dash else series).sort_values(x.column)
-            value, low, high = _spans(part, measure)
-            ax.fill_between(part[x.column], low, high, color=style.colour(number), alpha=0.18, linewidth=0)
-            marker = MARKERS[number % len(MARKERS)] if frame[x.column].nunique() <= 14 else ""
-            ax.plot(
-                part[x.column], value, line_style, color=style.colour(number), marker=marker, markersize=3.5
-            )
-        entries.append((ax.plot([], [], color=style.colour(number), marker=marker, markersize=3.5)[0], name))
+        marker = MARKERS[number % len(MARKERS)] if has_markers else ""
+        look: dict[str, Any] = {"color": style.colour(number), "marker": marker, "markersize": 3.5}
+        for kind, line_style in line_styles:
+            line = (series[series[dash] == kind] if dash else series).sort_values(x.column)
+            value, low, high = _estimates(line, y)
+            ax.fill_between(line[x.column], low, high, color=style.colour(number), alpha=0.18, linewidth=0)
+            ax.plot(line[x.column], value, line_style, **look)
+        entries.append((ax.plot([], [], **look)[0], name))
     if dash:
-        entries += [
-            (ax.plot([], [], way, color=style.INK)[0], str(kind))
-            for kind, way in zip(kinds, LINE_STYLES, strict=False)
-        ]
-    ax.set_ylim(0, min(ax.get_ylim()[1], 101 if measure.unit == "%" else np.inf))
-    _label_axis(ax.yaxis, measure)
+        for kind, line_style in line_styles:
+            entries.append((ax.plot([], [], line_style, color=style.INK)[0], str(kind)))
+    ax.set_ylim(0, min(ax.get_ylim()[1], FULL_SCALE[1] + 1 if y.unit == "%" else np.inf))
+    _label_axis(ax.yaxis, y)
     ax.set_xlabel(x.label)
     ax.xaxis.set_major_locator(MaxNLocator(9, integer=True, min_n_ticks=1))
     _legend(ax, entries)
 
 
-def heat(
-    ax: Axes, frame: pd.DataFrame, at: tuple[Any, Any], measure: Measure, centre: float | None = None
+def heat_map(
+    ax: Axes, frame: pd.DataFrame, at: tuple[Any, Any], quantity: Quantity, centre: float | None = None
 ) -> None:
-    """A square at (column, row) for each estimate, with its figure and its interval."""
-    value, low, high = _spans(frame, measure)
+    """Draw a shaded square for each estimate, with its value and its interval written in it.
+
+    `at` holds the squares' columns and their rows. Given a `centre`, the colours diverge from that value.
+    """
+    values, lows, highs = _estimates(frame, quantity)
     columns, rows = (np.asarray(axis) - np.min(axis) for axis in at)
-    grid = np.full((rows.max() + 1, columns.max() + 1), np.nan)
-    grid[rows, columns] = value
-    reach = max(np.abs(value - (centre or 0)).max(), 1e-9)
-    norm = (
-        Normalize(value.min(), value.max()) if centre is None else Normalize(centre - reach, centre + reach)
-    )
+    height, width = rows.max() + 1, columns.max() + 1
+    grid = np.full((height, width), np.nan)
+    grid[rows, columns] = values
+    if centre is None:
+        norm = Normalize(values.min(), values.max())
+    else:
+        reach = max(np.abs(values - centre).max(), 1e-9)
+        norm = Normalize(centre - reach, centre + reach)
     colours = colormaps["Blues" if centre is None else "RdBu"]
-    ax.pcolormesh(
-        np.arange(grid.shape[1]), np.arange(len(grid)), grid, cmap=colours, norm=norm, edgecolors="white"
-    )
-    size = min(9, 52 / grid.shape[1], 52 / len(grid))
-    for column, row, figure, least, most in zip(columns, rows, value, low, high, strict=True):
-        ink = "white" if np.dot(colours(norm(figure))[:3], style.LUMINANCE) < 0.5 else style.INK
-        looks: dict[str, Any] = {"ha": "center", "color": ink}
-        ax.text(column, row, f"{figure:.1f}{measure.unit}", va="bottom", fontsize=size, **looks)
-        ax.text(column, row + 0.06, f"{least:.1f}\u2013{most:.1f}", va="top", fontsize=0.78 * size, **looks)
-    ax.set(xticks=[], yticks=[], ylim=(len(grid) - 0.5, -0.5), xlabel=measure.label)
+    ax.pcolormesh(np.arange(width), np.arange(height), grid, cmap=colours, norm=norm, edgecolors="white")
+    font_size = min(9, HEAT_MAP_POINTS / max(width, height))
+    for column, row, value, low, high in zip(columns, rows, values, lows, highs, strict=True):
+        is_dark = np.dot(colours(norm(value))[:3], style.LUMINANCE) < 0.5
+        look: dict[str, Any] = {"ha": "center", "color": "white" if is_dark else style.INK}
+        ax.text(column, row, f"{value:.1f}{quantity.unit}", va="bottom", fontsize=font_size, **look)
+        ax.text(column, row + 0.06, f"{low:.1f}\u2013{high:.1f}", va="top", fontsize=0.78 * font_size, **look)
+    ax.set(xticks=[], yticks=[], ylim=(height - 0.5, -0.5), xlabel=quantity.label)
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
 
 
 def matrix(
-    ax: Axes, frame: pd.DataFrame, keys: tuple[str, str], measure: Measure, centre: float | None = None
+    ax: Axes,
+    frame: pd.DataFrame,
+    keys: tuple[str, str],
+    quantity: Quantity,
+    centre: float | None = None,
+    same_order: bool = True,
 ) -> None:
-    """A heat map with the first key down the side and the second along the foot."""
-    down = list(frame[keys[0]].unique())
-    along = sorted(frame[keys[1]].unique(), key=lambda name: down.index(name) if name in down else len(down))
-    heat(
-        ax,
-        frame,
-        ([along.index(name) for name in frame[keys[1]]], [down.index(name) for name in frame[keys[0]]]),
-        measure,
-        centre,
-    )
-    ax.set_yticks(range(len(down)), map(short, down))
-    ax.set_xticks(range(len(along)), map(short, along), rotation=30, ha="right", rotation_mode="anchor")
+    """Draw a heat map with the values of the first key down the side, and the second's along the foot.
+
+    With `same_order`, for keys that take the same values, the columns are in the order of the rows.
+    """
+    down, along = (list(frame[key].unique()) for key in keys)
+    if same_order:
+        along.sort(key=lambda value: down.index(value) if value in down else len(down))
+    rows = [down.index(value) for value in frame[keys[0]]]
+    columns = [along.index(value) for value in frame[keys[1]]]
+    heat_map(ax, frame, (columns, rows), quantity, centre)
+    slant = {} if pd.api.types.is_numeric_dtype(frame[keys[1]]) else _SLANTED
+    ax.set_yticks(range(len(down)), map(shorten, down))
+    ax.set_xticks(range(len(along)), map(shorten, along), **slant)

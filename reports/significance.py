@@ -1,55 +1,48 @@
-"""Decide what a report may claim."""
+"""Decide which differences between rates a report may claim.
+
+A report picks its findings from many comparisons, so some would look real by chance. Bonferroni's correction
+widens every interval until the chance of any false claim in the whole report is at most 5%.
+"""
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from statistics import NormalDist
 
-import pandas as pd
+from islandsim.simulator.core.intervals import z_for
 
-from islandsim.reports.tallies import evening_weights
-from islandsim.reports.text import percent
-from islandsim.simulator.core.intervals import wilson
-
-FALSE_CLAIM_CHANCE = 0.05  # for a whole report
-NEGLIGIBLE = 0.01  # a difference between rates of under one point
+NEGLIGIBLE = 0.01  # a difference between rates of under one percentage point
 
 
 class Verdict(Enum):
-    REAL = auto()
-    NEGLIGIBLE = auto()
+    """What the games show about a difference between two rates."""
+
+    REAL = auto()  # surely not zero, and estimated at more than NEGLIGIBLE
+    NEGLIGIBLE = auto()  # surely less than NEGLIGIBLE
     UNCLEAR = auto()
 
 
 @dataclass
 class Significance:
-    """Bonferroni's correction over every comparison of a report. A first reading counts them."""
+    """A test of differences, corrected for the number of comparisons in a report.
 
-    allowed_for: int = 1
-    made: int = 0
+    That number is known only once the findings are written. So they are written twice: first to count the
+    comparisons, and then with that count as `comparisons`.
+    """
+
+    comparisons: int = 1  # that `verdict` allows for
+    counted: int = 0  # by `count`, so far
 
     def count(self, comparisons: int) -> None:
-        """Every comparison that could have been picked for a claim counts, not just the one that was."""
-        self.made += comparisons
+        """Count comparisons: all that could have been picked for a claim, not just the one that was."""
+        self.counted += comparisons
 
     def verdict(self, difference: float, standard_error: float) -> Verdict:
-        doubt = NormalDist().inv_cdf(1 - FALSE_CLAIM_CHANCE / (2 * max(self.allowed_for, 1))) * standard_error
-        if abs(difference) + doubt < NEGLIGIBLE:
+        """Judge a difference between two rates."""
+        margin = z_for(self.comparisons) * standard_error
+        if abs(difference) + margin < NEGLIGIBLE:
             return Verdict.NEGLIGIBLE
-        return Verdict.REAL if abs(difference) > max(doubt, NEGLIGIBLE) else Verdict.UNCLEAR
-
-
-def evenly_summed(frame: pd.DataFrame, kind: str, played: str) -> pd.Series:
-    """`count` by kind, largest first, with each group of `played` games counting alike."""
-    weighted = frame["count"] * evening_weights(frame[played])
-    return weighted.groupby(frame[kind], observed=True).sum().sort_values(ascending=False)
-
-
-def breakdown(counts: pd.Series) -> str:
-    """Each kind's share of the total, with the widest of their margins."""
-    low, high = wilson(counts / counts.sum(), counts.sum())
-    parts = [f"{kind} {percent(count / counts.sum())}" for kind, count in counts.items() if count]
-    return f"{', '.join(parts)} (each \u00b1{100 * (high - low).max() / 2:.1f} at most)"
+        return Verdict.REAL if abs(difference) > max(margin, NEGLIGIBLE) else Verdict.UNCLEAR
 
 
 def pairs(count: int) -> int:
+    """How many pairs, and so how many comparisons, can be made among `count` things."""
     return count * (count - 1) // 2

@@ -1,182 +1,146 @@
-"""A study's tables for reading, in the terminal and on the page."""
+"""Format a study's results for reading, in the terminal and on its report's page.
+
+Each kind of study has a function here that turns a `Study` into tables of text.
+"""
 
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from islandsim.reports.text import aligned, percent, plus_minus, rate_columns
+from islandsim.reports.text import TextTable, games_column, percent, plus_minus, rate_columns
+
+LINE_WIDTH = 110
 
 
 def in_points(row: Any) -> str:
+    """A row's `difference` with its interval, as "+1.2 points (+0.3 to +2.1)"."""
     value, low, high = (f"{100 * row[f'difference{end}']:+.1f}" for end in ("", "_low", "_high"))
     return f"{value} points ({low} to {high})"
 
 
-def figure_text(name: str, value: float) -> str:
-    return f"{value:.1f}" if name == "turns" else percent(value)
-
-
-WIDTH = 110
-Shown = tuple[str, dict[str, Any], int]  # a title, columns of text, and how many of those are labels
-
-
-def _labels(rows: pd.DataFrame, *names: str, always: int = 1) -> dict[str, Any]:
-    """The first few columns, and any other that tells rows apart."""
-    return {
-        name: rows[name] for number, name in enumerate(names) if number < always or rows[name].nunique() > 1
-    }
-
-
-def _counts(numbers: pd.Series) -> pd.Series:
-    return numbers.map("{:,}".format)
-
-
-def _differences(rows: pd.DataFrame) -> dict[str, list[str]]:
-    spans = list(zip(rows["difference"], rows["difference_low"], rows["difference_high"], strict=True))
-    return {
-        "difference": [f"{100 * value:+.2f}" * (low < high) for value, low, high in spans],
-        "its interval": [f"{100 * low:+.2f} to {100 * high:+.2f}" * (low < high) for _, low, high in spans],
-    }
-
-
-def _compare(study: Any) -> Iterator[Shown]:
-    rows = study.rows
-    labels = {"set-up": rows["side"]} | (
-        {"policy": rows["policy"]} if len(rows) > rows["side"].nunique() else {}
-    )
-    yield (
-        "",
-        {
-            **labels,
-            "games": _counts(rows["games"]),
-            **rate_columns(rows),
-            **_differences(rows),
-            "verdict": rows["verdict"],
-        },
-        len(labels),
-    )
-
-
-def _sweep(study: Any) -> Iterator[Shown]:
-    rows, varied = study.rows, study.meta["varied"]
-    labels = _labels(rows, *varied, "difficulty", "policy", always=len(varied))
-    turns = list(map(plus_minus, rows["mean_turns"], rows["mean_turns_ci"]))
-    yield "", {**labels, "games": _counts(rows["games"]), **rate_columns(rows), "turns": turns}, len(labels)
+def figure_text(metric: str, value: float) -> str:
+    """A value of one of `tune`'s metrics, which are all rates apart from "turns"."""
+    return f"{value:.1f}" if metric == "turns" else percent(value)
 
 
 def most_affected(rows: pd.DataFrame) -> pd.DataFrame:
-    """For each step, the policy whose win rate it changes most."""
+    """For each step of a sensitivity study, the row of the policy whose win rate it changes most."""
     return rows.loc[rows["difference"].abs().groupby([rows["setting"], rows["step"]], sort=False).idxmax()]
 
 
-def _steps(title: str, rows: pd.DataFrame) -> Shown:
-    shown = most_affected(rows)
-    labels = {
-        "setting": shown["setting"] + shown["assumed"].map({True: " (assumed)", False: ""}),
-        "step": shown["step"],
-    }
-    labels |= {"most affected": shown["policy"]} if rows["policy"].nunique() > 1 else {}
-    return (
-        title,
-        {
-            **labels,
-            "games": _counts(shown["games"]),
-            "win rate": shown["win_rate"].map(percent),
-            **_differences(shown),
-        },
-        len(labels),
+def _columns(rows: pd.DataFrame, *names: str) -> dict[str, Any]:
+    return {name: rows[name] for name in names}
+
+
+def _varying_columns(rows: pd.DataFrame, *names: str) -> dict[str, Any]:
+    return {name: rows[name] for name in names if rows[name].nunique() > 1}
+
+
+def _difference_columns(rows: pd.DataFrame) -> dict[str, Any]:
+    """Columns for `difference` and its interval. They are blank for the base, whose interval has no width."""
+    value, low, high = (
+        (100 * rows[f"difference{end}"]).map("{:+.2f}".format) for end in ("", "_low", "_high")
     )
+    has_width = rows["difference_low"] < rows["difference_high"]
+    return {
+        "difference": value.where(has_width, ""),
+        "its interval": (low + " to " + high).where(has_width, ""),
+    }
 
 
-def _sensitivity(study: Any) -> Iterator[Shown]:
-    yield _steps("", study.rows)
+def _compare(study: Any) -> Iterator[TextTable]:
+    rows = study.rows
+    labels = {"set-up": rows["side"]}
+    if len(rows) > rows["side"].nunique():
+        labels["policy"] = rows["policy"]
+    values = games_column(rows) | rate_columns(rows) | _difference_columns(rows)
+    yield TextTable(labels, values | _columns(rows, "verdict"))
+
+
+def _sweep(study: Any) -> Iterator[TextTable]:
+    rows = study.rows
+    labels = _columns(rows, *study.meta["varied"]) | _varying_columns(rows, "difficulty", "policy")
+    turns = list(map(plus_minus, rows["mean_turns"], rows["mean_turns_ci"]))
+    yield TextTable(labels, games_column(rows) | rate_columns(rows) | {"turns": turns})
+
+
+def _steps_table(rows: pd.DataFrame, title: str = "") -> TextTable:
+    shown = most_affected(rows)
+    settings = shown["setting"] + shown["assumed"].map({True: " (assumed)", False: ""})
+    labels = {"setting": settings, "step": shown["step"]}
+    if rows["policy"].nunique() > 1:
+        labels["most affected"] = shown["policy"]
+    values = games_column(shown) | {"win rate": shown["win_rate"].map(percent)} | _difference_columns(shown)
+    return TextTable(labels, values, title)
+
+
+def _sensitivity(study: Any) -> Iterator[TextTable]:
+    yield _steps_table(study.rows)
     if "retrained" in study.tables:
-        yield _steps("The steps that lose most, after retraining", study.tables["retrained"])
+        yield _steps_table(study.tables["retrained"], "The steps that lose most, after retraining")
     if (rows := study.tables.get("conclusions")) is not None:
         leads = {
             name.replace("_", " "): list(map(plus_minus, 100 * rows[name], 100 * rows[f"{name}_ci"]))
             for name in ("lead", "smallest_lead")
         }
-        yield (
-            "Leads, in points, under the assumed numbers",
-            {**_labels(rows, "ahead", "behind", "verdict", always=3), **leads, "under": rows["under"]},
-            3,
-        )
+        title = "Leads, in points, under the assumed numbers"
+        yield TextTable(_columns(rows, "ahead", "behind", "verdict"), leads | _columns(rows, "under"), title)
 
 
-def _goal_text(row: Any) -> str:
-    low, high = (
-        None if pd.isna(bound) else figure_text(row["figure"], bound)
-        for bound in (row["lowest"], row["highest"])
+def _goal_text(metric: str, lowest: float, highest: float) -> str:
+    """The range that a metric should be in, either end of which may be missing."""
+    if pd.isna(lowest):
+        return "" if pd.isna(highest) else f"at most {figure_text(metric, highest)}"
+    if pd.isna(highest):
+        return f"at least {figure_text(metric, lowest)}"
+    return f"{figure_text(metric, lowest)} to {figure_text(metric, highest)}"
+
+
+def _metric_columns(rows: pd.DataFrame) -> dict[str, Any]:
+    """Columns for the value and interval of each row's metric, which is named in the column `figure`."""
+    values, lows, highs = (
+        map(figure_text, rows["figure"], rows[name]) for name in ("value", "ci_low", "ci_high")
     )
-    return (
-        f"{low} to {high}"
-        if low and high
-        else f"at most {high}"
-        if high
-        else f"at least {low}"
-        if low
-        else ""
-    )
+    intervals = [f"{low.rstrip('%')} to {high.rstrip('%')}" for low, high in zip(lows, highs, strict=True)]
+    return games_column(rows) | {"value": list(values), "95% interval": intervals}
 
 
-def _measured(rows: pd.DataFrame) -> dict[str, Any]:
-    value, low, high = (
-        list(map(figure_text, rows["figure"], rows[name])) for name in ("value", "ci_low", "ci_high")
-    )
-    spans = [f"{least.rstrip('%')} to {most.rstrip('%')}" for least, most in zip(low, high, strict=True)]
-    return {"games": _counts(rows["games"]), "value": value, "95% interval": spans}
-
-
-def _tune(study: Any) -> Iterator[Shown]:
+def _tune(study: Any) -> Iterator[TextTable]:
     for number, rows in study.rows.groupby("solution"):
-        goals = [_goal_text(row) for _, row in rows.iterrows()]
-        met = [
-            "" if not goal else "yes" if is_met else "NO"
-            for goal, is_met in zip(goals, rows["met"], strict=True)
-        ]
-        yield (
-            f"Solution {number}: {rows['changes'].iloc[0]}",
-            {"figure": rows["figure"], **_measured(rows), "wanted": goals, "met": met},
-            1,
-        )
+        goals = list(map(_goal_text, rows["figure"], rows["lowest"], rows["highest"]))
+        answers = ["yes" if is_met else "NO" for is_met in rows["met"]]
+        met = [answer if goal else "" for goal, answer in zip(goals, answers, strict=True)]
+        values = _metric_columns(rows) | {"wanted": goals, "met": met}
+        yield TextTable(_columns(rows, "figure"), values, f"Solution {number}: {rows['changes'].iloc[0]}")
     if (rows := study.tables.get("other_players")) is not None:
-        labels = _labels(
-            rows, "player", *["policy"] * (not rows["policy"].str.contains(",").any()), "figure", always=3
-        )
-        yield "Solution 1 under other players", labels | _measured(rows), len(labels)
+        has_lineups = rows["policy"].str.contains(",").any()
+        names = ("player", "figure") if has_lineups else ("player", "policy", "figure")
+        yield TextTable(_columns(rows, *names), _metric_columns(rows), "Solution 1 under other players")
 
 
-def _calibrate(study: Any) -> Iterator[Shown]:
-    rows, fit, predictions = study.rows, study.tables["fit"], study.tables["predictions"]
-    spans = [f"{low:.2f} to {high:.2f}" for low, high in zip(rows["ci_low"], rows["ci_high"], strict=True)]
-    skills = {
-        "skill": rows["skill"].map("{:.2f}".format),
-        "95% interval": spans,
-        "fit (p)": rows["fit_p_value"].map("{:.2f}".format),
-    }
-    yield "", {**_labels(rows, "group", "plays", "wins", always=3), **skills}, 1
-    labels = {**_labels(fit, "group", "rules", always=0), **_labels(fit, "difficulty", "players", always=2)}
-    yield (
-        "How well it fits",
-        {**labels, "plays": fit["plays"], **rate_columns(fit, "won"), "fitted": fit["fitted"].map(percent)},
-        len(labels),
+def _cell_labels(rows: pd.DataFrame) -> dict[str, Any]:
+    return _varying_columns(rows, "group", "rules") | _columns(rows, "difficulty", "players")
+
+
+def _calibrate(study: Any) -> Iterator[TextTable]:
+    rows = study.rows
+    skill, low, high, p_value = (
+        rows[name].map("{:.2f}".format) for name in ("skill", "ci_low", "ci_high", "fit_p_value")
     )
+    skills = {"skill": skill, "95% interval": low + " to " + high, "fit (p)": p_value}
+    yield TextTable(_columns(rows, "group"), _columns(rows, "plays", "wins") | skills)
+    fit = study.tables["fit"]
+    values = _columns(fit, "plays") | rate_columns(fit, "won") | {"fitted": fit["fitted"].map(percent)}
+    yield TextTable(_cell_labels(fit), values, "How well it fits")
+    predictions = study.tables["predictions"]
     if len(unplayed := predictions[predictions["plays"] == 0]):
-        labels = {
-            **_labels(predictions, "group", "rules", always=0),
-            **_labels(predictions, "difficulty", "players", always=2),
-        }
-        yield (
-            "Predictions for what has not been played",
-            {**{name: column[unplayed.index] for name, column in labels.items()}, **rate_columns(unplayed)},
-            len(labels),
-        )
+        labels = _columns(unplayed, *_cell_labels(predictions))
+        yield TextTable(labels, rate_columns(unplayed), "Predictions for what has not been played")
 
 
-_TABLES: dict[str, Callable[[Any], Iterator[Shown]]] = {
+_TABLES = {
     "compare": _compare,
     "sweep": _sweep,
     "sensitivity": _sensitivity,
@@ -185,25 +149,28 @@ _TABLES: dict[str, Callable[[Any], Iterator[Shown]]] = {
 }
 
 
-def shown_tables(study: Any) -> list[Shown]:
+def text_tables(study: Any) -> list[TextTable]:
+    """The tables that the study shows to a reader."""
     return list(_TABLES[study.meta["study"]](study))
 
 
 def heading(study: Any) -> list[str]:
+    """Two lines that say what the study played."""
     meta = study.meta
+    work = f"{meta['games']:,} games in {meta['seconds']:.1f} s"
     return [
-        f"{meta['title']}, rules {meta['rules']}, seed {meta['seed']}: "
-        f"{meta['games']:,} games in {meta['seconds']:.1f} s",
+        f"{meta['title']}, rules {meta['rules']}, seed {meta['seed']}: {work}",
         f"Played: {meta['played']}",
     ]
 
 
 def as_text(study: Any) -> str:
-    tables = [
-        f"{title}\n{aligned(columns, left)}".lstrip("\n") for title, columns, left in shown_tables(study)
-    ]
-    said = [
-        textwrap.fill(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False)
+    """The study as its command prints it: the heading, the tables and the findings."""
+    tables = [str(table) for table in text_tables(study)]
+    findings = [
+        textwrap.fill(
+            text, LINE_WIDTH, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
+        )
         for text in study.findings
     ]
-    return "\n\n".join(["\n".join(heading(study)), *tables, "\n".join(said)])
+    return "\n\n".join(["\n".join(heading(study)), *tables, "\n".join(findings)])

@@ -1,9 +1,8 @@
-"""The one look of every chart."""
+"""The colours and matplotlib settings that all charts share, and the saving of figures as images."""
 
 import io
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib as mpl
@@ -11,17 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = PALETTE = (
-    *("#0072B2", "#E69F00", "#009E73", "#D55E00"),
-    *("#CC79A7", "#56B4E9", "#000000"),
-)
-INK, GREY, PALE, BAND = "#222222", "#6A6A6A", "#E0E0E0", "#F5F5F5"
-LUMINANCE = (0.299, 0.587, 0.114)  # of red, green and blue
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
+BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = PALETTE
+INK, GREY, PALE, STRIPE = "#222222", "#6A6A6A", "#E0E0E0", "#F5F5F5"
+LUMINANCE = (0.299, 0.587, 0.114)  # how much red, green and blue each add to brightness
 DOTS_PER_INCH = 130
 
 # For Chinese, Japanese and Korean names, where one of these is installed.
-_WIDE_FONTS = {"Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans", "Arial Unicode MS"}
-_FONTS = ["sans-serif", *sorted(_WIDE_FONTS & set(fontManager.get_font_names()))]
+_CJK_FONTS = {"Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans", "Arial Unicode MS"}
+_FONTS = ["sans-serif", *sorted(_CJK_FONTS & set(fontManager.get_font_names()))]
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": _FONTS,
@@ -34,32 +31,31 @@ _SETTINGS: dict[Any, Any] = {
     "axes.axisbelow": True,
     "grid.color": PALE,
     "legend.frameon": False,
-    "svg.hashsalt": "islandsim",
-    "svg.fonttype": "none",
+    "svg.hashsalt": "islandsim",  # so that the same figure gives the same file
+    "svg.fonttype": "none",  # text stays text
 }
 
 
-@contextmanager
-def house_style() -> Iterator[None]:
-    with mpl.rc_context(_SETTINGS):
-        yield
+def house_style() -> AbstractContextManager[None]:
+    """A context in which matplotlib uses the charts' settings."""
+    return mpl.rc_context(_SETTINGS)
 
 
 def colour(series: int) -> str:
+    """The colour of the series with this number."""
     return PALETTE[series % len(PALETTE)]
 
 
-def pictures(figure: Figure, *kinds: str) -> list[bytes]:
-    """The figure as the bytes of `png`, `svg` or `pdf` files. It is laid out once for all of them."""
+def pictures(figure: Figure, *formats: str) -> list[bytes]:
+    """The bytes of the figure's file in each format: "png", "svg" or "pdf". It is laid out only once."""
     files = []
     # A name may have letters that the font lacks; an SVG still holds them as text.
     with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        for kind in kinds:
+        for file_format in formats:
             buffer = io.BytesIO()
-            figure.savefig(
-                buffer, format=kind, dpi=DOTS_PER_INCH, metadata={"Date": None} if kind == "svg" else None
-            )
+            metadata = {"Date": None} if file_format == "svg" else None
+            figure.savefig(buffer, format=file_format, dpi=DOTS_PER_INCH, metadata=metadata)
             figure.set_layout_engine("none")
             files.append(buffer.getvalue())
     return files

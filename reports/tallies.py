@@ -1,4 +1,9 @@
-"""A run's integer counts as tidy DataFrames."""
+"""A run as reports take it, and its tallies as tidy DataFrames.
+
+A *cell* is one combination of difficulty, players, team and policies. Its *tally* is a set of named integer
+arrays, summed over its games. Most are histograms: `tally["turns"][outcome, turns]` counts the games that
+ended that way after so many turns.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,18 +13,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from islandsim.reports.estimates import balancing_weights
 from islandsim.simulator.config.settings import RuleSet
 from islandsim.simulator.core.cell import Labels, Tally
-from islandsim.simulator.core.intervals import mean_and_margin
-
-
-def evening_weights(games: pd.Series) -> pd.Series:
-    """Factors that bring samples to their harmonic mean, which is what an even average of them is worth."""
-    return (1 / (games * (1 / games).mean())).round(12)
 
 
 @dataclass(frozen=True)
 class CellCounts:
+    """One cell's labels, the number of games that it has played, and their tally."""
+
     labels: Labels
     games: int
     tally: Tally
@@ -27,61 +29,50 @@ class CellCounts:
 
 @dataclass(frozen=True)
 class Tallies:
-    """The cells of a run that have games. Frames are indexed, or keyed, by the cell's number."""
+    """The tallies of those cells of a run that have games. A cell's number is its index in `counts`."""
 
     counts: Sequence[CellCounts]
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        return pd.DataFrame([{**cell.labels, "games": cell.games} for cell in self.counts]).rename_axis(
-            "cell"
-        )
+        """Each cell's labels and `games`, indexed by its number."""
+        rows = [{**cell.labels, "games": cell.games} for cell in self.counts]
+        return pd.DataFrame(rows).rename_axis("cell")
 
     def frame(self, name: str, *axes: str) -> pd.DataFrame:
-        """One tally's entries that are not zero: the columns `cell`, its axes and `count`."""
+        """A row for each entry that is not zero in the array `name` of each cell's tally.
+
+        The columns are `cell`, the entry's indices under the names `axes`, and `count`.
+        """
         blocks = []
         for number, cell in enumerate(self.counts):
-            places = cell.tally[name].nonzero()
-            blocks.append(
-                np.column_stack([np.full(len(places[0]), number), *places, cell.tally[name][places]])
-            )
+            indices = cell.tally[name].nonzero()
+            counts = cell.tally[name][indices]
+            blocks.append(np.column_stack([np.full(len(counts), number), *indices, counts]))
         return pd.DataFrame(np.concatenate(blocks), columns=["cell", *axes, "count"])
 
     def labelled(self, name: str, *axes: str, within: Sequence[str] | None = None) -> pd.DataFrame:
-        """`frame` with each cell's labels, which sort in the order of the run.
+        """Like `frame`, with columns for each cell's labels. Labels that are text sort in the run's order.
 
-        Counts that will be added up `within` some labels are scaled so that each cell counts alike.
+        If the counts are to be added up over the cells that share some labels, name those in `within`. The
+        counts are then weighted so that those cells count alike, however many games each has.
         """
         cells = self.cells.drop(columns="games")
-        orders = {
-            label: pd.CategoricalDtype(cells[label].unique())
-            for label in cells.select_dtypes(exclude="number")
-        }
-        frame = self.frame(name, *axes).join(cells.astype(orders), on="cell")
+        text_labels = cells.select_dtypes(exclude="number")
+        categories = {label: pd.CategoricalDtype(cells[label].unique()) for label in text_labels}
+        frame = self.frame(name, *axes).join(cells.astype(categories), on="cell")
         if within is None:
             return frame
-        weights = self.cells.groupby(list(within))["games"].transform(evening_weights)
+        weights = self.cells.groupby(list(within))["games"].transform(balancing_weights)
         return frame.assign(count=frame["count"] * frame["cell"].map(weights))
 
 
 @dataclass(frozen=True)
 class RunData:
-    """One run, as reports take it."""
+    """All that a report needs of one run."""
 
-    name: str
+    name: str  # tells it from the report's other runs
     rule_set: RuleSet[Any]
-    rows: pd.DataFrame
+    rows: pd.DataFrame  # as `Result.rows`, but a policy's name includes its skill
     tallies: Tallies
-    meta: dict[str, Any]
-
-
-def mean_of(frame: pd.DataFrame, value: str, name: str, by: Sequence[str] = ("cell",)) -> pd.DataFrame:
-    """From counts of a figure: its mean as `name`, and the half-width of its interval as `name_ci`."""
-    total = frame["count"] * frame[value].astype(float)
-    sums = (
-        frame.assign(total=total, squares=total * frame[value])
-        .groupby(list(by))[["count", "total", "squares"]]
-        .sum()
-    )
-    mean, margin = mean_and_margin(sums["count"], sums["total"], sums["squares"])
-    return pd.DataFrame({name: mean, f"{name}_ci": margin})
+    meta: dict[str, Any]  # `Result.meta`, and the `command` that repeats the run

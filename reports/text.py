@@ -1,33 +1,93 @@
-"""Tables as plain text, CSV and JSON."""
+"""Format numbers and lists for sentences, and tables as plain text, CSV and JSON."""
 
 import json
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-# A spreadsheet runs a cell that starts with one of these as a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-MISSING = "-"
+from islandsim.simulator.core.intervals import wilson
+
+MISSING = "-"  # stands for NaN
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs text that starts with one of these
+
+Columns = Mapping[str, Any]  # each column's values, by its heading
+
+
+class TextTable(NamedTuple):
+    """A table whose values are formatted for reading, in a terminal or on a page."""
+
+    labels: Columns  # the first columns, which say what each row is and are aligned left
+    values: Columns  # the other columns, which are aligned right
+    title: str = ""
+
+    @property
+    def columns(self) -> Columns:
+        """The labels, and then the values."""
+        return {**self.labels, **self.values}
+
+    @property
+    def rows(self) -> list[tuple[Any, ...]]:
+        """The table's body, row by row."""
+        return list(zip(*self.columns.values(), strict=True))
+
+    def __str__(self) -> str:
+        body = aligned(self.columns, left=len(self.labels))
+        return f"{self.title}\n{body}" if self.title else body
 
 
 def percent(rate: float, digits: int = 1) -> str:
+    """A rate as "12.3%"."""
     return MISSING if math.isnan(rate) else f"{100 * rate:.{digits}f}%"
 
 
+def points(difference: float) -> str:
+    """The size of a difference between rates, as "1.2 points"."""
+    return f"{100 * abs(difference):.1f} points"
+
+
+def signed(difference: float) -> str:
+    """A difference between rates in percentage points, as "+1.2", or with a typographic minus sign."""
+    return f"{100 * difference:+.1f}".replace("-", "\u2212")
+
+
+def plus_minus(mean: float, margin: float) -> str:
+    """A mean with the half-width of its interval, if it has one, as "12.3 +-0.45"."""
+    if math.isnan(mean):
+        return MISSING
+    return f"{mean:.1f}" if math.isnan(margin) else f"{mean:.1f} +-{margin:.2f}"
+
+
 def rate_with_interval(row: pd.Series) -> str:
+    """A row's `win_rate` with its interval, as "12.3% (11.0 to 13.7)"."""
     return f"{percent(row['win_rate'])} ({100 * row['ci_low']:.1f} to {100 * row['ci_high']:.1f})"
 
 
-def plus_minus(mean: float, margin: float, digits: int = 1) -> str:
-    if math.isnan(mean):
-        return MISSING
-    return f"{mean:.{digits}f}" + ("" if math.isnan(margin) else f" +-{margin:.2f}")
+def breakdown(counts: pd.Series) -> str:
+    """Each label of `counts` with its share of the total, and then the widest of the shares' margins."""
+    low, high = wilson(counts / counts.sum(), counts.sum())
+    shares = [f"{label} {percent(count / counts.sum())}" for label, count in counts.items() if count]
+    return f"{', '.join(shares)} (each \u00b1{100 * (high - low).max() / 2:.1f} at most)"
+
+
+def games(count: int) -> str:
+    """A number of games, as "1 game" or "2,000 games"."""
+    return "1 game" if count == 1 else f"{count:,} games"
+
+
+def joined(phrases: list[str]) -> str:
+    """Phrases as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def games_column(rows: pd.DataFrame) -> dict[str, Any]:
+    """The column `games`, with commas between the thousands."""
+    return {"games": rows["games"].map("{:,}".format)}
 
 
 def rate_columns(rows: pd.DataFrame, title: str = "win rate") -> dict[str, list[str]]:
-    """A rate and its interval, with one digit more where the interval is under a point wide."""
+    """Columns for `win_rate` and its interval, with a second decimal if all are under a point wide."""
     digits = 2 if ((rows["ci_high"] - rows["ci_low"]) < 0.01).all() else 1
     bounds = zip(rows["ci_low"], rows["ci_high"], strict=True)
     return {
@@ -36,8 +96,8 @@ def rate_columns(rows: pd.DataFrame, title: str = "win rate") -> dict[str, list[
     }
 
 
-def aligned(columns: Mapping[str, Any], left: int = 0) -> str:
-    """Columns of text under their titles: the first `left` aligned left, the others right."""
+def aligned(columns: Columns, left: int = 0) -> str:
+    """Lay out columns under their headings, with the first `left` aligned left and the others right."""
     padded = []
     for number, (title, values) in enumerate(columns.items()):
         texts = [title, *map(str, values)]
@@ -46,38 +106,22 @@ def aligned(columns: Mapping[str, Any], left: int = 0) -> str:
     return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
 
 
-def _as_text(value: Any) -> Any:
+def _escape_formula(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    texts = {
-        str(name): frame[name].astype(object).map(_as_text)
-        for name in frame.select_dtypes(exclude=["number", "bool"])
-    }
-    return frame.assign(**texts).to_csv(index=False, lineterminator="\n")
+    """The table as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    text_columns = frame.select_dtypes(exclude=["number", "bool"])
+    escaped = {str(name): frame[name].astype(object).map(_escape_formula) for name in text_columns}
+    return frame.assign(**escaped).to_csv(index=False, lineterminator="\n")
 
 
 def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
-    """Rows for JSON, where a missing figure is null."""
+    """The table's rows as dicts for `to_json`, with None for each missing value."""
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def to_json(value: object) -> str:
+    """The value as strict JSON: NaN or an infinity raises ValueError."""
     return json.dumps(value, allow_nan=False)
-
-
-def points(difference: float) -> str:
-    return f"{100 * abs(difference):.1f} points"
-
-
-def signed(difference: float) -> str:
-    return f"{100 * difference:+.1f}".replace("-", "\u2212")
-
-
-def games(count: int) -> str:
-    return "1 game" if count == 1 else f"{count:,} games"
-
-
-def joined(phrases: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))

@@ -1,1 +1,1 @@
-"""Tables, stories and drawings for Fireball Island."""
+"""Fireball Island's summary, tables, charts, findings and replays, and the drawing of its boards."""

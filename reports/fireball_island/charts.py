@@ -1,4 +1,4 @@
-"""Fireball Island's charts."""
+"""The charts of a Fireball Island report, in the order of its page. `tables` makes their data."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,50 +8,41 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from islandsim.reports import plots, style
-from islandsim.reports.chart import Chart, ReportSpec, height_of_rows
-from islandsim.reports.fireball_island import findings, tables
+from islandsim.reports.chart import Chart, ReportSpec, dot_plot_height
+from islandsim.reports.fireball_island import findings, summary, tables
 from islandsim.reports.fireball_island.board import draw_paths
-from islandsim.reports.plots import WHOLE_SCALE, Measure
+from islandsim.reports.plots import FULL_SCALE, Quantity
 from islandsim.reports.tallies import RunData
 
 DIFFICULTY = ("difficulty",)
-BY_PLAYERS, BY_RUN, BY_BOTH = ("players",), ("run",), ("run", "players")
-ALL_LEVELS = "The difficulties played are taken together."
+BY_PLAYERS, BY_RUN, BY_RUN_AND_PLAYERS = ("players",), ("run",), ("run", "players")
+ALL_DIFFICULTIES = "The difficulties played are taken together."
 POINTS = f"Points, rounded down to a multiple of {tables.SCORE_BIN}"
-WINS = Measure("win_rate", "Share of wins, for one seat", 100, "%")
-GAMES = Measure("share", "Share of games", 100, "%")
+WIN_SHARE = Quantity("win_rate", "Share of wins, for one seat (dashed: an even share)", 100, "%")
+AHEAD_RATE = Quantity("win_rate", "Games in which the row ends ahead of the column", 100, "%")
+GAME_SHARE = Quantity("share", "Share of games", 100, "%")
+ROUNDS = Quantity("rounds", "Turns for each player, rounded up")
 
 
-def _against_even(ax: Axes, frame: pd.DataFrame, rows: str) -> None:
-    even = 100 / frame["players"].iloc[0]
-    ax.axvline(even, color=style.GREY, linewidth=1, linestyle="--")
-    plots.dots(
-        ax,
-        frame,
-        rows,
-        "series",
-        Measure(
-            "win_rate",
-            f"{WINS.label} (dashed: an even share)",
-            100,
-            "%",
-            span=WHOLE_SCALE if rows == "policy" else None,
-        ),
-        ranked=rows == "policy",
-    )
+def _plot_win_shares(ax: Axes, frame: pd.DataFrame, rows: str, x: Quantity, *, ranked: bool = False) -> None:
+    """Draw a dot plot, with a dashed line at the share that all seats would have if they were equal."""
+    ax.axvline(100 / frame["players"].iloc[0], color=style.GREY, linewidth=1, linestyle="--")
+    plots.dots(ax, frame, rows, x, ranked=ranked)
 
 
-def _shaded_spaces(ax: Axes, frame: pd.DataFrame, what: str) -> None:
-    looks: dict[str, Any] = {"cmap": "YlOrBr", "edgecolors": style.GREY, "linewidths": 0.5, "zorder": 3}
+def _plot_spaces(ax: Axes, frame: pd.DataFrame, label: str) -> None:
+    """Draw the board's spaces, shaded by the column `mean`."""
+    look: dict[str, Any] = {"cmap": "YlOrBr", "edgecolors": style.GREY, "linewidths": 0.5, "zorder": 3}
     spaces = ax.scatter(
-        frame["x"], frame["y"], 46, frame["mean"], vmin=0, vmax=frame["mean"].max() or 1, **looks
+        frame["x"], frame["y"], 46, frame["mean"], vmin=0, vmax=frame["mean"].max() or 1, **look
     )
     margin = ((frame["ci_high"] - frame["ci_low"]) / 2).max()
-    label = f"{what} in a game (\u00b1{margin:.3f} at most)"
+    label = f"{label} in a game (\u00b1{margin:.3f} at most)"
     ax.figure.colorbar(spaces, ax=ax, location="bottom", shrink=0.8, aspect=35, pad=0.03, label=label)
 
 
-def _paths(ax: Axes, run: RunData) -> None:
+def _draw_backdrop(ax: Axes, run: RunData) -> None:
+    """Draw the paths of the run's board, and name its landmarks."""
     board = run.rule_set.settings.board
     draw_paths(board, ax, style.PALE)
     ax.set_aspect("equal", adjustable="datalim")
@@ -61,141 +52,118 @@ def _paths(ax: Axes, run: RunData) -> None:
             ax.annotate(label, space.at, (6, 4), textcoords="offset points", fontsize=7, zorder=4)
 
 
-def _spread(name: str, title: str, caption: str, tally: str, x: Measure, step: int = 1) -> Chart:
-    table, draw = (
-        partial(tables.spread, tally=tally, figure=x.column, step=step),
-        partial(plots.lines, x=x, hue="players", measure=GAMES),
-    )
-    return Chart(name, "How close games are", title, f"{caption} {ALL_LEVELS}", table, draw, BY_RUN)
+def _distribution(name: str, title: str, caption: str, tally: str, x: Quantity, bin_width: int = 1) -> Chart:
+    """A chart of a histogram in the tally, with a line for each number of players."""
+    table = partial(tables.distribution, tally=tally, metric=x.column, bin_width=bin_width)
+    plot = partial(plots.lines, x=x, y=GAME_SHARE, hue="players")
+    return Chart(name, "How close games are", title, f"{caption} {ALL_DIFFICULTIES}", table, plot, BY_RUN)
 
 
-def _board(name: str, tally: str, what: str, caption: str) -> Chart:
-    table, draw = partial(tables.by_space, tally=tally), partial(_shaded_spaces, what=what)
-    return Chart(
-        name,
-        "The board",
-        f"{what} by space",
-        caption,
-        table,
-        draw,
-        BY_RUN,
-        height=lambda _: 5.4,
-        backdrop=_paths,
-    )
+def _by_space(name: str, tally: str, label: str, caption: str) -> Chart:
+    """A map of the board, shaded by how often something happens on each space."""
+    table = partial(tables.by_space, tally=tally)
+    plot = partial(_plot_spaces, label=label)
+    chart = Chart(name, "The board", f"{label} by space", caption, table, plot, BY_RUN)
+    return replace(chart, height=lambda _: 5.4, backdrop=_draw_backdrop)
 
 
 CHARTS = [
     Chart(
-        "win_shares",
-        "Who wins",
-        "Wins by strategy",
-        "Averaged over the tables at which each strategy sat.",
-        tables.win_shares,
-        partial(_against_even, rows="policy"),
-        BY_PLAYERS,
-        DIFFICULTY,
-        height_of_rows("policy"),
+        name="win_shares",
+        section="Who wins",
+        title="Wins by strategy",
+        caption="Averaged over the tables at which each strategy sat.",
+        table=tables.win_shares,
+        plot=partial(_plot_win_shares, rows="policy", x=replace(WIN_SHARE, limits=FULL_SCALE), ranked=True),
+        split=BY_PLAYERS,
+        series=DIFFICULTY,
+        height=partial(dot_plot_height, rows="policy"),
     ),
     Chart(
-        "head_to_head",
-        "Who wins",
-        "Head to head",
-        f"At the same table; a tie counts half. {ALL_LEVELS}",
-        tables.head_to_head,
-        partial(
-            plots.matrix,
-            keys=("policy", "rival"),
-            measure=Measure("win_rate", "Games in which the row ends ahead of the column", 100, "%"),
-            centre=50,
-        ),
-        BY_BOTH,
+        name="head_to_head",
+        section="Who wins",
+        title="Head to head",
+        caption=f"At the same table; a tie counts half. {ALL_DIFFICULTIES}",
+        table=tables.head_to_head,
+        plot=partial(plots.matrix, keys=("policy", "rival"), quantity=AHEAD_RATE, centre=50),
+        split=BY_RUN_AND_PLAYERS,
         height=lambda _: 4.6,
     ),
     Chart(
-        "seats",
-        "Who wins",
-        "Wins by seat",
-        "Seat 1 starts. Strategies take every seat equally often.",
-        tables.seats,
-        partial(_against_even, rows="seat"),
-        BY_PLAYERS,
-        DIFFICULTY,
-        height_of_rows("seat"),
+        name="seats",
+        section="Who wins",
+        title="Wins by seat",
+        caption="Seat 1 starts. Strategies take every seat equally often.",
+        table=lambda run: summary.by_seat(run.tallies),
+        plot=partial(_plot_win_shares, rows="seat", x=WIN_SHARE),
+        split=BY_PLAYERS,
+        series=DIFFICULTY,
+        height=partial(dot_plot_height, rows="seat"),
     ),
     Chart(
-        "points_by_source",
-        "Scores",
-        "Points by source",
-        ALL_LEVELS,
-        tables.points_by_source,
-        partial(plots.dots, rows="policy", hue="source", measure=Measure("points", "Mean points")),
-        BY_BOTH,
-        height=height_of_rows("policy", "source"),
+        name="points_by_source",
+        section="Scores",
+        title="Points by source",
+        caption=ALL_DIFFICULTIES,
+        table=tables.points_by_source,
+        plot=partial(plots.dots, rows="policy", x=Quantity("points", "Mean points"), hue="source"),
+        split=BY_RUN_AND_PLAYERS,
+        height=partial(dot_plot_height, rows="policy", hue="source"),
     ),
     Chart(
-        "scores",
-        "Scores",
-        "Scores",
-        ALL_LEVELS,
-        tables.scores,
-        partial(
-            plots.lines,
-            x=Measure("score", POINTS),
-            hue="policy",
-            measure=GAMES,
-        ),
-        BY_BOTH,
+        name="scores",
+        section="Scores",
+        title="Scores",
+        caption=ALL_DIFFICULTIES,
+        table=tables.scores,
+        plot=partial(plots.lines, x=Quantity("score", POINTS), y=GAME_SHARE, hue="policy"),
+        split=BY_RUN_AND_PLAYERS,
     ),
     Chart(
-        "endings",
-        "How games end",
-        "Endings",
-        "Last turns count under the event that began them, unless everyone got aboard.",
-        tables.endings,
-        partial(plots.dots, rows="ending", hue="series", measure=replace(GAMES, span=WHOLE_SCALE)),
-        BY_PLAYERS,
-        DIFFICULTY,
-        height_of_rows("ending"),
+        name="endings",
+        section="How games end",
+        title="Endings",
+        caption="Last turns count under the event that began them, unless everyone got aboard.",
+        table=tables.endings,
+        plot=partial(plots.dots, rows="ending", x=replace(GAME_SHARE, limits=FULL_SCALE)),
+        split=BY_PLAYERS,
+        series=DIFFICULTY,
+        height=partial(dot_plot_height, rows="ending"),
     ),
     Chart(
-        "game_length",
-        "How games end",
-        "Game length",
-        ALL_LEVELS,
-        tables.game_length,
-        partial(
-            plots.lines,
-            x=Measure("rounds", "Turns for each player, rounded up"),
-            hue="players",
-            measure=GAMES,
-        ),
-        BY_RUN,
+        name="game_length",
+        section="How games end",
+        title="Game length",
+        caption=ALL_DIFFICULTIES,
+        table=tables.game_length,
+        plot=partial(plots.lines, x=ROUNDS, y=GAME_SHARE, hue="players"),
+        split=BY_RUN,
     ),
-    _spread(
-        "winning_margins",
-        "Winning margin",
-        "The winner's lead on the second.",
-        "margins",
-        Measure("margin", POINTS),
-        tables.SCORE_BIN,
+    _distribution(
+        name="winning_margins",
+        title="Winning margin",
+        caption="The winner's lead on the second.",
+        tally="margins",
+        x=Quantity("margin", POINTS),
+        bin_width=tables.SCORE_BIN,
     ),
-    _spread(
-        "last_place_gaps",
-        "How far behind the last player ends",
-        "From the winner.",
-        "gaps",
-        Measure("gap", POINTS),
-        tables.SCORE_BIN,
+    _distribution(
+        name="last_place_gaps",
+        title="How far behind the last player ends",
+        caption="From the winner.",
+        tally="gaps",
+        x=Quantity("gap", POINTS),
+        bin_width=tables.SCORE_BIN,
     ),
-    _spread(
-        "lead_changes",
-        "Lead changes",
-        "By the score after each turn, in which snapshots count once aboard.",
-        "lead_changes",
-        Measure("changes", "Changes of the sole leader"),
+    _distribution(
+        name="lead_changes",
+        title="Lead changes",
+        caption="By the score after each turn, in which snapshots count once aboard.",
+        tally="lead_changes",
+        x=Quantity("changes", "Changes of the sole leader"),
     ),
-    _board("visits", "visits", "Visits", "Steps onto each space, by all the players of all the games."),
-    _board("knock_downs", "falls", "Knock-downs", "Where pawns stood when a marble felled them."),
+    _by_space("visits", "visits", "Visits", "Steps onto each space, by all the players of all the games."),
+    _by_space("knock_downs", "falls", "Knock-downs", "Where pawns stood when a marble felled them."),
 ]
 
 REPORT = ReportSpec(CHARTS, findings.findings, findings.comparison)

@@ -1,109 +1,32 @@
-"""Shares of wins, scores and endings. Every interval is over games, never over seats."""
+"""Summarise a Fireball Island run as `Result.rows` and `Result.tables`, and as the text that is printed.
+
+A cell's *strategies* are the distinct policies of its lineup, numbered in their order there. One may fill
+several seats, and its results are always given for one seat. Every interval is over games, never over seats,
+since the seats of one game are not independent.
+"""
 
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from islandsim.reports.estimates import pooled, with_wilson
-from islandsim.reports.tallies import Tallies, mean_of
-from islandsim.reports.text import MISSING, aligned, percent, plus_minus, rate_columns
+from islandsim.reports.estimates import mean_of, pooled, with_wilson
+from islandsim.reports.tallies import Tallies
+from islandsim.reports.text import MISSING, aligned, games_column, percent, plus_minus, rate_columns
 from islandsim.simulator.core.intervals import Z_95, mean_and_margin
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.pieces import AHEAD, FIGURES, SOURCES
 
-TABLE = ["difficulty", "players"]
-MEANS = {
+GROUP = ["difficulty", "players"]  # `tables` takes together the cells that share these labels
+# The column for the mean of each metric that is tallied for a strategy.
+MEAN_COLUMNS = {
     "score": "mean_score",
     **{source: f"points_{source}" for source in p.SOURCES},
     "boarded": "boarded_rate",
     "knocked_down": "mean_knocked_down",
     "knocked_others": "mean_knocked_others",
 }
-
-
-def entrants(tallies: Tallies) -> pd.DataFrame:
-    """Each strategy of each cell, indexed by (cell, strategy), with the seats that it fills."""
-    seated = tallies.cells.assign(policy=tallies.cells["lineup"].str.split(",")).explode("policy")
-    frame = seated.groupby(["cell", "policy"], sort=False).size().rename("seats").reset_index()
-    frame["strategy"] = frame.groupby("cell").cumcount()
-    return frame.join(tallies.cells, on="cell").set_index(["cell", "strategy"])
-
-
-def _figures(tallies: Tallies, index: pd.Index) -> pd.DataFrame:
-    """Columns (figure, power): the sums over games of each figure, and of its square."""
-    blocks = np.concatenate([cell.tally["figures"] for cell in tallies.counts]).astype(float)
-    return pd.DataFrame(blocks.reshape(len(index), -1), index, pd.MultiIndex.from_product([FIGURES, (1, 2)]))
-
-
-def _endings(tallies: Tallies) -> pd.DataFrame:
-    turns = tallies.frame("turns", "ending", "turns")
-    counts = turns.groupby(["cell", "ending"])["count"].sum().unstack(fill_value=0)
-    counts = counts.reindex(columns=range(len(p.ENDINGS)), fill_value=0)
-    counts.columns = ["timeouts" if name == "timeout" else f"ended_{name}" for name in p.ENDINGS]
-    return mean_of(turns, "turns", "mean_turns").join(counts)
-
-
-def rows(tallies: Tallies) -> pd.DataFrame:
-    """One row for each strategy in each cell. Its figures are for one seat."""
-    frame = entrants(tallies)[[*TABLE, "lineup", "policy", "seats", "games"]]
-    sums, seats, games = _figures(tallies, frame.index), frame["seats"], frame["games"]
-    frame = with_wilson(frame, "win_rate", sums["share", 1] / (p.WHOLE_WIN * games * seats), games, seats)
-    for figure, name in MEANS.items():
-        mean, margin = mean_and_margin(games, sums[figure, 1], sums[figure, 2])
-        frame[name], frame[f"{name}_ci"] = mean / seats, margin / seats
-    scores = tallies.frame("scores", "strategy", "score")
-    over_seats = mean_of(scores, "score", "mean", by=["cell", "strategy"])["mean_ci"]
-    frame["sd_score"] = over_seats / Z_95 * np.sqrt(games * seats)
-    return frame.join(_endings(tallies), on="cell").reset_index(drop=True)
-
-
-def by_strategy(rows: pd.DataFrame) -> pd.DataFrame:
-    frame = pooled(rows, [*TABLE, "policy"], list(MEANS.values()))
-    second_moment = rows.assign(square=rows["sd_score"] ** 2 + rows["mean_score"] ** 2)
-    squares = second_moment.groupby([*TABLE, "policy"], sort=False)["square"].mean().to_numpy()
-    return frame.assign(sd_score=np.sqrt((squares - frame["mean_score"] ** 2).clip(lower=0)))
-
-
-def by_seat(tallies: Tallies) -> pd.DataFrame:
-    shares = tallies.frame("seats", "strategy", "seat", "share")
-    won = shares.assign(seat=shares["seat"] + 1, won=shares["share"] * shares["count"] / p.WHOLE_WIN)
-    frame = won.groupby(["cell", "seat"], as_index=False)[["won"]].sum().join(tallies.cells, on="cell")
-    return pooled(frame.assign(win_rate=frame["won"] / frame["games"]), [*TABLE, "seat"])
-
-
-def head_to_head(tallies: Tallies) -> pd.DataFrame:
-    """As `win_rate`: how often a seat of `policy` finishes ahead of one of `rival`. A tie counts half."""
-    seated = entrants(tallies).reset_index()
-    rivals = seated[["cell", "strategy", "policy", "seats"]].set_axis(
-        ["cell", "other", "rival", "rivals"], axis=1
-    )
-    pairs = seated.merge(rivals, on="cell").query("strategy != other")
-    pairs = pairs.merge(tallies.frame("duels", "strategy", "other"), how="left").fillna({"count": 0})
-    ahead = pairs["count"] / (AHEAD * pairs["games"] * pairs["seats"] * pairs["rivals"])
-    return pooled(pairs.assign(win_rate=ahead).drop(columns="seats"), [*TABLE, "policy", "rival"])
-
-
-def endings(tallies: Tallies) -> pd.DataFrame:
-    """The games' length and the count of each ending, over all the games played."""
-    turns = tallies.frame("turns", "ending", "turns").join(tallies.cells[TABLE], on="cell")
-    counts = (
-        _endings(tallies).drop(columns=["mean_turns", "mean_turns_ci"]).join(tallies.cells[[*TABLE, "games"]])
-    )
-    frame = counts.groupby(TABLE, sort=False).sum()[["games", *counts.columns[: len(p.ENDINGS)]]]
-    return frame.join(mean_of(turns, "turns", "mean_turns", by=TABLE)).reset_index()
-
-
-def tables(rows: pd.DataFrame, tallies: Tallies) -> dict[str, pd.DataFrame]:
-    return {
-        "by_strategy": by_strategy(rows),
-        "by_seat": by_seat(tallies),
-        "head_to_head": head_to_head(tallies),
-        "endings": endings(tallies),
-    }
-
-
-ENDING_WORDS = {
+# Each of `pieces.ENDINGS` in order: the column that counts it, and its name for readers.
+ENDING_NAMES = {
     "ended_all_aboard": "all aboard",
     "ended_snapshots": "three snapshots",
     "ended_fireball": "last fireball",
@@ -116,15 +39,97 @@ LEGEND = (
 )
 
 
-def _strategies(frame: pd.DataFrame) -> str:
+def strategies(tallies: Tallies) -> pd.DataFrame:
+    """Each strategy's `policy`, number of `seats` and cell's labels, indexed by (cell, strategy)."""
+    seated = tallies.cells.assign(policy=tallies.cells["lineup"].str.split(",")).explode("policy")
+    frame = seated.groupby(["cell", "policy"], sort=False).size().rename("seats").reset_index()
+    frame["strategy"] = frame.groupby("cell").cumcount()
+    return frame.join(tallies.cells, on="cell").set_index(["cell", "strategy"])
+
+
+def _moments(tallies: Tallies, index: pd.Index) -> pd.DataFrame:
+    """Each strategy's sums over games. Column (metric, 1) sums a metric, and (metric, 2) its square."""
+    sums = np.concatenate([cell.tally["figures"] for cell in tallies.counts]).astype(float)
+    return pd.DataFrame(sums.reshape(len(index), -1), index, pd.MultiIndex.from_product([p.FIGURES, (1, 2)]))
+
+
+def _ending_counts(tallies: Tallies) -> pd.DataFrame:
+    """A row for each cell, with a column for the number of its games that ended in each way."""
+    turns = tallies.frame("turns", "ending", "turns")
+    counts = turns.groupby(["cell", "ending"])["count"].sum().unstack(fill_value=0)
+    counts = counts.reindex(columns=range(len(p.ENDINGS)), fill_value=0)
+    return counts.set_axis(list(ENDING_NAMES), axis="columns")
+
+
+def rows(tallies: Tallies) -> pd.DataFrame:
+    """A row for each strategy of each cell: its wins, points and knock-downs, and how the games ended."""
+    frame = strategies(tallies)[[*GROUP, "lineup", "policy", "seats", "games"]]
+    seats, games = frame["seats"], frame["games"]
+    sums = _moments(tallies, frame.index)
+    frame = with_wilson(frame, "win_rate", sums["share", 1] / (p.WHOLE_WIN * games * seats), games, seats)
+    for metric, name in MEAN_COLUMNS.items():
+        mean, margin = mean_and_margin(games, sums[metric, 1], sums[metric, 2])
+        frame[name], frame[f"{name}_ci"] = mean / seats, margin / seats
+    # The standard deviation of a seat's score is worked back from the margin of its mean over all seats.
+    scores = mean_of(tallies.frame("scores", "strategy", "score"), "score", "mean", by=["cell", "strategy"])
+    frame["sd_score"] = scores["mean_ci"] / Z_95 * np.sqrt(games * seats)
+    lengths = mean_of(tallies.frame("turns", "ending", "turns"), "turns", "mean_turns")
+    return frame.join(lengths.join(_ending_counts(tallies)), on="cell").reset_index(drop=True)
+
+
+def by_strategy(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each policy's `rows`, averaged over the lineups that it is in."""
+    frame = pooled(rows, [*GROUP, "policy"], list(MEAN_COLUMNS.values()))
+    second_moment = rows.assign(square=rows["sd_score"] ** 2 + rows["mean_score"] ** 2)
+    squares = second_moment.groupby([*GROUP, "policy"], sort=False)["square"].mean().to_numpy()
+    return frame.assign(sd_score=np.sqrt((squares - frame["mean_score"] ** 2).clip(lower=0)))
+
+
+def by_seat(tallies: Tallies) -> pd.DataFrame:
+    """Each seat's share of the wins, whoever sat there. Seats are numbered from 1."""
+    shares = tallies.frame("seats", "strategy", "seat", "share")
+    won = shares.assign(seat=shares["seat"] + 1, won=shares["share"] * shares["count"] / p.WHOLE_WIN)
+    frame = won.groupby(["cell", "seat"], as_index=False)[["won"]].sum().join(tallies.cells, on="cell")
+    return pooled(frame.assign(win_rate=frame["won"] / frame["games"]), [*GROUP, "seat"])
+
+
+def head_to_head(tallies: Tallies) -> pd.DataFrame:
+    """How often a seat of `policy` finishes ahead of a seat of `rival`, as `win_rate`. A tie counts half."""
+    seated = strategies(tallies).reset_index()
+    rival_columns = {"strategy": "other", "policy": "rival", "seats": "rival_seats"}
+    rivals = seated[["cell", *rival_columns]].rename(columns=rival_columns)
+    pairs = seated.merge(rivals, on="cell").query("strategy != other")
+    pairs = pairs.merge(tallies.frame("duels", "strategy", "other"), how="left").fillna({"count": 0})
+    ahead = pairs["count"] / (p.AHEAD * pairs["games"] * pairs["seats"] * pairs["rival_seats"])
+    return pooled(pairs.assign(win_rate=ahead).drop(columns="seats"), [*GROUP, "policy", "rival"])
+
+
+def endings(tallies: Tallies) -> pd.DataFrame:
+    """How many games ended in each way, and their mean length. Here every game counts alike."""
+    counts = tallies.cells[[*GROUP, "games"]].join(_ending_counts(tallies)).groupby(GROUP, sort=False).sum()
+    turns = tallies.frame("turns", "ending", "turns").join(tallies.cells[GROUP], on="cell")
+    return counts.join(mean_of(turns, "turns", "mean_turns", by=GROUP)).reset_index()
+
+
+def tables(rows: pd.DataFrame, tallies: Tallies) -> dict[str, pd.DataFrame]:
+    """The tables of `Result.tables`, by name."""
+    return {
+        "by_strategy": by_strategy(rows),
+        "by_seat": by_seat(tallies),
+        "head_to_head": head_to_head(tallies),
+        "endings": endings(tallies),
+    }
+
+
+def _format_strategies(frame: pd.DataFrame) -> str:
     frame = frame.sort_values("win_rate", ascending=False, kind="stable")
     columns = {
         "strategy": frame["policy"],
-        "games": frame["games"].map("{:,}".format),
+        **games_column(frame),
         **rate_columns(frame, "wins"),
         "score": list(map(plus_minus, frame["mean_score"], frame["mean_score_ci"])),
         "sd": frame["sd_score"].map("{:.1f}".format),
-        **{source: frame[f"points_{source}"].map("{:.1f}".format) for source in SOURCES},
+        **{source: frame[f"points_{source}"].map("{:.1f}".format) for source in p.SOURCES},
         "fell": frame["mean_knocked_down"].map("{:.2f}".format),
         "felled": frame["mean_knocked_others"].map("{:.2f}".format),
     }
@@ -135,7 +140,7 @@ def _widest_margin(frame: pd.DataFrame) -> str:
     return f"+-{100 * (frame['ci_high'] - frame['ci_low']).max() / 2:.1f} points at most"
 
 
-def _head_to_head(frame: pd.DataFrame) -> str:
+def _format_head_to_head(frame: pd.DataFrame) -> str:
     ahead = frame.pivot_table(index="policy", columns="rival", values="win_rate", sort=False)
     columns = {
         rival: [MISSING if rival == name else percent(ahead[rival][name]) for name in ahead.index]
@@ -146,24 +151,31 @@ def _head_to_head(frame: pd.DataFrame) -> str:
     return f"{title}\n{aligned({'': ahead.index, **columns}, left=1)}"
 
 
-def _block(parts: Mapping[str, pd.DataFrame]) -> str:
-    end, seats = parts["endings"].iloc[0], parts["by_seat"]
-    ways = [f"{words} {percent(end[key] / end['games'])}" for key, words in ENDING_WORDS.items() if end[key]]
-    lines = [
-        f"== {end['difficulty']}, {end['players']} players: {end['games']:,} games of "
-        f"{plus_minus(end['mean_turns'], end['mean_turns_ci'])} turns ==",
-        _strategies(parts["by_strategy"]),
-        f"Wins by seat: {', '.join(map(percent, seats['win_rate']))} ({_widest_margin(seats)})",
-        f"Endings: {', '.join(ways)}",
+def _format_group(all_tables: Mapping[str, pd.DataFrame], difficulty: str, players: int) -> str:
+    tables = {
+        name: table[(table["difficulty"] == difficulty) & (table["players"] == players)]
+        for name, table in all_tables.items()
+    }
+    totals = tables["endings"].iloc[0]
+    turns = plus_minus(totals["mean_turns"], totals["mean_turns_ci"])
+    ended = [
+        f"{name} {percent(totals[key] / totals['games'])}"
+        for key, name in ENDING_NAMES.items()
+        if totals[key]
     ]
-    return "\n".join(lines + ([_head_to_head(parts["head_to_head"])] if len(parts["head_to_head"]) else []))
+    seats = tables["by_seat"]
+    lines = [
+        f"== {difficulty}, {players} players: {totals['games']:,} games of {turns} turns ==",
+        _format_strategies(tables["by_strategy"]),
+        f"Wins by seat: {', '.join(map(percent, seats['win_rate']))} ({_widest_margin(seats)})",
+        f"Endings: {', '.join(ended)}",
+    ]
+    if len(tables["head_to_head"]):
+        lines.append(_format_head_to_head(tables["head_to_head"]))
+    return "\n".join(lines)
 
 
 def readout(tables: Mapping[str, pd.DataFrame]) -> str:
-    blocks = [
-        _block(
-            {name: frame[(frame[TABLE] == list(table)).all(axis="columns")] for name, frame in tables.items()}
-        )
-        for table in tables["endings"][TABLE].itertuples(index=False, name=None)
-    ]
-    return "\n\n".join([*blocks, LEGEND])
+    """The tables as text: a block for each difficulty and number of players, and then a legend."""
+    groups = tables["endings"][GROUP].itertuples(index=False)
+    return "\n\n".join([*(_format_group(tables, *group) for group in groups), LEGEND])

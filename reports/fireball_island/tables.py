@@ -1,82 +1,83 @@
-"""The tables behind Fireball Island's charts."""
+"""The tables behind Fireball Island's charts. Each function turns a run into a table of estimates."""
 
 import numpy as np
 import pandas as pd
 
 from islandsim.reports import estimates
 from islandsim.reports.fireball_island import summary
-from islandsim.reports.fireball_island.summary import ENDING_WORDS
-from islandsim.reports.tallies import RunData, evening_weights
+from islandsim.reports.tallies import RunData
 from islandsim.simulator.fireball_island.pieces import SOURCES
 
-SCORE_BIN = 5
+SCORE_BIN = 5  # points, in a distribution of scores or of the gaps between them
+
+
+def _binned_shares(counts: pd.DataFrame, by: list[str], metric: str, bin_width: int) -> pd.DataFrame:
+    """The distribution of a column in each group, with its values rounded down to multiples of the width."""
+    frame = estimates.shares(counts.assign(**{metric: counts[metric] // bin_width}), by, metric)
+    return frame.assign(**{metric: frame[metric] * bin_width})
 
 
 def win_shares(run: RunData) -> pd.DataFrame:
+    """Each policy's share of the wins for one seat, averaged over the lineups that it is in."""
     return estimates.pooled(run.rows, ["players", "difficulty", "policy"])
 
 
 def head_to_head(run: RunData) -> pd.DataFrame:
+    """How often each `policy` finishes ahead of each `rival`, averaged over the difficulties."""
     return estimates.pooled(summary.head_to_head(run.tallies), ["players", "policy", "rival"])
 
 
-def seats(run: RunData) -> pd.DataFrame:
-    return summary.by_seat(run.tallies)
-
-
 def points_by_source(run: RunData) -> pd.DataFrame:
-    means = estimates.pooled(run.rows, ["players", "policy"], [f"points_{source}" for source in SOURCES])
+    """Each policy's mean `points` from each `source` of points."""
+    columns = {source: f"points_{source}" for source in SOURCES}
+    means = estimates.pooled(run.rows, ["players", "policy"], list(columns.values()))
     keys = means[["players", "policy", "games"]]
-    return (
-        pd.concat(
-            estimates.with_margin(
-                keys.assign(source=source), "points", means[f"points_{source}"], means[f"points_{source}_ci"]
-            )
-            for source in SOURCES
-        )
-        .sort_index(kind="stable")
-        .reset_index(drop=True)
-    )
+    frames = [
+        estimates.with_margin(keys.assign(source=source), "points", means[column], means[f"{column}_ci"])
+        for source, column in columns.items()
+    ]
+    return pd.concat(frames).sort_index(kind="stable", ignore_index=True)
 
 
 def scores(run: RunData) -> pd.DataFrame:
-    """A strategy's seats in one game count as one game, which widens the interval if anything."""
-    seated = summary.entrants(run.tallies)
-    counts = run.tallies.frame("scores", "strategy", "score").join(seated, on=["cell", "strategy"])
-    order = pd.CategoricalDtype(seated["policy"].unique())
-    weights = seated.groupby(["players", "policy"])["games"].transform(evening_weights) / seated["seats"]
-    counts = counts.join(weights.rename("weight"), on=["cell", "strategy"]).astype({"policy": order})
-    counts = counts.assign(score=counts["score"] // SCORE_BIN, count=counts["count"] * counts["weight"])
-    frame = estimates.shares(counts, ["players", "policy"], "score")
-    return frame.assign(score=frame["score"] * SCORE_BIN)
+    """The distribution of each policy's scores.
+
+    A policy's seats in one game count as one game between them, so the intervals err on the wide side.
+    """
+    strategies = summary.strategies(run.tallies)
+    weights = strategies.groupby(["players", "policy"])["games"].transform(estimates.balancing_weights)
+    strategies["weight"] = weights / strategies["seats"]
+    counts = run.tallies.frame("scores", "strategy", "score").join(strategies, on=["cell", "strategy"])
+    counts["policy"] = counts["policy"].astype(pd.CategoricalDtype(strategies["policy"].unique()))
+    counts["count"] = counts["count"] * counts["weight"]
+    return _binned_shares(counts, ["players", "policy"], "score", SCORE_BIN)
 
 
-def spread(run: RunData, tally: str, figure: str, step: int) -> pd.DataFrame:
-    counts = run.tallies.labelled(tally, figure, within=["players"])
-    frame = estimates.shares(counts.assign(**{figure: counts[figure] // step}), ["players"], figure)
-    return frame.assign(**{figure: frame[figure] * step})
+def distribution(run: RunData, tally: str, metric: str, bin_width: int) -> pd.DataFrame:
+    """The histogram `tally` as shares of the games of each number of players, by the column `metric`."""
+    counts = run.tallies.labelled(tally, metric, within=["players"])
+    return _binned_shares(counts, ["players"], metric, bin_width)
 
 
 def game_length(run: RunData) -> pd.DataFrame:
-    """In rounds, since a game often ends with a full round, which would make its turns jagged."""
+    """The distribution of the number of rounds. That of turns is jagged, as many games end with a round."""
     counts = run.tallies.labelled("turns", "ending", "turns", within=["players"])
-    return estimates.shares(
-        counts.assign(rounds=-(-counts["turns"] // counts["players"])), ["players"], "rounds"
-    )
+    counts["rounds"] = np.ceil(counts["turns"] / counts["players"]).astype(int)
+    return estimates.shares(counts, ["players"], "rounds")
 
 
 def endings(run: RunData) -> pd.DataFrame:
+    """The share of games that end in each way."""
     counts = run.tallies.labelled("turns", "ending", "turns", within=["players", "difficulty"])
-    words = pd.Categorical.from_codes(
-        counts["ending"], pd.Index(ENDING_WORDS.values())
-    ).remove_unused_categories()
-    return estimates.shares(counts.assign(ending=words), ["players", "difficulty"], "ending")
+    names = pd.Categorical.from_codes(counts["ending"], pd.Index(summary.ENDING_NAMES.values()))
+    counts["ending"] = names.remove_unused_categories()
+    return estimates.shares(counts, ["players", "difficulty"], "ending")
 
 
 def by_space(run: RunData, tally: str) -> pd.DataFrame:
-    """The mean count in a game on each space, over all the run's games."""
-    spaces, cells = run.rule_set.settings.board.spaces, run.tallies.counts
-    sums = np.sum([cell.tally[tally] for cell in cells], axis=0)
+    """Each space's coordinates, and its `mean` count of `tally` in a game, over all the run's games."""
+    spaces = run.rule_set.settings.board.spaces
     frame = pd.DataFrame([(name, *space.at) for name, space in spaces.items()], columns=["space", "x", "y"])
-    games = sum(cell.games for cell in cells)
+    sums = np.sum([cell.tally[tally] for cell in run.tallies.counts], axis=0)
+    games = sum(cell.games for cell in run.tallies.counts)
     return estimates.with_mean(frame.assign(games=games, sum=sums[:, 0], squares=sums[:, 1]), "mean")

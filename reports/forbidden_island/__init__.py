@@ -1,1 +1,1 @@
-"""Tables and boards for Forbidden Island."""
+"""Forbidden Island's summary, tables, charts, findings, replays and advice."""

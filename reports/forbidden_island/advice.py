@@ -1,4 +1,4 @@
-"""Plans for a position, ranked by their chances of winning."""
+"""Rank the plans for a position by their chances of winning, and format them as `advise` prints them."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -9,48 +9,55 @@ import pandas as pd
 from islandsim.reports.significance import pairs
 from islandsim.reports.text import aligned, joined, rate_columns
 from islandsim.simulator.core.intervals import z_for
+from islandsim.simulator.errors import arg
 from islandsim.simulator.runner.paired import PairedGames
 
-WIDTH = 100
+LINE_WIDTH = 100
 
 
 def rows(plans: Sequence[str], paired_games: PairedGames) -> pd.DataFrame:
-    """The best plan is picked by these same games, so the gaps' intervals allow for every pair of plans."""
-    (subject,) = paired_games.rated_policies
+    """A row for each plan, best first, with its win rate and how far that is behind the best plan's.
+
+    Each plan is one side of `paired_games`. The best is picked by these same games, so the margins in
+    `behind_ci` allow for every pair of plans.
+    """
+    (policy,) = paired_games.rated_policies
     frame = pd.DataFrame(
-        {"plan": plan} | paired_games.rate((side, subject)) for side, plan in enumerate(plans)
+        {"plan": plan} | paired_games.rate((side, policy)) for side, plan in enumerate(plans)
     )
-    best, z = int(frame["win_rate"].argmax()), z_for(pairs(len(plans)))
-    gaps = [paired_games.difference((best, subject), (side, subject)) for side in range(len(plans))]
-    frame["behind"], frame["behind_ci"] = [gap.value for gap in gaps], [z * gap.error for gap in gaps]
+    best = int(frame["win_rate"].argmax())
+    gaps = [paired_games.difference((best, policy), (side, policy)) for side in range(len(plans))]
+    frame["behind"] = [gap.value for gap in gaps]
+    frame["behind_ci"] = [z_for(pairs(len(plans))) * gap.error for gap in gaps]
     frame["too_close_to_call"] = (frame["behind"] <= frame["behind_ci"]) & (frame.index != best)
     frame = frame.sort_values("win_rate", ascending=False, kind="stable", ignore_index=True)
     return frame.assign(rank=frame.index + 1)[["rank", *frame.columns]]
 
 
 def verdict(rows: pd.DataFrame) -> str:
-    close = [str(rank) for rank in rows["rank"][rows["too_close_to_call"]]]
+    """A sentence that says whether the first plan is clearly the best."""
     if len(rows) == 1:
         return "There is one plan."
+    close = [str(rank) for rank in rows["rank"][rows["too_close_to_call"]]]
     if not close:
         return "Plan 1 is the best of these, beyond the margin of error."
-    return f"Too close to call between plans {joined(['1', *close])}. More --games may part them."
+    return f"Too close to call between plans {joined(['1', *close])}. More {arg('games')} may part them."
 
 
 def readout(rows: pd.DataFrame, verdict: str, meta: Mapping[str, Any]) -> str:
+    """The advice as text: a heading, each plan beside its numbers, and the verdict."""
     heading = (
         f"{meta['position']}, rules {meta['rules']}, seed {meta['seed']}: each plan played out "
         f"{rows['games'].iloc[0]:,} times by {meta['policy']}"
     )
     gaps = [
-        f"{100 * gap:.1f} +-{100 * margin:.1f}"
-        for gap, margin in zip(rows["behind"], rows["behind_ci"], strict=True)
+        f"{100 * gap:.1f} +-{100 * margin:.1f}" for gap, margin in rows[["behind", "behind_ci"]].to_numpy()
     ]
-    figures = aligned({"": rows["rank"], **rate_columns(rows), "points behind": ["", *gaps[1:]]}).split("\n")
-    indent = max(map(len, figures)) + 2
+    numbers = aligned({"": rows["rank"], **rate_columns(rows), "points behind": ["", *gaps[1:]]}).split("\n")
+    indent = max(map(len, numbers)) + 2
     lines = [
-        textwrap.fill(plan, WIDTH, initial_indent=line.ljust(indent), subsequent_indent=" " * indent)
-        for line, plan in zip(figures, ["plan", *rows["plan"]], strict=True)
+        textwrap.fill(plan, LINE_WIDTH, initial_indent=line.ljust(indent), subsequent_indent=" " * indent)
+        for line, plan in zip(numbers, ["plan", *rows["plan"]], strict=True)
     ]
     partial = ["PARTIAL: interrupted before every game was played."] if meta["partial"] else []
     return "\n".join([*partial, heading, "", *lines, "", verdict])

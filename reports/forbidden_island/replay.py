@@ -1,4 +1,4 @@
-"""A position, and a whole game, as text to read."""
+"""Format a position as a map in plain text, and a whole game as its turns with a map after each."""
 
 import textwrap
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 NAME_WIDTH = 10
 LINE_WIDTH = 79
-_PAWNS = dict(zip(p.ROLES, "DEXMNP", strict=True))
-_COMMON_WORDS = {"Temple", "Cave", "of", "the", "Fool's"}
+_PAWN_LETTERS = dict(zip(p.ROLES, "DEXMNP", strict=True))
+_COMMON_WORDS = {"Temple", "Cave", "of", "the", "Fool's"}  # that do not tell one tile from another
 _ENDINGS = {
     "won": "Won: the team escapes",
     "water": "Lost: the water reaches the skull",
@@ -22,10 +22,11 @@ _ENDINGS = {
     "landing": "Lost: Fool's Landing sinks",
     "timeout": "Lost: the turn limit is reached",
 }
-KEY = "[dry]  ~flooded~  . sunk .  Under a tile: its treasure, until captured, and pawns by letter."
+LEGEND = "[dry]  ~flooded~  . sunk .  Under a tile: its treasure, until captured, and pawns by letter."
 
 
 def _short_name(tile: str) -> str:
+    """The tile's name, or one word of it if it is too long for the map."""
     if len(tile) <= NAME_WIDTH:
         return tile
     word = next(word for word in tile.split() if word not in _COMMON_WORDS)
@@ -33,12 +34,14 @@ def _short_name(tile: str) -> str:
 
 
 def _treasure_on(tile: str, captured: list[str]) -> str:
+    """The treasure that can still be captured on the tile, or "" if there is none."""
     index = (p.TILES.index(tile) - p.FIRST_SHRINE_NAME) // p.SHRINES_PER_TREASURE
     return p.TREASURES[index] if 0 <= index < p.TREASURE_COUNT and p.TREASURES[index] not in captured else ""
 
 
 def _tile_lines(position: "Position", tile: str) -> tuple[str, str]:
-    pawns = "".join(_PAWNS[player.role] for player in position.players if player.at == tile)
+    """A tile's two lines on the map: its name and state, and what is on it."""
+    pawns = "".join(_PAWN_LETTERS[player.role] for player in position.players if player.at == tile)
     if tile in position.sunk:
         return f" {'. . .':^{NAME_WIDTH}} ", f" {pawns:^{NAME_WIDTH}} "
     left, right = "~~" if tile in position.flooded else "[]"
@@ -46,35 +49,32 @@ def _tile_lines(position: "Position", tile: str) -> tuple[str, str]:
     return f"{left}{_short_name(tile):^{NAME_WIDTH}}{right}", f" {below:^{NAME_WIDTH}} "
 
 
-def draw_position(position: "Position") -> str:
+def _format_position(position: "Position") -> str:
+    """The map, each player's hand, the water level and the captured treasures."""
     places = spots(position.layout or "classic")
     drawn = {spot: _tile_lines(position, tile) for spot, tile in zip(places, position.tiles, strict=True)}
     rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*places, strict=True))
     sea = (" " * (NAME_WIDTH + 2),) * 2
     lines = [
-        " ".join(drawn.get((row, column), sea)[half] for column in columns).rstrip()
+        " ".join(drawn.get((row, column), sea)[line] for column in columns).rstrip()
         for row in rows
-        for half in (0, 1)
+        for line in (0, 1)
     ]
-    lines += [
-        f"{_PAWNS[one.role]} {one.role:9}  {', '.join(one.hand) or 'no cards'}" for one in position.players
-    ]
-    lines.append(
-        f"Water level {position.water_level}. Captured: {', '.join(position.captured) or 'nothing'}."
-    )
-    return "\n".join(lines)
+    for player in position.players:
+        lines.append(f"{_PAWN_LETTERS[player.role]} {player.role:9}  {', '.join(player.hand) or 'no cards'}")
+    captured = ", ".join(position.captured) or "nothing"
+    return "\n".join([*lines, f"Water level {position.water_level}. Captured: {captured}."])
 
 
 def tell_game(start: "Position", turns: Sequence[tuple[list[str], "Position"]]) -> str:
-    """The start, then each turn's events with the position that they led to."""
-    parts, before = [KEY, draw_position(start)], start
+    """A game as text, from its first position, and each turn's events with the position that they led to."""
+    paragraphs = [LEGEND, _format_position(start)]
+    before = start
     for events, after in turns:
         sunk = [tile for tile in after.sunk if tile not in before.sunk]
-        story = "; ".join(events) + "." + (f" Sunk: {', '.join(sunk)}." if sunk else "")
-        parts += [
-            f"Turn {before.turn_number}: {before.turn}\n{textwrap.fill(story, LINE_WIDTH)}",
-            draw_position(after),
-        ]
+        text = "; ".join(events) + "." + (f" Sunk: {', '.join(sunk)}." if sunk else "")
+        paragraphs.append(f"Turn {before.turn_number}: {before.turn}\n{textwrap.fill(text, LINE_WIDTH)}")
+        paragraphs.append(_format_position(after))
         before = after
     ending = _ENDINGS[before.outcome] if before.outcome else "The game goes on"
-    return "\n\n".join([*parts, f"{ending} in turn {before.turn_number}."])
+    return "\n\n".join([*paragraphs, f"{ending} in turn {before.turn_number}."])

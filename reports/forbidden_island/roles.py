@@ -1,10 +1,14 @@
-"""Teams, roles and pairs of roles. Everything is within one number of players, and every team counts alike.
+"""The tables on teams, roles and pairs of roles.
 
-A run of random teams serves as well as one with a cell for each, since every game is counted under its team.
+A *team* is a set of roles. Teams are compared only with others of their size, and each counts alike. A run of
+random teams serves as well as one with a cell for each, since every game is tallied under its team.
+
+A role's effect and a pair's synergy are *contrasts*: sums of the teams' win rates, with weights that add up
+to zero.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 from math import comb
 
 import numpy as np
@@ -15,27 +19,30 @@ from islandsim.reports.tallies import RunData
 from islandsim.simulator.core.intervals import Z_95
 from islandsim.simulator.forbidden_island.pieces import ROLE_COUNT, ROLES
 
-TABLE = ["policy", "difficulties", "players"]
-Contrast = Callable[[pd.DataFrame], Iterator[tuple[dict[str, str], pd.Series]]]
+GROUP = ["policy", "difficulties", "players"]  # teams are compared with those that share these labels
+
+Contrasts = Iterator[tuple[dict[str, str], pd.Series]]  # each one's labels, and its weight for each team
+
+
+def _team_name(role_bits: int) -> str:
+    return "+".join(name for role, name in enumerate(ROLES) if role_bits >> role & 1)
 
 
 def teams(run: RunData) -> pd.DataFrame:
-    """Each team's win rate, averaged over the difficulties. One that missed any of them is left out."""
+    """Each team's win rate, averaged over the difficulties. A team that missed any of them is left out."""
     counts = run.tallies.labelled("teams", "won", "team")
     counts["difficulties"] = "+".join(counts["difficulty"].unique())
-    rates = estimates.win_rates(counts, [*TABLE, "team", "difficulty"])
-    levels = rates.groupby([*TABLE, "team"], observed=True)["games"].transform("size")
-    frame = estimates.pooled(rates[levels == rates["difficulty"].nunique()], [*TABLE, "team"])
-    names = ["+".join(name for role, name in enumerate(ROLES) if team >> role & 1) for team in frame["team"]]
-    return frame.assign(team=pd.Series(names, dtype=str)).sort_values(
-        [*TABLE, "win_rate"], ascending=[True] * len(TABLE) + [False], ignore_index=True
-    )
+    rates = estimates.win_rates(counts, [*GROUP, "team", "difficulty"])
+    difficulties_played = rates.groupby([*GROUP, "team"], observed=True)["games"].transform("size")
+    frame = estimates.pooled(rates[difficulties_played == rates["difficulty"].nunique()], [*GROUP, "team"])
+    frame["team"] = pd.Series([_team_name(team) for team in frame["team"]], dtype=str)
+    return frame.sort_values([*GROUP, "win_rate"], ascending=[True, True, True, False], ignore_index=True)
 
 
-def _complete(run: RunData) -> pd.DataFrame:
-    """The teams of those player counts at which every team has played."""
+def _complete_groups(run: RunData) -> pd.DataFrame:
+    """The rows of `teams` for those groups in which every possible team has played."""
     frame = teams(run)
-    present = frame.groupby(TABLE, observed=True)["games"].transform("size")
+    present = frame.groupby(GROUP, observed=True)["games"].transform("size")
     return frame[present == frame["players"].map(lambda players: comb(ROLE_COUNT, players))]
 
 
@@ -43,57 +50,58 @@ def _has(frame: pd.DataFrame, role: str) -> pd.Series:
     return frame["team"].str.contains(role)
 
 
-def _mean_over(chosen: pd.Series) -> pd.Series:
+def _mean_over(is_chosen: pd.Series) -> pd.Series:
     """The weights that average the chosen teams."""
-    return chosen / chosen.sum()
+    return is_chosen / is_chosen.sum()
 
 
-def _contrasts(run: RunData, name: str, contrast: Contrast) -> pd.DataFrame:
-    """Weighted sums of the teams' independent rates."""
-    found = []
-    for table, frame in _complete(run).groupby(TABLE, observed=True):
-        for labels, weights in contrast(frame):
-            margin = Z_95 * np.sqrt(((weights * estimates.standard_error(frame)) ** 2).sum())
+def _estimate_contrasts(
+    run: RunData, name: str, contrasts: Callable[[pd.DataFrame], Contrasts]
+) -> pd.DataFrame:
+    """Estimate each contrast in each complete group, as the column `name`. Teams' rates are independent."""
+    rows = []
+    for group, frame in _complete_groups(run).groupby(GROUP, observed=True):
+        for labels, weights in contrasts(frame):
             value = (weights * frame["win_rate"]).sum()
-            estimate = {
-                "games": frame["games"].sum(),
-                name: value,
-                "ci_low": value - margin,
-                "ci_high": value + margin,
-            }
-            found.append({**dict(zip(TABLE, table, strict=True)), **labels, **estimate})
-    return pd.DataFrame(found)
+            margin = Z_95 * np.sqrt(((weights * estimates.standard_error(frame)) ** 2).sum())
+            row = {**dict(zip(GROUP, group, strict=True)), **labels, "games": frame["games"].sum()}
+            rows.append(row | {name: value, "ci_low": value - margin, "ci_high": value + margin})
+    return pd.DataFrame(rows)
 
 
 def role_effects(run: RunData) -> pd.DataFrame:
-    """Teams with the role, less teams without it."""
+    """Each role's `effect`: the mean win rate of the teams with it, less that of the teams without it."""
 
-    def contrast(frame: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.Series]]:
+    def contrasts(frame: pd.DataFrame) -> Contrasts:
         for role in ROLES:
             yield {"role": role}, _mean_over(_has(frame, role)) - _mean_over(~_has(frame, role))
 
-    return _contrasts(run, "effect", contrast)
+    return _estimate_contrasts(run, "effect", contrasts)
 
 
 def synergy(run: RunData) -> pd.DataFrame:
-    """Teams with both roles and with neither, less those with just one or the other: zero if roles add up."""
+    """Each pair's `synergy`: one role's effect in teams with the other, less its effect in teams without.
 
-    def contrast(frame: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.Series]]:
+    It is zero if the two roles' effects just add up.
+    """
+
+    def contrasts(frame: pd.DataFrame) -> Contrasts:
         for pair in combinations(ROLES, 2):
             one, other = (_has(frame, role) for role in pair)
-            alike = _mean_over(one & other) + _mean_over(~one & ~other)
-            yield {"pair": "+".join(pair)}, alike - _mean_over(one & ~other) - _mean_over(~one & other)
+            both_or_neither = _mean_over(one & other) + _mean_over(~one & ~other)
+            yield (
+                {"pair": "+".join(pair)},
+                both_or_neither - _mean_over(one & ~other) - _mean_over(~one & other),
+            )
 
-    return _contrasts(run, "synergy", contrast)
+    return _estimate_contrasts(run, "synergy", contrasts)
 
 
 def role_pairs(run: RunData) -> pd.DataFrame:
-    """The mean win rate of the teams that have both roles."""
-    frame = _complete(run)
+    """For each `role` and `partner`, the mean win rate of the teams that have both."""
+    frame = _complete_groups(run)
     chosen = [
         frame[_has(frame, role) & _has(frame, partner)].assign(role=role, partner=partner)
-        for role in ROLES
-        for partner in ROLES
-        if role != partner
+        for role, partner in permutations(ROLES, 2)
     ]
-    return estimates.pooled(pd.concat(chosen, ignore_index=True), [*TABLE, "role", "partner"])
+    return estimates.pooled(pd.concat(chosen, ignore_index=True), [*GROUP, "role", "partner"])

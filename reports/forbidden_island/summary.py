@@ -1,9 +1,10 @@
-"""One row for each cell: its win rate, causes of loss and game length."""
+"""Summarise a Forbidden Island run as `Result.rows`, and as the text that `simulate` prints."""
 
 import pandas as pd
 
-from islandsim.reports.tallies import Tallies, mean_of
-from islandsim.reports.text import aligned, percent, plus_minus, rate_columns
+from islandsim.reports.estimates import mean_of
+from islandsim.reports.tallies import Tallies
+from islandsim.reports.text import TextTable, games_column, percent, plus_minus, rate_columns
 from islandsim.simulator.core.intervals import wilson
 from islandsim.simulator.forbidden_island.pieces import OUTCOMES, WON
 
@@ -15,6 +16,7 @@ LEGEND = (
 
 
 def rows(tallies: Tallies) -> pd.DataFrame:
+    """A row for each cell: its win rate, its losses by cause, and the means of its turns and final state."""
     turns = tallies.frame("turns", "outcome", "turns")
     outcomes = turns.groupby(["cell", "outcome"])["count"].sum().unstack(fill_value=0)
     outcomes = outcomes.reindex(columns=range(len(OUTCOMES)), fill_value=0)
@@ -35,17 +37,15 @@ def rows(tallies: Tallies) -> pd.DataFrame:
 
 
 def table(rows: pd.DataFrame) -> str:
-    """The rows for reading. Teams are shown where any was fixed, and timeouts where any occurred."""
-    labels = ["difficulty", "players", *(["roles"] if (rows["roles"] != "any").any() else []), "policy"]
-    losses = [loss for loss in LOSSES if loss != "timeout" or rows["lost_timeout"].any()]
-    columns = {
-        **{label: rows[label] for label in labels},
-        "games": rows["games"].map("{:,}".format),
-        **rate_columns(rows),
-        **{loss: (rows[f"lost_{loss}"] / rows["games"]).map(percent) for loss in losses},
-        **{
-            f"turns {end}": list(map(plus_minus, rows[f"mean_turns_{end}"], rows[f"mean_turns_{end}_ci"]))
-            for end in ("won", "lost")
-        },
-    }
-    return f"{aligned(columns, left=len(labels))}\n\n{LEGEND}"
+    """The rows as text, with a legend. Teams are shown if any was fixed, and timeouts if any occurred."""
+    labels = {label: rows[label] for label in ("difficulty", "players", "roles", "policy")}
+    if (rows["roles"] == "any").all():
+        del labels["roles"]
+    values = games_column(rows) | rate_columns(rows)
+    for loss in LOSSES:
+        if loss != "timeout" or rows["lost_timeout"].any():
+            values[loss] = (rows[f"lost_{loss}"] / rows["games"]).map(percent)
+    for result in ("won", "lost"):
+        turns = f"mean_turns_{result}"
+        values[f"turns {result}"] = list(map(plus_minus, rows[turns], rows[f"{turns}_ci"]))
+    return f"{TextTable(labels, values)}\n\n{LEGEND}"

@@ -1,4 +1,8 @@
-"""The tables behind Forbidden Island's charts, apart from those on roles."""
+"""The tables behind Forbidden Island's charts, apart from those on teams and roles, which are in `roles`.
+
+Each function turns a run into a table of estimates. Where cells are taken together they count alike, however
+many games each has.
+"""
 
 import pandas as pd
 
@@ -7,97 +11,98 @@ from islandsim.reports.tallies import RunData
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.layouts import spots
 
-LEVEL = ["policy", "difficulty"]
-LATE_RISE = 10  # stands for later turns too
-MANY_SHRINES = 4
-FEWEST_GAMES_IN_A_TURN = 30
+GROUP = ["policy", "difficulty"]  # most tables take together the cells that share these labels
+LATE_RISE = 10  # a first Waters Rise in a later turn counts as in this one
+MANY_SHRINES = 4  # more flooded treasure tiles count as this many
+MIN_GAMES_IN_TURN = 30  # a turn that fewer games reached has no mean
 
 
-def _ended(run: RunData, figure: str) -> pd.DataFrame:
-    counts = run.tallies.labelled(figure, "outcome", figure, within=LEVEL)
+def _final_counts(run: RunData, metric: str) -> pd.DataFrame:
+    """Counts of games by a metric's value at the end, their `outcome`, and their `result` (won or lost)."""
+    counts = run.tallies.labelled(metric, "outcome", metric, within=GROUP)
     return counts.assign(result=counts["outcome"].map(lambda outcome: "won" if outcome == p.WON else "lost"))
 
 
 def win_rates(run: RunData) -> pd.DataFrame:
-    """A run of every team is the same as one of random teams, and each team counts alike."""
-    rows = run.rows
-    teams = rows.groupby([*LEVEL, "players"])["roles"].transform("size")
-    return estimates.pooled(
-        rows.assign(roles=rows["roles"].where(teams == 1, "any")), [*LEVEL, "players", "roles"]
-    )
+    """The win rate by policy, difficulty and players. Cells for several teams are averaged, as "any" team."""
+    team_count = run.rows.groupby([*GROUP, "players"])["roles"].transform("size")
+    rows = run.rows.assign(roles=run.rows["roles"].where(team_count == 1, "any"))
+    return estimates.pooled(rows, [*GROUP, "players", "roles"])
 
 
 def losses(run: RunData) -> pd.DataFrame:
-    """`games` are the lost ones, and `played` all of that difficulty."""
-    ended = _ended(run, "treasures")
-    counts, played = ended.query("result == 'lost'"), ended.groupby(LEVEL, observed=True)["count"].sum()
-    causes = pd.Categorical.from_codes(counts["outcome"], pd.Index(p.OUTCOMES)).remove_unused_categories()
-    frame = estimates.shares(counts.assign(cause=causes), LEVEL, "cause")
-    return frame.join(played.round().astype(int).rename("played"), on=LEVEL)
+    """Each cause's share of the losses. `games` counts the lost games, and `played` the won ones too."""
+    counts = _final_counts(run, "treasures")
+    played = counts.groupby(GROUP, observed=True)["count"].sum()
+    lost = counts.query("result == 'lost'")
+    causes = pd.Categorical.from_codes(lost["outcome"], pd.Index(p.OUTCOMES)).remove_unused_categories()
+    frame = estimates.shares(lost.assign(cause=causes), GROUP, "cause")
+    return frame.join(played.round().astype(int).rename("played"), on=GROUP)
 
 
 def game_length(run: RunData) -> pd.DataFrame:
-    frame = estimates.shares(_ended(run, "turns"), [*LEVEL, "result"], "turns")
-    return frame.sort_values([*LEVEL, "result"], ascending=[True, True, False], kind="stable")
+    """The distribution of the number of turns, among wins and among losses."""
+    frame = estimates.shares(_final_counts(run, "turns"), [*GROUP, "result"], "turns")
+    return frame.sort_values([*GROUP, "result"], ascending=[True, True, False], kind="stable")
 
 
-def course(run: RunData, figure: str) -> pd.DataFrame:
-    """The figure's mean at the end of each turn, over the games that had that turn."""
-    keys = [*LEVEL, "result", "turn"]
-    sums = run.tallies.labelled("course", "won", "turn", "figure", "power", within=LEVEL)
-    sums = sums[sums["figure"] == p.TRACED.index(figure)]
+def _games_by_turn(run: RunData) -> pd.DataFrame:
+    """How many won games, and how many lost ones, had each turn: those that ended in it or later."""
+    groups = _final_counts(run, "turns").groupby([*GROUP, "result", "turns"], observed=True)
+    ended = groups["count"].sum().unstack(fill_value=0)
+    last_to_first = pd.RangeIndex(int(max(ended.columns)), 0, -1, name="turn")
+    reached = ended.reindex(columns=last_to_first, fill_value=0).cumsum(axis="columns")
+    return reached.melt(ignore_index=False, value_name="games").reset_index().astype({"turn": int})
+
+
+def mean_by_turn(run: RunData, metric: str) -> pd.DataFrame:
+    """The mean of one of `pieces.TRACED` at the end of each turn, over the games that had that turn."""
+    keys = [*GROUP, "result", "turn"]
+    sums = run.tallies.labelled("course", "won", "turn", "metric", "moment", within=GROUP)
+    sums = sums[sums["metric"] == p.TRACED.index(metric)]
     sums = sums.assign(result=sums["won"].map({0: "lost", 1: "won"}), turn=sums["turn"] + 1)
-    moments = sums.groupby([*keys, "power"], observed=True)["count"].sum().unstack().reindex(columns=[0, 1])
-    ended = (
-        _ended(run, "turns")
-        .groupby([*LEVEL, "result", "turns"], observed=True)["count"]
-        .sum()
-        .unstack(fill_value=0)
-    )
-    ended = ended.reindex(columns=pd.RangeIndex(1, int(max(ended.columns)) + 1, name="turn"), fill_value=0)
-    lasting = (
-        ended.iloc[:, ::-1].cumsum(axis="columns").melt(ignore_index=False, value_name="games").reset_index()
-    )
-    lasting = lasting[(lasting["games"] >= FEWEST_GAMES_IN_A_TURN) & (lasting["turn"] <= p.TRACED_TURNS)]
-    frame = lasting.astype({"turn": int}).join(moments.set_axis(["sum", "squares"], axis="columns"), on=keys)
+    moments = sums.groupby([*keys, "moment"], observed=True)["count"].sum().unstack().reindex(columns=[0, 1])
+    games = _games_by_turn(run)
+    games = games[(games["games"] >= MIN_GAMES_IN_TURN) & (games["turn"] <= p.TRACED_TURNS)]
+    frame = games.join(moments.set_axis(["sum", "squares"], axis="columns"), on=keys)
     frame = frame.fillna({"sum": 0, "squares": 0}).sort_values(keys, ascending=[True, True, False, True])
     return estimates.with_mean(frame, "mean").reset_index(drop=True)
 
 
 def treasures_at_loss(run: RunData) -> pd.DataFrame:
-    return estimates.shares(_ended(run, "treasures").query("result == 'lost'"), LEVEL, "treasures")
+    """The distribution of the treasures captured in lost games."""
+    return estimates.shares(_final_counts(run, "treasures").query("result == 'lost'"), GROUP, "treasures")
 
 
 def water_at_win(run: RunData) -> pd.DataFrame:
-    return estimates.shares(_ended(run, "water_level").query("result == 'won'"), LEVEL, "water_level")
+    """The distribution of the water level at the end of won games."""
+    return estimates.shares(_final_counts(run, "water_level").query("result == 'won'"), GROUP, "water_level")
 
 
 def tiles_at_win(run: RunData) -> pd.DataFrame:
-    counts = _ended(run, "sunk").query("result == 'won'")
-    return estimates.shares(
-        counts.assign(tiles=run.rule_set.settings.tile_count - counts["sunk"]), LEVEL, "tiles"
-    )
+    """The distribution of the number of tiles not sunk at the end of won games."""
+    counts = _final_counts(run, "sunk").query("result == 'won'")
+    tiles = run.rule_set.settings.tile_count - counts["sunk"]
+    return estimates.shares(counts.assign(tiles=tiles), GROUP, "tiles")
 
 
 def landing_place(run: RunData) -> pd.DataFrame:
-    frame = estimates.win_rates(
-        run.tallies.labelled("landing_place", "won", "place", within=["policy"]), ["policy", "place"]
-    )
+    """Each policy's win rate by the place of Fool's Landing, with that place's row and column."""
+    counts = run.tallies.labelled("landing_place", "won", "place", within=["policy"])
     places = pd.DataFrame(spots(run.rule_set.settings.layout), columns=["row", "column"])
-    return frame.join(places, on="place")
+    return estimates.win_rates(counts, ["policy", "place"]).join(places, on="place")
 
 
 def opening_floods(run: RunData) -> pd.DataFrame:
-    counts = run.tallies.labelled("opening_floods", "won", "landing", "shrines", within=LEVEL)
-    named = counts.assign(landing=counts["landing"].map({0: "landing dry", 1: "landing flooded"}))
-    return estimates.win_rates(
-        named.assign(shrines=counts["shrines"].clip(upper=MANY_SHRINES)), [*LEVEL, "landing", "shrines"]
-    )
+    """The win rate by whether Fool's Landing starts flooded, and by how many treasure tiles do."""
+    counts = run.tallies.labelled("opening_floods", "won", "landing", "shrines", within=GROUP)
+    counts["landing"] = counts["landing"].map({0: "landing dry", 1: "landing flooded"})
+    counts["shrines"] = counts["shrines"].clip(upper=MANY_SHRINES)
+    return estimates.win_rates(counts, [*GROUP, "landing", "shrines"])
 
 
 def first_rise(run: RunData) -> pd.DataFrame:
-    """Games in which the waters never rose count with the late ones."""
-    counts = run.tallies.labelled("first_rise", "won", "turn", within=LEVEL)
-    return estimates.win_rates(
-        counts.assign(turn=counts["turn"].replace(0, LATE_RISE).clip(upper=LATE_RISE)), [*LEVEL, "turn"]
-    )
+    """The win rate by the turn of the first Waters Rise. Games with none count with the late ones."""
+    counts = run.tallies.labelled("first_rise", "won", "turn", within=GROUP)
+    counts["turn"] = counts["turn"].replace(0, LATE_RISE).clip(upper=LATE_RISE)
+    return estimates.win_rates(counts, [*GROUP, "turn"])
