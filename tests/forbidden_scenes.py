@@ -19,18 +19,19 @@ from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.stepping import GameStepper
 
 PLACES = re.findall(r"[a-f]\d", __doc__.split("The landing")[0])
-_KEY = dict(zip(["f2", "a1", "a2", "c0", "d0", "c5", "d5", "e3", "f1"], pieces.TILES[5:14], strict=True))
-_OTHERS = iter(pieces.TILES[:5] + pieces.TILES[14:24])
-TILE = {place: _KEY.get(place) or next(_OTHERS) for place in PLACES}
+_LANDING_AND_SHRINES = ["f2", "a1", "a2", "c0", "d0", "c5", "d5", "e3", "f1"]
+_FIXED_TILES = dict(zip(_LANDING_AND_SHRINES, pieces.TILES[pieces.LANDING_NAME :], strict=False))
+_OTHER_TILES = (tile for tile in pieces.TILES if tile not in _FIXED_TILES.values())
+TILE = {place: _FIXED_TILES.get(place) or next(_OTHER_TILES) for place in PLACES}
 PLACE = {tile: place for place, tile in TILE.items()}
 ALL_TREASURES = list(pieces.TREASURES)
 
 
-def _spelled(text):
+def _with_tile_names(text):
     return re.sub(r"\b[a-f]\d\b", lambda place: TILE[place[0]], text)
 
 
-def _placed(text):
+def _with_places(text):
     return re.sub("|".join(PLACE), lambda tile: PLACE[tile[0]], text)
 
 
@@ -39,7 +40,10 @@ def _tiles(places):
 
 
 def position_data(*players, flooded="", sunk="", flood_discard="", flood_top=(), **others):
-    """Each player is "ROLE PLACE CARD...". The first is active; a second is added far away if need be."""
+    """A position as it is written in a file. Each player is "ROLE PLACE CARD...", and the first is active.
+
+    A lone player gets a partner on the landing. Sets of tiles are places separated by spaces.
+    """
     seats = [player.split() for player in players]
     if len(seats) == 1:
         seats.append(["messenger" if seats[0][0] != "messenger" else "pilot", "f2"])
@@ -56,31 +60,38 @@ def position_data(*players, flooded="", sunk="", flood_discard="", flood_top=(),
 
 
 class Scene:
+    """A game that goes on from a position, with its tiles named by their places."""
+
     def __init__(self, *players, preset="default", changes=None, **position):
         settings = load_rule_set(Settings, preset, changes).settings
         self.match = GameStepper.resumed(settings, Position.read(position_data(*players, **position)))
 
     def play(self, *events):
+        """Apply moves and draws, and return the scene."""
         for event in events:
-            self.match.play(_spelled(event))
+            self.match.play(_with_tile_names(event))
         return self
 
     def moves(self, prefix=""):
         """What follows `prefix` in each legal move that starts with it."""
-        moves = [_placed(move) for move in self.match.legal_moves()]
+        moves = [_with_places(move) for move in self.match.legal_moves()]
         return {move.removeprefix(prefix).strip() for move in moves if move.startswith(prefix)}
 
     def verbs(self):
+        """The first word of each legal move."""
         return {move.split()[0] for move in self.moves()}
 
     @property
     def now(self):
+        """The present position."""
         return self.match.position()
 
     def places(self, key):
+        """The places of the tiles in one of the position's lists, such as "flooded"."""
         return {PLACE[tile] for tile in getattr(self.now, key)}
 
     def at(self, seat):
+        """The place of the seat's pawn."""
         return PLACE[self.now.players[seat].at]
 
     def hand(self, seat):

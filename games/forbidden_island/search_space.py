@@ -1,4 +1,8 @@
-"""Forbidden Island's settings as the studies vary them, and the figures that they may limit."""
+"""The changes to Forbidden Island's settings that the studies try, and the metrics that `tune` can limit.
+
+`sensitivity` tries each single step away from the settings. `tune` searches the parameters for the smallest
+change that meets its target. A parameter's step cost says how large a change one step of it counts as.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,69 +17,75 @@ from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.runner.scheduler import Job
 
-EARLY_TURN = 6  # a loss by its end is early
-# The values that `tune` tries unless told, and how large a change one step is.
-_PARAMETERS = {
-    "initial_floods": (range(13), 0.7),
-    "sandbag_cards": (range(6), 1),
-    "helicopter_cards": (range(2, 6), 1),
-    "starting_hand": (range(5), 1),
-    "hand_limit": (range(4, 9), 1.3),
-    "cards_per_treasure": (range(4, 8), 1.6),
-    "waters_rise_cards": (range(2, 5), 1.6),
-    "cards_to_capture": (range(3, 6), 2.5),
-    "actions_per_turn": (range(2, 5), 2.5),
-}
-_LEVEL_PRICE, _METER_PRICE, _METER_DRAWS = 0.6, 1.1, range(1, 7)
-_NOT_STEPPED = ("max_turns", "layout", "water_meter")
+LAST_EARLY_TURN = 6  # a loss in this turn or before it counts as early
+_PARAMETERS = (  # each with its values and its step cost
+    Parameter("initial_floods", range(13), 0.7),
+    Parameter("sandbag_cards", range(6), 1),
+    Parameter("helicopter_cards", range(2, 6), 1),
+    Parameter("starting_hand", range(5), 1),
+    Parameter("hand_limit", range(4, 9), 1.3),
+    Parameter("cards_per_treasure", range(4, 8), 1.6),
+    Parameter("waters_rise_cards", range(2, 5), 1.6),
+    Parameter("cards_to_capture", range(3, 6), 2.5),
+    Parameter("actions_per_turn", range(2, 5), 2.5),
+)
+_STARTING_LEVEL_STEP_COST = 0.6
+_METER_STEP_COST = 1.1
+_METER_DRAWS = range(1, 7)  # the values tried at each level of the water meter
+_WITHOUT_PLAIN_STEPS = ("max_turns", "layout", "water_meter", "starting_level")
 
 
 def _steps(settings: Settings) -> Iterator[Step]:
-    keys = [
-        key for key in settings.flat() if key not in _NOT_STEPPED and not key.startswith("starting_level")
-    ]
+    """The single changes that `sensitivity` tries. The starting levels move together, as do the meter's."""
+    keys = [key for key in settings.flat() if key.partition(".")[0] not in _WITHOUT_PLAIN_STEPS]
     yield from plain_steps(settings, keys)
+    meter = settings.water_meter
     for change in (-1, 1):
         levels = {name: max(level + change, 1) for name, level in settings.starting_level.items()}
         yield Step("starting_level", f"each {change:+}, from 1", {"starting_level": levels})
-        meter = [max(draws + change, 0) for draws in settings.water_meter]
-        yield Step("water_meter", f"each {change:+}", {"water_meter": meter})
-    yield Step("water_meter", "a level fewer", {"water_meter": settings.water_meter[:-1]})
-    yield Step(
-        "water_meter", "a level more", {"water_meter": [*settings.water_meter, settings.water_meter[-1]]}
-    )
+        changed_meter = [max(draws + change, 0) for draws in meter]
+        yield Step("water_meter", f"each {change:+}", {"water_meter": changed_meter})
+    yield Step("water_meter", "a level fewer", {"water_meter": meter[:-1]})
+    yield Step("water_meter", "a level more", {"water_meter": [*meter, meter[-1]]})
 
 
 def _parameters(settings: Settings, difficulties: Sequence[str]) -> Iterator[Parameter]:
+    """The parameters that `tune` varies by default, when it plays these difficulties."""
     levels = range(1, len(settings.water_meter) + 1)
-    yield from (Parameter(f"starting_level.{name}", levels, _LEVEL_PRICE) for name in difficulties)
-    yield from (Parameter(key, values, price) for key, (values, price) in _PARAMETERS.items())
-    yield from (Parameter(f"water_meter.{level}", _METER_DRAWS, _METER_PRICE) for level in levels)
+    for difficulty in difficulties:
+        yield Parameter(f"starting_level.{difficulty}", levels, _STARTING_LEVEL_STEP_COST)
+    yield from _PARAMETERS
+    for level in levels:
+        yield Parameter(f"water_meter.{level}", _METER_DRAWS, _METER_STEP_COST)
 
 
 def _early_losses(jobs: Sequence[Job]) -> Estimate:
+    """The share of games that are lost by the end of LAST_EARLY_TURN."""
     games = sum(job.games for job in jobs)
-    return share(sum(job.tally["turns"][p.WON + 1 :, : EARLY_TURN + 1].sum() for job in jobs) / games, games)
+    losses = sum(job.tally["turns"][p.WON + 1 :, : LAST_EARLY_TURN + 1].sum() for job in jobs)
+    return share(losses / games, games)
 
 
-def _gap_among(lost_and_won: np.ndarray) -> Estimate:
-    """The rates are shrunk toward their mean by their noise, which would otherwise pass for a gap."""
-    games = lost_and_won.sum(axis=0)
-    rates, games = lost_and_won[1, games > 0] / games[games > 0], games[games > 0]
-    noise = float(np.mean((rates * (1 - rates) + 1 / games) / games))
-    shrinking = math.sqrt(1 - noise / max(rates.var(), noise))
-    return Estimate(float(np.ptp(rates)) * shrinking, math.sqrt(2 * noise), int(games.sum()))
+def _win_rate_range(teams: np.ndarray) -> Estimate:
+    """The best team's win rate less the worst team's. `teams` has a row of losses and a row of wins.
+
+    Sampling noise would pass for a gap, so the rates are shrunk toward their mean until their variance is
+    only the part that noise does not explain.
+    """
+    losses, wins = teams[:, teams.any(axis=0)]
+    games = losses + wins
+    rates = wins / games
+    noise = float(np.mean((rates * (1 - rates) + 1 / games) / games))  # the sampling variance of one rate
+    shrinkage = math.sqrt(1 - noise / max(rates.var(), noise))
+    return Estimate(float(np.ptp(rates)) * shrinkage, math.sqrt(2 * noise), int(games.sum()))
 
 
 def _team_gap(jobs: Sequence[Job]) -> Estimate:
-    """Between the best and the worst team, at the number of players where that is widest."""
-    counts = {job.cell.labels()["players"] for job in jobs}
-    return max(
-        _gap_among(
-            np.sum([job.tally["teams"] for job in jobs if job.cell.labels()["players"] == players], axis=0)
-        )
-        for players in counts
-    )
+    """The gap in win rate between the best and the worst team, at the player count where it is widest."""
+    tallies: dict[str | int, list[np.ndarray]] = {}
+    for job in jobs:
+        tallies.setdefault(job.cell.labels()["players"], []).append(job.tally["teams"])
+    return max(_win_rate_range(np.sum(teams, axis=0)) for teams in tallies.values())
 
 
 SEARCH_SPACE = SearchSpace(_steps, _parameters, {"early_losses": _early_losses, "team_gap": _team_gap})

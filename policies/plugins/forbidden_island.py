@@ -1,4 +1,8 @@
-"""Helpers for a Forbidden Island policy. Seats count from 0 in turn order, and tiles in reading order."""
+"""The helpers and constants with which a plug-in reads a game of Forbidden Island.
+
+Seats count from 0 in turn order, and tiles from 0 in reading order. A helper raises IndexError for a seat,
+tile or card that does not exist. `islandsim.list_helpers` shows each public function with its docstring.
+"""
 
 from islandsim.policies.plugins.forbidden_island_adapter import Game
 from islandsim.simulator.compiler.intrinsics import copy_record
@@ -9,60 +13,37 @@ from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import odds, reach
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.events import (
-    CAPTURE,
-    DISCARD,
-    END,
-    ESCAPE,
-    FLY,
-    GIVE,
-    LIFT,
-    MOVE,
-    NAVIGATE,
-    PASS,
-    SANDBAG,
-    SHORE,
-    SWIM,
-)
 from islandsim.simulator.forbidden_island.movegen import is_legal
 from islandsim.simulator.forbidden_island.notation import Notation
-from islandsim.simulator.forbidden_island.pieces import (
-    DIVER,
-    ENGINEER,
-    EXPLORER,
-    HELICOPTER,
-    MESSENGER,
-    NAVIGATOR,
-    PILOT,
-    SANDBAGS,
-    WATERS_RISE,
-)
-from islandsim.simulator.forbidden_island.position import tile_names
 
+NONE = -1  # in place of a tile, card or treasure
+CUT_OFF = 99  # in place of a number of steps, if there is no way
+ROLES = p.DIVER, p.ENGINEER, p.EXPLORER, p.MESSENGER, p.NAVIGATOR, p.PILOT
+DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR, PILOT = ROLES
 TREASURES = EARTH, OCEAN, WIND, FIRE = tuple(range(p.TREASURE_COUNT))
-NONE = -1
-CUT_OFF = 99
-ROLES = DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR, PILOT
-KINDS = MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS, SANDBAG, LIFT, ESCAPE, SWIM, DISCARD
+HELICOPTER, SANDBAGS, WATERS_RISE = p.HELICOPTER, p.SANDBAGS, p.WATERS_RISE
 CARDS = *TREASURES, HELICOPTER, SANDBAGS, WATERS_RISE
+MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END = e.MOVE, e.FLY, e.NAVIGATE, e.SHORE, e.GIVE, e.CAPTURE, e.END
+PASS, SANDBAG, LIFT, ESCAPE, SWIM, DISCARD = e.PASS, e.SANDBAG, e.LIFT, e.ESCAPE, e.SWIM, e.DISCARD
+KINDS = MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS, SANDBAG, LIFT, ESCAPE, SWIM, DISCARD
 
 
 @helper
-def _seat(game: Game, seat: int) -> int:
+def _checked_seat(game: Game, seat: int) -> int:
     if not 0 <= seat < game.state.players:
         raise IndexError("there is no such seat")
     return seat
 
 
 @helper
-def _tile(game: Game, tile: int) -> int:
+def _checked_tile(game: Game, tile: int) -> int:
     if not 0 <= tile < game.rules.tile_count:
         raise IndexError("there is no such tile")
     return tile
 
 
 @helper
-def _card(card: int, kinds: int) -> int:
+def _checked_card(card: int, kinds: int) -> int:
     if not 0 <= card < kinds:
         raise IndexError("there is no such card or treasure")
     return card
@@ -70,43 +51,50 @@ def _card(card: int, kinds: int) -> int:
 
 @helper
 def kind(move: int) -> int:
-    """MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS, SANDBAG, LIFT, ESCAPE, SWIM or DISCARD."""
+    """The kind of the move.
+
+    It is MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS, SANDBAG, LIFT, ESCAPE, SWIM or DISCARD.
+    """
     return e.kind_of(move)
 
 
 @helper
 def tile(move: int) -> int:
-    """Where the move leads, or the first tile that it shores up; or NONE."""
+    """The tile to which the move leads, or the first tile that it shores up; NONE if it names no tile."""
     return e.tile_of(move) if e.tiles_of(move) else NONE
 
 
 @helper
 def card(move: int) -> int:
-    """The card given or discarded, or the treasure captured; or NONE."""
+    """The card that the move gives or discards, or the treasure that it captures; NONE for other moves."""
     return e.detail_of(move) if kind(move) in (GIVE, DISCARD, CAPTURE) else NONE
 
 
 @helper
 def seat(game: Game, move: int) -> int:
-    """Who receives, discards, swims, is navigated or plays the special card; or else the active player."""
+    """The seat that the move names, or the active seat if it names none.
+
+    A move names the player who receives, discards, swims, is navigated or plays the special card.
+    """
     return game.state.active if kind(move) in (MOVE, FLY, SHORE, CAPTURE, END, PASS) else e.seat_of(move)
 
 
 @helper
-def _try_out(game: Game, move: int) -> None:
+def _try_move(game: Game, move: int) -> None:
+    """Make the move in a copy of the state, `game.scratch`, in which no further move is legal."""
     if not is_legal(game.rules, game.state, move):
         raise ValueError("after() takes a move that is legal in that game")
-    copy_record(game.state, game.spare)
+    copy_record(game.state, game.scratch)
     if move != PASS:
-        make_move(game.rules, game.spare, move)
-    game.spare.awaits = p.NOTHING
+        make_move(game.rules, game.scratch, move)
+    game.scratch.awaits = p.NOTHING
 
 
 @record_tuple_helper
 def after(game: Game, move: int) -> Game:
-    """The game once a legal move is made, before any card is drawn. It holds until the next call."""
-    _try_out(game, move)
-    return Game(game.rules, game.spare, game.spare, game.rng)
+    """The game once a legal move is made, before any card is drawn. The next call overwrites it."""
+    _try_move(game, move)
+    return Game(game.rules, game.scratch, game.scratch, game.rng)
 
 
 @helper
@@ -129,31 +117,31 @@ def active(game: Game) -> int:
 
 @helper
 def actions_left(game: Game) -> int:
-    """In this turn."""
+    """How many actions are left in this turn."""
     return game.state.actions_left
 
 
 @helper
 def role(game: Game, seat: int) -> int:
-    """DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR or PILOT."""
-    return game.state.role[_seat(game, seat)]
+    """The seat's role: DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR or PILOT."""
+    return game.state.role[_checked_seat(game, seat)]
 
 
 @helper
 def position(game: Game, seat: int) -> int:
     """The tile on which the seat's pawn stands."""
-    return game.state.pawn[_seat(game, seat)]
+    return game.state.pawn[_checked_seat(game, seat)]
 
 
 @helper
 def cards(game: Game, seat: int, card: int) -> int:
-    """How many the seat holds of EARTH, OCEAN, WIND, FIRE, HELICOPTER or SANDBAGS."""
-    return game.state.hand[_seat(game, seat), _card(card, p.CARD_KINDS)]
+    """How many cards of one kind the seat holds: EARTH, OCEAN, WIND, FIRE, HELICOPTER or SANDBAGS."""
+    return game.state.hand[_checked_seat(game, seat), _checked_card(card, p.CARD_KINDS)]
 
 
 @helper
 def most_cards(game: Game, card: int) -> int:
-    """The most of a kind in any one hand."""
+    """The most cards of one kind that any one player holds."""
     most = 0
     for seat in range(players(game)):
         most = max(most, cards(game, seat, card))
@@ -162,32 +150,32 @@ def most_cards(game: Game, card: int) -> int:
 
 @helper
 def team_cards(game: Game, card: int) -> int:
-    """How many of a kind are in all the hands."""
-    return game.state.held[_card(card, p.CARD_KINDS)]
+    """How many cards of one kind are in all the hands together."""
+    return game.state.held[_checked_card(card, p.CARD_KINDS)]
 
 
 @helper
 def cards_in_deck(game: Game, card: int) -> int:
-    """How many of a kind, WATERS_RISE too, are still to be drawn before the reshuffle."""
-    return game.state.deck[_card(card, p.CARD_KINDS)]
+    """How many cards of one kind, which may be WATERS_RISE, are left to draw before the reshuffle."""
+    return game.state.deck[_checked_card(card, p.CARD_KINDS)]
 
 
 @helper
 def room(game: Game, seat: int) -> int:
     """How many more cards the seat may hold; less than 0 if it must discard."""
-    return game.rules.hand_limit - game.state.hand_size[_seat(game, seat)]
+    return game.rules.hand_limit - game.state.hand_size[_checked_seat(game, seat)]
 
 
 @helper
 def cards_to_capture(game: Game) -> int:
-    """What a capture costs under these rules."""
+    """How many cards a capture costs under these rules."""
     return game.rules.cards_to_capture
 
 
 @helper
 def is_captured(game: Game, treasure: int) -> bool:
-    """One of TREASURES: EARTH, OCEAN, WIND or FIRE."""
-    return bits.has(game.state.captured, _card(treasure, p.TREASURE_COUNT)) == 1
+    """Whether the team has captured the treasure, which is one of TREASURES: EARTH, OCEAN, WIND or FIRE."""
+    return bits.has(game.state.captured, _checked_card(treasure, p.TREASURE_COUNT)) == 1
 
 
 @helper
@@ -204,7 +192,7 @@ def levels_left(game: Game) -> int:
 
 @helper
 def tile_count(game: Game) -> int:
-    """Sunk ones too."""
+    """How many tiles the island has, sunk ones included."""
     return game.rules.tile_count
 
 
@@ -216,14 +204,14 @@ def landing(game: Game) -> int:
 
 @helper
 def is_flooded(game: Game, tile: int) -> bool:
-    """False once it has sunk."""
-    return bits.has(game.state.flooded, _tile(game, tile)) == 1
+    """Whether the tile is flooded. A sunk tile is not."""
+    return bits.has(game.state.flooded, _checked_tile(game, tile)) == 1
 
 
 @helper
 def is_sunk(game: Game, tile: int) -> bool:
-    """Whether it has left the game."""
-    return bits.has(game.state.land, _tile(game, tile)) == 0
+    """Whether the tile has sunk."""
+    return bits.has(game.state.land, _checked_tile(game, tile)) == 0
 
 
 @helper
@@ -235,90 +223,99 @@ def flooded_count(game: Game) -> int:
 @helper
 def treasure_at(game: Game, tile: int) -> int:
     """The uncaptured treasure whose tile this is, or NONE."""
+    tile = _checked_tile(game, tile)
     for treasure in TREASURES:
-        if bits.has(game.state.shrines[treasure], _tile(game, tile)) and not is_captured(game, treasure):
+        if bits.has(game.state.shrines[treasure], tile) and not is_captured(game, treasure):
             return treasure
     return NONE
 
 
 @helper
 def is_vital(game: Game, tile: int) -> bool:
-    """Whether its sinking would lose the game: the landing, or an uncaptured treasure's last tile."""
+    """Whether the tile's sinking loses the game: it is the landing or an uncaptured treasure's last tile."""
     treasure = treasure_at(game, tile)
-    return tile == landing(game) or (
-        treasure != NONE and game.state.shrines[treasure] & game.state.land == 1 << tile
-    )
+    is_last_shrine = treasure != NONE and game.state.shrines[treasure] & game.state.land == bits.only(tile)
+    return tile == landing(game) or is_last_shrine
 
 
 @helper
 def is_discarded(game: Game, tile: int) -> bool:
-    """Whether its flood card is among the discards, which the next Waters Rise puts on top."""
-    return bits.has(game.state.flood_discard, _tile(game, tile)) == 1
+    """Whether the tile's flood card is among the discards, which the next Waters Rise puts on top."""
+    return bits.has(game.state.flood_discard, _checked_tile(game, tile)) == 1
 
 
 @helper
 def flood_chance(game: Game, tile: int) -> float:
-    """From 0 to 1: that its card comes up in the rest of this turn, if the waters do not rise."""
+    """The chance, from 0 to 1, that the tile's card is drawn later in this turn if the waters do not rise."""
     state = game.state
     draws = state.draws_left if state.phase == p.FLOOD_DRAW else game.rules.flood_cards[state.water_level]
-    in_deck = not is_discarded(game, tile) or draws > bits.size(state.land & ~state.flood_discard)
-    return odds.flood_chance(state, tile, draws) / odds.CERTAIN * (in_deck and not is_sunk(game, tile))
+    return 0.0 if is_sunk(game, tile) else odds.flood_chance(state, tile, draws) / odds.CERTAIN
 
 
 @helper
 def _steps_to_any(game: Game, start: int, goals: int) -> int:
-    reached = ring = 1 << _tile(game, start)
+    """The steps over land from `start` to the nearest of the set `goals`, by breadth-first search."""
+    reached = frontier = bits.only(_checked_tile(game, start))
     count = 0
-    while ring and not ring & goals:
-        ring = reach.adjacent_to_any(game.rules, ring) & game.state.land & ~reached
-        reached, count = reached | ring, count + 1
-    return count if ring else CUT_OFF
+    while frontier and not frontier & goals:
+        frontier = reach.adjacent_to_any(game.rules, frontier) & game.state.land & ~reached
+        reached |= frontier
+        count += 1
+    return count if frontier else CUT_OFF
 
 
 @helper
 def steps(game: Game, start: int, goal: int) -> int:
-    """The plain moves from one tile to another, round sunk ones; or CUT_OFF, which is 99."""
-    return _steps_to_any(game, start, 1 << _tile(game, goal))
+    """How many plain moves lead from one tile to another, around sunk ones; CUT_OFF (99) if none do."""
+    return _steps_to_any(game, start, bits.only(_checked_tile(game, goal)))
 
 
 @helper
 def steps_to_treasure(game: Game, start: int, treasure: int) -> int:
-    """Likewise, to the nearer tile of a treasure."""
-    return _steps_to_any(game, start, game.state.shrines[_card(treasure, p.TREASURE_COUNT)] & game.state.land)
+    """How many plain moves lead from a tile to the nearer tile of a treasure; CUT_OFF if none do."""
+    shrines = game.state.shrines[_checked_card(treasure, p.TREASURE_COUNT)]
+    return _steps_to_any(game, start, shrines & game.state.land)
 
 
 @helper
 def steps_to_goal(game: Game, seat: int) -> int:
-    """To the seat's obvious errand: a treasure it can capture, a player with more of a kind that it holds,
-    or else the landing.
+    """How many plain moves the seat's pawn is from its obvious goal.
+
+    That is a treasure that it has the cards to capture; or else the nearest player to give a card to, who
+    holds at least as many of that kind and needs more; or else the landing.
     """
-    here, nearest = position(game, seat), CUT_OFF
+    here = position(game, seat)
+    nearest = CUT_OFF
     for treasure in TREASURES:
-        mine = 0 if is_captured(game, treasure) else cards(game, seat, treasure)
-        if mine >= cards_to_capture(game):
+        held = 0 if is_captured(game, treasure) else cards(game, seat, treasure)
+        if held >= cards_to_capture(game):
             return steps_to_treasure(game, here, treasure)
-        for other in range(players(game) * (mine > 0)):
-            if other != seat and mine <= cards(game, other, treasure) < cards_to_capture(game):
+        for other in range(players(game)):
+            if other != seat and 0 < held <= cards(game, other, treasure) < cards_to_capture(game):
                 nearest = min(nearest, steps(game, here, position(game, other)))
     return nearest if nearest < CUT_OFF else steps(game, here, landing(game))
 
 
 @helper
 def steps_to_danger(game: Game, seat: int) -> int:
-    """To the nearest flooded tile that is the landing or an uncaptured treasure's; 0 if there is none."""
-    tiles = 1 << landing(game)
+    """How many plain moves the seat's pawn is from the nearest tile in danger; 0 if it can reach none.
+
+    A tile is in danger if it is flooded, and is the landing or a tile of an uncaptured treasure.
+    """
+    tiles = bits.only(landing(game))
     for treasure in TREASURES:
-        tiles |= 0 if is_captured(game, treasure) else game.state.shrines[treasure]
-    return _steps_to_any(game, position(game, seat), tiles & game.state.flooded) % CUT_OFF
+        if not is_captured(game, treasure):
+            tiles |= game.state.shrines[treasure]
+    count = _steps_to_any(game, position(game, seat), tiles & game.state.flooded)
+    return 0 if count == CUT_OFF else count
 
 
 @helper
 def random_below(game: Game, count: int) -> int:
-    """From 0 to count - 1, from the policy's own stream, so that the game can be played again."""
+    """A random number from 0 to count - 1. It comes from the policy's own stream, so the game replays."""
     return roll(game.rng, count)
 
 
 def describe(game: Game, move: int) -> str:
-    """The move as text, for `print`. Only under --debug."""
-    roles = [p.ROLES[role] for role in game.state.role[: game.state.players]]
-    return Notation(tile_names(game.rules, game.state), roles).text(int(move))
+    """The move as text, for `print`. It works only in a run with `debug` on."""
+    return Notation.for_game(game.rules, game.state).text(int(move))

@@ -1,4 +1,7 @@
-"""What Forbidden Island lends to plug-ins, behind its public helpers."""
+"""Connect plug-ins to Forbidden Island: list the moves for them, and make the `game` that the helpers take.
+
+The helpers themselves, which are all that a plug-in's author sees, are in `forbidden_island`.
+"""
 
 from typing import NamedTuple
 
@@ -7,62 +10,48 @@ from islandsim.simulator.compiler.intrinsics import checksum
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Ints, Record, array, word_count
 from islandsim.simulator.compiler.user_code import record_tuple_helper
-from islandsim.simulator.core.bits import first, rest
 from islandsim.simulator.core.streams import Stream
-from islandsim.simulator.forbidden_island import events as e
-from islandsim.simulator.forbidden_island.movegen import MoveList, generate_moves
+from islandsim.simulator.forbidden_island.movegen import MAX_MOVES, MoveList, list_moves
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-MAX_MOVES = 4096  # 60 lifts to each of 47 tiles, and the rest
 _STATE_WORDS = word_count(State)
 
 
 class Game(NamedTuple):
-    """The fields are not public."""
+    """The `game` that a plug-in is given, and passes to the helpers. Its fields are not public."""
 
     rules: Rules
     state: State
-    spare: State
+    scratch: State  # where the helper `after` tries a move
     rng: Stream
 
 
 class Memory(Record):
-    count: int
-    moves: Ints = array(MAX_MOVES)
+    """The memory of a plug-in's policy. Nothing in it is kept from one decision to the next."""
+
+    count: int  # how many legal moves there are
+    moves: Ints = array(MAX_MOVES)  # the first `count` are the legal moves
     move_list: MoveList
-    spare: State
-
-
-@kernel
-def _list_moves(rules: Rules, state: State, memory: Memory) -> None:
-    move_list, memory.count = memory.move_list, 0
-    generate_moves(rules, state, move_list)
-    for entry in range(move_list.entries):
-        tiles = move_list.tiles[entry]
-        while True:
-            memory.moves[memory.count] = (
-                e.on_tile(move_list.stem[entry], first(tiles)) if tiles else move_list.stem[entry]
-            )
-            memory.count, tiles = memory.count + 1, rest(tiles)
-            if not tiles:
-                break
+    scratch: State
 
 
 @record_tuple_helper
 def _open_game(rules: Rules, state: State, memory: Memory, rng: Stream) -> Game:
-    _list_moves(rules, state, memory)
-    return Game(rules, state, memory.spare, rng)
+    """List the legal moves in `memory`, and return the plug-in's `game`."""
+    memory.count = list_moves(rules, state, memory.move_list, memory.moves)
+    return Game(rules, state, memory.scratch, rng)
 
 
 @kernel
 def _checksum(state: State) -> int:
+    """A checksum of the whole state, which shows whether a plug-in has altered it."""
     return checksum(state, _STATE_WORDS)
 
 
 @kernel
-def _answer(memory: Memory, number: int) -> int:
-    return memory.moves[number]
+def _listed_move(memory: Memory, index: int) -> int:
+    return memory.moves[index]
 
 
-ADAPTER = GameAdapter(Rules, State, Memory, _open_game, _checksum, _answer)
+ADAPTER = GameAdapter(Rules, State, Memory, _open_game, _checksum, _listed_move)

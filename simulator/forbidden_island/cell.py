@@ -1,8 +1,10 @@
-"""One cell of a Forbidden Island grid, as the runner plays it."""
+"""A cell of Forbidden Island: what the runner needs in order to play and count one kind of game."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
+
+import numpy as np
 
 from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.records import Ints, copied
@@ -18,24 +20,27 @@ from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.tally import game_columns, tally_shapes
 
-ANY_TEAM = "any"
-FROM_POSITION = "position"  # in place of a difficulty
+ANY_TEAM = "any"  # the label of a cell that fixes no roles
+FROM_POSITION = "position"  # in place of a difficulty, for games that go on from a position
 
 
 @dataclass(frozen=True)
 class Cell(BaseCell):
+    """One combination of rule set, difficulty, number of players, team and policies."""
+
     engine = ENGINE
 
     settings: Settings
     rules: Rules  # built from the settings, once for a whole grid
     difficulty: str
     players: int
-    roles: tuple[str, ...]  # in every team; the other seats are drawn
+    roles: tuple[str, ...]  # those that are in every team; the others are drawn at random
     policies: tuple[Policy, ...]  # one for all the seats, or one for each
-    start: State | None = None  # of every game, instead of a deal
-    draws_first: bool = False  # whether the draw that `start` awaits is made without asking
+    start: State | None = None  # the position from which every game goes on; None deals each afresh
+    draws_first: bool = False  # whether the draw that `start` awaits is made without asking a policy
 
     def labels(self) -> Labels:
+        """The values that tell this cell from the others of its grid."""
         return {
             "difficulty": self.difficulty,
             "players": self.players,
@@ -44,43 +49,53 @@ class Cell(BaseCell):
         }
 
     def init_workspace(self, workspace: Workspace, key: int) -> None:
+        """Make a blank workspace ready for this cell's games, whose random streams have this key."""
         workspace.setup_options.key = key
         workspace.setup_options.players = self.players
         workspace.setup_options.fixed_roles = set_of(map(p.ROLES.index, self.roles))
-        workspace.seating.entrants, workspace.draws_first = len(self.policies), self.draws_first
+        workspace.seating.entrants = len(self.policies)
+        workspace.draws_first = self.draws_first
         if self.start is None:
             workspace.setup_options.water_level = self.settings.starting_level[self.difficulty]
         else:
             copy_record(self.start, workspace.start)
 
     def last_decision(self, workspace: Workspace, policy_states: Any) -> Decision:
+        """The entrant whose policy was asked last, and the state that it was shown."""
         entrant = workspace.seating.last_asked
-        return Decision(
-            entrant, workspace.seating.seen if policy_states[entrant].error_rate else workspace.state
-        )
+        view = workspace.seating.last_view if policy_states[entrant].error_rate else workspace.state
+        return Decision(entrant, view)
 
     def with_policies(self, policies: Sequence[Policy]) -> Self:
+        """The same cell with other policies."""
         return replace(self, policies=tuple(policies))
 
     def rated_policies(self) -> list[str]:
+        """The names of those who have a win rate. The game is cooperative, so there is one: the lineup's."""
         return [str(self.labels()["policy"])]
 
     def wins(self, rows: Rows) -> Ints:
-        return FULL_WIN * (rows["outcome"] == p.WON)[:, None]
+        """One column with a value for each game: FULL_WIN if it was won, and 0 if it was lost."""
+        return np.where(rows["outcome"] == p.WON, FULL_WIN, 0)[:, None]
 
     def tally_shapes(self) -> Shapes:
+        """The name and shape of each table in this cell's tally."""
         return tally_shapes(self.settings)
 
     def columns(self, rows: Rows) -> Columns:
+        """The rows as the columns of a table of games."""
         return game_columns(rows, self.settings, self.players)
 
     @staticmethod
     def win_rates(tally: Tally) -> list[float]:
-        return [tally["treasures"][p.WON].sum() / tally["treasures"].sum()]
+        """The team's win rate, as a list of one."""
+        games_by_outcome = tally["treasures"].sum(axis=1)
+        return [games_by_outcome[p.WON] / games_by_outcome.sum()]
 
 
 def cell_from(settings: Settings, rules: Rules, state: State, policies: tuple[Policy, ...]) -> Cell:
-    """Games that all go on from one position. Their turns are counted from there."""
-    start, roles = copied(state), tuple(p.ROLES[role] for role in state.role[: state.players])
+    """A cell whose games all go on from `state`. Its turn counts as their first."""
+    roles = tuple(p.ROLES[role] for role in state.role[: state.players])
+    start = copied(state)
     start.turn_number = 1
     return Cell(settings, rules, FROM_POSITION, len(roles), roles, policies, start)

@@ -1,19 +1,14 @@
-"""Drawing cards: which can come up, and what each does."""
+"""Draw treasure cards and flood cards, and do what each one says.
+
+Picking a card at random is separate from drawing it, so that a recorded game can name the card that came up.
+"""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import has, only
 from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member
+from islandsim.simulator.forbidden_island import cards
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.cards import (
-    add_to_discard,
-    change_hand,
-    next_flood_cards,
-    reshuffle_treasure,
-    stack_flood_discard,
-    take_flood_card,
-    take_from_deck,
-)
 from islandsim.simulator.forbidden_island.reach import pawns_on
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -21,44 +16,49 @@ from islandsim.simulator.forbidden_island.turn import loss_by_sinking
 
 
 @inlined
-def pick_treasure_card(state: State, stream: Stream) -> int:
+def _pick_treasure_card(state: State, rng: Stream) -> int:
+    """A random card of the treasure deck, or of its discards if the deck is empty. The state is unchanged."""
     if state.deck_size:
-        return pick_by_count(stream, state.deck, state.deck_size)
-    return pick_by_count(stream, state.discard, state.discard_size)
+        return pick_by_count(rng, state.deck, state.deck_size)
+    return pick_by_count(rng, state.discard, state.discard_size)
 
 
 @inlined
-def pick_flood_card(state: State, stream: Stream) -> int:
-    return pick_member(stream, next_flood_cards(state))
+def pick_flood_card(state: State, rng: Stream) -> int:
+    """A random one of the flood cards that can come up next. The state is unchanged."""
+    return pick_member(rng, cards.next_flood_cards(state))
 
 
 @kernel
 def _waters_rise(rules: Rules, state: State) -> None:
-    add_to_discard(state, p.WATERS_RISE, 1)
+    """Discard the card, raise the water one level, and lay the shuffled flood discards on the flood deck."""
+    cards.add_to_discard(state, p.WATERS_RISE, 1)
     if state.water_level < rules.top_level:
         state.water_level += 1
     elif rules.skull_loses:
         state.water_level += 1
         state.outcome = p.LOST_WATER
-    stack_flood_discard(state)
+    cards.stack_flood_discard(state)
 
 
 @inlined
 def draw_treasure_card(rules: Rules, state: State, card: int) -> None:
+    """Draw this treasure card. The active player keeps it, unless it is Waters Rise."""
     if not state.deck_size:
-        reshuffle_treasure(state)
-    take_from_deck(state, card)
+        cards.reshuffle_treasure(state)
+    cards.take_from_deck(state, card)
     state.draws_left -= 1
     if card == p.WATERS_RISE:
         _waters_rise(rules, state)
     else:
-        change_hand(rules, state, state.active, card, 1)
+        cards.change_hand(rules, state, state.active, card, 1)
     if not state.deck_size and rules.reshuffle_when_empty:
-        reshuffle_treasure(state)
+        cards.reshuffle_treasure(state)
 
 
 @kernel
 def _sink(rules: Rules, state: State, tile: int) -> None:
+    """Sink a tile, and check for a loss. The pawns on it must swim."""
     state.flooded &= ~only(tile)
     state.land &= ~only(tile)
     state.swimmers = pawns_on(state, tile)
@@ -67,7 +67,11 @@ def _sink(rules: Rules, state: State, tile: int) -> None:
 
 @inlined
 def draw_flood_card(rules: Rules, state: State, tile: int) -> None:
-    take_flood_card(state, tile)
+    """Draw this tile's flood card.
+
+    A dry tile floods, and its card is discarded. A flooded tile sinks, and its card leaves the game.
+    """
+    cards.take_flood_card(state, tile)
     state.draws_left -= 1
     if has(state.flooded, tile):
         _sink(rules, state, tile)
@@ -75,16 +79,19 @@ def draw_flood_card(rules: Rules, state: State, tile: int) -> None:
         state.flooded |= only(tile)
         state.flood_discard |= only(tile)
     if not state.flood_groups and rules.reshuffle_when_empty:
-        stack_flood_discard(state)
+        cards.stack_flood_discard(state)
 
 
 @inlined
-def draw_card(rules: Rules, state: State, treasure: Stream, flood: Stream) -> int:
-    """Make the draw that the state awaits, and return its event. The caller then calls `update_phase`."""
+def draw_card(rules: Rules, state: State, treasure_rng: Stream, flood_rng: Stream) -> int:
+    """Draw a random card from the deck that the state awaits, and return the draw as an event.
+
+    The caller must then call `update_phase`.
+    """
     if state.awaits == p.TREASURE_DRAW:
-        card = pick_treasure_card(state, treasure)
+        card = _pick_treasure_card(state, treasure_rng)
         draw_treasure_card(rules, state, card)
         return e.stem(e.DRAW, 0, card)
-    tile = pick_flood_card(state, flood)
+    tile = pick_flood_card(state, flood_rng)
     draw_flood_card(rules, state, tile)
     return e.on_tile(e.FLOOD, tile)

@@ -1,7 +1,7 @@
-"""What each legal move does to the state."""
+"""What each legal move does to the state. `movegen` says which are legal, and `chance` draws the cards."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import first, only, rest
+from islandsim.simulator.core.bits import members, only
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, spend
@@ -11,11 +11,12 @@ from islandsim.simulator.forbidden_island.state import State
 
 @inlined
 def _take_action(rules: Rules, state: State, move: int) -> None:
+    """Spend one of the active player's actions, or all that are left if the move is END."""
     kind, seat, detail = e.kind_of(move), e.seat_of(move), e.detail_of(move)
     state.actions_left -= 1
-    if kind <= e.NAVIGATE:
+    if kind <= e.NAVIGATE:  # MOVE, FLY or NAVIGATE
         state.pawn[seat if kind == e.NAVIGATE else state.active] = e.tile_of(move)
-        state.flights_used += kind == e.FLY
+        state.flights_used += 1 if kind == e.FLY else 0
     elif kind == e.SHORE:
         state.flooded &= ~e.tiles_of(move)
     elif kind == e.GIVE:
@@ -29,29 +30,29 @@ def _take_action(rules: Rules, state: State, move: int) -> None:
 
 
 @kernel
-def _carry(state: State, seats: int, tile: int) -> None:
+def _move_pawns(state: State, seats: int, tile: int) -> None:
+    """Put the pawns of a set of seats on a tile that is not sunk."""
     state.swimmers &= ~seats
-    while seats:
-        state.pawn[first(seats)] = tile
-        seats = rest(seats)
+    for seat in members(seats):
+        state.pawn[seat] = tile
 
 
 @inlined
 def make_move(rules: Rules, state: State, move: int) -> None:
-    """Apply a legal move other than PASS. The caller then calls `update_phase`."""
+    """Apply a legal move other than PASS. The caller must then call `update_phase`."""
     kind, seat = e.kind_of(move), e.seat_of(move)
     if kind <= e.END:
         _take_action(rules, state, move)
     elif kind == e.DISCARD:
         spend(rules, state, seat, e.detail_of(move), 1)
     elif kind == e.SWIM:
-        _carry(state, only(seat), e.tile_of(move))
+        _move_pawns(state, only(seat), e.tile_of(move))
     elif kind == e.SANDBAG:
         spend(rules, state, seat, p.SANDBAGS, 1)
         state.flooded &= ~e.tiles_of(move)
-    else:
+    else:  # LIFT or ESCAPE
         spend(rules, state, seat, p.HELICOPTER, 1)
         if kind == e.LIFT:
-            _carry(state, e.detail_of(move), e.tile_of(move))
+            _move_pawns(state, e.detail_of(move), e.tile_of(move))
         else:
             state.outcome = p.WON

@@ -1,4 +1,4 @@
-"""The game loop: a policy moves, the engine checks, chance draws."""
+"""The game loop: ask a policy for a move, check it and make it, or draw a card, until the game ends."""
 
 from typing import Any
 
@@ -14,88 +14,98 @@ from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.movegen import awaits_draw, can_only_pass, is_legal
 from islandsim.simulator.forbidden_island.rules import Rules
-from islandsim.simulator.forbidden_island.seating import NOBODY, Seating, table_move
-from islandsim.simulator.forbidden_island.setup import POLICY_PURPOSE, Chance, SetupOptions, set_up
+from islandsim.simulator.forbidden_island.seating import NOBODY, Seating, ask_lineup
+from islandsim.simulator.forbidden_island.setup import FIRST_POLICY_PURPOSE, Chance, SetupOptions, set_up
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.forbidden_island.tally import Row, count_game, note_opening, note_turn
+from islandsim.simulator.forbidden_island.tally import Row, count_game, record_opening, record_turn
 from islandsim.simulator.forbidden_island.turn import update_phase
 
 
 class Workspace(Record):
-    """The memory in which one thread plays."""
+    """The memory in which one thread plays the games of one cell."""
 
     setup_options: SetupOptions
     state: State
     chance: Chance
     seating: Seating
-    start: State  # of every game, if it has players; otherwise each is dealt
-    draws_first: int  # whether that game begins with a draw, whatever the policy would say
+    start: State  # the position from which every game goes on; all zeros if each game is dealt afresh
+    draws_first: int  # 1 if the draw that `start` awaits is made without asking a policy, or else 0
     game_number: int
-    events: int  # how many the last game had
+    events: int  # how many moves and draws the game has had
 
 
 @kernel
 def begin_game(rules: Rules, workspace: Workspace, policy_states: Any, game_number: int) -> None:
+    """Set up one game, seat the lineup, and reset each policy's random streams and memory.
+
+    The entrants take the first seat in turn from game to game, unless the games go on from a position.
+    """
     set_up(rules, workspace.state, workspace.setup_options, workspace.chance, game_number)
     seating = workspace.seating
-    seating.first, seating.last_mover = game_number % seating.entrants, NOBODY
+    seating.first_entrant = game_number % seating.entrants
+    seating.last_mover = NOBODY
     if workspace.start.players:
         copy_record(workspace.start, workspace.state)
-        seating.first = 0
+        seating.first_entrant = 0
+    key = workspace.setup_options.key
     for entrant in range(seating.entrants):
-        start_stream(
-            policy_states[entrant].rng, workspace.setup_options.key, game_number, POLICY_PURPOSE + 2 * entrant
-        )
-        start_stream(
-            policy_states[entrant].mistake_rng,
-            workspace.setup_options.key,
-            game_number,
-            POLICY_PURPOSE + 2 * entrant + 1,
-        )
+        purpose = FIRST_POLICY_PURPOSE + 2 * entrant  # each entrant has two streams
+        start_stream(policy_states[entrant].rng, key, game_number, purpose)
+        start_stream(policy_states[entrant].mistake_rng, key, game_number, purpose + 1)
         clear_memory(policy_states[entrant])
-        seating.lapses[entrant].turn = 0
-
-
-@inlined
-def _play_on(rules: Rules, workspace: Workspace, players: Any, row: Row, log: Ints) -> bool:
-    state, policy_state, ask = workspace.state, players[0][0], players[1][0]
-    is_plain = workspace.seating.entrants == 1 and not policy_state.error_rate
-    workspace.events = 0
-    while state.awaits != p.NOTHING:
-        event = e.PASS
-        if not can_only_pass(state) and workspace.events >= workspace.draws_first:
-            event = (
-                ask(rules, state, policy_state)
-                if is_plain
-                else table_move(rules, state, workspace.seating, players)
-            )
-        if event == e.PASS and awaits_draw(state):
-            event = draw_card(rules, state, workspace.chance.treasure, workspace.chance.flood)
-            is_first_rise = (event == e.stem(e.DRAW, 0, p.WATERS_RISE)) & (row.first_rise_turn == 0)
-            row.first_rise_turn += state.turn_number * is_first_rise
-        elif is_legal(rules, state, event):
-            make_move(rules, state, event)
-        else:
-            return False
-        turn = state.turn_number
-        update_phase(rules, state)
-        if state.turn_number != turn or state.awaits == p.NOTHING:
-            note_turn(rules, state, row, turn)
-        if workspace.events < len(log):
-            log[workspace.events] = event
-        workspace.events += 1
-    return True
+        seating.oversights[entrant].turn = 0
 
 
 @inlined
 def play_game(
     rules: Rules, workspace: Workspace, policy_states: Any, policies: Any, row: Row, log: Ints
 ) -> bool:
+    """Play the game numbered `workspace.game_number`.
+
+    Parameters
+    ----------
+    policy_states, policies
+        The PolicyState and the compiled function of each entrant in the lineup.
+    row
+        A blank row, which is filled in.
+    log
+        Receives as many of the game's events as fit.
+
+    Returns
+    -------
+    bool
+        True if the game was played to its end, and False if it stopped at an illegal move.
+    """
     begin_game(rules, workspace, policy_states, workspace.game_number)
-    note_opening(workspace.state, row)
-    is_finished = _play_on(rules, workspace, (policy_states, policies), row, log)
-    row.outcome = workspace.state.outcome
-    return is_finished
+    state = workspace.state
+    record_opening(state, row)
+    policy, policy_state = policies[0], policy_states[0]
+    needs_seating = workspace.seating.entrants != 1 or policy_state.error_rate != 0
+    workspace.events = 0
+    while state.awaits != p.NOTHING:
+        if can_only_pass(state) or (workspace.draws_first and workspace.events == 0):
+            event = e.PASS
+        elif needs_seating:
+            event = ask_lineup(rules, state, workspace.seating, policy_states, policies)
+        else:
+            event = policy(rules, state, policy_state)
+        if event == e.PASS and awaits_draw(state):
+            event = draw_card(rules, state, workspace.chance.treasure, workspace.chance.flood)
+            is_first_rise = (event == e.stem(e.DRAW, 0, p.WATERS_RISE)) & (row.first_rise_turn == 0)
+            row.first_rise_turn = state.turn_number if is_first_rise else row.first_rise_turn
+        elif is_legal(rules, state, event):
+            make_move(rules, state, event)
+        else:
+            break
+        turn = state.turn_number
+        update_phase(rules, state)
+        if state.turn_number != turn or state.awaits == p.NOTHING:
+            record_turn(rules, state, row, turn)
+        if workspace.events < len(log):
+            log[workspace.events] = event
+        workspace.events += 1
+    row.outcome = state.outcome
+    return state.awaits == p.NOTHING
 
 
 ENGINE = Engine("forbidden_island", Rules, State, Workspace, Row, ("outcome",), play_game, count_game)

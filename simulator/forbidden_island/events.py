@@ -1,65 +1,79 @@
-"""A move or a drawn card as one integer: its kind, a seat, a detail, and a set of tiles.
+"""An event, which is a move or a drawn card, packed into one integer: a kind, a seat, a detail and tiles.
 
-| Kind | seat | detail | tiles |
-|---|---|---|---|
-| MOVE, FLY | | | destination |
-| SHORE | | | one or more |
-| NAVIGATE, SWIM | who moves | | destination |
-| GIVE, DISCARD | who receives, or discards | card | |
-| CAPTURE, DRAW | | treasure, or card | |
-| SANDBAG | holder | | the tile |
-| LIFT | holder | set of seats | destination |
-| ESCAPE | holder | | |
-| FLOOD | | | the card |
+| kind           | seat          | detail                | set of tiles       |
+|----------------|---------------|-----------------------|--------------------|
+| MOVE, FLY      |               |                       | the destination    |
+| NAVIGATE, SWIM | who is moved  |                       | the destination    |
+| SHORE          |               |                       | one or more        |
+| GIVE           | who receives  | the card              |                    |
+| CAPTURE        |               | the treasure          |                    |
+| END, PASS      |               |                       |                    |
+| SANDBAG        | who plays it  |                       | the one shored up  |
+| LIFT           | who plays it  | the set of seats      | the destination    |
+| ESCAPE         | who plays it  |                       |                    |
+| DISCARD        | who discards  | the card              |                    |
+| DRAW           |               | the treasure card     |                    |
+| FLOOD          |               |                       | the one drawn      |
 
-An event without its tiles is a stem.
+END gives up the turn's remaining actions. PASS declines to play a special card before a draw.
+
+An event without its tiles is called a stem. Unused fields are 0, so a kind that has no seat or detail is its
+own stem: END is a whole move, and so is `on_tile(MOVE, tile)`.
 """
 
 from islandsim.simulator.compiler.jit import inlined
-from islandsim.simulator.core.bits import first
+from islandsim.simulator.core.bits import first, only
 
-# The kinds up to END are the active player's; PASS and END are whole events.
+# The kinds up to END are the active player's actions, and those from SANDBAG to ESCAPE play a special card.
 MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS = range(8)
 SANDBAG, LIFT, ESCAPE, SWIM, DISCARD, DRAW, FLOOD = range(8, 15)
-_FIELD = 0b1111
+_FIELD_MASK = 0b1111  # the kind, the seat and the detail take four bits each
 _SEAT_SHIFT, _DETAIL_SHIFT, _TILES_SHIFT = 4, 8, 12
 
 
 @inlined
 def stem(kind: int, seat: int, detail: int) -> int:
+    """The event with this kind, seat and detail, and no tiles yet."""
     return kind | seat << _SEAT_SHIFT | detail << _DETAIL_SHIFT
 
 
 @inlined
 def on_tiles(event: int, tiles: int) -> int:
+    """The event with a set of tiles added."""
     return event | tiles << _TILES_SHIFT
 
 
 @inlined
 def on_tile(event: int, tile: int) -> int:
-    return on_tiles(event, 1 << tile)
+    """The event with one tile added."""
+    return on_tiles(event, only(tile))
 
 
 @inlined
 def kind_of(event: int) -> int:
-    return event & _FIELD
+    """The event's kind, from MOVE to FLOOD."""
+    return event & _FIELD_MASK
 
 
 @inlined
 def seat_of(event: int) -> int:
-    return event >> _SEAT_SHIFT & _FIELD
+    """The seat that the event names, or 0 if its kind names none."""
+    return (event >> _SEAT_SHIFT) & _FIELD_MASK
 
 
 @inlined
 def detail_of(event: int) -> int:
-    return event >> _DETAIL_SHIFT & _FIELD
+    """The event's card or treasure, or the set of seats that a LIFT carries."""
+    return (event >> _DETAIL_SHIFT) & _FIELD_MASK
 
 
 @inlined
 def tiles_of(event: int) -> int:
+    """The set of tiles that the event names, which may be empty."""
     return event >> _TILES_SHIFT
 
 
 @inlined
 def tile_of(event: int) -> int:
+    """The tile that the event names, or the first of them. It must name at least one."""
     return first(tiles_of(event))

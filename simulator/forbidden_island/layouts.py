@@ -1,4 +1,8 @@
-"""Island shapes. A tile's number is its place in the reading order of its layout."""
+"""The shapes of the island: the named layouts, and the check of a designer's own.
+
+A layout is drawn in rows from top to bottom, separated by `/`, with `#` for a tile and `.` for open sea. The
+tiles are numbered from 0 in reading order.
+"""
 
 import re
 
@@ -20,20 +24,21 @@ LAYOUTS = {
     "atoll-of-decisions": "..###../.##.##./##...##/#.....#/##...##/.##.##./..###..",
     "arch-of-fate": "...###.../..#####../.###.###./###...###/##.....##",
 }
-# (row, column) steps. The first two lead to later tiles in reading order, the last two to earlier ones.
+# Steps as (rows, columns): right, down, left, up. The first two lead to tiles with higher numbers.
 DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 DIAGONALS = ((1, 1), (1, -1), (-1, 1), (-1, -1))
 
-Spot = tuple[int, int]
+Coordinates = tuple[int, int]  # a row and a column
 
 
-def spots(layout: str) -> list[Spot]:
-    """The (row, column) of each tile of a named or drawn layout."""
+def spots(layout: str) -> list[Coordinates]:
+    """The row and column of each tile of a layout, which is given by its name or as a drawing."""
     rows = LAYOUTS.get(layout, layout).split("/")
     return [(row, column) for row, text in enumerate(rows) for column, mark in enumerate(text) if mark == "#"]
 
 
-def _is_connected(places: list[Spot]) -> bool:
+def _is_connected(places: list[Coordinates]) -> bool:
+    """Whether every tile can be reached from the first by steps to adjacent tiles."""
     unreached, frontier = set(places[1:]), places[:1]
     while frontier:
         row, column = frontier.pop()
@@ -44,7 +49,10 @@ def _is_connected(places: list[Spot]) -> bool:
 
 
 def checked_layout(text: str) -> str:
-    """A layout's proper name, or its drawing with rows separated by `/`."""
+    """A layout as a user typed it, in its standard form: a proper name, or a drawing on one line.
+
+    Raises InputError for an unknown name, or a drawing that cannot be played on.
+    """
     if "#" not in text:
         return match("layout", text, LAYOUTS)
     drawing = "/".join(row.strip() for row in re.split(r"[/\n]", text.strip()))

@@ -1,6 +1,7 @@
-"""Moves and events as text."""
+"""Write moves and draws as text such as "give pilot fire", read them back, and say why one is impossible."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from islandsim.simulator.config.names import listed, match, repeated
 from islandsim.simulator.core.bits import has, members, set_of
@@ -8,11 +9,12 @@ from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
+from islandsim.simulator.forbidden_island.position import tile_names
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
 
-# Each kind's verb, then what follows it. Tiles come last, because their names hold spaces.
+# How each kind is written: a verb, then placeholders. Tiles come last, because their names have spaces.
 FORMS = {
     e.MOVE: "move TILE",
     e.FLY: "fly TILE",
@@ -30,58 +32,10 @@ FORMS = {
     e.DRAW: "draw CARD",
     e.FLOOD: "flood TILE",
 }
-VERBS = {form.split()[0]: kind for kind, form in FORMS.items()}
-
-
-@dataclass(frozen=True)
-class Notation:
-    """The names of one game's tiles, in reading order, and of its seats."""
-
-    tiles: list[str]
-    roles: list[str]
-
-    def _part_text(self, part: str, event: int) -> str:
-        if part == "TILE":
-            return " + ".join(sorted(self.tiles[tile] for tile in members(e.tiles_of(event))))
-        if part == "ROLE+ROLE":
-            return "+".join(sorted(self.roles[seat] for seat in members(e.detail_of(event))))
-        return self.roles[e.seat_of(event)] if part in ("ROLE", "HOLDER") else p.CARDS[e.detail_of(event)]
-
-    def text(self, event: int) -> str:
-        verb, *parts = FORMS[e.kind_of(event)].split()
-        return " ".join([verb, *(self._part_text(part, event) for part in parts)])
-
-    def _seat(self, text: str) -> int:
-        role = match("role", text, p.ROLES)
-        if role not in self.roles:
-            raise InputError(f"The {role} is not in this game.")
-        return self.roles.index(role)
-
-    def _part_bits(self, part: str, text: str) -> int:
-        if part == "TILE":
-            names = [match("tile", name.strip(), self.tiles) for name in text.split("+")]
-            if twice := repeated(names):
-                raise InputError(f"It names {twice} twice.")
-            return e.on_tiles(0, set_of(map(self.tiles.index, names)))
-        if part == "ROLE+ROLE":
-            return e.stem(0, 0, set_of(map(self._seat, text.split("+"))))
-        if part in ("ROLE", "HOLDER"):
-            return e.stem(0, self._seat(text), 0)
-        return e.stem(
-            0, 0, p.CARDS.index(match(part.lower(), text, p.CARDS if part == "CARD" else p.TREASURES))
-        )
-
-    def event(self, text: str) -> int:
-        kind = VERBS[match("event", "".join(text.split()[:1]), VERBS)]
-        parts = FORMS[kind].split()[1:]
-        words = "+".join(piece.strip() for piece in text.split("+")).split(maxsplit=len(parts) or -1)[1:]
-        if len(words) != len(parts):
-            raise InputError(f"Write it as: {FORMS[kind]}.")
-        return kind | sum(self._part_bits(part, word) for part, word in zip(parts, words, strict=True))
-
+_KIND_OF_VERB = {form.split()[0]: kind for kind, form in FORMS.items()}
 
 _SPECIALS = (e.SANDBAG, e.LIFT, e.ESCAPE)
-_TIMELY = {
+_ALLOWED_KINDS = {  # by what the state awaits
     p.ACTIONS: (*range(e.END + 1), *_SPECIALS),
     p.TREASURE_DRAW: (e.DRAW, *_SPECIALS),
     p.FLOOD_DRAW: (e.FLOOD, *_SPECIALS),
@@ -89,7 +43,7 @@ _TIMELY = {
     p.RESCUE: (e.LIFT,),
     p.DISCARDING: (e.DISCARD, *_SPECIALS),
 }
-_NEEDS = {
+_WHY_ILLEGAL = {  # by kind of move
     e.MOVE: "That tile is sunk or out of reach",
     e.FLY: "A flight needs the pilot, a flight left this turn, and another tile that is not sunk",
     e.NAVIGATE: "It needs the navigator, another pawn, and a tile within that pawn's reach",
@@ -105,7 +59,66 @@ _NEEDS = {
 }
 
 
-def _awaited(rules: Rules, state: State, notation: Notation) -> str:
+@dataclass(frozen=True)
+class Notation:
+    """Converts the events of one game to text and back. Its tiles and seats are known by their names."""
+
+    tiles: list[str]  # the name of each tile
+    roles: list[str]  # the role in each seat
+
+    @classmethod
+    def for_game(cls, rules: Rules, state: State) -> Self:
+        """The notation for the island and the team of this game."""
+        return cls(tile_names(rules, state), [p.ROLES[role] for role in state.role[: state.players]])
+
+    def text(self, event: int) -> str:
+        """The event as text."""
+        verb, *placeholders = FORMS[e.kind_of(event)].split()
+        return " ".join([verb, *(self._format_field(placeholder, event) for placeholder in placeholders)])
+
+    def event(self, text: str) -> int:
+        """The event that the text stands for, legal or not. Raises InputError if it stands for none."""
+        verb = next(iter(text.split()), "")
+        kind = _KIND_OF_VERB[match("event", verb, _KIND_OF_VERB)]
+        placeholders = FORMS[kind].split()[1:]
+        compact = "+".join(piece.strip() for piece in text.split("+"))  # so that "diver + pilot" is one word
+        words = compact.split(maxsplit=max(len(placeholders), 1))[1:]
+        if len(words) != len(placeholders):
+            raise InputError(f"Write it as: {FORMS[kind]}.")
+        return kind | sum(map(self._parse_field, placeholders, words))
+
+    def _format_field(self, placeholder: str, event: int) -> str:
+        """The text that takes the place of one placeholder."""
+        if placeholder == "TILE":
+            return " + ".join(sorted(self.tiles[tile] for tile in members(e.tiles_of(event))))
+        if placeholder == "ROLE+ROLE":
+            return "+".join(sorted(self.roles[seat] for seat in members(e.detail_of(event))))
+        if placeholder in ("ROLE", "HOLDER"):
+            return self.roles[e.seat_of(event)]
+        return p.CARDS[e.detail_of(event)]
+
+    def _parse_field(self, placeholder: str, text: str) -> int:
+        """An event in which only the field of this placeholder is set."""
+        if placeholder == "TILE":
+            names = [match("tile", name.strip(), self.tiles) for name in text.split("+")]
+            if twice := repeated(names):
+                raise InputError(f"It names {twice} twice.")
+            return e.on_tiles(0, set_of(map(self.tiles.index, names)))
+        if placeholder == "ROLE+ROLE":
+            return e.stem(0, 0, set_of(map(self._parse_seat, text.split("+"))))
+        if placeholder in ("ROLE", "HOLDER"):
+            return e.stem(0, self._parse_seat(text), 0)
+        card = match(placeholder.lower(), text, p.CARDS if placeholder == "CARD" else p.TREASURES)
+        return e.stem(0, 0, p.CARDS.index(card))
+
+    def _parse_seat(self, text: str) -> int:
+        role = match("role", text, p.ROLES)
+        if role not in self.roles:
+            raise InputError(f"The {role} is not in this game.")
+        return self.roles.index(role)
+
+
+def _describe_awaited(rules: Rules, state: State, notation: Notation) -> str:
     def who(seats: int) -> str:
         return " or ".join(notation.roles[seat] for seat in members(seats))
 
@@ -119,7 +132,8 @@ def _awaited(rules: Rules, state: State, notation: Notation) -> str:
     }[state.awaits]
 
 
-def _why_not_flooded(state: State, notation: Notation, tile: int) -> str:
+def _why_not_drawable(state: State, notation: Notation, tile: int) -> str:
+    """Why this tile's flood card cannot be the next one drawn."""
     if not has(state.land, tile):
         return "That tile has sunk, and its card has left the game."
     where = "is in the discards" if has(state.flood_discard, tile) else "cannot come up yet"
@@ -128,14 +142,15 @@ def _why_not_flooded(state: State, notation: Notation, tile: int) -> str:
 
 
 def why_impossible(rules: Rules, state: State, notation: Notation, event: int, legal: list[int]) -> str:
+    """A message that says why `event` cannot happen now. `legal` is the legal moves, to suggest from."""
     kind = e.kind_of(event)
     if state.awaits == p.NOTHING:
         return f"The game is already over ({p.OUTCOMES[state.outcome]})."
-    if kind not in _TIMELY[state.awaits]:
-        return f"The game awaits {_awaited(rules, state, notation)}."
+    if kind not in _ALLOWED_KINDS[state.awaits]:
+        return f"The game awaits {_describe_awaited(rules, state, notation)}."
     if kind == e.DRAW:
         return "No such card is left in the treasure deck."
     if kind == e.FLOOD:
-        return _why_not_flooded(state, notation, e.tile_of(event))
-    alike = sorted(notation.text(move) for move in legal if e.kind_of(move) == kind)
-    return f"{_NEEDS[kind]}." + (f" Possible: {listed(alike)}." if alike else "")
+        return _why_not_drawable(state, notation, e.tile_of(event))
+    same_kind = sorted(notation.text(move) for move in legal if e.kind_of(move) == kind)
+    return f"{_WHY_ILLEGAL[kind]}." + (f" Possible: {listed(same_kind)}." if same_kind else "")

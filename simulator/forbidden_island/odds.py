@@ -1,4 +1,7 @@
-"""Card counting for policies. Chances are integers out of CERTAIN, so that every device agrees."""
+"""Card counting for policies: the chances of what will be drawn.
+
+A chance is an integer out of CERTAIN, so that a CPU and a GPU compute exactly the same one.
+"""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import has, size
@@ -11,15 +14,18 @@ CERTAIN = 1 << CERTAIN_BITS
 
 @inlined
 def chance_in_group(group: int, draws: int) -> int:
-    """The chance that one card of a shuffled group is among the first `draws` drawn from it."""
+    """The chance that a given card of the shuffled set `group` is among the first `draws` drawn from it."""
     return min(CERTAIN, CERTAIN * max(draws, 0) // max(size(group), 1))
 
 
 @kernel
 def flood_chance(state: State, tile: int, draws: int) -> int:
-    """The chance that the tile's card is among the next `draws` flood cards, if the waters do not rise."""
-    for level in range(state.flood_groups - 1, -1, -1):
-        group = state.flood_deck[level]
+    """The chance that a tile's card is among the next `draws` flood cards, if the waters do not rise.
+
+    The tile must not be sunk. A card in the discard pile can come up once the deck has run out.
+    """
+    for index in range(state.flood_groups - 1, -1, -1):
+        group = state.flood_deck[index]
         if has(group, tile):
             return chance_in_group(group, draws)
         draws -= size(group)
@@ -28,7 +34,10 @@ def flood_chance(state: State, tile: int, draws: int) -> int:
 
 @inlined
 def expected_rises(state: State, draws: int) -> int:
-    """The mean number of Waters Rise among the next `draws` treasure cards, times CERTAIN."""
+    """The mean number of Waters Rise among the next `draws` treasure cards, times CERTAIN.
+
+    Draws beyond the end of the deck are taken to come from the present discard pile.
+    """
     from_deck = min(draws, state.deck_size)
     rises = CERTAIN * from_deck * state.deck[WATERS_RISE] // max(state.deck_size, 1)
     return rises + CERTAIN * (draws - from_deck) * state.discard[WATERS_RISE] // max(state.discard_size, 1)

@@ -1,19 +1,25 @@
-"""The names of the game's pieces, and the numbers by which the kernel knows them."""
+"""The names of the game's pieces, and the numbers by which the kernels know them.
+
+A role, treasure, card, outcome or phase is numbered by its index in the tuple of names. A treasure's card has
+the treasure's number. A shrine is one of the two tiles on which a treasure can be captured.
+
+The tiles are shuffled for each game, so a tile's number is its place on the island (see `layouts`). Its index
+in TILES is called its name, and `State.tile_named` leads from the name to the number.
+"""
 
 GAME = "forbidden-island"
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
 MIN_TILES, MAX_TILES = 14, 48
-MAX_LEVELS = 30
-MAX_ACTIONS = 12
+MAX_LEVELS = 30  # of the water meter
+MAX_ACTIONS = 12  # in a turn
 
 ROLES = ("diver", "engineer", "explorer", "messenger", "navigator", "pilot")
 DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR, PILOT, NO_ABILITY = range(7)
 ROLE_COUNT = len(ROLES)
-TEAM_SETS = 1 << ROLE_COUNT
 
 TREASURES = ("earth", "ocean", "wind", "fire")
 TREASURE_COUNT = len(TREASURES)
-ALL_TREASURES = (1 << TREASURE_COUNT) - 1
+ALL_TREASURES = (1 << TREASURE_COUNT) - 1  # as a bit set
 CARDS = (*TREASURES, "helicopter", "sandbags", "waters-rise")
 HELICOPTER, SANDBAGS, WATERS_RISE = range(TREASURE_COUNT, len(CARDS))
 CARD_KINDS = len(CARDS)
@@ -21,15 +27,15 @@ CARD_KINDS = len(CARDS)
 OUTCOMES = ("won", "water", "drowned", "treasure", "landing", "timeout")
 WON, LOST_WATER, LOST_DROWNED, LOST_TREASURE, LOST_LANDING, LOST_TIMEOUT, PLAYING = range(7)
 
-# The figures followed turn by turn, and for how long.
+# The metrics that are recorded at the end of each turn, and for how many turns.
 TRACED = ("water_level", "sunk", "treasures")
 TRACED_TURNS = 48
 
 PHASES = ("actions", "treasure", "flood")
-# What a state awaits: the next step of its phase, or one of the things that interrupt it.
+# What a state awaits: the next step of one of the phases, one of three interruptions, or nothing at the end.
 ACTIONS, TREASURE_DRAW, FLOOD_DRAW, SWIMMING, RESCUE, DISCARDING, NOTHING = range(7)
 
-# In the order of ROLES, then two for each of TREASURES.
+# The starting tiles are in the order of ROLES, and the pairs of shrines in that of TREASURES.
 _STARTING_TILES = ("Iron Gate", "Bronze Gate", "Copper Gate", "Silver Gate", "Gold Gate", "Fool's Landing")
 _SHRINES = (
     *("Temple of the Sun", "Temple of the Moon"),
@@ -43,6 +49,6 @@ _PLAIN_TILES = (
 )
 _PRINTED_TILES = (*_STARTING_TILES, *_SHRINES, *_PLAIN_TILES)
 TILES = (*_PRINTED_TILES, *(f"Shoal {n + 1}" for n in range(MAX_TILES - len(_PRINTED_TILES))))
-LANDING_NAME = PILOT
+LANDING_NAME = PILOT  # Fool's Landing is the pilot's starting tile
 FIRST_SHRINE_NAME = len(_STARTING_TILES)
 SHRINES_PER_TREASURE = 2

@@ -1,4 +1,8 @@
-"""A position and a game record, as they are written in files."""
+"""Positions and game records as they are written in files, and the conversion to and from a State.
+
+A Position names everything in words, and is checked because people type it. A State is the same moment of a
+game as numbers and bit sets, for the kernels.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,32 +13,32 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.config.names import listed, repeated
 from islandsim.simulator.config.schema import Schema, check_version, one_of
-from islandsim.simulator.core.bits import members, set_of
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.core.bits import members, only_if, set_of
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import add_to_discard, change_hand
 from islandsim.simulator.forbidden_island.layouts import checked_layout, spots
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import MAX_TURNS, Settings
-from islandsim.simulator.forbidden_island.setup import find_key_tiles
+from islandsim.simulator.forbidden_island.setup import find_landing_and_shrines
 from islandsim.simulator.forbidden_island.state import State
 
 FORMAT_VERSION = 1
 
-_TREASURE_NAMES = {
+_TREASURE_ALIASES = {
     "earth": ("Earth Stone", "The Earth Stone", "stone"),
     "ocean": ("Chalice of Oceans", "Ocean's Chalice", "The Ocean's Chalice", "chalice", "water"),
     "wind": ("Statue of the Wind", "The Statue of the Wind", "statue", "air"),
     "fire": ("Crystal Flame", "Crystal of Fire", "The Crystal of Fire", "crystal"),
 }
-_CARD_ALIASES = {alias: name for name, aliases in _TREASURE_NAMES.items() for alias in aliases}
+_CARD_ALIASES = {alias: name for name, aliases in _TREASURE_ALIASES.items() for alias in aliases}
 _CARD_ALIASES |= {"Helicopter Lift": "helicopter", "heli": "helicopter", "Water Rise": "waters-rise"}
 _TILE_ALIASES = {alias: name for name in p.TILES for alias in (f"The {name}", name.replace(" the ", " "))}
 _TILE_ALIASES |= {"Landing": p.TILES[p.LANDING_NAME], "Cliff of Abandon": "Cliffs of Abandon"}
 
 
-def _in_one_row(tiles: object) -> object:
-    """The island may be typed row by row."""
+def _flatten_rows(tiles: object) -> object:
+    """The tiles as one list, if they were given as a list for each row of the island."""
     is_rows = isinstance(tiles, list) and all(isinstance(row, list) for row in tiles)
     return [tile for row in cast(list[list[object]], tiles) for tile in row] if is_rows else tiles
 
@@ -50,61 +54,70 @@ Count = Annotated[int, Field(ge=0, le=MAX_TURNS)]
 
 
 class Player(Schema):
+    """One player of a position."""
+
     role: Role
-    at: Tile
+    at: Tile  # where the pawn stands
     hand: list[Card] = Field(default_factory=list)
 
 
 class Position(Schema):
-    """Any moment of a game. What is left out is as at the start of a turn."""
+    """Any moment of a game. A field that is left out is as at the start of a turn.
+
+    The decks are not listed: each holds the cards that are nowhere else.
+    """
 
     format_version: int = FORMAT_VERSION
     game: Game = p.GAME
-    layout: Annotated[str, AfterValidator(checked_layout)] | None = None  # if not given, the rules'
-    tiles: Annotated[list[Tile], BeforeValidator(_in_one_row)]
+    layout: Annotated[str, AfterValidator(checked_layout)] | None = None  # None takes the rule set's
+    tiles: Annotated[list[Tile], BeforeValidator(_flatten_rows)]  # in reading order, sunk ones too
     flooded: list[Tile] = Field(default_factory=list)
     sunk: list[Tile] = Field(default_factory=list)
     water_level: int = Field(ge=1)
     captured: list[Treasure] = Field(default_factory=list)
-    players: list[Player] = Field(min_length=p.MIN_PLAYERS, max_length=p.MAX_PLAYERS)
-    turn: Role
+    players: list[Player] = Field(min_length=p.MIN_PLAYERS, max_length=p.MAX_PLAYERS)  # in seat order
+    turn: Role  # whose turn it is
     turn_number: Count = Field(1, ge=1)
     phase: Phase = "actions"
-    actions_left: Count | None = None
-    draws_left: Count | None = None
-    pilot_flew: bool = False
+    actions_left: Count | None = None  # None is all of the turn's
+    draws_left: Count | None = None  # None is all of the phase's
+    pilot_flew: bool = False  # in this turn
     flights_used: Count | None = None  # says more than pilot_flew, where the rules allow several
     flood_discard: list[Tile] = Field(default_factory=list)
-    flood_top: list[list[Tile]] = Field(default_factory=list)
+    flood_top: list[list[Tile]] = Field(default_factory=list)  # groups laid on the flood deck, topmost first
     treasure_discard: list[Card] = Field(default_factory=list)
-    outcome: Outcome | None = None
+    outcome: Outcome | None = None  # None while the game goes on
 
     @classmethod
     def read(cls, data: object) -> Self:
+        """Validate a position that was read from a file. `check` then tests it against the rules."""
         check_version(data, "position", FORMAT_VERSION)
         return cls.parse(data)
 
     def check(self, settings: Settings) -> None:
-        """Refuse a position that cannot occur under these settings."""
+        """Raise InputError if the position cannot occur under these settings."""
         self._check_tiles(len(spots(self.layout or settings.layout)))
         self._check_players()
         self._check_cards(settings)
         self._check_counters(settings)
 
     def _check_tiles(self, count: int) -> None:
-        wanted, stacked = p.TILES[:count], [tile for group in self.flood_top for tile in group]
+        """Check that the position has the tiles of an island of `count`, and none in two places."""
+        expected = p.TILES[:count]
+        stacked = [tile for group in self.flood_top for tile in group]
         named = [*self.tiles, *self.flooded, *self.sunk, *self.flood_discard, *stacked]
-        if strangers := [tile for tile in (*named, *(one.at for one in self.players)) if tile not in wanted]:
-            raise InputError(f"{strangers[0]} is not on an island of {count} tiles. Check the layout.")
-        if missing := [tile for tile in wanted if tile not in self.tiles]:
+        named += [player.at for player in self.players]
+        if unknown := [tile for tile in named if tile not in expected]:
+            raise InputError(f"{unknown[0]} is not on an island of {count} tiles. Check the layout.")
+        if missing := [tile for tile in expected if tile not in self.tiles]:
             raise InputError(f"tiles lacks {listed(missing)}. List each of the {count} tiles once.")
-        exclusive = {
+        without_repeats = {
             "tiles": self.tiles,
             "flooded and sunk": self.flooded + self.sunk,
             "flood_discard, flood_top and sunk": self.flood_discard + stacked + self.sunk,
             "captured": self.captured,
         }
-        for where, names in exclusive.items():
+        for where, names in without_repeats.items():
             if twice := repeated(names):
                 raise InputError(f"{twice} occurs twice in {where}. Keep one.")
 
@@ -126,37 +139,40 @@ class Position(Schema):
             if seen[card] > copies:
                 raise InputError(
                     f"The hands and treasure_discard have {seen[card]} {card} cards, but the game has "
-                    f"{copies}. Remove some, or check --rules."
+                    f"{copies}. Remove some, or check {arg('rules')}."
                 )
 
-    def full_draws(self, settings: Settings) -> int:
-        """How many cards this phase draws in all."""
+    def draws_in_phase(self, settings: Settings) -> int:
+        """How many cards the position's phase draws in all: none in the action phase."""
         meter = settings.water_meter
         draws = {"treasure": settings.treasure_draws, "flood": meter[min(self.water_level, len(meter)) - 1]}
         return draws.get(self.phase, 0)
 
     def _check_counters(self, settings: Settings) -> None:
         limits = {
-            "water_level": len(settings.water_meter) + settings.skull_loses,
+            "water_level": len(settings.water_meter) + (1 if settings.skull_loses else 0),
             "actions_left": settings.actions_per_turn,
-            "draws_left": self.full_draws(settings),
+            "draws_left": self.draws_in_phase(settings),
             "turn_number": settings.max_turns,
         }
         for key, most in limits.items():
             if (value := getattr(self, key) or 0) > most:
-                raise InputError(f"{key} is {value}, but can be {most} at most. Lower it, or check --rules.")
+                raise InputError(
+                    f"{key} is {value}, but can be {most} at most. Lower it, or check {arg('rules')}."
+                )
 
 
 class GameRecord(Schema):
-    """A start and all that followed. A file may carry keys of its own beside these."""
+    """A game as it is written in a file: its rules, its first position, and all that followed."""
 
     format_version: int = FORMAT_VERSION
     rules: str | dict[str, Any] | None = None  # a preset's name, or settings
     start: Position
-    events: list[str]
+    events: list[str]  # the moves and draws, as `notation` writes them
 
     @classmethod
     def read(cls, data: object) -> Self:
+        """Validate a game record that was read from a file. Keys that are not its fields are ignored."""
         check_version(data, "game record", FORMAT_VERSION)
         if not isinstance(data, dict):
             return cls.parse(data)
@@ -165,27 +181,28 @@ class GameRecord(Schema):
 
 
 def _load_island(rules: Rules, state: State, position: Position) -> None:
-    def tiles(names: Iterable[str]) -> int:
+    def tile_set(names: Iterable[str]) -> int:
         return set_of(map(position.tiles.index, names))
 
     state.tile_named[: rules.tile_count] = [position.tiles.index(n) for n in p.TILES[: rules.tile_count]]
-    find_key_tiles(state)
-    state.land = rules.island & ~tiles(position.sunk)
-    state.flooded = tiles(position.flooded)
-    state.flood_discard = tiles(position.flood_discard)
-    stacked = [tiles(group) for group in reversed(position.flood_top)]
-    groups = [group for group in (state.land & ~state.flood_discard & ~sum(stacked), *stacked) if group]
+    find_landing_and_shrines(state)
+    state.land = rules.island & ~tile_set(position.sunk)
+    state.flooded = tile_set(position.flooded)
+    state.flood_discard = tile_set(position.flood_discard)
+    stacked = [tile_set(group) for group in reversed(position.flood_top)]
+    bottom = state.land & ~state.flood_discard & ~sum(stacked)  # the cards that the position leaves out
+    groups = [group for group in (bottom, *stacked) if group]
     state.flood_groups = len(groups)
     state.flood_deck[: len(groups)] = groups
 
 
-def _load_players(rules: Rules, state: State, position: Position) -> None:
+def _load_players_and_cards(rules: Rules, state: State, position: Position) -> None:
     state.players = len(position.players)
     for seat, player in enumerate(position.players):
         state.role[seat] = p.ROLES.index(player.role)
         state.ability[seat] = rules.ability[state.role[seat]]
         state.pawn[seat] = position.tiles.index(player.at)
-        state.swimmers |= (player.at in position.sunk) << seat
+        state.swimmers |= only_if(player.at in position.sunk, seat)
         for card in player.hand:
             change_hand(rules, state, seat, p.CARDS.index(card), 1)
     for card in position.treasure_discard:
@@ -200,15 +217,16 @@ def _load_turn(settings: Settings, state: State, position: Position) -> None:
     state.phase = p.PHASES.index(position.phase)
     actions = settings.actions_per_turn if position.actions_left is None else position.actions_left
     state.actions_left = actions if state.phase == p.ACTIONS else 0
-    state.draws_left = position.full_draws(settings) if position.draws_left is None else position.draws_left
-    state.flights_used = max(position.flights_used or 0, position.pilot_flew)
+    draws = position.draws_left
+    state.draws_left = position.draws_in_phase(settings) if draws is None else draws
+    state.flights_used = max(position.flights_used or 0, 1 if position.pilot_flew else 0)
 
 
-def load_state(settings: Settings, rules: Rules, position: Position) -> State:
-    """The state of a checked position. It has yet to be settled."""
+def to_state(settings: Settings, rules: Rules, position: Position) -> State:
+    """The State of a position that has been checked. `stepping.resume` must then set what it awaits."""
     state = State.blank()
     _load_island(rules, state, position)
-    _load_players(rules, state, position)
+    _load_players_and_cards(rules, state, position)
     _load_turn(settings, state, position)
     state.water_level = position.water_level
     state.captured = set_of(map(p.TREASURES.index, position.captured))
@@ -217,18 +235,20 @@ def load_state(settings: Settings, rules: Rules, position: Position) -> State:
 
 
 def tile_names(rules: Rules, state: State) -> list[str]:
-    """The tiles' names in reading order."""
+    """The name of each tile, in reading order."""
     return [p.TILES[name] for name in state.tile_named[: rules.tile_count].argsort()]
 
 
 def _card_names(counts: Ints) -> list[str]:
+    """The sorted names of the cards in a hand or pile, given how many it has of each kind."""
     return sorted(name for name, count in zip(p.CARDS, counts, strict=True) for _ in range(count))
 
 
-def save_position(layout: str, rules: Rules, state: State) -> Position:
+def to_position(layout: str, rules: Rules, state: State) -> Position:
+    """The Position of a state. `layout` is the name or drawing of its island."""
     names = tile_names(rules, state)
 
-    def named(tiles: int) -> list[str]:
+    def sorted_names(tiles: int) -> list[str]:
         return sorted(names[tile] for tile in members(tiles))
 
     players = [
@@ -238,8 +258,8 @@ def save_position(layout: str, rules: Rules, state: State) -> Position:
     return Position(
         layout=layout,
         tiles=names,
-        flooded=named(state.flooded),
-        sunk=named(rules.island & ~state.land),
+        flooded=sorted_names(state.flooded),
+        sunk=sorted_names(rules.island & ~state.land),
         water_level=int(state.water_level),
         captured=sorted(p.TREASURES[treasure] for treasure in members(state.captured)),
         players=players,
@@ -250,8 +270,8 @@ def save_position(layout: str, rules: Rules, state: State) -> Position:
         draws_left=int(state.draws_left),
         pilot_flew=bool(state.flights_used),
         flights_used=int(state.flights_used),
-        flood_discard=named(state.flood_discard),
-        flood_top=[named(group) for group in state.flood_deck[1 : state.flood_groups][::-1]],
+        flood_discard=sorted_names(state.flood_discard),
+        flood_top=[sorted_names(group) for group in state.flood_deck[1 : state.flood_groups][::-1]],
         treasure_discard=_card_names(state.discard),
         outcome=None if state.outcome == p.PLAYING else p.OUTCOMES[state.outcome],
     )

@@ -1,21 +1,26 @@
-"""Where pawns can go and what they can shore up."""
+"""Where each role can move, swim and shore up. Tiles and seats are given as bit sets.
+
+The functions take an `ability` rather than a role, since the rules can switch a role's ability off.
+"""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import below, first, members, only, rest
-from islandsim.simulator.forbidden_island.pieces import DIVER, ENGINEER, EXPLORER, PILOT
+from islandsim.simulator.core.bits import below, first, members, only, only_if, rest
+from islandsim.simulator.forbidden_island.pieces import DIVER, ENGINEER, EXPLORER, MAX_PLAYERS, PILOT
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-_FORWARD_DIRECTIONS = 2  # see layouts.DIRECTIONS
+_FORWARD_DIRECTIONS = 2  # tile numbers rise in the first two of `layouts.DIRECTIONS`, and fall in the others
 
 
 @inlined
 def neighbours(rules: Rules, ability: int, tile: int) -> int:
+    """The tiles adjacent to `tile`, sunk or not. The explorer's include the diagonal ones."""
     return rules.surrounding[tile] if ability == EXPLORER else rules.adjacent[tile]
 
 
 @inlined
 def adjacent_to_any(rules: Rules, tiles: int) -> int:
+    """The tiles that are adjacent to at least one of `tiles`, sunk or not."""
     found = 0
     for tile in members(tiles):
         found |= rules.adjacent[tile]
@@ -24,6 +29,7 @@ def adjacent_to_any(rules: Rules, tiles: int) -> int:
 
 @kernel
 def _turning_dives(rules: Rules, water: int, tile: int) -> int:
+    """The tiles that the diver reaches from `tile` by any path through the tiles in `water`."""
     reached = rules.adjacent[tile]
     passed = only(tile)
     while reached & water & ~passed:
@@ -33,45 +39,56 @@ def _turning_dives(rules: Rules, water: int, tile: int) -> int:
     return reached & ~only(tile)
 
 
+@inlined
+def _up_to_lowest(line: int, stops: int) -> int:
+    """The tiles of `line` that are numbered no higher than any of `stops`."""
+    return line & below(first(stops) + 1) if stops else line
+
+
+@inlined
+def _down_to_highest(line: int, stops: int) -> int:
+    """The tiles of `line` that are numbered no lower than any of `stops`."""
+    while rest(stops):
+        stops = rest(stops)
+    return line & ~below(first(stops)) if stops else line
+
+
 @kernel
 def _straight_dives(rules: Rules, water: int, tile: int) -> int:
-    """Each line as far as its first dry tile. Tile numbers only rise, or only fall, along a line."""
+    """The tiles that the diver reaches from `tile` without turning: each line up to its nearest dry tile."""
     reached = 0
     for direction in range(_FORWARD_DIRECTIONS):
         ahead = rules.line[tile, direction]
-        dry = ahead & ~water
-        reached |= ahead & (dry ^ (dry - 1))
         behind = rules.line[tile, direction + _FORWARD_DIRECTIONS]
-        dry = behind & ~water
-        while rest(dry):
-            dry = rest(dry)
-        reached |= behind & -dry if dry else behind
+        reached |= _up_to_lowest(ahead, ahead & ~water) | _down_to_highest(behind, behind & ~water)
     return reached
 
 
 @inlined
 def steps(rules: Rules, state: State, ability: int, tile: int) -> int:
-    """Where one move action leads from `tile`."""
+    """The tiles to which one move action leads from `tile`. The diver may pass flooded and sunk tiles."""
     if ability != DIVER:
         return neighbours(rules, ability, tile) & state.land
     water = state.flooded | ~state.land
-    if rules.diver_turns:
+    if rules.diver_may_turn:
         return _turning_dives(rules, water, tile) & state.land
     return _straight_dives(rules, water, tile) & state.land
 
 
 @kernel
 def navigated_reach(rules: Rules, state: State, seat: int) -> int:
-    """Where the navigator can move the pawn in `seat` with one action."""
+    """The tiles to which the navigator can move the pawn in `seat` with one action.
+
+    Each step is one of that pawn's own moves, except for a diver whom the rules move by steps. That diver
+    goes to an adjacent tile each time, and only the last one must not be sunk.
+    """
     ability = state.ability[seat]
-    wades = ability == DIVER and not rules.navigated_diver_dives
+    is_stepping_diver = ability == DIVER and not rules.navigated_diver_dives
     reached = frontier = only(state.pawn[seat])
     for _ in range(rules.navigator_steps):
         found = 0
-        while frontier:
-            tile = first(frontier)
-            found |= rules.adjacent[tile] if wades else steps(rules, state, ability, tile)
-            frontier = rest(frontier)
+        for tile in members(frontier):
+            found |= rules.adjacent[tile] if is_stepping_diver else steps(rules, state, ability, tile)
         frontier = found & ~reached
         reached |= found
     return reached & state.land & ~only(state.pawn[seat])
@@ -79,8 +96,13 @@ def navigated_reach(rules: Rules, state: State, seat: int) -> int:
 
 @kernel
 def swim_reach(rules: Rules, state: State, seat: int) -> int:
-    """Where the pawn in `seat` could swim if its tile were sunk."""
-    tile, ability = state.pawn[seat], state.ability[seat]
+    """The tiles to which the pawn in `seat` could swim if its own tile were sunk.
+
+    The pilot flies to any tile that is not sunk, the diver swims to the nearest ones, and the others to a
+    neighbouring one.
+    """
+    tile = state.pawn[seat]
+    ability = state.ability[seat]
     land = state.land & ~only(tile)
     if ability == PILOT:
         return land
@@ -99,11 +121,13 @@ def within_arm(rules: Rules, ability: int, tile: int) -> int:
 
 @inlined
 def tiles_per_shoring(rules: Rules, ability: int) -> int:
+    """The most tiles that one action shores up."""
     return rules.engineer_tiles if ability == ENGINEER else 1
 
 
 @inlined
 def can_fly(rules: Rules, state: State) -> bool:
+    """Whether the active player is the pilot, and has a flight left in this turn."""
     return state.ability[state.active] == PILOT and state.flights_used < rules.pilot_flights
 
 
@@ -111,17 +135,16 @@ def can_fly(rules: Rules, state: State) -> bool:
 def pawns_on(state: State, tile: int) -> int:
     """The set of seats whose pawns stand on `tile`."""
     seats = 0
-    for seat in range(len(state.pawn)):
-        seats |= (state.pawn[seat] == tile) << seat
+    for seat in range(MAX_PLAYERS):  # empty seats too, since a loop of fixed length is unrolled
+        seats |= only_if(state.pawn[seat] == tile, seat)
     return seats & below(state.players)
 
 
 @kernel
 def drowning(rules: Rules, state: State) -> int:
-    """The set of swimmers with nowhere to swim."""
-    seats, waiting = 0, state.swimmers
-    while waiting:
-        if not swim_reach(rules, state, first(waiting)):
-            seats |= only(first(waiting))
-        waiting = rest(waiting)
+    """The set of seats whose pawns are on a sunk tile and have nowhere to swim."""
+    seats = 0
+    for seat in members(state.swimmers):
+        if not swim_reach(rules, state, seat):
+            seats |= only(seat)
     return seats

@@ -1,26 +1,23 @@
-"""The settings as one record of numbers and tables, which is what the kernels read."""
+"""Turn the settings into the record of numbers and look-up arrays that the kernels read."""
 
 from itertools import count, takewhile
 
 import numpy as np
 
 from islandsim.simulator.compiler.records import Bytes, Ints, Record, array
-from islandsim.simulator.forbidden_island.layouts import DIAGONALS, DIRECTIONS, Spot, spots
-from islandsim.simulator.forbidden_island.pieces import (
-    CARD_KINDS,
-    MAX_LEVELS,
-    MAX_TILES,
-    NO_ABILITY,
-    ROLE_COUNT,
-    ROLES,
-)
+from islandsim.simulator.core.bits import below, set_of
+from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.layouts import DIAGONALS, DIRECTIONS, Coordinates, spots
 from islandsim.simulator.forbidden_island.settings import Settings
 
-FAR = 15
+FAR = 15  # greater distances are stored as this
 
 
 class Rules(Record):
-    """Settings as numbers and tables. Changing them never recompiles."""
+    """A rule set as the kernels read it. It is data, so changing it never recompiles anything.
+
+    The fields up to `pilot_flights` are copies of the settings that have the same names.
+    """
 
     actions_per_turn: int
     hand_limit: int
@@ -35,65 +32,70 @@ class Rules(Record):
     navigator_steps: int
     pilot_flights: int
     tile_count: int
-    diver_turns: int
-    navigated_diver_dives: int
-    limit_after_draws: int
-    reshuffle_when_empty: int
-    top_level: int
-    island: int  # every tile
-    deck: Ints = array(CARD_KINDS)
-    ability: Ints = array(ROLE_COUNT)  # the role itself, or NO_ABILITY
-    flood_cards: Ints = array(MAX_LEVELS + 2)  # by water level, from 0 to the skull
-    adjacent: Ints = array(MAX_TILES)
-    surrounding: Ints = array(MAX_TILES)  # adjacent or diagonal
-    line: Ints = array(MAX_TILES, len(DIRECTIONS))  # the tiles in each direction, as far as the sea
-    # Steps between two tiles of the whole island, up to FAR: by sides alone [0], or diagonally too [1].
-    distance: Bytes = array(2, MAX_TILES, MAX_TILES, of=np.uint8)
+    diver_may_turn: int  # whether `diver_path` is "any"
+    navigated_diver_dives: int  # whether `navigated_diver` is "dives"
+    hand_limit_after_draws: int  # whether `hand_limit_check` is "after-draws"
+    reshuffle_when_empty: int  # whether `reshuffle` is "when-empty"
+    top_level: int  # the last water level before the skull
+    island: int  # the set of all the tiles
+    deck: Ints = array(p.CARD_KINDS)  # how many cards of each kind the game has
+    ability: Ints = array(p.ROLE_COUNT)  # by role: the role itself, or NO_ABILITY if it is switched off
+    flood_cards: Ints = array(p.MAX_LEVELS + 2)  # how many a turn draws, by water level from 0 to the skull
+    adjacent: Ints = array(p.MAX_TILES)  # by tile: the set of tiles up, down, left and right of it
+    surrounding: Ints = array(p.MAX_TILES)  # by tile: the set of adjacent and diagonal tiles
+    line: Ints = array(p.MAX_TILES, len(DIRECTIONS))  # the set of tiles straight ahead, as far as the sea
+    # The steps between two tiles while none is sunk, up to FAR: to adjacent tiles [0], or diagonally too [1].
+    distance: Bytes = array(2, p.MAX_TILES, p.MAX_TILES, of=np.uint8)
 
 
-def _tile_set(places: list[Spot], wanted: list[Spot]) -> int:
-    return sum(1 << places.index(spot) for spot in wanted if spot in places)
+def _tiles_at(places: list[Coordinates], wanted: list[Coordinates]) -> int:
+    """The set of tiles at the `wanted` coordinates, some of which may be open sea."""
+    return set_of(places.index(place) for place in wanted if place in places)
 
 
-def _straight_on(places: list[Spot], start: Spot, direction: Spot) -> list[Spot]:
+def _line_from(places: list[Coordinates], start: Coordinates, direction: Coordinates) -> int:
+    """The set of tiles straight ahead of `start`, as far as the open sea."""
     ahead = ((start[0] + direction[0] * steps, start[1] + direction[1] * steps) for steps in count(1))
-    return list(takewhile(places.__contains__, ahead))
-
-
-def _fill_geometry(rules: Rules, places: list[Spot]) -> None:
-    rules.island = (1 << len(places)) - 1
-    for tile, (row, column) in enumerate(places):
-        sides = [(row + down, column + right) for down, right in DIRECTIONS]
-        corners = [(row + down, column + right) for down, right in DIAGONALS]
-        rules.adjacent[tile] = _tile_set(places, sides)
-        rules.surrounding[tile] = _tile_set(places, sides + corners)
-        rules.line[tile] = [_tile_set(places, _straight_on(places, (row, column), way)) for way in DIRECTIONS]
+    return _tiles_at(places, list(takewhile(lambda place: place in places, ahead)))
 
 
 def _distances(neighbours: Ints) -> Ints:
-    linked = neighbours[:, None] >> np.arange(MAX_TILES) & 1
-    reached = np.eye(MAX_TILES, dtype=np.int64)
-    steps = np.zeros_like(reached)
+    """The steps between any two tiles, up to FAR, by a breadth-first search from all of them at once."""
+    is_neighbour = ((neighbours[:, None] >> np.arange(p.MAX_TILES)) & 1).astype(bool)  # a column for each bit
+    reached = np.eye(p.MAX_TILES, dtype=bool)
+    steps = np.zeros(reached.shape, np.int64)
     for _ in range(FAR):
-        steps += 1 - reached
-        reached = np.sign(reached + reached @ linked)
+        steps[~reached] += 1
+        reached |= reached @ is_neighbour
     return steps
 
 
+def _fill_geometry(rules: Rules, places: list[Coordinates]) -> None:
+    """Fill in the fields that follow from the layout. `places` has the coordinates of each tile."""
+    rules.tile_count = len(places)
+    rules.island = below(len(places))
+    for tile, (row, column) in enumerate(places):
+        sides = [(row + down, column + right) for down, right in DIRECTIONS]
+        corners = [(row + down, column + right) for down, right in DIAGONALS]
+        rules.adjacent[tile] = _tiles_at(places, sides)
+        rules.surrounding[tile] = _tiles_at(places, sides + corners)
+        rules.line[tile] = [_line_from(places, (row, column), direction) for direction in DIRECTIONS]
+    rules.distance[:] = _distances(rules.adjacent), _distances(rules.surrounding)
+
+
 def build_rules(settings: Settings) -> Rules:
+    """The Rules record for these settings."""
     rules = Rules.blank()
-    for name in Rules.__annotations__:
-        if name in Settings.model_fields:
-            setattr(rules, name, getattr(settings, name))
-    rules.tile_count = settings.tile_count
-    rules.diver_turns = settings.diver_path == "any"
+    for name in Rules.__annotations__.keys() & Settings.model_fields.keys():
+        setattr(rules, name, getattr(settings, name))
+    rules.diver_may_turn = settings.diver_path == "any"
     rules.navigated_diver_dives = settings.navigated_diver == "dives"
-    rules.limit_after_draws = settings.hand_limit_check == "after-draws"
+    rules.hand_limit_after_draws = settings.hand_limit_check == "after-draws"
     rules.reshuffle_when_empty = settings.reshuffle == "when-empty"
     rules.top_level = len(settings.water_meter)
     rules.deck[:] = settings.deck
-    rules.ability[:] = [role if settings.abilities[name] else NO_ABILITY for role, name in enumerate(ROLES)]
+    for role, name in enumerate(p.ROLES):
+        rules.ability[role] = role if settings.abilities[name] else p.NO_ABILITY
     rules.flood_cards[1 : rules.top_level + 1] = settings.water_meter
     _fill_geometry(rules, spots(settings.layout))
-    rules.distance[:] = _distances(rules.adjacent), _distances(rules.surrounding)
     return rules

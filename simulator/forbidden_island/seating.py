@@ -1,4 +1,9 @@
-"""A table whose seats differ in policy or skill: who is asked, and what they see."""
+"""Ask the right policy for the next move, when the seats differ in policy or make mistakes.
+
+The lineup is the policies at the seats, and an entrant is a place in it. Either each seat has its own
+entrant, or a single entrant plays them all. The arguments `policy_states` and `policies` hold each entrant's
+PolicyState and compiled function.
+"""
 
 from typing import Any
 
@@ -8,7 +13,7 @@ from islandsim.simulator.core.bits import first, has, only
 from islandsim.simulator.core.policy import clear_memory
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.mistakes import Lapse, fumbled, perceive
+from islandsim.simulator.forbidden_island.mistakes import Oversights, fill_view, perturb_move
 from islandsim.simulator.forbidden_island.movegen import awaits_draw, is_legal
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -18,58 +23,64 @@ NOBODY = -1
 
 
 class Seating(Record):
-    """An entrant is a place in the lineup. Seat 0 is entrant `first`, and the others follow round."""
+    """Where the entrants sit in one game, and what each of them has been shown."""
 
-    entrants: int  # one, if all seats play alike
-    first: int
-    last_asked: int  # the entrant
-    last_mover: int  # the entrant, or NOBODY if the move was fumbled
-    lapses: Any = array(p.MAX_PLAYERS, of=Lapse.dtype)  # by entrant
-    seen: State
+    entrants: int  # how many there are; 1 if all the seats play alike
+    first_entrant: int  # the one in seat 0; the others follow in the order of the lineup
+    last_asked: int  # the entrant to name if a policy fails
+    last_mover: int  # the entrant who chose the last move, or NOBODY if a mistake replaced it
+    oversights: Any = array(p.MAX_PLAYERS, of=Oversights.dtype)  # by entrant
+    last_view: State  # the game as it was last shown to an entrant who makes mistakes
 
 
 @kernel
-def _consult(rules: Rules, state: State, seating: Seating, players: Any, seat: int) -> int:
-    """A policy's memory may hold a plan, so it is wiped when a move was not its own."""
-    policy_states, asks = players
-    entrant = seating.last_asked = (seating.first + seat) % seating.entrants
-    policy_state, ask = policy_states[entrant], asks[entrant]
+def _ask_seat(
+    rules: Rules, state: State, seating: Seating, policy_states: Any, policies: Any, seat: int
+) -> int:
+    """The move of the player in `seat`, with any mistakes.
+
+    A policy's memory may hold a plan, so it is cleared whenever the last move was not that policy's own.
+    """
+    entrant = seating.last_asked = (seating.first_entrant + seat) % seating.entrants
+    policy, policy_state = policies[entrant], policy_states[entrant]
     if seating.last_mover != entrant:
         clear_memory(policy_state)
     seating.last_mover = entrant
     if not policy_state.error_rate:
-        return ask(rules, state, policy_state)
-    perceive(rules, state, seat, policy_state, seating.lapses[entrant], seating.seen)
-    move = ask(rules, seating.seen, policy_state)
-    if not is_legal(rules, state, move):  # it planned for the game that it saw
+        return policy(rules, state, policy_state)
+    fill_view(rules, state, seat, policy_state, seating.oversights[entrant], seating.last_view)
+    move = policy(rules, seating.last_view, policy_state)
+    if not is_legal(rules, state, move):  # its plan was made for an earlier view
         clear_memory(policy_state)
-        move = ask(rules, seating.seen, policy_state)
-    played = fumbled(rules, state, policy_state, move) if is_legal(rules, state, move) else move
+        move = policy(rules, seating.last_view, policy_state)
+    played = perturb_move(rules, state, policy_state, move) if is_legal(rules, state, move) else move
     seating.last_mover = entrant if played == move else NOBODY
     return played
 
 
 @inlined
-def _before_draw(rules: Rules, state: State, seating: Seating, players: Any) -> int:
-    """The holders of special cards speak in turn. The game is cooperative: each may call on any card."""
+def _ask_before_draw(rules: Rules, state: State, seating: Seating, policy_states: Any, policies: Any) -> int:
+    """Ask each entrant who holds a special card, from the active seat on, until one does not pass.
+
+    The game is cooperative, so each of them may play a card from any hand.
+    """
     asked = 0
-    for after in range(state.players):
-        seat = (state.active + after) % state.players
-        entrant = (seating.first + seat) % seating.entrants
+    for offset in range(state.players):
+        seat = (state.active + offset) % state.players
+        entrant = (seating.first_entrant + seat) % seating.entrants
         if state.hand[seat, p.HELICOPTER] + state.hand[seat, p.SANDBAGS] and not has(asked, entrant):
             asked |= only(entrant)
-            move = _consult(rules, state, seating, players, seat)
+            move = _ask_seat(rules, state, seating, policy_states, policies, seat)
             if move != e.PASS:
                 return move
     return e.PASS
 
 
 @kernel
-def table_move(rules: Rules, state: State, seating: Seating, players: Any) -> int:
-    """`players` is the entrants' minds and their policies."""
+def ask_lineup(rules: Rules, state: State, seating: Seating, policy_states: Any, policies: Any) -> int:
+    """The next move. Each player chooses their own actions, swims and discards."""
     if awaits_draw(state):
-        return _before_draw(rules, state, seating, players)
+        return _ask_before_draw(rules, state, seating, policy_states, policies)
     waiting = state.swimmers if state.swimmers else must_discard(rules, state)
-    return _consult(
-        rules, state, seating, players, state.active if state.awaits == p.ACTIONS else first(waiting)
-    )
+    seat = state.active if state.awaits == p.ACTIONS else first(waiting)
+    return _ask_seat(rules, state, seating, policy_states, policies, seat)

@@ -8,25 +8,21 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from islandsim.simulator.config.names import likely_typos, match
 from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS, checked_layout, spots
-from islandsim.simulator.forbidden_island.pieces import (
-    GAME,
-    MAX_ACTIONS,
-    MAX_LEVELS,
-    MAX_PLAYERS,
-    MAX_TILES,
-    MIN_TILES,
-    ROLES,
-    TREASURE_COUNT,
-)
 
-MAX_COPIES = 30
+MAX_COPIES = 30  # of one kind of card
 MAX_TURNS = 2000
 DIFFICULTY_ALIASES = {"elite": "extreme"}
 
 
 class Settings(GameSettings):
-    game: ClassVar[str] = GAME
+    """The rules of Forbidden Island that a designer can change, as they are written in a rules file.
+
+    The defaults are the preset `default`. The preset `published` is the printed rulebook.
+    """
+
+    game: ClassVar[str] = p.GAME
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "default": {},
         "published": {
@@ -52,7 +48,7 @@ class Settings(GameSettings):
     reshuffle: Literal["when-needed", "when-empty"] = Field(
         "when-needed", description="Discards become the deck when-needed for a draw, or when-empty"
     )
-    actions_per_turn: int = Field(3, ge=1, le=MAX_ACTIONS, description="Actions in a turn")
+    actions_per_turn: int = Field(3, ge=1, le=p.MAX_ACTIONS, description="Actions in a turn")
     hand_limit: int = Field(5, ge=1, le=50, description="Cards that a player may keep")
     starting_hand: int = Field(2, ge=0, le=50, description="Cards dealt to each player")
     treasure_draws: int = Field(2, ge=1, le=12, description="Treasure cards drawn in a turn")
@@ -61,11 +57,11 @@ class Settings(GameSettings):
     waters_rise_cards: int = Field(3, ge=0, le=MAX_COPIES, description="Waters Rise cards")
     helicopter_cards: int = Field(3, ge=0, le=MAX_COPIES, description="Helicopter cards")
     sandbag_cards: int = Field(2, ge=0, le=MAX_COPIES, description="Sandbags cards")
-    initial_floods: int = Field(6, ge=0, le=MAX_TILES, description="Tiles flooded at set-up")
-    water_meter: list[Annotated[int, Field(ge=0, le=MAX_TILES)]] = Field(
+    initial_floods: int = Field(6, ge=0, le=p.MAX_TILES, description="Tiles flooded at set-up")
+    water_meter: list[Annotated[int, Field(ge=0, le=p.MAX_TILES)]] = Field(
         [2, 2, 3, 3, 3, 4, 4, 5, 5],
         min_length=1,
-        max_length=MAX_LEVELS,
+        max_length=p.MAX_LEVELS,
         description="Flood cards drawn at each level; the skull follows the last",
     )
     skull_loses: bool = Field(True, description="The skull loses; if not, the water stops at the last level")
@@ -77,10 +73,11 @@ class Settings(GameSettings):
     )
     layout: Annotated[str, AfterValidator(checked_layout)] = Field(
         "classic",
-        description=f"A name, or a drawing of {MIN_TILES} to {MAX_TILES} tiles: rows of # and . (the sea)",
+        description=f"A name, or a drawing of {p.MIN_TILES} to {p.MAX_TILES} tiles: "
+        "rows of # and . (the sea)",
     )
     abilities: dict[str, bool] = Field(
-        dict.fromkeys(ROLES, True), description="Whether a role has its ability, in swimming too"
+        dict.fromkeys(p.ROLES, True), description="Whether a role has its ability, in swimming too"
     )
     engineer_tiles: int = Field(2, ge=1, le=5, description="Tiles that the engineer shores up in one action")
     navigator_steps: int = Field(2, ge=1, le=12, description="Steps that the navigator moves another pawn")
@@ -88,18 +85,21 @@ class Settings(GameSettings):
 
     @field_validator("abilities")
     @classmethod
-    def _every_role(cls, abilities: dict[str, bool]) -> dict[str, bool]:
-        return dict.fromkeys(ROLES, True) | {match("role", role, ROLES): on for role, on in abilities.items()}
+    def _complete_abilities(cls, abilities: dict[str, bool]) -> dict[str, bool]:
+        """Spell each role properly, and switch on the ability of any that is left out."""
+        given = {match("role", role, p.ROLES): is_on for role, is_on in abilities.items()}
+        return dict.fromkeys(p.ROLES, True) | given
 
     @field_validator("starting_level")
     @classmethod
-    def _proper_names(cls, levels: dict[str, int]) -> dict[str, int]:
-        if strays := levels.keys() & cls.model_fields.keys():
-            raise InputError(f"{min(strays)} is a setting, not a difficulty. Move it above [starting_level].")
+    def _normalize_difficulties(cls, levels: dict[str, int]) -> dict[str, int]:
+        """Spell each difficulty properly, and refuse a setting that was put among them by mistake."""
+        if clash := levels.keys() & cls.model_fields.keys():
+            raise InputError(f"{min(clash)} is a setting, not a difficulty. Move it above [starting_level].")
         return {DIFFICULTY_ALIASES.get(name.lower(), name.lower()): level for name, level in levels.items()}
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _check_consistency(self) -> Self:
         if self.initial_floods > self.tile_count:
             raise InputError(
                 f"initial_floods is {self.initial_floods}, but there are {self.tile_count} tiles. Lower it."
@@ -113,47 +113,47 @@ class Settings(GameSettings):
 
     @property
     def layout_name(self) -> str:
+        """The layout as results show it: its name, or its drawing."""
         return self.layout
 
     @property
     def tile_count(self) -> int:
+        """How many tiles the layout has."""
         return len(spots(self.layout))
 
     @property
     def deck(self) -> list[int]:
-        """How many there are of each kind of card, in the order of CARDS."""
+        """How many cards of each kind the treasure deck has, in the order of CARDS."""
         specials = [self.helicopter_cards, self.sandbag_cards, self.waters_rise_cards]
-        return [self.cards_per_treasure] * TREASURE_COUNT + specials
+        return [self.cards_per_treasure] * p.TREASURE_COUNT + specials
 
     def check_start(self, difficulty: str, players: int) -> None:
-        """Refuse a game that cannot be set up."""
-        level, dealable = self.starting_level[difficulty], sum(self.deck) - self.waters_rise_cards
+        """Raise InputError if a game cannot be set up at this difficulty with this many players."""
+        level = self.starting_level[difficulty]
         if level > len(self.water_meter):
             raise InputError(
                 f"{difficulty} starts at water level {level}, but water_meter has {len(self.water_meter)} "
                 f"levels. Lengthen it, or lower starting_level.{difficulty}."
             )
+        dealable = sum(self.deck) - self.waters_rise_cards
         if players * self.starting_hand > dealable:
             raise InputError(
                 f"The deck is too small to deal: {players} players need {players * self.starting_hand} "
                 f"cards, and it has {dealable} besides Waters Rise. Lower starting_hand, or add cards."
             )
 
-    @property
-    def _most_cards_drawn(self) -> int:
-        return MAX_PLAYERS * self.starting_hand + self.max_turns * self.treasure_draws
-
     def warnings(self) -> list[str]:
+        """Messages about settings that are allowed, but are probably not what was meant."""
+        most_actions = self.max_turns * self.actions_per_turn
+        most_cards = p.MAX_PLAYERS * self.starting_hand + self.max_turns * self.treasure_draws
+        cards_to_win = p.TREASURE_COUNT * self.cards_to_capture + 1  # the last is the helicopter
         reasons = {
             "there is no helicopter to escape with": self.helicopter_cards == 0,
             "cards_to_capture is over cards_per_treasure": self.cards_to_capture > self.cards_per_treasure,
             "cards_to_capture is over hand_limit": self.cards_to_capture > self.hand_limit,
-            "max_turns leaves too few actions for four captures": self.max_turns * self.actions_per_turn
-            < TREASURE_COUNT,
-            "max_turns ends it before enough cards are drawn": self._most_cards_drawn
-            < TREASURE_COUNT * self.cards_to_capture + 1,
+            "max_turns leaves too few actions for four captures": most_actions < p.TREASURE_COUNT,
+            "max_turns ends it before enough cards are drawn": most_cards < cards_to_win,
         }
-        slips = likely_typos(
-            "difficulty", self.starting_level, list(Settings.model_fields["starting_level"].default)
-        )
-        return slips + [f"No game can be won: {reason}." for reason, holds in reasons.items() if holds]
+        usual_difficulties = list(Settings.model_fields["starting_level"].default)
+        typos = likely_typos("difficulty", self.starting_level, usual_difficulties)
+        return typos + [f"No game can be won: {reason}." for reason, holds in reasons.items() if holds]

@@ -1,4 +1,4 @@
-"""Setting a game up."""
+"""Set up a game: shuffle the tiles, flood the first few, draw the team and deal the cards."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record
@@ -11,20 +11,20 @@ from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import begin_turn
 
-_ISLAND, _TEAM, _TREASURE, _FLOOD, POLICY_PURPOSE = range(5)
+_ISLAND, _TEAM, _TREASURE, _FLOOD, FIRST_POLICY_PURPOSE = range(5)  # the purposes of a game's random streams
 
 
 class SetupOptions(Record):
-    """What all the games of one cell share."""
+    """The choices at set-up that all the games of one cell share."""
 
-    key: int
+    key: int  # of the random streams
     players: int
-    water_level: int
-    fixed_roles: int  # a set; the other seats are drawn
+    water_level: int  # at the start
+    fixed_roles: int  # the set of roles that are in every team; the others are drawn at random
 
 
 class Chance(Record):
-    """A stream for each purpose, so that changing one rule leaves the other deals alone."""
+    """A game's random streams. Each has one purpose, so that a change of rules leaves the others alone."""
 
     island: Stream
     team: Stream
@@ -33,15 +33,16 @@ class Chance(Record):
 
 
 @inlined
-def _shuffle_in(stream: Stream, items: Ints, count: int, item: int) -> None:
-    """Add `item` at a random place among `count` shuffled ones (Fisher-Yates, inside out)."""
-    place = roll(stream, count + 1)
-    items[count] = items[place]
-    items[place] = item
+def _shuffle_in(rng: Stream, items: Ints, count: int, item: int) -> None:
+    """Add `item` at a random index among `count` shuffled items (the inside-out Fisher-Yates shuffle)."""
+    index = roll(rng, count + 1)
+    items[count] = items[index]
+    items[index] = item
 
 
 @kernel
-def find_key_tiles(state: State) -> None:
+def find_landing_and_shrines(state: State) -> None:
+    """Fill in `state.landing` and `state.shrines` from `state.tile_named`."""
     state.landing = state.tile_named[p.LANDING_NAME]
     for treasure in range(p.TREASURE_COUNT):
         name = p.FIRST_SHRINE_NAME + p.SHRINES_PER_TREASURE * treasure
@@ -49,10 +50,11 @@ def find_key_tiles(state: State) -> None:
 
 
 @kernel
-def _lay_island(rules: Rules, state: State, chance: Chance) -> None:
+def _lay_out_island(rules: Rules, state: State, chance: Chance) -> None:
+    """Shuffle the tiles onto the layout, all dry, and then draw the initial flood cards."""
     for tile in range(rules.tile_count):
         _shuffle_in(chance.island, state.tile_named, tile, tile)
-    find_key_tiles(state)
+    find_landing_and_shrines(state)
     state.land = state.flood_deck[0] = rules.island
     state.flood_groups = 1
     state.flooded = state.flood_discard = state.swimmers = state.captured = 0
@@ -62,21 +64,23 @@ def _lay_island(rules: Rules, state: State, chance: Chance) -> None:
 
 
 @kernel
-def _seat_team(rules: Rules, state: State, setup_options: SetupOptions, stream: Stream) -> None:
+def _seat_team(rules: Rules, state: State, setup_options: SetupOptions, rng: Stream) -> None:
+    """Complete the team with random roles, seat it in random order, and put the pawns on their tiles."""
     team = setup_options.fixed_roles
     while size(team) < setup_options.players:
-        team |= only(pick_member(stream, below(p.ROLE_COUNT) & ~team))
+        team |= only(pick_member(rng, below(p.ROLE_COUNT) & ~team))
     state.players = setup_options.players
     for seat in range(setup_options.players):
-        role = pick_member(stream, team)
+        role = pick_member(rng, team)
         team &= ~only(role)
         state.role[seat] = role
         state.ability[seat] = rules.ability[role]
-        state.pawn[seat] = state.tile_named[role]
+        state.pawn[seat] = state.tile_named[role]  # TILES begins with the roles' starting tiles
 
 
 @kernel
-def _deal(rules: Rules, state: State, stream: Stream) -> None:
+def _deal(rules: Rules, state: State, rng: Stream) -> None:
+    """Form the treasure deck, and deal the starting hands. Waters Rise is never dealt."""
     state.deck_size = state.discard_size = state.overfull = 0
     for card in range(p.CARD_KINDS):
         state.deck[card] = rules.deck[card]
@@ -87,22 +91,23 @@ def _deal(rules: Rules, state: State, stream: Stream) -> None:
     for seat in range(state.players):
         for _ in range(rules.starting_hand):
             # Waters Rise is the last kind, so leaving it out of the total leaves it in the deck.
-            card = pick_by_count(stream, state.deck, state.deck_size - state.deck[p.WATERS_RISE])
+            card = pick_by_count(rng, state.deck, state.deck_size - state.deck[p.WATERS_RISE])
             take_from_deck(state, card)
             change_hand(rules, state, seat, card, 1)
 
 
 @kernel
 def set_up(rules: Rules, state: State, setup_options: SetupOptions, chance: Chance, game_number: int) -> None:
+    """Start the random streams of the game with this number, and make `state` its opening position."""
     start_stream(chance.island, setup_options.key, game_number, _ISLAND)
     start_stream(chance.team, setup_options.key, game_number, _TEAM)
     start_stream(chance.treasure, setup_options.key, game_number, _TREASURE)
     start_stream(chance.flood, setup_options.key, game_number, _FLOOD)
-    _lay_island(rules, state, chance)
+    _lay_out_island(rules, state, chance)
     _seat_team(rules, state, setup_options, chance.team)
     _deal(rules, state, chance.treasure)
     state.water_level = setup_options.water_level
     state.outcome = p.PLAYING
     state.turn_number = 0
-    begin_turn(rules, state, 0)
+    begin_turn(rules, state, 0)  # the first seat starts
     state.awaits = p.ACTIONS

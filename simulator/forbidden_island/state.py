@@ -1,7 +1,7 @@
-"""The two records that the kernel works on: the fixed rules, and one game's state.
+"""The state of one game, as the record that the kernels and the policies work on.
 
-Sets of tiles, seats and treasures are bit sets. The state holds no hidden order: a deck is only its
-contents, and a card is chosen when it is drawn. So a policy may see all of it.
+Sets of tiles, seats and treasures are bit sets. The state holds no hidden order: a deck is only its contents,
+and a card is picked at random when it is drawn. So a policy may see all of it.
 """
 
 from islandsim.simulator.compiler.records import Ints, Record, array
@@ -9,34 +9,36 @@ from islandsim.simulator.forbidden_island.pieces import CARD_KINDS, MAX_PLAYERS,
 
 
 class State(Record):
-    awaits: int
-    phase: int
-    outcome: int
-    turn_number: int
-    active: int
+    """One moment of a game. The constants that its fields hold are in `pieces`."""
+
+    awaits: int  # what must happen next: `phase`, or else SWIMMING, RESCUE, DISCARDING or NOTHING
+    phase: int  # ACTIONS, TREASURE_DRAW or FLOOD_DRAW
+    outcome: int  # PLAYING until the game ends
+    turn_number: int  # from 1; each player's turn counts as one
+    active: int  # the seat whose turn it is
     actions_left: int
-    draws_left: int
-    flights_used: int
-    water_level: int
-    captured: int
-    land: int  # the tiles not sunk
-    flooded: int
-    landing: int
-    players: int
-    swimmers: int  # seats on a sunk tile
-    overfull: int  # seats over the hand limit
-    role: Ints = array(MAX_PLAYERS)
-    ability: Ints = array(MAX_PLAYERS)
-    pawn: Ints = array(MAX_PLAYERS)
+    draws_left: int  # in this phase
+    flights_used: int  # by the pilot, in this turn
+    water_level: int  # from 1
+    captured: int  # a set of treasures
+    land: int  # the set of tiles that are not sunk
+    flooded: int  # the set of flooded tiles, a part of `land`
+    landing: int  # the tile of Fool's Landing
+    players: int  # how many seats are taken
+    swimmers: int  # the set of seats whose pawns are on a sunk tile
+    overfull: int  # the set of seats that are over the hand limit
+    role: Ints = array(MAX_PLAYERS)  # by seat, as are the next four
+    ability: Ints = array(MAX_PLAYERS)  # the role, or NO_ABILITY if the rules switch its ability off
+    pawn: Ints = array(MAX_PLAYERS)  # the tile on which it stands
     hand_size: Ints = array(MAX_PLAYERS)
-    hand: Ints = array(MAX_PLAYERS, CARD_KINDS)
-    held: Ints = array(CARD_KINDS)  # by the whole team
+    hand: Ints = array(MAX_PLAYERS, CARD_KINDS)  # how many cards of each kind
+    held: Ints = array(CARD_KINDS)  # how many of each kind are in all the hands together
     deck_size: int
-    deck: Ints = array(CARD_KINDS)
+    deck: Ints = array(CARD_KINDS)  # how many of each kind are in the treasure deck
     discard_size: int
-    discard: Ints = array(CARD_KINDS)
-    shrines: Ints = array(TREASURE_COUNT)  # each treasure's two tiles
-    flood_discard: int
-    flood_groups: int
-    flood_deck: Ints = array(MAX_TILES)  # a stack of shuffled groups, none empty, the top one last
-    tile_named: Ints = array(MAX_TILES)  # where each of TILES lies
+    discard: Ints = array(CARD_KINDS)  # how many of each kind are in the treasure discard pile
+    shrines: Ints = array(TREASURE_COUNT)  # by treasure: the set of its two tiles, sunk or not
+    flood_discard: int  # the set of tiles whose flood cards are in the discard pile
+    flood_groups: int  # how many entries of `flood_deck` are in use
+    flood_deck: Ints = array(MAX_TILES)  # a stack of shuffled sets of cards, none empty, the top one last
+    tile_named: Ints = array(MAX_TILES)  # by index in TILES: the tile that has that name

@@ -1,4 +1,7 @@
-"""The compiled rules one event at a time, for `moves` and `replay`."""
+"""Play one game from Python, a move or a draw at a time, with the same kernels that simulate games.
+
+This is how a position's moves are listed, and how a game record is written and checked.
+"""
 
 from functools import lru_cache
 from typing import Self
@@ -7,7 +10,6 @@ import numpy as np
 from numba import types
 
 from islandsim.simulator.compiler.jit import EntryPoint, kernel, type_of
-from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.core.bits import size
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import events as e
@@ -16,15 +18,9 @@ from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.forbidden_island.chance import draw_flood_card, draw_treasure_card
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.movegen import MoveList, generate_moves, is_legal, nth_move
+from islandsim.simulator.forbidden_island.movegen import MAX_MOVES, MoveList, is_legal, list_moves
 from islandsim.simulator.forbidden_island.notation import Notation, why_impossible
-from islandsim.simulator.forbidden_island.position import (
-    GameRecord,
-    Position,
-    load_state,
-    save_position,
-    tile_names,
-)
+from islandsim.simulator.forbidden_island.position import GameRecord, Position, to_position, to_state
 from islandsim.simulator.forbidden_island.rules import Rules, build_rules
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.setup import Chance, SetupOptions, set_up
@@ -34,17 +30,18 @@ from islandsim.simulator.forbidden_island.turn import loss_by_sinking, update_ph
 
 @kernel
 def _is_possible(rules: Rules, state: State, event: int) -> bool:
+    """Whether the event is a legal move, or a card that can be drawn now."""
     if e.kind_of(event) == e.DRAW:
         pile = state.deck if state.deck_size else state.discard
         return state.awaits == p.TREASURE_DRAW and pile[e.detail_of(event)] > 0
     if e.kind_of(event) == e.FLOOD:
-        card = e.tiles_of(event)
-        return state.awaits == p.FLOOD_DRAW and size(card) == 1 and card & next_flood_cards(state) != 0
+        tiles = e.tiles_of(event)
+        return state.awaits == p.FLOOD_DRAW and size(tiles) == 1 and tiles & next_flood_cards(state) != 0
     return is_legal(rules, state, event)
 
 
 def _step(rules: Rules, state: State, event: int) -> bool:
-    """Apply a move or a draw. False, and no change, if it is impossible."""
+    """Apply a move or a draw, and return True. If it is impossible, change nothing and return False."""
     if not _is_possible(rules, state, event):
         return False
     if e.kind_of(event) == e.DRAW:
@@ -58,87 +55,80 @@ def _step(rules: Rules, state: State, event: int) -> bool:
 
 
 def _resume(rules: Rules, state: State) -> None:
-    """Work out what a loaded position awaits, or that it is already lost."""
+    """Work out what a state that was made from a position awaits, or that the game is already lost."""
     if state.outcome == p.PLAYING:
         state.outcome = p.LOST_WATER if state.water_level > rules.top_level else loss_by_sinking(rules, state)
     update_phase(rules, state)
 
 
-def _list_moves(rules: Rules, state: State, move_list: MoveList, moves: Ints) -> int:
-    """Write as many legal moves as fit, and return how many there are."""
-    generate_moves(rules, state, move_list)
-    for index in range(min(move_list.moves, len(moves))):
-        moves[index] = nth_move(move_list, index)
-    return move_list.moves
-
-
-def _open_game(
-    rules: Rules, state: State, setup_options: SetupOptions, chance: Chance, game_number: int
-) -> None:
-    set_up(rules, state, setup_options, chance, game_number)
-
-
-_GAME = type_of(Rules), type_of(State)
-step = EntryPoint(_step, types.boolean(*_GAME, types.int64))
-resume = EntryPoint(_resume, types.none(*_GAME))
-list_moves = EntryPoint(_list_moves, types.int64(*_GAME, type_of(MoveList), types.int64[::1]))
-open_game = EntryPoint(_open_game, types.none(*_GAME, type_of(SetupOptions), type_of(Chance), types.int64))
+_RULES, _STATE = type_of(Rules), type_of(State)
+step = EntryPoint(_step, types.boolean(_RULES, _STATE, types.int64))
+resume = EntryPoint(_resume, types.none(_RULES, _STATE))
+_list_moves = EntryPoint(list_moves, types.int64(_RULES, _STATE, type_of(MoveList), types.int64[::1]))
+_set_up = EntryPoint(set_up, types.none(_RULES, _STATE, type_of(SetupOptions), type_of(Chance), types.int64))
 
 
 @lru_cache(maxsize=32)
-def _rules_for(settings_json: str) -> Rules:
+def _cached_rules(settings_json: str) -> Rules:
+    """`build_rules` for a file of many positions. The settings come as JSON so that they can be hashed."""
     return build_rules(Settings.model_validate_json(settings_json))
 
 
 class GameStepper:
+    """A game in progress, which takes its moves and draws as text (see `notation`)."""
+
     def __init__(self, settings: Settings, rules: Rules, state: State) -> None:
-        self.settings, self.rules, self.state = settings, rules, state
-        roles = [p.ROLES[role] for role in state.role[: state.players]]
-        self.notation = Notation(tile_names(rules, state), roles)
+        self.settings = settings
+        self.rules = rules
+        self.state = state
+        self.notation = Notation.for_game(rules, state)
 
     @classmethod
     def resumed(cls, settings: Settings, position: Position) -> Self:
+        """The game that goes on from a position. Raises InputError if the settings do not allow it."""
         position.check(settings)
         # Set-up is over, so the number of initial floods need not suit the position's own layout.
-        settings = settings.model_copy(
-            update={"layout": position.layout or settings.layout, "initial_floods": 0}
-        )
-        rules = _rules_for(settings.model_dump_json())
-        state = load_state(settings, rules, position)
+        changes = {"layout": position.layout or settings.layout, "initial_floods": 0}
+        settings = settings.model_copy(update=changes)
+        rules = _cached_rules(settings.model_dump_json())
+        state = to_state(settings, rules, position)
         resume(rules, state)
         return cls(settings, rules, state)
 
     def position(self) -> Position:
-        return save_position(self.settings.layout, self.rules, self.state)
+        """The game as it stands, in the form in which it is written to files."""
+        return to_position(self.settings.layout, self.rules, self.state)
 
     def legal_events(self) -> list[int]:
-        move_list = MoveList.blank()
-        moves = np.zeros(list_moves(self.rules, self.state, move_list, np.zeros(0, np.int64)), np.int64)
-        list_moves(self.rules, self.state, move_list, moves)
-        return moves.tolist()
+        """The legal moves as integers (see `events`), in the order in which they are generated."""
+        moves = np.empty(MAX_MOVES, np.int64)
+        count = _list_moves(self.rules, self.state, MoveList.blank(), moves)
+        return moves[:count].tolist()
 
     def legal_moves(self) -> list[str]:
+        """The legal moves as text, in alphabetical order."""
         return sorted(map(self.notation.text, self.legal_events()))
 
     def play(self, text: str) -> None:
-        """Apply a move or a draw, or refuse it with the reason."""
+        """Apply a move or a draw. If it is impossible, raise InputError with the reason."""
         event = self.notation.event(text)
         if not step(self.rules, self.state, event):
-            raise InputError(
-                why_impossible(self.rules, self.state, self.notation, event, self.legal_events())
-            )
+            reason = why_impossible(self.rules, self.state, self.notation, event, self.legal_events())
+            raise InputError(reason)
 
 
 def prepare_stepping() -> None:
-    for entry in (resume, step, list_moves):
-        entry.compiled()
+    """Compile the kernels that a GameStepper calls, or load them from the cache."""
+    for entry_point in (resume, step, _list_moves):
+        entry_point.compiled()
 
 
 def record_of(cell: Cell, key: int, game_number: int) -> GameRecord:
-    """The record of one game of a simulation."""
+    """Play one game of a simulation again, and return its record. `key` is that of the cell's streams."""
     workspace = cell.new_workspace(key)
     if cell.start is None:
-        open_game(cell.rules, workspace.start, workspace.setup_options, workspace.chance, game_number)
+        _set_up(cell.rules, workspace.start, workspace.setup_options, workspace.chance, game_number)
     opening = GameStepper(cell.settings, cell.rules, workspace.start)
-    events = [opening.notation.text(event) for event in cell.logged(key, game_number)[1].tolist()]
+    _row, log = cell.logged(key, game_number)
+    events = [opening.notation.text(event) for event in log.tolist()]
     return GameRecord(rules=cell.settings.model_dump(), start=opening.position(), events=events)

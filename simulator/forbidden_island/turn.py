@@ -1,4 +1,8 @@
-"""The order of play: phases, turns, what interrupts them, and the losses."""
+"""The order of play: the phases of a turn, what interrupts them, and the losses by sinking.
+
+A turn has three phases: the player takes actions, draws treasure cards, and draws flood cards. Play is
+interrupted while a pawn has to swim or be rescued, and while a player has to discard.
+"""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import has, only
@@ -10,6 +14,7 @@ from islandsim.simulator.forbidden_island.state import State
 
 @inlined
 def begin_turn(rules: Rules, state: State, seat: int) -> None:
+    """Start the next turn, which is that of the player in `seat`."""
     state.turn_number += 1
     state.active = seat
     state.phase = p.ACTIONS
@@ -19,16 +24,23 @@ def begin_turn(rules: Rules, state: State, seat: int) -> None:
 
 @inlined
 def must_discard(rules: Rules, state: State) -> int:
-    """The set of seats that must discard now; the limit may wait for the last of a turn's draws."""
+    """The set of seats that must discard now, because they are over the hand limit.
+
+    Under `hand_limit_after_draws`, the active player does not discard until the last treasure card is drawn.
+    """
     between_draws = state.phase == p.TREASURE_DRAW and state.draws_left < rules.treasure_draws
-    if between_draws and rules.limit_after_draws:
+    if between_draws and rules.hand_limit_after_draws:
         return state.overfull & ~only(state.active)
     return state.overfull
 
 
 @kernel
 def loss_by_sinking(rules: Rules, state: State) -> int:
-    """The loss that the sunk tiles have brought about, or PLAYING."""
+    """The loss that the sunk tiles have brought about, or PLAYING if there is none.
+
+    The game is lost if a pawn drowns, if both tiles of an uncaptured treasure are sunk, or if Fool's Landing
+    is sunk. Where several of these hold, the first is returned.
+    """
     if drowning(rules, state) and not (rules.helicopter_rescue and state.held[p.HELICOPTER]):
         return p.LOST_DROWNED
     for treasure in range(p.TREASURE_COUNT):
@@ -39,13 +51,14 @@ def loss_by_sinking(rules: Rules, state: State) -> int:
 
 @inlined
 def _treasure_draws_are_over(rules: Rules, state: State) -> bool:
-    """With no card in the deck or its discards, and none about to be discarded, draws are skipped."""
+    """Whether all are drawn, or the rest are skipped: no card is left, and none is about to be discarded."""
     no_cards = state.deck_size + state.discard_size == 0
     return state.draws_left == 0 or (no_cards and not must_discard(rules, state))
 
 
 @inlined
-def _advance(rules: Rules, state: State) -> None:
+def _leave_finished_phases(rules: Rules, state: State) -> None:
+    """Go on to the next phase, or the next turn, for as long as the present one has nothing left to do."""
     if state.phase == p.ACTIONS and state.actions_left == 0:
         state.phase = p.TREASURE_DRAW
         state.draws_left = rules.treasure_draws
@@ -61,9 +74,9 @@ def _advance(rules: Rules, state: State) -> None:
 
 @inlined
 def update_phase(rules: Rules, state: State) -> None:
-    """After any event: leave the phases that are finished, and note what the game now awaits."""
+    """Leave the phases that are finished, and set what the state awaits. It must follow every event."""
     if state.outcome == p.PLAYING:
-        _advance(rules, state)
+        _leave_finished_phases(rules, state)
     if state.outcome != p.PLAYING:
         state.awaits = p.NOTHING
     elif state.swimmers:

@@ -36,11 +36,9 @@ def test_only_treasure_cards_are_given_and_only_on_one_tile():
 
 def test_a_capture_spends_four_cards_on_a_dry_or_flooded_shrine():
     scene = Scene("diver a1 earth earth earth earth earth", flooded="a1").play("capture earth")
-    assert (scene.now.captured, scene.hand(0), scene.now.treasure_discard) == (
-        ["earth"],
-        ["earth"],
-        ["earth"] * 4,
-    )
+    assert scene.now.captured == ["earth"]
+    assert scene.hand(0) == ["earth"]
+    assert scene.now.treasure_discard == ["earth"] * 4
 
 
 @pytest.mark.parametrize(
@@ -55,7 +53,7 @@ def test_no_capture_without_the_cards_the_tile_or_the_treasure(player, captured)
     assert "capture" not in Scene(player, captured=captured).verbs()
 
 
-def test_cards_to_capture():
+def test_the_cost_of_a_capture_follows_the_setting():
     scene = Scene("diver a1 earth earth earth", changes={"cards_to_capture": 2}).play("capture earth")
     assert scene.hand(0) == ["earth"]
 
@@ -71,10 +69,8 @@ def test_the_messenger_gives_anywhere():
 
 @pytest.mark.parametrize(("tiles", "ways"), [(1, 3), (2, 6), (3, 7)])
 def test_the_engineer_shores_up_several_tiles_in_one_action(tiles, ways):
-    assert (
-        len(Scene("engineer c2", flooded="c1 c2 c3", changes={"engineer_tiles": tiles}).moves("shore"))
-        == ways
-    )
+    scene = Scene("engineer c2", flooded="c1 c2 c3", changes={"engineer_tiles": tiles})
+    assert len(scene.moves("shore")) == ways
 
 
 def test_the_engineers_spare_half_does_not_carry_over():
@@ -96,7 +92,7 @@ def test_a_recorded_flight_to_an_adjacent_tile_uses_up_the_flight():
     assert "fly" not in Scene("pilot a1").play("fly a2").verbs()
 
 
-def test_the_flight_returns_next_turn():
+def test_the_pilot_may_fly_again_in_the_next_turn():
     scene = Scene("pilot a1", "diver c2", turn="diver", pilot_flew=True, phase="flood", draws_left=1)
     assert "fly" in scene.play("flood c3").verbs()
 
@@ -131,7 +127,7 @@ def test_a_navigated_explorer_steps_diagonally():
 
 
 @pytest.mark.parametrize(("way", "reach"), [("steps", "a2 b0 b2"), ("dives", "a2 b2 d2 d1 d3 e1")])
-def test_the_navigated_diver(way, reach):
+def test_a_navigated_diver_steps_or_dives_as_the_setting_says(way, reach):
     scene = Scene("navigator f1", "diver a1", sunk="b1 c2", changes={"navigated_diver": way})
     assert scene.moves("navigate diver") == places(reach)
 
@@ -140,9 +136,9 @@ def test_the_navigated_diver(way, reach):
 def test_a_role_without_its_ability_is_a_plain_pawn(role):
     other = "pilot f1" if role == "diver" else "diver f1"
     plain = {"end", "move b1", "move c1", "move c3", "move d2", "shore c3", "shore c2"}
-    scene = {"flooded": "c2 c3"}
-    assert Scene(f"{role} c2 wind", other, **scene).moves() > plain
-    assert Scene(f"{role} c2 wind", other, **scene, changes={f"abilities.{role}": False}).moves() == plain
+    position = {"flooded": "c2 c3"}
+    assert Scene(f"{role} c2 wind", other, **position).moves() > plain
+    assert Scene(f"{role} c2 wind", other, **position, changes={f"abilities.{role}": False}).moves() == plain
 
 
 def test_a_refused_move_changes_nothing():

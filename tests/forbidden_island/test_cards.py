@@ -5,16 +5,11 @@ from forbidden_scenes import ALL_TREASURES, PLACES, Scene, places
 
 from islandsim.simulator.errors import InputError
 
-FULL = "diver c2 earth earth wind wind fire"
-DECK = (
-    [card for card in ALL_TREASURES for _ in range(5)]
-    + ["helicopter"] * 3
-    + ["sandbags"] * 2
-    + ["waters-rise"] * 3
-)
+DIVER_WITH_FULL_HAND = "diver c2 earth earth wind wind fire"
+DECK = sorted(ALL_TREASURES * 5 + ["helicopter"] * 3 + ["sandbags"] * 2 + ["waters-rise"] * 3)
 
 
-def all_but(*cards):
+def deck_without(*cards):
     left = list(DECK)
     for card in cards:
         left.remove(card)
@@ -22,13 +17,13 @@ def all_but(*cards):
 
 
 @pytest.mark.parametrize("draws", [1, 2, 3])
-def test_treasure_draws(draws):
+def test_the_number_of_treasure_draws_follows_the_setting(draws):
     scene = Scene("diver c2", changes={"treasure_draws": draws}).play("end", *["draw fire"] * draws)
     assert (scene.now.phase, scene.hand(0)) == ("flood", ["fire"] * draws)
 
 
 @pytest.mark.parametrize(("level", "cards"), list(enumerate([2, 2, 3, 3, 3, 4, 4, 5, 5], 1)))
-def test_the_water_meter(level, cards):
+def test_the_water_level_sets_the_number_of_flood_cards(level, cards):
     assert Scene("diver c2", water_level=level).play("end", "draw fire", "draw fire").now.draws_left == cards
 
 
@@ -39,9 +34,8 @@ def test_a_changed_meter_may_draw_nothing():
 
 
 def test_waters_rise_is_not_replaced_and_stacks_the_discards_on_top():
-    scene = Scene("diver c2", water_level=2, flood_discard="a1 a2").play(
-        "end", "draw waters-rise", "draw fire"
-    )
+    scene = Scene("diver c2", water_level=2, flood_discard="a1 a2")
+    scene.play("end", "draw waters-rise", "draw fire")
     assert (scene.hand(0), scene.now.treasure_discard, scene.now.draws_left) == (["fire"], ["waters-rise"], 3)
     with pytest.raises(InputError, match="cannot come up yet"):
         scene.play("flood c3")
@@ -50,30 +44,23 @@ def test_waters_rise_is_not_replaced_and_stacks_the_discards_on_top():
 
 def test_a_flooded_tile_sinks_and_its_card_leaves_the_game():
     scene = Scene("diver c2", flooded="c4", phase="flood").play("flood c4", "flood c3")
-    assert (scene.places("sunk"), scene.places("flooded"), scene.places("flood_discard")) == (
-        {"c4"},
-        {"c3"},
-        {"c3"},
-    )
+    assert scene.places("sunk") == {"c4"}
+    assert scene.places("flooded") == scene.places("flood_discard") == {"c3"}
 
 
 def test_turns_go_round_in_seat_order():
-    scene, order = (
-        Scene("diver c2", "pilot c2", "engineer c2", changes={"water_meter": [0], "treasure_draws": 1}),
-        [],
-    )
-    for _ in range(4):
-        order.append(scene.play("end", "draw fire").now.turn)
+    scene = Scene("diver c2", "pilot c2", "engineer c2", changes={"water_meter": [0], "treasure_draws": 1})
+    order = [scene.play("end", "draw fire").now.turn for _ in range(4)]
     assert order == ["pilot", "engineer", "diver", "pilot"]
 
 
 def test_each_card_counts_against_the_limit_at_once():
-    scene = Scene(FULL, changes={"hand_limit_check": "each-card"}).play("end", "draw ocean")
+    scene = Scene(DIVER_WITH_FULL_HAND, changes={"hand_limit_check": "each-card"}).play("end", "draw ocean")
     assert scene.moves() == {f"discard diver {card}" for card in ALL_TREASURES}
 
 
 def test_after_draws_the_limit_waits_for_both_cards():
-    scene = Scene(FULL).play("end", "draw ocean")
+    scene = Scene(DIVER_WITH_FULL_HAND).play("end", "draw ocean")
     assert scene.moves() == {"pass"}
     scene.play("draw ocean", "discard diver fire")
     assert scene.verbs() == {"discard"}
@@ -82,24 +69,24 @@ def test_after_draws_the_limit_waits_for_both_cards():
 
 @pytest.mark.parametrize("actions_left", [1, 2])
 def test_a_gift_counts_at_once_even_as_the_last_action(actions_left):
-    scene = Scene("pilot c2 ocean", FULL, actions_left=actions_left).play("give diver ocean")
+    scene = Scene("pilot c2 ocean", DIVER_WITH_FULL_HAND, actions_left=actions_left).play("give diver ocean")
     assert scene.verbs() == {"discard"}
 
 
-def test_hand_limit():
+def test_the_hand_limit_follows_the_setting():
     assert Scene("diver c2 fire fire fire", changes={"hand_limit": 2}).moves() == {"discard diver fire"}
-    assert "discard" not in Scene(FULL + " fire", changes={"hand_limit": 6}).verbs()
+    assert "discard" not in Scene(DIVER_WITH_FULL_HAND + " fire", changes={"hand_limit": 6}).verbs()
 
 
 def test_only_the_overfull_player_may_play_a_special_card_instead():
-    scene = Scene("pilot c2 helicopter", FULL + " sandbags", flooded="a1")
+    scene = Scene("pilot c2 helicopter", DIVER_WITH_FULL_HAND + " sandbags", flooded="a1")
     assert scene.verbs() == {"discard", "sandbag"}
     assert "end" in scene.play("sandbag diver a1").moves()
 
 
 @pytest.mark.parametrize(("reshuffle", "discards"), [("when-needed", 28), ("when-empty", 0)])
 def test_when_the_treasure_deck_is_reshuffled(reshuffle, discards):
-    scene = Scene("diver c2", treasure_discard=all_but("waters-rise"), changes={"reshuffle": reshuffle})
+    scene = Scene("diver c2", treasure_discard=deck_without("waters-rise"), changes={"reshuffle": reshuffle})
     assert len(scene.play("end", "draw waters-rise").now.treasure_discard) == discards
     assert scene.play("draw fire").now.treasure_discard == []
 
@@ -108,16 +95,15 @@ def test_when_the_treasure_deck_is_reshuffled(reshuffle, discards):
 def test_a_discard_after_the_last_card_joins_only_a_late_reshuffle(reshuffle, returns):
     held = ["earth", "earth", "wind", "wind", "fire", "ocean"]
     changes = {"reshuffle": reshuffle, "hand_limit_check": "each-card"}
-    scene = Scene(FULL, treasure_discard=all_but(*held), changes=changes)
+    scene = Scene(DIVER_WITH_FULL_HAND, treasure_discard=deck_without(*held), changes=changes)
     scene.play("end", "draw ocean", "discard diver ocean", "draw sandbags")
     assert scene.now.treasure_discard == ([] if returns else ["ocean"])
 
 
 @pytest.mark.parametrize(("reshuffle", "discards"), [("when-needed", 24), ("when-empty", 0)])
 def test_when_the_flood_deck_is_reshuffled(reshuffle, discards):
-    scene = Scene(
-        "diver c2", phase="flood", flood_discard=" ".join(PLACES[1:]), changes={"reshuffle": reshuffle}
-    )
+    all_but_a1 = " ".join(PLACES[1:])
+    scene = Scene("diver c2", phase="flood", flood_discard=all_but_a1, changes={"reshuffle": reshuffle})
     assert len(scene.play("flood a1").now.flood_discard) == discards
     assert scene.play("flood a2").places("flood_discard") == {"a2"}
 
@@ -141,22 +127,17 @@ def test_anyone_plays_a_special_card_before_any_action_or_draw_for_free(moment):
 
 def test_a_helicopter_lifts_any_of_the_pawns_on_one_tile():
     scene = Scene("diver c2 helicopter", "pilot c2", "engineer c3", sunk="a1")
-    assert {move.split()[0] for move in scene.moves("lift diver")} == {
-        "diver",
-        "pilot",
-        "diver+pilot",
-        "engineer",
-    }
+    passengers = {move.split()[0] for move in scene.moves("lift diver")}
+    assert passengers == {"diver", "pilot", "diver+pilot", "engineer"}
     assert scene.moves("lift diver diver+pilot") == set(PLACES) - places("a1 c2")
 
 
 def test_the_escape_wins_from_a_flooded_landing_too():
-    scene = Scene("diver f2", "pilot f2 helicopter", captured=ALL_TREASURES, flooded="f2").play(
-        "escape pilot"
-    )
+    scene = Scene("diver f2", "pilot f2 helicopter", captured=ALL_TREASURES, flooded="f2")
+    scene.play("escape pilot")
     assert (scene.now.outcome, scene.now.treasure_discard, scene.moves()) == ("won", ["helicopter"], set())
 
 
 @pytest.mark.parametrize(("at", "captured"), [("f1", ALL_TREASURES), ("f2", ALL_TREASURES[1:])])
-def test_no_escape_without_everyone_and_everything(at, captured):
+def test_no_escape_without_every_pawn_and_every_treasure(at, captured):
     assert "escape" not in Scene(f"diver {at}", "pilot f2 helicopter", captured=captured).verbs()

@@ -9,7 +9,7 @@ from forbidden_scenes import TILE, position_data
 CELL = ("--seed", 3, "--difficulty", "normal", "--players", 3)
 
 
-def saved(value, name="in.json"):
+def write_json(value, name="in.json"):
     Path(name).write_text(json.dumps(value))
     return name
 
@@ -18,14 +18,12 @@ def test_moves_prints_a_list_for_each_line(command):
     lines = [position_data("diver a1", actions_left=0), position_data("diver a1", sunk="a1")]
     Path("in.jsonl").write_text("\n".join(map(json.dumps, lines)))
     printed = command.output("moves", "in.jsonl", "--format", "json").splitlines()
-    assert list(map(json.loads, printed)) == [
-        ["pass"],
-        sorted(f"swim diver {TILE[place]}" for place in ("a2", "b1")),
-    ]
+    swims = sorted(f"swim diver {TILE[place]}" for place in ("a2", "b1"))
+    assert list(map(json.loads, printed)) == [["pass"], swims]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_position_as_people_save_it_reads_the_same(command, encoding):
+def test_encoding_spacing_and_case_do_not_change_a_position(command, encoding):
     data = position_data("pilot f2 fire", flooded="f2")
     text = (
         json.dumps(data | {"water_level": 1.0}, indent="\N{NO-BREAK SPACE}")
@@ -33,7 +31,7 @@ def test_a_position_as_people_save_it_reads_the_same(command, encoding):
         .replace("pilot", "Pilot")
     )
     Path("typed.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert command.json("moves", "typed.json") == command.json("moves", saved(data))
+    assert command.json("moves", "typed.json") == command.json("moves", write_json(data))
 
 
 @pytest.mark.parametrize(
@@ -53,8 +51,8 @@ def test_a_position_as_people_save_it_reads_the_same(command, encoding):
         ({"players": [{"role": "diver", "at": "Gold Gate"}] * 2}, "Two players are the diver"),
     ],
 )
-def test_an_impossible_position_gets_its_reason(command, changes, cause):
-    message = command.refusal("moves", saved(position_data("diver a1") | changes))
+def test_an_impossible_position_is_refused_with_the_reason(command, changes, cause):
+    message = command.refusal("moves", write_json(position_data("diver a1") | changes))
     assert cause in message
     assert "in.json, line 1" in message
 
@@ -70,7 +68,7 @@ def test_an_impossible_position_gets_its_reason(command, changes, cause):
     ],
     ids=range(5),
 )
-def test_a_damaged_file_gets_its_reason(command, content, cause):
+def test_a_damaged_file_is_refused_with_the_reason(command, content, cause):
     Path("in.json").write_bytes(content)
     assert cause in command.refusal("moves", "in.json")
 
@@ -86,7 +84,7 @@ def test_a_damaged_file_gets_its_reason(command, content, cause):
         ("moev Gold Gate", "Did you mean 'move'?"),
     ],
 )
-def test_an_impossible_event_gets_its_line_and_reason(command, event, cause):
+def test_an_impossible_event_is_refused_with_its_line_and_the_reason(command, event, cause):
     records = [{"start": position_data("diver a1"), "events": events} for events in (["end"], [event])]
     Path("in.jsonl").write_text("\n".join(map(json.dumps, records)))
     message = command.refusal("replay", "--file", "in.jsonl")
@@ -96,13 +94,13 @@ def test_an_impossible_event_gets_its_line_and_reason(command, event, cause):
 
 def test_a_written_record_replays_under_its_own_rules(command):
     rules = ("--rules", "published", "--set", "actions_per_turn=5", "--set", "layout=coral-reef")
-    story = command.output("replay", *CELL, *rules, "--game-number", 7, "--out", "game.json")
-    assert command.output("replay", "--file", "game.json") == story
-    assert "Turn 2: " in story
+    narration = command.output("replay", *CELL, *rules, "--game-number", 7, "--out", "game.json")
+    assert command.output("replay", "--file", "game.json") == narration
+    assert "Turn 2: " in narration
     assert "actions_left is 5" in command.refusal("replay", "--file", "game.json", "--rules", "published")
 
 
-def test_a_record_is_not_overwritten_unasked(command):
+def test_a_record_is_overwritten_only_on_request(command):
     Path("game.json").write_text("mine")
     assert "--overwrite" in command.refusal("replay", *CELL, "--out", "game.json")
     assert Path("game.json").read_text() == "mine"

@@ -3,8 +3,11 @@
 import pytest
 from forbidden_scenes import PLACES, Scene, places
 
+CUT_OFF = {"sunk": "a2 b1", "captured": ["earth"]}  # a1 has no land beside it, and Earth is safe
+
 
 def sinking(place, *players, **others):
+    """The scene just after the tile at `place` has sunk."""
     return Scene(*players, phase="flood", flooded=place, **others).play(f"flood {place}")
 
 
@@ -26,17 +29,14 @@ def test_swimmers_go_at_once_in_any_order_and_before_any_special_card():
     ],
 )
 def test_three_roles_swim_further(role, reach):
-    scene = {"sunk": "a2 b1", "captured": ["earth"]}
-    assert sinking("a1", f"{role} a1", **scene).moves(f"swim {role}") == reach
-    assert sinking("a1", f"{role} a1", **scene, changes={f"abilities.{role}": False}).now.outcome == "drowned"
+    assert sinking("a1", f"{role} a1", **CUT_OFF).moves(f"swim {role}") == reach
+    without_ability = sinking("a1", f"{role} a1", **CUT_OFF, changes={f"abilities.{role}": False})
+    assert without_ability.now.outcome == "drowned"
 
 
-def test_the_pilots_swim_leaves_the_flight():
+def test_the_pilots_swim_does_not_use_up_the_flight():
     scene = sinking("a1", "diver c2", "pilot a1", draws_left=1).play("swim pilot f1")
     assert "fly" in scene.verbs()
-
-
-CUT_OFF = {"sunk": "a2 b1", "captured": ["earth"]}
 
 
 def test_a_held_helicopter_must_rescue_everyone_on_the_tile():
@@ -56,11 +56,11 @@ def test_without_a_rescue_the_pawn_drowns(hand, rescue):
 
 
 @pytest.mark.parametrize(("captured", "outcome"), [([], "treasure"), (["earth"], None)])
-def test_both_tiles_of_an_uncaptured_treasure_lose(captured, outcome):
+def test_sinking_both_tiles_of_an_uncaptured_treasure_loses(captured, outcome):
     assert sinking("a1", "diver c2", sunk="a2", captured=captured).now.outcome == outcome
 
 
-def test_the_landing_loses_and_nobody_swims():
+def test_sinking_the_landing_loses_and_nobody_swims():
     scene = sinking("f2", "diver f2")
     assert (scene.now.outcome, scene.at(0), scene.moves()) == ("landing", "f2", set())
 
@@ -71,7 +71,7 @@ def test_drowning_is_reported_before_other_losses_unless_a_rescue_prevents_it():
 
 
 @pytest.mark.parametrize(("loses", "outcome", "level"), [(True, "water", 10), (False, None, 9)])
-def test_the_skull(loses, outcome, level):
+def test_the_skull_loses_or_stops_the_water(loses, outcome, level):
     now = Scene("diver c2", water_level=9, changes={"skull_loses": loses}).play("end", "draw waters-rise").now
     assert (now.outcome, now.water_level) == (outcome, level)
 
