@@ -10,16 +10,17 @@ import pandas as pd
 from islandsim.games.forbidden_island.positions import open_position
 from islandsim.games.grid import Grid
 from islandsim.policies.forbidden_island import CATALOGUE
-from islandsim.policies.forbidden_island.master.policy import MOST_PLANS, shortlist
+from islandsim.policies.forbidden_island.master.policy import best_plans
+from islandsim.policies.forbidden_island.plans import MAX_PLANS
 from islandsim.reports import notebook, text
 from islandsim.reports.forbidden_island import advice
 from islandsim.runs import arguments
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, load_rule_set
 from islandsim.simulator.errors import InputError, arg
-from islandsim.simulator.forbidden_island.cell import cell_from
+from islandsim.simulator.forbidden_island.cell import cell_from_position
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.runner.paired import PairedGames
-from islandsim.simulator.runner.progress import Watcher, compile_first
+from islandsim.simulator.runner.progress import Watcher, run_compiling
 
 FORMAT_VERSION = 1
 DEFAULT_POLICY = "planner"
@@ -46,7 +47,7 @@ class Advice:
 
     def to_text(self) -> str:
         """The table that the command prints."""
-        return advice.readout(self.rows, self.verdict, self.meta)
+        return advice.to_text(self.rows, self.verdict, self.meta)
 
     def to_csv(self) -> str:
         """`rows` as CSV text."""
@@ -131,12 +132,14 @@ def advise(
     if others:
         raise InputError(f"One policy plays the plans out. Give one {arg('policy')} and one {arg('skill')}.")
     target = arguments.target_of(DEFAULT_GAMES // player.slowness if games is None else games, None)
-    count = arguments.whole_number("plans", plans, 1, MOST_PLANS)
+    count = arguments.whole_number("plans", plans, 1, MAX_PLANS)
     seed = arguments.seed_or_new(seed)
     backend = arguments.choose_backend(workers, device, scheduler)
     game = open_position(rule_set.settings, position, watcher)
-    found = compile_first(lambda: shortlist(CATALOGUE.find("master"), game.rules, game.state, count), watcher)
-    cells = [cell_from(game.settings, game.rules, end, (player,)) for _, end in found]
+    found = run_compiling(
+        lambda: best_plans(CATALOGUE.find("master"), game.rules, game.state, count), watcher
+    )
+    cells = [cell_from_position(game.settings, game.rules, end, (player,)) for _, end in found]
     paired_games = PairedGames.of([[replace(cell, draws_first=True)] for cell in cells], "advise", seed)
     timing = backend.run(paired_games.jobs, target, watcher)
     if not paired_games.jobs[0].games:  # Ctrl-C came before the first game ended

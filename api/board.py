@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from islandsim.reports.fireball_island.board import draw_board
-from islandsim.reports.style import pictures
+from islandsim.reports.style import image_files
 from islandsim.simulator.config.files import check_writable, read_text, user_path, write_whole
 from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rule_set
 from islandsim.simulator.errors import InputError, arg
@@ -53,7 +53,7 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
         if kind == "toml":
             write_whole(path, read_text(board_path(str(name), Path())))
         else:
-            write_whole(path, pictures(draw_board(checked, settings.caveat()), kind)[0])
+            write_whole(path, image_files(draw_board(checked, settings.caveat()), kind)[0])
     spaces = checked.spaces.values()
     counts = {
         "spaces": len(spaces),

@@ -16,7 +16,7 @@ from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island.position import GameRecord, Position
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.stepping import GameStepper, prepare_stepping
-from islandsim.simulator.runner.progress import Watcher, compile_first
+from islandsim.simulator.runner.progress import Watcher, run_compiling
 
 
 def replay(
@@ -79,7 +79,7 @@ def replay(
         varying = " and ".join(arg(name) for name in labels[0] if len({one[name] for one in labels}) > 1)
         raise InputError(f"A game belongs to one cell, and that leaves {len(labels)}. Choose one {varying}.")
     number = arguments.whole_number("game_number", game_number, 0, arguments.MAX_GAMES)
-    return compile_first(lambda: simulation.game.replay(job.cell, job.key, number), watcher or Watcher())
+    return run_compiling(lambda: simulation.game.replay(job.cell, job.key, number), watcher or Watcher())
 
 
 def find_example(
@@ -139,7 +139,7 @@ def find_example(
     wanted = {"difficulty": difficulty, "players": players, "roles": roles, "policy": policy}
     wanted |= {"lineup": lineup, "game_number": game_number}
     game, job, number = find_game(user_path(folder), find, conditions, wanted, watcher)
-    found = compile_first(lambda: game.replay(job.cell, job.key, number), watcher)
+    found = run_compiling(lambda: game.replay(job.cell, job.key, number), watcher)
     labels = job.cell.labels()
     title = f"Game {number} of the cell: {', '.join(f'{name} {value}' for name, value in labels.items())}."
     return Replay(f"{title}\n\n{found.text}", {**labels, "game_number": number, **found.ending}, found.record)
@@ -180,11 +180,11 @@ def legal_moves(
     """
     settings = load_rule_set(Settings, rules, changes).settings
     values = position_values(file)
-    compile_first(prepare_stepping, watcher or Watcher())
+    run_compiling(prepare_stepping, watcher or Watcher())
     found = []
     for origin, value in values:
         with error_context(origin):
-            found.append(GameStepper.resumed(settings, Position.read(value)).legal_moves())
+            found.append(GameStepper.from_position(settings, Position.read(value)).legal_moves())
     return found
 
 
@@ -230,7 +230,7 @@ def replay_file(
         values = [("The record", as_plain(file))]
     else:
         values = [(f"{file}, line {n}", value) for n, value in read_json_values(as_path("A record", file))]
-    compile_first(prepare_stepping, watcher or Watcher())
+    run_compiling(prepare_stepping, watcher or Watcher())
     for origin, value in values:
         with error_context(origin):
             record = GameRecord.read(value)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from islandsim.api.result import Result, load
-from islandsim.reports.output_files import publish
-from islandsim.reports.page import PAGE_NAME, Part, render, render_study
+from islandsim.reports.output_files import write_report_files
+from islandsim.reports.page import PAGE_NAME, GameReport, render_runs, render_study
 from islandsim.reports.tallies import RunData
 from islandsim.simulator.config.files import user_path
 from islandsim.simulator.errors import InputError
@@ -52,11 +52,11 @@ def _report_study(source: Study | str | Path, out: str | Path | None, *, overwri
         raise InputError(f"The study in {source} is damaged, at {error}. Run it again.") from None
     if stop.is_set():
         raise KeyboardInterrupt
-    publish(folder, files, overwrite=overwrite)
+    write_report_files(folder, files, overwrite=overwrite)
     return folder / PAGE_NAME
 
 
-def _rendered(parts: Sequence[Part], watcher: Watcher) -> dict[str, bytes]:
+def _rendered(parts: Sequence[GameReport], watcher: Watcher) -> dict[str, bytes]:
     """The report's files. Ctrl-C waits for the end of a chart: matplotlib can turn it into another error."""
     with deferred_interrupt() as stop:
 
@@ -65,7 +65,7 @@ def _rendered(parts: Sequence[Part], watcher: Watcher) -> dict[str, bytes]:
                 raise KeyboardInterrupt
             watcher.progress(done, expected)
 
-        return render(parts, progress)
+        return render_runs(parts, progress)
 
 
 def report(
@@ -112,8 +112,8 @@ def report(
         raise InputError("This run was not saved, so say where its report goes, with out=FOLDER.")
     games = {result.game.name: result.game for result, _ in named}
     parts = [
-        Part(name, game.title, game.report_spec, [run for result, run in named if result.game is game])
+        GameReport(name, game.title, game.report_spec, [run for result, run in named if result.game is game])
         for name, game in games.items()
     ]
-    publish(folder, _rendered(parts, watcher or Watcher()), overwrite=overwrite)
+    write_report_files(folder, _rendered(parts, watcher or Watcher()), overwrite=overwrite)
     return folder / PAGE_NAME

@@ -74,7 +74,7 @@ class GameSpec:
     study_games: int  # for each rule set of a sweep
     ladder: Sequence[str] = ()  # policies, each stronger than the last
     study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless it is told
-    seat_one: Callable[[Grid], Grid] = lambda grid: grid  # gives a lone policy its rivals, if it needs any
+    with_rivals: Callable[[Grid], Grid] = lambda grid: grid  # gives a lone policy its rivals, if it needs any
 
     # What only some games have: a learner that trains a network in some cells, and a reader of positions.
     self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = None

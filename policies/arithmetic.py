@@ -37,7 +37,7 @@ def factor_if(condition: int, factor: int) -> int:
 
 
 @inlined
-def pick(entries: Ints, index: int) -> int:
+def lookup(entries: Ints, index: int) -> int:
     """The entry at `index`, or the first or last entry if `index` is beyond that end."""
     return entries[max(0, min(index, len(entries) - 1))]
 

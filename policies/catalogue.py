@@ -66,9 +66,11 @@ class Catalogue:
 
     def find(self, text: str) -> Policy:
         """The policy that `text` names: a built-in, a plug-in or a weights file, without a skill."""
-        return self._from_weights_file(Path(text)) if text.lower().endswith(".toml") else self.code_of(text)
+        return (
+            self._from_weights_file(Path(text)) if text.lower().endswith(".toml") else self.find_source(text)
+        )
 
-    def code_of(self, source: str, folder: Path = Path(), format_version: int | None = None) -> Policy:
+    def find_source(self, source: str, folder: Path = Path(), format_version: int | None = None) -> Policy:
         """The built-in or the plug-in that `source` names, with its own weights.
 
         If the name was read from a file, give that file's `folder`, to which a plug-in's path is relative,
@@ -96,9 +98,9 @@ class Catalogue:
         with error_context(str(path)):
             if file.game != self.game:
                 raise InputError(f"These weights are for {quoted(file.game)}. Name that game instead.")
-            base = self.code_of(file.policy, user_path(path).parent)
+            base = self.find_source(file.policy, user_path(path).parent)
             if not all(any(same(key, name) for name in base.weights) for key in file.weights):
                 # The weights do not fit, so they may be for the policy that had this name in format 1.
-                base = self.code_of(file.policy, user_path(path).parent, format_version=1)
+                base = self.find_source(file.policy, user_path(path).parent, format_version=1)
             weights = changed_weights(base, file.weights)
             return replace(base, name=path.name, weights=weights, training=file.training or base.training)

@@ -26,13 +26,13 @@ def has_report(folder: Path) -> bool:
     return bool(_report_files(folder))
 
 
-def withdraw(folder: Path) -> None:
+def delete_report(folder: Path) -> None:
     """Delete the report in the folder, if there is one, because its run or study is being replaced."""
     for name in _report_files(folder):
         (folder / name).unlink()
 
 
-def publish(folder: Path, files: Mapping[str, bytes], *, overwrite: bool) -> None:
+def write_report_files(folder: Path, files: Mapping[str, bytes], *, overwrite: bool) -> None:
     """Write a report's files, given by their relative paths, and delete what is left of the last report.
 
     A file in the way that no report wrote raises InputError, unless `overwrite` is true.

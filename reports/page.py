@@ -28,7 +28,7 @@ Files = dict[str, bytes]  # by their paths in the report's folder
 
 
 @dataclass
-class Part:
+class GameReport:
     """The runs of one game in a report, with the tables, findings and panels that are made from them."""
 
     game: str
@@ -65,7 +65,7 @@ def _page(template: str, **values: object) -> Files:
 
 def _add_image(files: Files, stem: str, alt_text: str, figure: Figure) -> dict[str, str]:
     """Add a figure to `files` as PNG and SVG, and return what the page needs to embed it."""
-    png, svg = style.pictures(figure, "png", "svg")
+    png, svg = style.image_files(figure, "png", "svg")
     files |= {f"charts/{stem}.png": png, f"charts/{stem}.svg": svg}
     return {"alt_text": alt_text, "svg": base64.b64encode(svg).decode()}
 
@@ -84,7 +84,9 @@ def _first_rows(table: pd.DataFrame) -> text.TextTable:
     return text.TextTable({}, {name: formatted[name] for name in formatted.columns})
 
 
-def _add_chart(files: Files, game: Part, chart: Chart, on_panel: Callable[[], None]) -> dict[str, object]:
+def _add_chart(
+    files: Files, game: GameReport, chart: Chart, on_panel: Callable[[], None]
+) -> dict[str, object]:
     """Add a chart's images and table to `files`, and return what the page needs to show them."""
     stem = f"{game.game}-{chart.name.replace('_', '-')}"  # a file's name never holds a user's text
     panels = game.panels(chart)
@@ -104,7 +106,7 @@ def _add_chart(files: Files, game: Part, chart: Chart, on_panel: Callable[[], No
     return entry
 
 
-def render(games: Sequence[Part], progress: Callable[[int, int], None]) -> Files:
+def render_runs(games: Sequence[GameReport], progress: Callable[[int, int], None]) -> Files:
     """The files of a report on runs. `progress(done, total)` is called after each panel is drawn."""
     dry_run = Significance()  # counts the comparisons that the real findings must allow for
     for game in games:

@@ -14,13 +14,13 @@ from islandsim.reports.text import TextTable, games_column, percent, plus_minus,
 LINE_WIDTH = 110
 
 
-def in_points(row: Any) -> str:
+def difference_with_interval(row: Any) -> str:
     """A row's `difference` with its interval, as "+1.2 points (+0.3 to +2.1)"."""
     value, low, high = (f"{100 * row[f'difference{end}']:+.1f}" for end in ("", "_low", "_high"))
     return f"{value} points ({low} to {high})"
 
 
-def figure_text(metric: str, value: float) -> str:
+def metric_text(metric: str, value: float) -> str:
     """A value of one of `tune`'s metrics, which are all rates apart from "turns"."""
     return f"{value:.1f}" if metric == "turns" else percent(value)
 
@@ -92,16 +92,16 @@ def _sensitivity(study: Any) -> Iterator[TextTable]:
 def _goal_text(metric: str, lowest: float, highest: float) -> str:
     """The range that a metric should be in, either end of which may be missing."""
     if pd.isna(lowest):
-        return "" if pd.isna(highest) else f"at most {figure_text(metric, highest)}"
+        return "" if pd.isna(highest) else f"at most {metric_text(metric, highest)}"
     if pd.isna(highest):
-        return f"at least {figure_text(metric, lowest)}"
-    return f"{figure_text(metric, lowest)} to {figure_text(metric, highest)}"
+        return f"at least {metric_text(metric, lowest)}"
+    return f"{metric_text(metric, lowest)} to {metric_text(metric, highest)}"
 
 
 def _metric_columns(rows: pd.DataFrame) -> dict[str, Any]:
     """Columns for the value and interval of each row's metric, which is named in the column `figure`."""
     values, lows, highs = (
-        map(figure_text, rows["figure"], rows[name]) for name in ("value", "ci_low", "ci_high")
+        map(metric_text, rows["figure"], rows[name]) for name in ("value", "ci_low", "ci_high")
     )
     intervals = [f"{low.rstrip('%')} to {high.rstrip('%')}" for low, high in zip(lows, highs, strict=True)]
     return games_column(rows) | {"value": list(values), "95% interval": intervals}
@@ -164,7 +164,7 @@ def heading(study: Any) -> list[str]:
     ]
 
 
-def as_text(study: Any) -> str:
+def to_text(study: Any) -> str:
     """The study as its command prints it: the heading, the tables and the findings."""
     tables = [str(table) for table in text_tables(study)]
     findings = [

@@ -46,7 +46,7 @@ def colour(series: int) -> str:
     return PALETTE[series % len(PALETTE)]
 
 
-def pictures(figure: Figure, *formats: str) -> list[bytes]:
+def image_files(figure: Figure, *formats: str) -> list[bytes]:
     """The bytes of the figure's file in each format: "png", "svg" or "pdf". It is laid out only once."""
     files = []
     # A name may have letters that the font lacks; an SVG still holds them as text.

@@ -10,7 +10,7 @@ from islandsim.simulator.config.names import match, quoted
 from islandsim.simulator.config.settings import RulesSource
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.backends.base import Backend
-from islandsim.simulator.runner.backends.pool import ThreadBackend, all_cores
+from islandsim.simulator.runner.backends.pool import ThreadBackend, cpu_count
 from islandsim.simulator.runner.targets import FixedGames, Precision, Target
 
 CPU = "cpu"
@@ -59,7 +59,7 @@ def choose_backend(workers: int | None = None, device: str = CPU, scheduler: str
         from islandsim.simulator.runner.backends.cluster import DaskBackend
 
         return DaskBackend(scheduler)
-    return ThreadBackend(all_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS))
+    return ThreadBackend(cpu_count() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS))
 
 
 def target_of(games: int | None, precision: float | None) -> Target:

@@ -79,7 +79,7 @@ def saved_rule_set(game: GameSpec, saved: Manifest) -> RuleSet[GameSettings]:
 def _saved_policies(game: GameSpec, saved: Manifest) -> dict[str, Policy]:
     return {
         name: replace(
-            game.catalogue.code_of(policy.built_in), name=name, weights=decode_weights(policy.weights)
+            game.catalogue.find_source(policy.built_in), name=name, weights=decode_weights(policy.weights)
         )
         for name, policy in saved.upgraded(game.catalogue.former_names).policies.items()
     }

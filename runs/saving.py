@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from islandsim.reports.output_files import has_report, withdraw
+from islandsim.reports.output_files import delete_report, has_report
 from islandsim.runs.manifests import checked_against, manifest_of, resumed_simulation
 from islandsim.runs.simulation import Simulation, SimulationRequest, new_simulation
 from islandsim.simulator.errors import InputError, StorageError, arg
@@ -40,7 +40,7 @@ def _play_into(
     checkpoint = _checkpoint_to_extend(folder, saved, simulation) if saved else None
     try:
         if not saved:
-            withdraw(folder)
+            delete_report(folder)
         writer.begin(checkpoint)
         timing = simulation.play(backend, writer)
         writer.save(timing.seconds)

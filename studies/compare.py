@@ -16,7 +16,7 @@ import pandas as pd
 
 from islandsim.games.grid import Grid, Names, items
 from islandsim.games.spec import DEFAULT_GAME
-from islandsim.reports.study_text import in_points
+from islandsim.reports.study_text import difference_with_interval
 from islandsim.runs import arguments
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet, value_text
 from islandsim.simulator.core.cell import Cell
@@ -64,7 +64,7 @@ def of_comparison(rows: pd.DataFrame, margin: float, *, looks: int, paired: bool
     for _, row in rows[rows["verdict"] != "baseline"].iterrows():
         who = f"For {row['policy']}: " if follows_several else ""
         verb = words.get(row["verdict"], "cannot be told, with these games, from")
-        said.append(f'{who}"{row["side"]}" {verb} "{base}": {in_points(row)}.')
+        said.append(f'{who}"{row["side"]}" {verb} "{base}": {difference_with_interval(row)}.')
     deals = "the same deals" if paired else "different deals"
     allowance = f", and allow for looking up to {looks} times" if looks > 1 else ""
     return [*said, f"The set-ups played {deals}. The differences' intervals hold together at 95%{allowance}."]
@@ -116,7 +116,7 @@ def _sides(
         change = "; ".join(f"{key}={value_text(value)}" for key, value in changes.items()) or "unchanged"
         parts = zip((typed, change, policy, f"skill {skill}", team, lineup), options, strict=True)
         own = replace(grid, policy=policy, skill=skill, roles=team, lineup=lineup)
-        own = context.game.seat_one(own) if policy else own
+        own = context.game.with_rivals(own) if policy else own
         name = ", ".join(str(part) for part, among in parts if len(among) > 1)
         sides.append(
             Side(name, rule_set.changed(changes) if changes else rule_set, context.game.study_grid(own))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from islandsim.games.grid import Grid, Names
 from islandsim.games.spec import DEFAULT_GAME
-from islandsim.reports.study_text import in_points
+from islandsim.reports.study_text import difference_with_interval
 from islandsim.reports.text import joined, rate_with_interval
 from islandsim.runs import arguments
 from islandsim.simulator.config.parameters import Step
@@ -48,7 +48,8 @@ def of_sensitivity(rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> li
     base = [f"{row['policy']} wins {rate_with_interval(row)}" for _, row in tables["baseline"].iterrows()]
     largest = rows.loc[rows["difference"].abs().sort_values(ascending=False).index].drop_duplicates("setting")
     steps = [
-        f"{row['setting']} {row['step']}, {in_points(row)}" + f" for {row['policy']}" * (len(base) > 1)
+        f"{row['setting']} {row['step']}, {difference_with_interval(row)}"
+        + f" for {row['policy']}" * (len(base) > 1)
         for _, row in largest.head(LARGEST_STEPS).iterrows()
     ]
     said = [f"Unchanged, {joined(base)}.", f"The largest steps: {'; '.join(steps)}."]

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from islandsim.reports import study_text, text
-from islandsim.reports.output_files import withdraw
+from islandsim.reports.output_files import delete_report
 from islandsim.simulator.config.files import contents, error_context, read_json_values, user_path, write_whole
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError, StorageError
@@ -38,7 +38,7 @@ class Study:
         return self.to_text()
 
     def to_text(self) -> str:
-        return study_text.as_text(self)
+        return study_text.to_text(self)
 
     def to_csv(self) -> str:
         identity = {name: self.meta[name] for name in ("game", "rules", "seed") if name not in self.rows}
@@ -66,7 +66,7 @@ class Study:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             write_whole(folder / FILE_NAME, self.to_json() + "\n")
-            withdraw(folder)
+            delete_report(folder)
         except OSError as error:
             raise StorageError(
                 f"Cannot write in {folder}: {error.strerror or error}. Choose another folder."

@@ -114,7 +114,7 @@ class Scene:
             return "no"
         if kind == state.GIVE_UP:
             return pieces.COLOURS[option]
-        fork, choice = divmod(option, pieces.SETTINGS_PER_FORK)
+        fork, choice = divmod(option, pieces.OPTIONS_PER_FORK)
         if kind == state.TURN_PIECE:
             return list([BOARD["vul_kar"], *BOARD["trees"].values()][fork]["facings"])[choice]
         return list(BOARD["embers"])[fork - pieces.FIRST_EMBER] if kind == state.AIM_EMBER else "yes"

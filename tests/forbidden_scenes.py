@@ -64,7 +64,7 @@ class Scene:
 
     def __init__(self, *players, preset="default", changes=None, **position):
         settings = load_rule_set(Settings, preset, changes).settings
-        self.match = GameStepper.resumed(settings, Position.read(position_data(*players, **position)))
+        self.match = GameStepper.from_position(settings, Position.read(position_data(*players, **position)))
 
     def play(self, *events):
         """Apply moves and draws, and return the scene."""

@@ -87,7 +87,7 @@ def test_a_replay_is_the_game_that_was_counted(spec, cell):
 
 
 class Cheat(Policy):
-    def from_python(self):
+    def python_callable(self):
         return lambda _rules, _view, _state: -2
 
 

@@ -16,7 +16,7 @@ from matplotlib.text import Text
 import islandsim
 from islandsim.api.report import named_runs
 from islandsim.reports.forbidden_island import findings
-from islandsim.reports.page import Part
+from islandsim.reports.page import GameReport
 from islandsim.reports.significance import Significance, Verdict
 from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.simulator.forbidden_island.pieces import ROLES
@@ -36,7 +36,7 @@ def fireball():
 
 def game_report(*results):
     game = results[0].game
-    return Part(game.name, game.title, game.report_spec, [run for _, run in named_runs(results)])
+    return GameReport(game.name, game.title, game.report_spec, [run for _, run in named_runs(results)])
 
 
 def test_simulate_report_writes_one_self_contained_page_with_its_charts_and_tables(command):

@@ -27,7 +27,7 @@ from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.pieces import GAME, ROLES
 from islandsim.simulator.forbidden_island.rules import build_rules
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.runner.backends.pool import ThreadBackend, all_cores
+from islandsim.simulator.runner.backends.pool import ThreadBackend, cpu_count
 
 SEED = 1
 HYPERPARAMETERS = Hyperparameters(generations=2400, population=1, games=160, step=0.3)
@@ -82,7 +82,7 @@ def cells_in(generation: int) -> list[Cell]:
 
 
 if __name__ == "__main__":
-    config = TrainingConfig(CATALOGUE.find("planner"), HYPERPARAMETERS, SEED, ThreadBackend(all_cores()))
+    config = TrainingConfig(CATALOGUE.find("planner"), HYPERPARAMETERS, SEED, ThreadBackend(cpu_count()))
     learner = SelfPlay(config, cells_in, teacher=GREEDY)
     with showing_progress("generations") as watcher:
         generations = train(learner, watcher)

@@ -10,12 +10,12 @@ from islandsim.games.replay import Replay
 from islandsim.games.spec import GameSpec
 from islandsim.policies.fireball_island import CATALOGUE
 from islandsim.reports.fireball_island import summary
-from islandsim.reports.fireball_island.replay import ending_of, tell_game
-from islandsim.reports.fireball_island.summary import readout
+from islandsim.reports.fireball_island.replay import ending_of, format_game
+from islandsim.reports.fireball_island.summary import to_text
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.board import SHIPPED
+from islandsim.simulator.fireball_island.board import SHIPPED_BOARDS
 from islandsim.simulator.fireball_island.cell import Cell
 from islandsim.simulator.fireball_island.rules import build_rules
 from islandsim.simulator.fireball_island.settings import Settings
@@ -75,11 +75,11 @@ def _seat_one(grid: Grid) -> Grid:
 
 
 def _replay(cell: Cell, key: int, game_number: int) -> Replay:
-    row, events = cell.chronicle(key, game_number)
+    row, events = cell.play_with_events(key, game_number)
     ending = ending_of(
         row, [cell.policies[entrant].label for entrant in row["entrant"][: len(cell.policies)]]
     )
-    return Replay(tell_game(cell.settings, ending, events.tolist()), ending, record=None)
+    return Replay(format_game(cell.settings, ending, events.tolist()), ending, record=None)
 
 
 SPEC = GameSpec(
@@ -92,7 +92,7 @@ SPEC = GameSpec(
     training_cells=_training_cells,
     rows=summary.rows,
     tables=summary.tables,
-    to_text=lambda _rows, tables: readout(tables),
+    to_text=lambda _rows, tables: to_text(tables),
     replay=_replay,
     win_rates=Cell.win_rates,
     examples={
@@ -103,9 +103,9 @@ SPEC = GameSpec(
         "all-aboard": ["outcome=all_aboard"],
     },
     aliases={},
-    listings={"board": dict.fromkeys(SHIPPED, "a model; `islandsim board` draws it")},
+    listings={"board": dict.fromkeys(SHIPPED_BOARDS, "a model; `islandsim board` draws it")},
     search_space=SEARCH_SPACE,
     study_games=12_000,
     study_grid=_study_grid,
-    seat_one=_seat_one,
+    with_rivals=_seat_one,
 )

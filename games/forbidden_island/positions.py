@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from islandsim.games.replay import Replay
-from islandsim.reports.forbidden_island.replay import tell_game
+from islandsim.reports.forbidden_island.replay import format_game
 from islandsim.simulator.config.files import error_context, read_json_or_toml
 from islandsim.simulator.config.names import match, quoted
 from islandsim.simulator.config.settings import DEFAULT_PRESET, as_plain, load_rule_set
@@ -14,7 +14,7 @@ from islandsim.simulator.forbidden_island import stepping
 from islandsim.simulator.forbidden_island.position import GameRecord, Position
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.stepping import GameStepper
-from islandsim.simulator.runner.progress import Watcher, compile_first
+from islandsim.simulator.runner.progress import Watcher, run_compiling
 
 PositionSource = str | Path | Mapping[str, Any]  # a file, or what such a file holds
 
@@ -47,8 +47,8 @@ def open_position(settings: Settings, source: PositionSource | Position, watcher
     position = source if isinstance(source, Position) else read_position(source)
     with error_context(str(source) if isinstance(source, str | Path) else "The position"):
         position.check(settings)
-        compile_first(stepping.resume.compiled, watcher)
-        game = GameStepper.resumed(settings, position)
+        run_compiling(stepping.resume.compiled, watcher)
+        game = GameStepper.from_position(settings, position)
         if outcome := game.position().outcome:
             raise InputError(f"This game is already over ({outcome}). Give a position from before its end.")
     return game
@@ -66,7 +66,7 @@ def settings_of(record: GameRecord, changes: Mapping[str, Any] | None) -> Settin
 
 def replay_record(settings: Settings, record: GameRecord) -> Replay:
     """Check every event of a record, and tell the game."""
-    game = GameStepper.resumed(settings, record.start)
+    game = GameStepper.from_position(settings, record.start)
     start = game.position()
     turns = []  # each with its events, and the position that they led to
     events = []
@@ -80,4 +80,4 @@ def replay_record(settings: Settings, record: GameRecord) -> Replay:
             events = []
     end = game.position()
     ending = {"outcome": end.outcome, "position": end.model_dump()}
-    return Replay(tell_game(start, turns), ending, record.model_dump())
+    return Replay(format_game(start, turns), ending, record.model_dump())

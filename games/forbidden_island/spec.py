@@ -16,11 +16,11 @@ from islandsim.simulator.config.names import match, repeated
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.cell import ANY_TEAM, Cell, cell_from
+from islandsim.simulator.forbidden_island.cell import ANY_TEAM, Cell, cell_from_position
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.rules import build_rules
 from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, Settings
-from islandsim.simulator.forbidden_island.stepping import record_of
+from islandsim.simulator.forbidden_island.stepping import record_game
 from islandsim.simulator.runner.progress import Watcher
 
 EVERY_TEAM = "all"
@@ -62,7 +62,7 @@ def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) 
             f"The position has {game.state.players} players, but {arg('lineup')} has {len(lineups[0])}. "
             "Name one for each."
         )
-    return [cell_from(game.settings, game.rules, game.state, lineup) for lineup in lineups]
+    return [cell_from_position(game.settings, game.rules, game.state, lineup) for lineup in lineups]
 
 
 def _cells(settings: Settings, grid: Grid) -> list[Cell]:
@@ -95,7 +95,7 @@ def _self_play(config: TrainingConfig, cells: Sequence[Cell]) -> Learner:
 
 
 def _replay(cell: Cell, key: int, game_number: int) -> Replay:
-    return replay_record(cell.settings, record_of(cell, key, game_number))
+    return replay_record(cell.settings, record_game(cell, key, game_number))
 
 
 SPEC = GameSpec(
@@ -108,7 +108,7 @@ SPEC = GameSpec(
     training_cells=_training_cells,
     rows=summary.rows,
     tables=lambda _rows, _tallies: {},
-    to_text=lambda rows, _tables: summary.table(rows),
+    to_text=lambda rows, _tables: summary.to_text(rows),
     replay=_replay,
     win_rates=Cell.win_rates,
     examples={

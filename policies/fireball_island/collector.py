@@ -5,7 +5,7 @@ for home only in the last turns.
 `tactics.goals` gives the units of the weights, and says what a pull is.
 """
 
-from islandsim.policies.arithmetic import pick
+from islandsim.policies.arithmetic import lookup
 from islandsim.policies.fireball_island.tactics import goals as g
 from islandsim.policies.fireball_island.tactics.answers import answer
 from islandsim.simulator.compiler.jit import kernel
@@ -29,7 +29,7 @@ def set_goals(rules: Rules, view: View, w: Weights, goals: g.Goals) -> None:
     """Set the default goals, but value each token by the set that it adds to, and seek tokens out."""
     g.set_default_goals(rules, view, w, goals)
     for colour in range(p.COLOUR_COUNT):
-        potential = pick(w.token_by_held, view.tokens[view.active, colour])
+        potential = lookup(w.token_by_held, view.tokens[view.active, colour])
         goals.token[colour] = potential + w.token_points * g.next_token_points(rules, view, colour)
     goals.nearby_tokens = w.token_pull
 

@@ -6,7 +6,7 @@ from islandsim.simulator.core.bits import first, only_if
 from islandsim.simulator.core.streams import Stream, pick_member
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import drowning, pawns_on, swim_reach
+from islandsim.simulator.forbidden_island.reach import drowning_seats, pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
@@ -27,7 +27,7 @@ def _rescue_anywhere(rules: Rules, state: State, rng: Stream) -> int:
     holders = 0
     for seat in range(state.players):
         holders |= only_if(state.hand[seat, p.HELICOPTER], seat)
-    passengers = pawns_on(state, state.pawn[first(drowning(rules, state))])
+    passengers = pawns_on(state, state.pawn[first(drowning_seats(rules, state))])
     return e.on_tile(e.stem(e.LIFT, pick_member(rng, holders), passengers), pick_member(rng, state.land))
 
 

@@ -57,7 +57,7 @@ def _reset_greedy(w: Weights, memory: Memory) -> None:
 def _greedy_move(rules: Rules, w: Weights, memory: Memory) -> int:
     """Greedy's move in the rollout's game. PASS if that is over, or there is nothing to do but draw."""
     state = memory.rollout.state
-    if state.awaits == p.NOTHING or can_only_pass(state):
+    if state.awaits == p.GAME_OVER or can_only_pass(state):
         return e.PASS
     return greedy.choose(rules, state, w, memory.greedy, memory.rollout.flood_rng)
 
@@ -113,7 +113,7 @@ def _play_rollout(rules: Rules, w: Weights, memory: Memory) -> int:
     state = memory.rollout.state
     _reset_greedy(w, memory)
     move = e.PASS
-    while state.awaits != p.NOTHING:
+    while state.awaits != p.GAME_OVER:
         pl.advance(rules, memory.rollout, move)
         move = _greedy_move(rules, w, memory)
     return WIN_REWARD if state.outcome == p.WON else TREASURE_REWARD * size(state.captured)

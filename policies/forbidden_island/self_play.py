@@ -15,10 +15,10 @@ from numba import types
 
 from islandsim.policies.forbidden_island.planner import policy as planner
 from islandsim.policies.forbidden_island.value import features, network
+from islandsim.policies.forbidden_island.value.context import stage_of, update_context
 from islandsim.policies.forbidden_island.value.evaluate import Evaluator, add_board, add_hands
 from islandsim.policies.forbidden_island.value.network import OUTPUT_ROW, WEIGHT_BITS, Network, Sample
 from islandsim.policies.forbidden_island.value.optimizer import ONE_AXIS, OptimizerState, factor_links, fit
-from islandsim.policies.forbidden_island.value.outlook import look_out, moment_of
 from islandsim.policies.learning.trainer import TrainingConfig
 from islandsim.simulator.compiler.cache import ALL_SOURCES
 from islandsim.simulator.compiler.jit import EntryPoint, inlined, kernel, type_of
@@ -36,7 +36,7 @@ from islandsim.simulator.forbidden_island.movegen import can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import update_phase
-from islandsim.simulator.runner.progress import Watcher, compile_first
+from islandsim.simulator.runner.progress import Watcher, run_compiling
 
 NETWORK_KEY = "network"  # among a policy's weights
 CHECKPOINT_KEYS = ("weights", "factors", "momentum", "variance", "steps")  # fields of OptimizerState
@@ -75,13 +75,13 @@ def _take_sample(rules: Rules, state: State, net: Network, sampler: Sampler, sam
     sample = samples[sampler.count]
     sampler.count += 1
     sample.count = 0
-    look_out(rules, state, evaluator.outlook, moment_of(rules, state))
+    update_context(rules, state, evaluator.context, stage_of(rules, state))
     acc = network.empty_accumulator(net)
     add_board(acc, sample, rules, state, evaluator)  # given a sample for a network, these only list features
     add_hands(acc, sample, rules, state, evaluator)
     for index in range(sample.count):
         acc = network.add(acc, net, sample.rows[index])
-    sample.target = 1 / (1 + math.exp(-network.logit(net, acc) / network.LOGIT))
+    sample.target = 1 / (1 + math.exp(-network.logit(net, acc) / network.LOGIT_SCALE))
 
 
 @inlined
@@ -97,8 +97,8 @@ def _play_game(
     """Play one game. Sample each turn before its first draw, and by chance at its start and other draws."""
     state = workspace.state
     last_turn_begun = last_turn_drawn = 0
-    sampler.evaluator.outlook.distances.land = 0  # the last game's distances do not hold
-    while state.awaits != p.NOTHING:
+    sampler.evaluator.context.distances.land = 0  # the last game's distances do not hold
+    while state.awaits != p.GAME_OVER:
         move = e.PASS if can_only_pass(state) else ask(rules, state, policy_states[0])
         is_start = state.awaits == p.ACTIONS and state.turn_number != last_turn_begun
         is_picked = (is_start or move == e.PASS) and roll(policy_states[0].rng, SAMPLE_ONE_IN) == 0
@@ -142,7 +142,7 @@ def _play_games(
 
 
 _SAMPLING_TYPES = type_of(Network), type_of(Sampler), type_of(Sample)[::1], types.int64, types.float64
-_SIGNATURE = types.none(*ENGINE.table_types, ENGINE.policy_type, *_SAMPLING_TYPES)
+_SIGNATURE = types.none(*ENGINE.loop_types, ENGINE.policy_type, *_SAMPLING_TYPES)
 play_games = EntryPoint(_play_games, _SIGNATURE, sources=ALL_SOURCES)
 
 
@@ -176,7 +176,7 @@ def _new_optimizer(start: Policy | None, seed: int) -> OptimizerState:
         optimizer.factors[:] = rng.normal(0, INITIAL_NOISE, optimizer.factors.shape)
         optimizer.factors[kinds > ONE_AXIS] = 0  # only the most widely shared factors start with noise
         optimizer.initial[features.BIAS[0]] = INITIAL_BIAS
-    optimizer.initial[OUTPUT_ROW] = np.resize([1, -1], network.WIDTH)
+    optimizer.initial[OUTPUT_ROW] = np.resize([1, -1], network.HIDDEN_UNITS)
     optimizer.weights[:] = optimizer.initial
     return optimizer
 
@@ -205,7 +205,7 @@ class SelfPlay:
     def prepare(self, watcher: Watcher) -> None:
         """Compile everything that training calls."""
         entries = self.teacher or _PLANNER, _PLANNER, play_games, fit
-        compile_first(lambda: [entry.compiled() for entry in entries], watcher)
+        run_compiling(lambda: [entry.compiled() for entry in entries], watcher)
 
     def _play(self, generation: int) -> Any:
         """Play a generation's games, and return their samples."""
@@ -232,11 +232,11 @@ class SelfPlay:
         start = self.config.start
         return start.with_weights({**start.weights, NETWORK_KEY: _quantized(self.optimizer.weights)})
 
-    def progress(self) -> dict[str, Array]:
+    def checkpoint_arrays(self) -> dict[str, Array]:
         """Copies of the arrays that a checkpoint stores."""
         return {name: np.array(getattr(self.optimizer, name)) for name in CHECKPOINT_KEYS}
 
     def restore(self, progress: Mapping[str, Array], generations: int) -> None:
-        """Go on from the arrays that `progress` returned."""
+        """Go on from the arrays that `checkpoint_arrays` returned."""
         for name in CHECKPOINT_KEYS:
             setattr(self.optimizer, name, progress[name])

@@ -90,7 +90,7 @@ class Evolution:
         count = max(1, int(len(self._means) * AVERAGED_SHARE))
         return self._policy_at(np.mean(self._means[-count:], axis=0))
 
-    def progress(self) -> dict[str, Array]:
+    def checkpoint_arrays(self) -> dict[str, Array]:
         """The loss of every candidate so far. With the seed, these decide the whole search."""
         return {"losses": np.array(self._losses)}
 

@@ -84,7 +84,7 @@ class Learner(Protocol):
     def policy(self) -> Policy:
         """The policy as trained so far."""
 
-    def progress(self) -> dict[str, Array]:
+    def checkpoint_arrays(self) -> dict[str, Array]:
         """The arrays that a checkpoint must hold for `restore` to go on from here."""
 
     def restore(self, progress: Mapping[str, Array], generations: int) -> None:
@@ -103,7 +103,7 @@ class TrainingCheckpoint:
         content = io.BytesIO()
         header: dict[str, Any] = {"format_version": FORMAT_VERSION, "identity": self.identity}
         header.update(seed=learner.config.seed, done=done)
-        np.savez(content, allow_pickle=False, **header, **learner.progress())
+        np.savez(content, allow_pickle=False, **header, **learner.checkpoint_arrays())
         write_whole(self.path, content.getvalue())
 
     def seed(self, given: int | None) -> int:

@@ -182,7 +182,7 @@ def rivals_hit(game: Game, move: int) -> float:
     for seat in range(players(game)):
         game.tactics.goals.theft[seat] = p.CERTAIN  # so that a gain counts rivals, out of CERTAIN
     evaluate.evaluate_lanes(game.rules, game.public, game.tactics, 0)
-    fork, choice = divmod(move, p.SETTINGS_PER_FORK)
+    fork, choice = divmod(move, p.OPTIONS_PER_FORK)
     if question(game) == AIM_EMBER:
         return evaluate.ember_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
     return evaluate.fork_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN

@@ -87,7 +87,7 @@ def _try_move(game: Game, move: int) -> None:
     copy_record(game.state, game.scratch)
     if move != PASS:
         make_move(game.rules, game.scratch, move)
-    game.scratch.awaits = p.NOTHING
+    game.scratch.awaits = p.GAME_OVER
 
 
 @record_tuple_helper

@@ -70,15 +70,15 @@ class PlugIn(Policy):
                 "Use numbers, tuples, lists, loops, `math` and the helpers. `describe` needs debug mode."
             ) from error
 
-    def from_python(self) -> Choose:
+    def python_callable(self) -> Choose:
         """The function for an engine that runs as plain Python to call. In debug mode it is not compiled."""
         return self._call_uncompiled if self.debug else self.compiled()
 
-    def explain(self, error: Exception, question: Sequence[Any]) -> str:
+    def explain(self, error: Exception, arguments: Sequence[Any]) -> str:
         """Say where the plug-in failed. Compiled code leaves no traceback, so it is run again as Python."""
         try:
             if not self.debug and ALTERED_GAME not in str(error):
-                self._call_uncompiled(*question)
+                self._call_uncompiled(*arguments)
         except Exception as with_traceback:
             error = with_traceback
         return f"failed. {self._describe(error, describe_exception)}"

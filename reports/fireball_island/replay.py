@@ -12,7 +12,7 @@ from islandsim.reports.fireball_island.summary import ENDING_NAMES
 from islandsim.reports.text import aligned
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.board import lanes_from_the_sea
+from islandsim.simulator.fireball_island.board import sorted_lanes
 from islandsim.simulator.fireball_island.settings import ActionCard, Settings
 
 LINE_WIDTH = 100
@@ -61,7 +61,7 @@ class _EventFormatter:
 
     def __init__(self, settings: Settings, policies: Sequence[str]) -> None:
         self._board = settings.board
-        self._lanes = lanes_from_the_sea(settings.board)
+        self._lanes = sorted_lanes(settings.board)
         self._policies = policies
         self._seats = [f"seat {seat}" for seat in range(1, len(policies) + 1)]
         souvenirs = [card.name for card in settings.souvenir_deck]
@@ -79,7 +79,7 @@ class _EventFormatter:
         }
 
     def _subject_name(self, kind: int, subject: int) -> str:
-        fork, choice = divmod(subject, p.SETTINGS_PER_FORK)  # for a launch or a turn of a piece
+        fork, choice = divmod(subject, p.OPTIONS_PER_FORK)  # for a launch or a turn of a piece
         if kind == e.EMBER_LAUNCHED:
             return f"the {list(self._board.embers)[fork - p.FIRST_EMBER]} ember at {self._lanes[choice]}"
         if kind == e.PIECE_TURNED:
@@ -118,7 +118,7 @@ def ending_of(row: Any, policies: Sequence[str]) -> dict[str, Any]:
     return {"outcome": p.ENDINGS[row["ending"]], "turns": int(row["turns"]), "seats": seats}
 
 
-def tell_game(settings: Settings, ending: dict[str, Any], events: Sequence[Sequence[int]]) -> str:
+def format_game(settings: Settings, ending: dict[str, Any], events: Sequence[Sequence[int]]) -> str:
     """A game as text, from its events and from what `ending_of` returned for it."""
     seats = ending["seats"]
     turns = _EventFormatter(settings, [seat["policy"] for seat in seats]).paragraphs(events)

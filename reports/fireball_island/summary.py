@@ -50,7 +50,7 @@ def strategies(tallies: Tallies) -> pd.DataFrame:
 def _moments(tallies: Tallies, index: pd.Index) -> pd.DataFrame:
     """Each strategy's sums over games. Column (metric, 1) sums a metric, and (metric, 2) its square."""
     sums = np.concatenate([cell.tally["figures"] for cell in tallies.counts]).astype(float)
-    return pd.DataFrame(sums.reshape(len(index), -1), index, pd.MultiIndex.from_product([p.FIGURES, (1, 2)]))
+    return pd.DataFrame(sums.reshape(len(index), -1), index, pd.MultiIndex.from_product([p.METRICS, (1, 2)]))
 
 
 def _ending_counts(tallies: Tallies) -> pd.DataFrame:
@@ -175,7 +175,7 @@ def _format_group(all_tables: Mapping[str, pd.DataFrame], difficulty: str, playe
     return "\n".join(lines)
 
 
-def readout(tables: Mapping[str, pd.DataFrame]) -> str:
+def to_text(tables: Mapping[str, pd.DataFrame]) -> str:
     """The tables as text: a block for each difficulty and number of players, and then a legend."""
     groups = tables["endings"][GROUP].itertuples(index=False)
     return "\n\n".join([*(_format_group(tables, *group) for group in groups), LEGEND])

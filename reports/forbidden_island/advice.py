@@ -44,7 +44,7 @@ def verdict(rows: pd.DataFrame) -> str:
     return f"Too close to call between plans {joined(['1', *close])}. More {arg('games')} may part them."
 
 
-def readout(rows: pd.DataFrame, verdict: str, meta: Mapping[str, Any]) -> str:
+def to_text(rows: pd.DataFrame, verdict: str, meta: Mapping[str, Any]) -> str:
     """The advice as text: a heading, each plan beside its numbers, and the verdict."""
     heading = (
         f"{meta['position']}, rules {meta['rules']}, seed {meta['seed']}: each plan played out "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.layouts import spots
+from islandsim.simulator.forbidden_island.layouts import tile_coordinates
 
 if TYPE_CHECKING:
     from islandsim.simulator.forbidden_island.position import Position
@@ -51,7 +51,7 @@ def _tile_lines(position: "Position", tile: str) -> tuple[str, str]:
 
 def _format_position(position: "Position") -> str:
     """The map, each player's hand, the water level and the captured treasures."""
-    places = spots(position.layout or "classic")
+    places = tile_coordinates(position.layout or "classic")
     drawn = {spot: _tile_lines(position, tile) for spot, tile in zip(places, position.tiles, strict=True)}
     rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*places, strict=True))
     sea = (" " * (NAME_WIDTH + 2),) * 2
@@ -66,7 +66,7 @@ def _format_position(position: "Position") -> str:
     return "\n".join([*lines, f"Water level {position.water_level}. Captured: {captured}."])
 
 
-def tell_game(start: "Position", turns: Sequence[tuple[list[str], "Position"]]) -> str:
+def format_game(start: "Position", turns: Sequence[tuple[list[str], "Position"]]) -> str:
     """A game as text, from its first position, and each turn's events with the position that they led to."""
     paragraphs = [LEGEND, _format_position(start)]
     before = start

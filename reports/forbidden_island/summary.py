@@ -36,7 +36,7 @@ def rows(tallies: Tallies) -> pd.DataFrame:
     return pd.concat(parts, axis="columns").reset_index(drop=True)
 
 
-def table(rows: pd.DataFrame) -> str:
+def to_text(rows: pd.DataFrame) -> str:
     """The rows as text, with a legend. Teams are shown if any was fixed, and timeouts if any occurred."""
     labels = {label: rows[label] for label in ("difficulty", "players", "roles", "policy")}
     if (rows["roles"] == "any").all():

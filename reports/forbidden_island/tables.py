@@ -9,7 +9,7 @@ import pandas as pd
 from islandsim.reports import estimates
 from islandsim.reports.tallies import RunData
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.layouts import spots
+from islandsim.simulator.forbidden_island.layouts import tile_coordinates
 
 GROUP = ["policy", "difficulty"]  # most tables take together the cells that share these labels
 LATE_RISE = 10  # a first Waters Rise in a later turn counts as in this one
@@ -56,14 +56,14 @@ def _games_by_turn(run: RunData) -> pd.DataFrame:
 
 
 def mean_by_turn(run: RunData, metric: str) -> pd.DataFrame:
-    """The mean of one of `pieces.TRACED` at the end of each turn, over the games that had that turn."""
+    """The mean of one of `pieces.TURN_METRICS` at the end of each turn, over the games that had that turn."""
     keys = [*GROUP, "result", "turn"]
     sums = run.tallies.labelled("course", "won", "turn", "metric", "moment", within=GROUP)
-    sums = sums[sums["metric"] == p.TRACED.index(metric)]
+    sums = sums[sums["metric"] == p.TURN_METRICS.index(metric)]
     sums = sums.assign(result=sums["won"].map({0: "lost", 1: "won"}), turn=sums["turn"] + 1)
     moments = sums.groupby([*keys, "moment"], observed=True)["count"].sum().unstack().reindex(columns=[0, 1])
     games = _games_by_turn(run)
-    games = games[(games["games"] >= MIN_GAMES_IN_TURN) & (games["turn"] <= p.TRACED_TURNS)]
+    games = games[(games["games"] >= MIN_GAMES_IN_TURN) & (games["turn"] <= p.HISTORY_TURNS)]
     frame = games.join(moments.set_axis(["sum", "squares"], axis="columns"), on=keys)
     frame = frame.fillna({"sum": 0, "squares": 0}).sort_values(keys, ascending=[True, True, False, True])
     return estimates.with_mean(frame, "mean").reset_index(drop=True)
@@ -89,7 +89,7 @@ def tiles_at_win(run: RunData) -> pd.DataFrame:
 def landing_place(run: RunData) -> pd.DataFrame:
     """Each policy's win rate by the place of Fool's Landing, with that place's row and column."""
     counts = run.tallies.labelled("landing_place", "won", "place", within=["policy"])
-    places = pd.DataFrame(spots(run.rule_set.settings.layout), columns=["row", "column"])
+    places = pd.DataFrame(tile_coordinates(run.rule_set.settings.layout), columns=["row", "column"])
     return estimates.win_rates(counts, ["policy", "place"]).join(places, on="place")
 
 

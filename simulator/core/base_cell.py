@@ -46,7 +46,7 @@ class BaseCell(ABC):
     def last_decision(self, workspace: Any, policy_states: Any) -> Decision:
         """Read the last call of a policy from a workspace in which play has stopped."""
 
-    def room(self) -> Mapping[int, int]:
+    def array_lengths(self) -> Mapping[int, int]:
         """To save a GPU's memory: lengths of workspace arrays, each with a shorter one that is enough."""
         return {}
 
@@ -67,7 +67,7 @@ class BaseCell(ABC):
         """Play `count` games from number `first`, and return a row for each."""
         return self._play(self.new_workspace(key), first, count, _NO_LOG)
 
-    def logged(self, key: int, game_number: int, event_size: int = 1) -> tuple[Any, Ints]:
+    def play_logged(self, key: int, game_number: int, event_size: int = 1) -> tuple[Any, Ints]:
         """One game's row and its events. It is played twice: first to learn how long its log must be."""
         workspace = self.new_workspace(key)
         self._play(workspace, game_number, 1, _NO_LOG)
@@ -87,7 +87,7 @@ class BaseCell(ABC):
         if not any(policy.debug for policy in seated):
             return self.engine.play_games(*arguments, *(policy.compiled() for policy in seated))
         with np.errstate(over="ignore"):  # the random streams overflow by design
-            return self.engine.play_games.uncompiled(*arguments, *(one.from_python() for one in seated))
+            return self.engine.play_games.uncompiled(*arguments, *(one.python_callable() for one in seated))
 
     def _play(self, workspace: Any, first: int, count: int, log: Ints) -> Rows:
         """Raises PolicyError if a policy fails, so that such a game is never counted."""

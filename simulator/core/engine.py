@@ -73,7 +73,7 @@ class Engine:
         return types.FunctionType(policy_signature(self.rules, self.view))
 
     @property
-    def table_types(self) -> tuple[Any, ...]:
+    def loop_types(self) -> tuple[Any, ...]:
         """The numba types of the rules, the workspace and the policy states, with which a loop begins."""
         return type_of(self.rules), type_of(self.workspace), type_of(PolicyState)[::1]
 
@@ -82,7 +82,7 @@ class Engine:
         """`_play_games` for this game."""
         games = types.int64, type_of(self.row)[::1], types.int64[::1]
         loop = with_globals(_play_games, f"play_{self.game}", play_game=self.play_game)
-        return EntryPoint(loop, types.int64(*self.table_types, *games, *[self.policy_type] * SEATS))
+        return EntryPoint(loop, types.int64(*self.loop_types, *games, *[self.policy_type] * SEATS))
 
     @cached_property
     def count_games(self) -> EntryPoint:

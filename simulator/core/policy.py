@@ -75,7 +75,7 @@ def _ask(rules: Any, view: Any, policy_state: PolicyState) -> int:
     return choose(rules, view, weights, recast(policy_state, MEMORY), policy_state.rng)
 
 
-def asker(function: Choose) -> Choose:
+def as_engine_callback(function: Choose) -> Choose:
     """Wrap a policy's `choose` so that it takes what an engine passes: the rules, the view, a PolicyState."""
     _, _, weights, memory, _ = _parameter_types(function)
     if word_count(memory) > MEMORY_WORDS:
@@ -87,7 +87,7 @@ def asker(function: Choose) -> Choose:
 @cache
 def _entry_point(function: Choose) -> EntryPoint:
     signature = policy_signature(*_parameter_types(function)[:2])
-    return EntryPoint(asker(function), signature, sources=ALL_SOURCES)
+    return EntryPoint(as_engine_callback(function), signature, sources=ALL_SOURCES)
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ class Policy:
                 record[name] = value
         return record
 
-    def from_python(self) -> Choose:
+    def python_callable(self) -> Choose:
         """The function to hand to an engine that runs uncompiled, as it does in debug mode."""
         return self.compiled()
 

@@ -20,7 +20,7 @@ Shapes = Mapping[str, tuple[int, ...]]
 class TallyLayout(Record):
     """Where each array of a tally lies in the flat one."""
 
-    strays: int  # the index of an extra count, of games that could not be counted
+    uncounted: int  # the index of an extra count, of games that could not be counted
     start: Ints = array(MAX_ARRAYS)
     lengths: Ints = array(MAX_ARRAYS, MAX_AXES)
 
@@ -45,7 +45,7 @@ def add(buffer: TallyBuffer, number: int, index: tuple[int, ...], amount: int) -
         fits &= (index[axis] >= 0) & (index[axis] < layout.lengths[number, axis])
         offset = offset * layout.lengths[number, axis] + index[axis]
     if not fits:
-        add_to(counts, layout.strays, 1)
+        add_to(counts, layout.uncounted, 1)
     elif amount:
         add_to(counts, layout.start[number] + offset, amount)
 
@@ -59,7 +59,7 @@ def add_moments(buffer: TallyBuffer, number: int, index: tuple[int, ...], value:
 
 def lay_out(layout: TallyLayout, shapes: Shapes, start: int = 0) -> int:
     """Fill in `layout` for arrays of these shapes that begin at `start`, and return where they end."""
-    layout.strays = start
+    layout.uncounted = start
     end = start + 1
     for number, shape in enumerate(shapes.values()):
         layout.start[number] = end
@@ -70,7 +70,7 @@ def lay_out(layout: TallyLayout, shapes: Shapes, start: int = 0) -> int:
 
 def read(layout: TallyLayout, shapes: Shapes, counts: Ints) -> Tally:
     """Cut the flat array into the tally's named arrays."""
-    if counts[layout.strays]:
+    if counts[layout.uncounted]:
         raise RuntimeError("A game could not be counted. This is a fault in islandsim.")
     return {
         name: counts[start : start + math.prod(shape)].reshape(shape).copy()

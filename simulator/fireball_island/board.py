@@ -23,7 +23,7 @@ SEA = "sea"  # in place of a lane: the marble's run is over
 MAX_NAME_LENGTH = 60
 ODDS_TOLERANCE = 0.0015  # lets three times 0.333 pass
 BOARDS_FOLDER = Path(__file__).parent / "data" / "boards"
-SHIPPED = ("crater", "ridge")  # the boards in that folder; the first is the default
+SHIPPED_BOARDS = ("crater", "ridge")  # the boards in that folder; the first is the default
 
 
 def _sum_to_one(odds: dict[str, float]) -> dict[str, float]:
@@ -127,7 +127,7 @@ def board_path(name: str, folder: Path) -> Path:
     """The file of a board, given the name of a shipped one or a path relative to `folder`."""
     if Path(name).suffix or (folder / name).is_file():
         return folder / user_path(name)
-    return BOARDS_FOLDER / f"{match('board', name, SHIPPED)}.toml"
+    return BOARDS_FOLDER / f"{match('board', name, SHIPPED_BOARDS)}.toml"
 
 
 def read_board(path: Path) -> Board:
@@ -140,7 +140,7 @@ def read_board(path: Path) -> Board:
 
 def is_shipped(board: Board) -> bool:
     """Whether a board is an unedited copy of one that comes with islandsim."""
-    return board.name in SHIPPED and board == read_board(board_path(board.name, BOARDS_FOLDER))
+    return board.name in SHIPPED_BOARDS and board == read_board(board_path(board.name, BOARDS_FOLDER))
 
 
 def _references(board: Board) -> Iterator[tuple[str, str, Iterable[str]]]:
@@ -218,7 +218,7 @@ def _check_paths(board: Board) -> None:
         raise InputError(f"spaces.{lost[0]}: It cannot be reached from the helipad. Join it to a path.")
 
 
-def lanes_from_the_sea(board: Board) -> list[str]:
+def sorted_lanes(board: Board) -> list[str]:
     """The names of the lanes from the sea upward: each comes after all that can follow it."""
     try:
         return list(TopologicalSorter(board.downhill()).static_order())
@@ -236,7 +236,7 @@ def _check_lanes(board: Board) -> None:
             raise InputError(f"lanes.{name}: It loops over {twice} twice. Lanes must run downhill.")
         if lane.tree and lane.then != {SEA: 1.0}:
             raise InputError(f"lanes.{name}: It has both `then` and `tree`. Keep one.")
-    lanes_from_the_sea(board)  # raises if they loop
+    sorted_lanes(board)  # raises if they loop
 
 
 def checked_board(board: Board) -> Board:

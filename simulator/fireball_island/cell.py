@@ -58,17 +58,17 @@ class Cell(BaseCell):
         workspace.seating[: len(orders), :players] = orders
         workspace.policy_number[:players] = self._policy_numbers()
 
-    def room(self) -> Mapping[int, int]:
+    def array_lengths(self) -> Mapping[int, int]:
         """The length to which a GPU may shorten the workspace's arrays of route nodes and options."""
-        return {p.MAX_ROUTE_NODES: max(self.settings.route_nodes, p.MAX_OTHER_OPTIONS)}
+        return {p.MAX_ROUTE_NODES: max(self.settings.max_route_nodes, p.MAX_OTHER_OPTIONS)}
 
     def last_decision(self, workspace: Workspace, policy_states: Any) -> Decision:
         """The entrant that was asked last, and what it was shown."""
         return Decision(workspace.last_asked, workspace.public)
 
-    def chronicle(self, key: int, game_number: int) -> tuple[Any, Ints]:
+    def play_with_events(self, key: int, game_number: int) -> tuple[Any, Ints]:
         """Play one game, and return its row and its events, each as (kind, seat, subject)."""
-        row, log = self.logged(key, game_number, EVENT_FIELDS)
+        row, log = self.play_logged(key, game_number, EVENT_FIELDS)
         return row, log.reshape(-1, EVENT_FIELDS)
 
     def with_policies(self, policies: Sequence[Policy]) -> Self:

@@ -151,7 +151,7 @@ def _launch_ember(game: GameContext) -> None:
                 s.offer(view, s.fork_option(fork, rules.branch_lane[fork, 0, branch]))
     aim = ask(game, view.active, s.AIM_EMBER, 0)
     if aim != s.DECLINE:
-        fork, lane = divmod(aim, p.SETTINGS_PER_FORK)
+        fork, lane = divmod(aim, p.OPTIONS_PER_FORK)
         view.embers_rolled |= only(fork - p.FIRST_EMBER)
         log_event(game, e.EMBER_LAUNCHED, view.active, aim)
         is_on_target = happens(game.hidden.marble_rng, rules.ember_accuracy)
@@ -170,7 +170,7 @@ def _turn_piece(game: GameContext, first_fork: int, fork_count: int, notches: in
                 s.offer(view, s.fork_option(fork, facing))
     option = ask(game, view.active, s.TURN_PIECE, 0)
     if option != s.DECLINE:
-        fork, facing = divmod(option, p.SETTINGS_PER_FORK)
+        fork, facing = divmod(option, p.OPTIONS_PER_FORK)
         view.facing[fork] = facing
         log_event(game, e.PIECE_TURNED, view.active, option)
 

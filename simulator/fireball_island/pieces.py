@@ -31,7 +31,7 @@ FIRST_TREE = 1
 FIRST_EMBER = FIRST_TREE + MAX_TREES
 FIRST_LANE_END = FIRST_EMBER + MAX_EMBERS
 FORKS = FIRST_LANE_END + MAX_LANES
-SETTINGS_PER_FORK = SEA + 1  # divmod by this splits a `state.fork_option` into its fork and lane or facing
+OPTIONS_PER_FORK = SEA + 1  # divmod by this splits a `state.fork_option` into its fork and lane or facing
 
 COLOURS = ("red", "yellow", "blue")
 COLOUR_COUNT = len(COLOURS)
@@ -62,6 +62,6 @@ SOURCES = ("tokens", "heart", "penny", "snapshots")  # of points
 WHOLE_WIN = 12  # shares of a win are twelfths, so that up to four tied players can split it exactly
 
 # The metrics that are tallied for each policy.
-FIGURES = ("share", "score", *SOURCES, "boarded", "knocked_down", "knocked_others")
-SHARE = FIGURES.index("share")
+METRICS = ("share", "score", *SOURCES, "boarded", "knocked_down", "knocked_others")
+SHARE = METRICS.index("share")
 AHEAD = 2  # the head-to-head tally counts this for finishing ahead of a rival, and half as much for a tie

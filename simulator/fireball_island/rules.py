@@ -12,7 +12,7 @@ from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Bytes, Ints, Record, array
 from islandsim.simulator.core.bits import members, only
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.board import SEA, Board, lanes_from_the_sea
+from islandsim.simulator.fireball_island.board import SEA, Board, sorted_lanes
 from islandsim.simulator.fireball_island.settings import Settings
 
 FAR = 255  # the greatest distance, which also stands for no way at all
@@ -242,7 +242,7 @@ def build_rules(settings: Settings, difficulty: str) -> Rules:
     rules.consequence[p.LAST_FIREBALL] = p.CONSEQUENCES.index(settings.last_fireball)
     rules.consequence[p.FIRST_BOARDING] = p.CONSEQUENCES.index(settings.first_boarding)
     space_numbers = {name: number for number, name in enumerate(board.spaces)}
-    lanes = lanes_from_the_sea(board)
+    lanes = sorted_lanes(board)
     _fill_cards(rules, settings)
     _fill_score(rules, settings)
     _fill_spaces(rules, board, space_numbers)

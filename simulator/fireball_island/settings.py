@@ -18,7 +18,7 @@ from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.fireball_island import board as boards
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.board import SHIPPED, Board, Chance, Odds, checked_board
+from islandsim.simulator.fireball_island.board import SHIPPED_BOARDS, Board, Chance, Odds, checked_board
 
 STANDARD_DATA = Path(__file__).parent / "data" / "standard.toml"
 MAX_POINTS = 200
@@ -97,7 +97,9 @@ class Difficulty(Schema):
 
 @cache
 def _standard_data() -> dict[str, Any]:
-    return read_toml(STANDARD_DATA) | {"board": boards.read_board(boards.board_path(SHIPPED[0], Path()))}
+    return read_toml(STANDARD_DATA) | {
+        "board": boards.read_board(boards.board_path(SHIPPED_BOARDS[0], Path()))
+    }
 
 
 class Settings(GameSettings):
@@ -116,7 +118,7 @@ class Settings(GameSettings):
     whole_settings: ClassVar[tuple[str, ...]] = ("board",)
     named_values: ClassVar[dict[str, Sequence[str]]] = {
         **dict.fromkeys(("three_snapshots", "last_fireball", "first_boarding"), p.CONSEQUENCES),
-        "board": SHIPPED,
+        "board": SHIPPED_BOARDS,
     }
 
     three_snapshots: Consequence = Field("ends-game", description="When a player holds all three colours")
@@ -153,7 +155,7 @@ class Settings(GameSettings):
             return value
         path = boards.board_path(str(value), folder)
         board = boards.read_board(path)
-        if board.name in SHIPPED and not boards.is_shipped(board):
+        if board.name in SHIPPED_BOARDS and not boards.is_shipped(board):
             # An edited copy must not pass for the shipped board in pooled rows.
             board = board.model_copy(update={"name": path.name[-boards.MAX_NAME_LENGTH :]})
         with error_context(str(path)):
@@ -176,7 +178,7 @@ class Settings(GameSettings):
         return self
 
     @property
-    def route_nodes(self) -> int:
+    def max_route_nodes(self) -> int:
         """A number of nodes that is enough for the tree of routes of any move."""
         return int(max(self._route_node_bounds().values()))
 

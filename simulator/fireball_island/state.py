@@ -141,7 +141,7 @@ def place_pawn(view: View, seat: int, space: int) -> None:
 @inlined
 def fork_option(fork: int, choice: int) -> int:
     """A fork and one of its lanes or facings, packed into one number."""
-    return fork * p.SETTINGS_PER_FORK + choice
+    return fork * p.OPTIONS_PER_FORK + choice
 
 
 @inlined

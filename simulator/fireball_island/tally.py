@@ -23,7 +23,7 @@ MAX_LEAD_CHANGES = 50  # games with more are tallied as having this many
 # The tally's tables, in the order of `tally_shapes`.
 _METRICS, _DUELS, _SEATS, _SCORES, _TURNS, _MARGINS, _GAPS, _LEAD_CHANGES, _VISITS, _FALLS = range(10)
 _SCORE, _FIRST_SOURCE, _BOARDED, _KNOCKED_DOWN = map(
-    p.FIGURES.index, ("score", p.SOURCES[0], "boarded", "knocked_down")
+    p.METRICS.index, ("score", p.SOURCES[0], "boarded", "knocked_down")
 )
 
 
@@ -65,7 +65,7 @@ def tally_shapes(settings: Settings, players: int, policies: int) -> Shapes:
     spaces = len(settings.board.spaces)
     moments = 2  # a sum, and a sum of squares
     return {
-        "figures": (policies, len(p.FIGURES), moments),  # each policy's metrics
+        "figures": (policies, len(p.METRICS), moments),  # each policy's metrics
         "duels": (policies, policies),  # head to head: AHEAD for each finish ahead of the other policy
         "seats": (policies, players, p.WHOLE_WIN + 1),  # games by seat and share of the win
         "scores": (policies, scores),
@@ -104,7 +104,7 @@ def _count_policy(workspace: Workspace, row: Row, policy: int, buffer: TallyBuff
     seats = 0
     for seat in range(workspace.public.players):
         seats |= only_if(workspace.policy_number[row.entrant[seat]] == policy, seat)
-    for metric in range(len(p.FIGURES)):
+    for metric in range(len(p.METRICS)):
         total = 0
         for seat in members(seats):
             total += _metric(row, seat, metric)

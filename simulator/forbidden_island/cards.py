@@ -29,7 +29,7 @@ def add_to_discard(state: State, card: int, count: int) -> None:
 
 
 @inlined
-def spend(rules: Rules, state: State, seat: int, card: int, count: int) -> None:
+def discard_cards(rules: Rules, state: State, seat: int, card: int, count: int) -> None:
     """Move `count` cards of one kind from a player's hand to the discard pile."""
     change_hand(rules, state, seat, card, -count)
     add_to_discard(state, card, count)

@@ -93,7 +93,7 @@ class Cell(BaseCell):
         return [games_by_outcome[p.WON] / games_by_outcome.sum()]
 
 
-def cell_from(settings: Settings, rules: Rules, state: State, policies: tuple[Policy, ...]) -> Cell:
+def cell_from_position(settings: Settings, rules: Rules, state: State, policies: tuple[Policy, ...]) -> Cell:
     """A cell whose games all go on from `state`. Its turn counts as their first."""
     roles = tuple(p.ROLES[role] for role in state.role[: state.players])
     start = copied(state)

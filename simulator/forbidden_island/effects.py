@@ -4,7 +4,7 @@ from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import members, only
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.cards import change_hand, spend
+from islandsim.simulator.forbidden_island.cards import change_hand, discard_cards
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -23,7 +23,7 @@ def _take_action(rules: Rules, state: State, move: int) -> None:
         change_hand(rules, state, state.active, detail, -1)
         change_hand(rules, state, seat, detail, 1)
     elif kind == e.CAPTURE:
-        spend(rules, state, state.active, detail, rules.cards_to_capture)
+        discard_cards(rules, state, state.active, detail, rules.cards_to_capture)
         state.captured |= only(detail)
     else:
         state.actions_left = 0
@@ -44,14 +44,14 @@ def make_move(rules: Rules, state: State, move: int) -> None:
     if kind <= e.END:
         _take_action(rules, state, move)
     elif kind == e.DISCARD:
-        spend(rules, state, seat, e.detail_of(move), 1)
+        discard_cards(rules, state, seat, e.detail_of(move), 1)
     elif kind == e.SWIM:
         _move_pawns(state, only(seat), e.tile_of(move))
     elif kind == e.SANDBAG:
-        spend(rules, state, seat, p.SANDBAGS, 1)
+        discard_cards(rules, state, seat, p.SANDBAGS, 1)
         state.flooded &= ~e.tiles_of(move)
     else:  # LIFT or ESCAPE
-        spend(rules, state, seat, p.HELICOPTER, 1)
+        discard_cards(rules, state, seat, p.HELICOPTER, 1)
         if kind == e.LIFT:
             _move_pawns(state, e.detail_of(move), e.tile_of(move))
         else:

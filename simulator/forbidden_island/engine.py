@@ -82,7 +82,7 @@ def play_game(
     policy, policy_state = policies[0], policy_states[0]
     needs_seating = workspace.seating.entrants != 1 or policy_state.error_rate != 0
     workspace.events = 0
-    while state.awaits != p.NOTHING:
+    while state.awaits != p.GAME_OVER:
         if can_only_pass(state) or (workspace.draws_first and workspace.events == 0):
             event = e.PASS
         elif needs_seating:
@@ -99,13 +99,13 @@ def play_game(
             break
         turn = state.turn_number
         update_phase(rules, state)
-        if state.turn_number != turn or state.awaits == p.NOTHING:
+        if state.turn_number != turn or state.awaits == p.GAME_OVER:
             record_turn(rules, state, row, turn)
         if workspace.events < len(log):
             log[workspace.events] = event
         workspace.events += 1
     row.outcome = state.outcome
-    return state.awaits == p.NOTHING
+    return state.awaits == p.GAME_OVER
 
 
 ENGINE = Engine("forbidden_island", Rules, State, Workspace, Row, ("outcome",), play_game, count_game)

@@ -31,7 +31,7 @@ DIAGONALS = ((1, 1), (1, -1), (-1, 1), (-1, -1))
 Coordinates = tuple[int, int]  # a row and a column
 
 
-def spots(layout: str) -> list[Coordinates]:
+def tile_coordinates(layout: str) -> list[Coordinates]:
     """The row and column of each tile of a layout, which is given by its name or as a drawing."""
     rows = LAYOUTS.get(layout, layout).split("/")
     return [(row, column) for row, text in enumerate(rows) for column, mark in enumerate(text) if mark == "#"]
@@ -61,6 +61,6 @@ def checked_layout(text: str) -> str:
     count = drawing.count("#")
     if not MIN_TILES <= count <= MAX_TILES:
         raise InputError(f"The layout has {count} tiles. Draw {MIN_TILES} to {MAX_TILES}.")
-    if not _is_connected(spots(drawing)):
+    if not _is_connected(tile_coordinates(drawing)):
         raise InputError("The layout is in pieces. Join every tile to the rest by a side, not a corner.")
     return drawing

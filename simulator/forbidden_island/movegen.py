@@ -87,7 +87,7 @@ def _can_lift(rules: Rules, state: State, passengers: int) -> bool:
         return False
     together = reach.pawns_on(state, state.pawn[first(passengers)])
     if state.awaits == p.RESCUE:
-        return passengers == together and passengers & reach.drowning(rules, state) != 0
+        return passengers == together and passengers & reach.drowning_seats(rules, state) != 0
     return passengers & ~together == 0
 
 
@@ -143,7 +143,7 @@ def targets(rules: Rules, state: State, move: int) -> int:
     if kind == e.MOVE:
         return reach.steps(rules, state, ability, here)
     if kind == e.SHORE:
-        return reach.within_arm(rules, ability, here) & state.flooded
+        return reach.shoring_reach(rules, ability, here) & state.flooded
     if kind == e.FLY:
         return state.land & ~only(here)
     if kind == e.NAVIGATE:

@@ -144,7 +144,7 @@ def _why_not_drawable(state: State, notation: Notation, tile: int) -> str:
 def why_impossible(rules: Rules, state: State, notation: Notation, event: int, legal: list[int]) -> str:
     """A message that says why `event` cannot happen now. `legal` is the legal moves, to suggest from."""
     kind = e.kind_of(event)
-    if state.awaits == p.NOTHING:
+    if state.awaits == p.GAME_OVER:
         return f"The game is already over ({p.OUTCOMES[state.outcome]})."
     if kind not in _ALLOWED_KINDS[state.awaits]:
         return f"The game awaits {_describe_awaited(rules, state, notation)}."

@@ -28,12 +28,12 @@ OUTCOMES = ("won", "water", "drowned", "treasure", "landing", "timeout")
 WON, LOST_WATER, LOST_DROWNED, LOST_TREASURE, LOST_LANDING, LOST_TIMEOUT, PLAYING = range(7)
 
 # The metrics that are recorded at the end of each turn, and for how many turns.
-TRACED = ("water_level", "sunk", "treasures")
-TRACED_TURNS = 48
+TURN_METRICS = ("water_level", "sunk", "treasures")
+HISTORY_TURNS = 48
 
 PHASES = ("actions", "treasure", "flood")
 # What a state awaits: the next step of one of the phases, one of three interruptions, or nothing at the end.
-ACTIONS, TREASURE_DRAW, FLOOD_DRAW, SWIMMING, RESCUE, DISCARDING, NOTHING = range(7)
+ACTIONS, TREASURE_DRAW, FLOOD_DRAW, SWIMMING, RESCUE, DISCARDING, GAME_OVER = range(7)
 
 # The starting tiles are in the order of ROLES, and the pairs of shrines in that of TREASURES.
 _STARTING_TILES = ("Iron Gate", "Bronze Gate", "Copper Gate", "Silver Gate", "Gold Gate", "Fool's Landing")

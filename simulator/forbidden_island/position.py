@@ -17,7 +17,7 @@ from islandsim.simulator.core.bits import members, only_if, set_of
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import add_to_discard, change_hand
-from islandsim.simulator.forbidden_island.layouts import checked_layout, spots
+from islandsim.simulator.forbidden_island.layouts import checked_layout, tile_coordinates
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import MAX_TURNS, Settings
 from islandsim.simulator.forbidden_island.setup import find_landing_and_shrines
@@ -96,7 +96,7 @@ class Position(Schema):
 
     def check(self, settings: Settings) -> None:
         """Raise InputError if the position cannot occur under these settings."""
-        self._check_tiles(len(spots(self.layout or settings.layout)))
+        self._check_tiles(len(tile_coordinates(self.layout or settings.layout)))
         self._check_players()
         self._check_cards(settings)
         self._check_counters(settings)

@@ -114,7 +114,7 @@ def swim_reach(rules: Rules, state: State, seat: int) -> int:
 
 
 @inlined
-def within_arm(rules: Rules, ability: int, tile: int) -> int:
+def shoring_reach(rules: Rules, ability: int, tile: int) -> int:
     """The tiles that a pawn on `tile` could shore up, were they flooded."""
     return neighbours(rules, ability, tile) | only(tile)
 
@@ -141,7 +141,7 @@ def pawns_on(state: State, tile: int) -> int:
 
 
 @kernel
-def drowning(rules: Rules, state: State) -> int:
+def drowning_seats(rules: Rules, state: State) -> int:
     """The set of seats whose pawns are on a sunk tile and have nowhere to swim."""
     seats = 0
     for seat in members(state.swimmers):

@@ -7,10 +7,10 @@ import numpy as np
 from islandsim.simulator.compiler.records import Bytes, Ints, Record, array
 from islandsim.simulator.core.bits import below, set_of
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.layouts import DIAGONALS, DIRECTIONS, Coordinates, spots
+from islandsim.simulator.forbidden_island.layouts import DIAGONALS, DIRECTIONS, Coordinates, tile_coordinates
 from islandsim.simulator.forbidden_island.settings import Settings
 
-FAR = 15  # greater distances are stored as this
+MAX_DISTANCE = 15  # greater distances are stored as this
 
 
 class Rules(Record):
@@ -64,7 +64,7 @@ def _distances(neighbours: Ints) -> Ints:
     is_neighbour = ((neighbours[:, None] >> np.arange(p.MAX_TILES)) & 1).astype(bool)  # a column for each bit
     reached = np.eye(p.MAX_TILES, dtype=bool)
     steps = np.zeros(reached.shape, np.int64)
-    for _ in range(FAR):
+    for _ in range(MAX_DISTANCE):
         steps[~reached] += 1
         reached |= reached @ is_neighbour
     return steps
@@ -97,5 +97,5 @@ def build_rules(settings: Settings) -> Rules:
     for role, name in enumerate(p.ROLES):
         rules.ability[role] = role if settings.abilities[name] else p.NO_ABILITY
     rules.flood_cards[1 : rules.top_level + 1] = settings.water_meter
-    _fill_geometry(rules, spots(settings.layout))
+    _fill_geometry(rules, tile_coordinates(settings.layout))
     return rules

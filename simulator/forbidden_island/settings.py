@@ -9,7 +9,7 @@ from islandsim.simulator.config.names import likely_typos, match
 from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.layouts import LAYOUTS, checked_layout, spots
+from islandsim.simulator.forbidden_island.layouts import LAYOUTS, checked_layout, tile_coordinates
 
 MAX_COPIES = 30  # of one kind of card
 MAX_TURNS = 2000
@@ -119,7 +119,7 @@ class Settings(GameSettings):
     @property
     def tile_count(self) -> int:
         """How many tiles the layout has."""
-        return len(spots(self.layout))
+        return len(tile_coordinates(self.layout))
 
     @property
     def deck(self) -> list[int]:

@@ -84,7 +84,7 @@ class GameStepper:
         self.notation = Notation.for_game(rules, state)
 
     @classmethod
-    def resumed(cls, settings: Settings, position: Position) -> Self:
+    def from_position(cls, settings: Settings, position: Position) -> Self:
         """The game that goes on from a position. Raises InputError if the settings do not allow it."""
         position.check(settings)
         # Set-up is over, so the number of initial floods need not suit the position's own layout.
@@ -123,12 +123,12 @@ def prepare_stepping() -> None:
         entry_point.compiled()
 
 
-def record_of(cell: Cell, key: int, game_number: int) -> GameRecord:
+def record_game(cell: Cell, key: int, game_number: int) -> GameRecord:
     """Play one game of a simulation again, and return its record. `key` is that of the cell's streams."""
     workspace = cell.new_workspace(key)
     if cell.start is None:
         _set_up(cell.rules, workspace.start, workspace.setup_options, workspace.chance, game_number)
     opening = GameStepper(cell.settings, cell.rules, workspace.start)
-    _row, log = cell.logged(key, game_number)
+    _row, log = cell.play_logged(key, game_number)
     events = [opening.notation.text(event) for event in log.tolist()]
     return GameRecord(rules=cell.settings.model_dump(), start=opening.position(), events=events)

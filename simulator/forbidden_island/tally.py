@@ -33,7 +33,9 @@ class Row(Record):
     shrines_flooded: int  # how many of the treasures' tiles were flooded at the start
     first_rise_turn: int  # the turn in which Waters Rise was first drawn; 0 if it never was
     roles: Bytes = array(p.MAX_PLAYERS, of=np.uint8)  # by seat
-    history: Bytes = array(p.TRACED_TURNS, len(p.TRACED), of=np.uint8)  # the TRACED metrics after each turn
+    history: Bytes = array(
+        p.HISTORY_TURNS, len(p.TURN_METRICS), of=np.uint8
+    )  # the TRACED metrics after each turn
 
 
 @kernel
@@ -55,7 +57,7 @@ def record_turn(rules: Rules, state: State, row: Row, turn: int) -> None:
     row.water_level = state.water_level
     row.sunk = rules.tile_count - size(state.land)
     row.treasures = size(state.captured)
-    if turn <= p.TRACED_TURNS:
+    if turn <= p.HISTORY_TURNS:
         metrics = row.history[turn - 1]
         metrics[0], metrics[1], metrics[2] = row.water_level, row.sunk, row.treasures  # in TRACED's order
 
@@ -76,8 +78,8 @@ def tally_shapes(settings: Settings) -> Shapes:
         "teams": (2, len(_TEAM_NAMES)),  # by the set of roles
         "landing_place": (2, settings.tile_count),
         "opening_floods": (2, 2, p.TREASURE_COUNT * p.SHRINES_PER_TREASURE + 1),  # the landing, the shrines
-        "first_rise": (2, p.TRACED_TURNS + 1),
-        "course": (2, p.TRACED_TURNS, len(p.TRACED), 2),
+        "first_rise": (2, p.HISTORY_TURNS + 1),
+        "course": (2, p.HISTORY_TURNS, len(p.TURN_METRICS), 2),
     }
 
 
@@ -92,9 +94,9 @@ def count_game(_workspace: Any, row: Row, buffer: TallyBuffer) -> None:
     add(buffer, _TEAMS, (won, row.team), 1)
     add(buffer, _LANDING, (won, row.landing_place), 1)
     add(buffer, _OPENING_FLOODS, (won, row.landing_flooded, row.shrines_flooded), 1)
-    add(buffer, _FIRST_RISE, (won, min(row.first_rise_turn, p.TRACED_TURNS)), 1)
-    for turn in range(min(row.turns, p.TRACED_TURNS)):
-        for metric in range(len(p.TRACED)):
+    add(buffer, _FIRST_RISE, (won, min(row.first_rise_turn, p.HISTORY_TURNS)), 1)
+    for turn in range(min(row.turns, p.HISTORY_TURNS)):
+        for metric in range(len(p.TURN_METRICS)):
             add_moments(buffer, _HISTORY, (won, turn, metric), int(np.int64(row.history[turn, metric])))
 
 

@@ -7,7 +7,7 @@ interrupted while a pawn has to swim or be rescued, and while a player has to di
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import has, only
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import drowning
+from islandsim.simulator.forbidden_island.reach import drowning_seats
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -41,7 +41,7 @@ def loss_by_sinking(rules: Rules, state: State) -> int:
     The game is lost if a pawn drowns, if both tiles of an uncaptured treasure are sunk, or if Fool's Landing
     is sunk. Where several of these hold, the first is returned.
     """
-    if drowning(rules, state) and not (rules.helicopter_rescue and state.held[p.HELICOPTER]):
+    if drowning_seats(rules, state) and not (rules.helicopter_rescue and state.held[p.HELICOPTER]):
         return p.LOST_DROWNED
     for treasure in range(p.TREASURE_COUNT):
         if not state.shrines[treasure] & state.land and not has(state.captured, treasure):
@@ -78,9 +78,9 @@ def update_phase(rules: Rules, state: State) -> None:
     if state.outcome == p.PLAYING:
         _leave_finished_phases(rules, state)
     if state.outcome != p.PLAYING:
-        state.awaits = p.NOTHING
+        state.awaits = p.GAME_OVER
     elif state.swimmers:
-        state.awaits = p.RESCUE if drowning(rules, state) else p.SWIMMING
+        state.awaits = p.RESCUE if drowning_seats(rules, state) else p.SWIMMING
     elif state.overfull and must_discard(rules, state):
         state.awaits = p.DISCARDING
     else:

@@ -55,7 +55,7 @@ class Watcher:
         """
 
 
-def compile_first(prepare: Callable[[], T], watcher: Watcher, notice: str = COMPILING) -> T:
+def run_compiling(prepare: Callable[[], T], watcher: Watcher, notice: str = COMPILING) -> T:
     """Call `prepare`, which may have to compile, and return its result. If it is slow, tell the watcher why.
 
     It runs on another thread, because the compiler does not respond to Ctrl-C. `notice` has no full stop,

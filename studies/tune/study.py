@@ -13,7 +13,7 @@ from islandsim.games.grid import Grid, Names
 from islandsim.games.metrics import win_rate
 from islandsim.games.spec import DEFAULT_GAME
 from islandsim.policies.catalogue import SKILL_DIGITS
-from islandsim.reports.study_text import figure_text
+from islandsim.reports.study_text import metric_text
 from islandsim.reports.text import joined
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import check_writable, user_path, write_whole
@@ -36,7 +36,7 @@ from islandsim.studies.tune.surrogate import Candidate
 
 
 def _figure_with_interval(row: Any) -> str:
-    value, low, high = (figure_text(row["figure"], row[name]) for name in ("value", "ci_low", "ci_high"))
+    value, low, high = (metric_text(row["figure"], row[name]) for name in ("value", "ci_low", "ci_high"))
     return f"{row['figure']} {value} ({low} to {high})"
 
 

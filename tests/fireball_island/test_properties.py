@@ -88,7 +88,7 @@ def check_conservation(game):
 @settings(max_examples=60)
 @given(cells(), st.integers(0, 10**6))
 def test_everything_is_conserved_and_the_compiled_game_is_the_same(cell, number):
-    row, events = cell.chronicle(1, number)
+    row, events = cell.play_with_events(1, number)
     game = python_game(cell, number, [policy.compiled() for policy in cell.policies], np.zeros_like(events))
     while game.public.ending == pieces.PLAYING:
         play_turn(game)

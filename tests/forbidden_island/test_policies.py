@@ -22,7 +22,7 @@ from islandsim.simulator.forbidden_island.pieces import ROLES
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.forbidden_island.stepping import record_of
+from islandsim.simulator.forbidden_island.stepping import record_game
 
 
 def choices(name, scene, times=1):
@@ -86,7 +86,7 @@ def test_greedy_keeps_the_last_helicopter_and_finishes_with_a_spare_one():
 
 def test_greedy_makes_every_kind_of_move():
     cell = SPEC.cells(Settings(), Grid("normal", 4))[0]
-    events = [event for number in range(40) for event in record_of(cell, 1, number).events]
+    events = [event for number in range(40) for event in record_game(cell, 1, number).events]
     verbs = {
         "move",
         "fly",

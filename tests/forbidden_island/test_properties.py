@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from islandsim.games.forbidden_island.spec import SPEC
 from islandsim.games.grid import Grid
-from islandsim.policies.forbidden_island.value.network import ROWS, WIDTH
+from islandsim.policies.forbidden_island.value.network import HIDDEN_UNITS, ROWS
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.core.bits import members
 from islandsim.simulator.core.policy import new_policy_states
@@ -17,7 +17,7 @@ from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.notation import FORMS
 from islandsim.simulator.forbidden_island.position import Position
 from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.forbidden_island.stepping import GameStepper, record_of
+from islandsim.simulator.forbidden_island.stepping import GameStepper, record_game
 
 OWN_LAYOUTS = ["#######/#######", "#" * 48, "/".join(["########"] * 6), "/".join("#" * 14)]
 
@@ -80,8 +80,8 @@ def check_invariants(rules, state):
 @settings(max_examples=150)
 @given(cells(), st.integers(0, 10**6))
 def test_a_simulated_game_replays_with_its_invariants_and_its_result(cell, number):
-    record = record_of(cell, 1, number)
-    game = GameStepper.resumed(cell.settings, record.start)
+    record = record_game(cell, 1, number)
+    game = GameStepper.from_position(cell.settings, record.start)
     for event in record.events:
         game.play(event)
         check_invariants(game.rules, game.state)
@@ -93,10 +93,12 @@ def test_a_simulated_game_replays_with_its_invariants_and_its_result(cell, numbe
 @settings(max_examples=40)
 @given(cells(), st.integers(0, 10**6))
 def test_a_game_can_be_saved_and_resumed_at_every_moment(cell, number):
-    record = record_of(cell, 1, number)
-    unbroken, position = GameStepper.resumed(cell.settings, record.start), record.start
+    record = record_game(cell, 1, number)
+    unbroken, position = GameStepper.from_position(cell.settings, record.start), record.start
     for event in record.events[:150]:
-        resumed = GameStepper.resumed(cell.settings, Position.model_validate_json(position.model_dump_json()))
+        resumed = GameStepper.from_position(
+            cell.settings, Position.model_validate_json(position.model_dump_json())
+        )
         assert resumed.legal_events() == unbroken.legal_events()
         resumed.play(event)
         unbroken.play(event)
@@ -146,7 +148,7 @@ def test_greedy_plays_legally_with_any_weights(cell, random):
 @settings(max_examples=40)
 @given(cells(["planner", "master"]), st.integers(0, 10**6))
 def test_planner_and_master_play_legally_with_any_network(cell, seed):
-    table = np.random.default_rng(seed).integers(-(2**15), 2**15, (ROWS, WIDTH)) >> seed % 12
+    table = np.random.default_rng(seed).integers(-(2**15), 2**15, (ROWS, HIDDEN_UNITS)) >> seed % 12
     policy = cell.policies[0].with_weights(
         {**cell.policies[0].weights, "network": table.astype("<i2").tobytes()}
     )
@@ -161,8 +163,8 @@ def copy_of(state):
 @settings(max_examples=40)
 @given(cells(), st.integers(0, 10**6))
 def test_policies_leave_the_state_and_the_rules_alone(cell, number):
-    record, policy_state = record_of(cell, 1, number), new_policy_states(cell.policies)[0]
-    game = GameStepper.resumed(cell.settings, record.start)
+    record, policy_state = record_game(cell, 1, number), new_policy_states(cell.policies)[0]
+    game = GameStepper.from_position(cell.settings, record.start)
     rules = game.rules.tobytes()
     for event in record.events:
         before = game.state.tobytes()
@@ -175,8 +177,8 @@ def test_policies_leave_the_state_and_the_rules_alone(cell, number):
 @settings(max_examples=25)
 @given(cells(["random"]), st.integers(0, 10**6), st.randoms(use_true_random=False))
 def test_the_list_of_moves_is_exactly_what_the_engine_accepts(cell, number, random):
-    record = record_of(cell, 1, number)
-    game = GameStepper.resumed(cell.settings, record.start)
+    record = record_game(cell, 1, number)
+    game = GameStepper.from_position(cell.settings, record.start)
     for event in record.events[: random.randrange(len(record.events))]:
         game.play(event)
     accepted, tiles = set(), [0, *(1 << tile for tile in range(game.rules.tile_count))]

@@ -89,7 +89,7 @@ def _option_value(rules: Rules, view: s.View, memory: Memory, option: int) -> in
         return points_for_set(rules, held - 1) - points_for_set(rules, held)
     if option == s.DECLINE:
         return 0
-    fork, choice = divmod(option, p.SETTINGS_PER_FORK)
+    fork, choice = divmod(option, p.OPTIONS_PER_FORK)
     if question.kind == s.AIM_EMBER:
         return evaluate.ember_gain(rules, memory, fork, choice)
     unturned = evaluate.fork_gain(rules, memory, fork, view.facing[fork])

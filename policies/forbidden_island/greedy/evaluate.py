@@ -9,7 +9,16 @@
 read, so they must be called first. weights.py explains each weight.
 """
 
-from islandsim.policies.arithmetic import NO_VALUE, UNIT, factor_if, pick, ranked, scaled, unranked, value_if
+from islandsim.policies.arithmetic import (
+    NO_VALUE,
+    UNIT,
+    factor_if,
+    lookup,
+    ranked,
+    scaled,
+    unranked,
+    value_if,
+)
 from islandsim.policies.forbidden_island.greedy.memory import Goals, Hands, KeyTiles, Memory, Risks
 from islandsim.policies.forbidden_island.greedy.weights import MAX_POINTS, Weights
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
@@ -87,7 +96,7 @@ def sinking_cost(rules: Rules, state: State, w: Weights, key_tiles: KeyTiles, ti
     return (
         w.tile_by_neighbours[size(rules.adjacent[tile] & state.land)]
         + value_if(tile == state.landing, w.landing)
-        + value_if(has(beside_landing, tile), pick(w.beside_landing, size(beside_landing) - 1))
+        + value_if(has(beside_landing, tile), lookup(w.beside_landing, size(beside_landing) - 1))
         + value_if(has(key_tiles.last_shrines, tile), w.last_shrine)
         + value_if(has(key_tiles.shrines_with_flooded_twin, tile), w.shrine_with_flooded_twin)
         + value_if(has(with_dry_twin, tile), w.shrine_with_dry_twin)
@@ -147,13 +156,13 @@ def _gift_value(
     """The value of each card, and their number, if the giver gives all that the receiver can use."""
     giver_has, receiver_has = state.hand[giver, treasure], state.hand[receiver, treasure]
     cards = cards_to_give(rules, giver_has, receiver_has)
-    value = pick(w.gift_by_short, rules.cards_to_capture - receiver_has - cards)
-    value = scaled(value, pick(w.gift_by_team_short, rules.cards_to_capture - state.held[treasure]))
+    value = lookup(w.gift_by_short, rules.cards_to_capture - receiver_has - cards)
+    value = scaled(value, lookup(w.gift_by_team_short, rules.cards_to_capture - state.held[treasure]))
     value = scaled(value, factor_if(cards > 1, w.gift_of_several))
     value = scaled(value, factor_if(giver_has > receiver_has, w.gift_uphill))
     value = scaled(value, factor_if(receiver_has == 1, w.gift_to_lone_card))
-    value += pick(w.relief_by_room, hands.room[giver])
-    value -= pick(w.crowding_by_room, hands.room[receiver] - cards + 1)
+    value += lookup(w.relief_by_room, hands.room[giver])
+    value -= lookup(w.crowding_by_room, hands.room[receiver] - cards + 1)
     return value_if(cards > 0, min(max(value, 0), MAX_POINTS)), cards
 
 
@@ -162,7 +171,7 @@ def discard_cost(rules: Rules, state: State, w: Weights, seat: int, treasure: in
     """What it would cost the seat to discard one card of a treasure. Only a useless card costs 0."""
     short = rules.cards_to_capture - state.hand[seat, treasure]
     team_short = rules.cards_to_capture - state.held[treasure]
-    cost = pick(w.keep_by_short, short) + pick(w.keep_by_team_short, team_short)
+    cost = lookup(w.keep_by_short, short) + lookup(w.keep_by_team_short, team_short)
     cost += value_if(state.deck[treasure] == team_short, w.keep_last_chance)
     cost += state.deck[treasure] * w.keep_for_each_in_deck
     cost += value_if(size(state.shrines[treasure] & state.land) == 1, w.keep_endangered)
@@ -182,7 +191,7 @@ def helicopter_cost(rules: Rules, state: State, w: Weights) -> int:
     """What a lift must gain to be worth the card. The team needs one helicopter to win."""
     cost = w.spare_helicopter
     if state.held[p.HELICOPTER] == 1:
-        cost = pick(w.last_helicopter_by_captured, size(state.captured))
+        cost = lookup(w.last_helicopter_by_captured, size(state.captured))
         cost = scaled(cost, w.helicopter_in_deck) if state.deck[p.HELICOPTER] else cost
     return special_card_cost(rules, state, w, p.HELICOPTER, cost)
 
@@ -199,7 +208,9 @@ def _find_shrine(rules: Rules, state: State, w: Weights, goals: Goals, seat: int
     one, other = first_two(tiles | only_if(tiles == 0, state.landing))
     distance = rules.distance[goals.moves_diagonally, state.pawn[seat]]
     goals.shrine = other if distance[other] < distance[one] else one
-    goals.shrine_priority = value_if(cards > 0, pick(w.shrine_pull_by_short, rules.cards_to_capture - cards))
+    goals.shrine_priority = value_if(
+        cards > 0, lookup(w.shrine_pull_by_short, rules.cards_to_capture - cards)
+    )
 
 
 @inlined
@@ -239,7 +250,9 @@ def find_goals(rules: Rules, state: State, w: Weights, memory: Memory, seat: int
 def tabulate_distance_factors(w: Weights, memory: Memory) -> None:
     """Fill `memory.distance_factor` with the running sum of the `detour` weights."""
     for distance in range(1, len(memory.distance_factor)):
-        memory.distance_factor[distance] = memory.distance_factor[distance - 1] + pick(w.detour, distance - 1)
+        memory.distance_factor[distance] = memory.distance_factor[distance - 1] + lookup(
+            w.detour, distance - 1
+        )
 
 
 @inlined
@@ -256,7 +269,7 @@ def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat:
     value += w.near_key_tile * size(in_reach & (memory.key_tiles.last_shrines | only(state.landing)))
     value += value_if(has(memory.key_tiles.under_pawns & ~only(state.pawn[seat]), tile), w.company)
     dangerous = value_if((ability != p.PILOT) & (ability != p.DIVER), state.flooded)
-    value -= value_if(has(dangerous, tile), pick(w.danger_by_exits, size(exits)))
+    value -= value_if(has(dangerous, tile), lookup(w.danger_by_exits, size(exits)))
     return value - far // UNIT
 
 

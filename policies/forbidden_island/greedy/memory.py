@@ -7,7 +7,7 @@ from FIRST_TEAM_TASK on. A task's *rank* packs its value with its number, as `ar
 
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.forbidden_island.pieces import MAX_PLAYERS, MAX_TILES, TREASURE_COUNT
-from islandsim.simulator.forbidden_island.rules import FAR
+from islandsim.simulator.forbidden_island.rules import MAX_DISTANCE
 
 FIRST_TEAM_TASK = MAX_TILES
 MAX_TEAM_TASKS = 14
@@ -97,5 +97,5 @@ class Memory(Record):
     goals: Goals  # of whichever pawn `find_goals` was last called for
     tasks: Tasks
     plan: Plan
-    distance_factor: Ints = array(FAR + 1)  # by distance: what turns a goal's priority into a cost
+    distance_factor: Ints = array(MAX_DISTANCE + 1)  # by distance: what turns a goal's priority into a cost
     routes: Routes

@@ -13,8 +13,8 @@ from islandsim.simulator.core.bits import below, first, has, only, size
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import drowning, steps, tiles_per_shoring
-from islandsim.simulator.forbidden_island.rules import FAR, Rules
+from islandsim.simulator.forbidden_island.reach import drowning_seats, steps, tiles_per_shoring
+from islandsim.simulator.forbidden_island.rules import MAX_DISTANCE, Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
 
@@ -96,7 +96,7 @@ def choose(rules: Rules, state: State, w: Weights, memory: Memory, _rng: Stream)
         return e.PASS
     if state.awaits == p.FLOOD_DRAW and state.draws_left < rules.flood_cards[state.water_level]:
         return e.PASS  # special cards are considered only before the first flood card
-    if not memory.distance_factor[FAR]:  # memory is cleared before each game
+    if not memory.distance_factor[MAX_DISTANCE]:  # memory is cleared before each game
         evaluate.tabulate_distance_factors(w, memory)
     if state.awaits == p.ACTIONS:
         return _act(rules, state, w, memory)
@@ -106,4 +106,4 @@ def choose(rules: Rules, state: State, w: Weights, memory: Memory, _rng: Stream)
         return reactions.discard_or_play(rules, state, w, memory, first(must_discard(rules, state)))
     if state.awaits == p.SWIMMING:
         return reactions.swim(rules, state, w, memory, first(state.swimmers))
-    return reactions.rescue(rules, state, w, memory, first(drowning(rules, state)))
+    return reactions.rescue(rules, state, w, memory, first(drowning_seats(rules, state)))

@@ -30,7 +30,7 @@ _TASKS_PER_PASS = 3  # a move seldom brings more into reach, so a loop over this
 @inlined
 def tasks_at(rules: Rules, state: State, tasks: Tasks, tile: int) -> int:
     """The set of tasks that the active player could do from `tile`."""
-    shorings = reach.within_arm(rules, state.ability[state.active], tile) & state.flooded
+    shorings = reach.shoring_reach(rules, state.ability[state.active], tile) & state.flooded
     return shorings | tasks.team_at[tile] | tasks.anywhere
 
 

@@ -11,7 +11,7 @@ from islandsim.policies.forbidden_island.master import rollout
 from islandsim.policies.forbidden_island.master.memory import MAX_EXPANSIONS, Memory, Weights
 from islandsim.policies.forbidden_island.master.search import gather_plans
 from islandsim.policies.forbidden_island.planner.policy import NO_PLAN
-from islandsim.policies.forbidden_island.value.network import LOGIT, Network
+from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Network
 from islandsim.simulator.compiler.intrinsics import copy_record, recast
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import word_count
@@ -21,7 +21,6 @@ from islandsim.simulator.core.streams import Stream, roll
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-MOST_PLANS = pl.MAX_PLANS
 PRIOR_ROLLOUTS = 8  # the network's own value of a plan counts as this many rollouts
 # With one finalist there are no rollouts, so each plan's reward is still the network's value.
 _WIDEST_SEARCH = {"forks": MAX_EXPANSIONS, "finalists": 1}
@@ -34,7 +33,7 @@ def _finalists(plans: pl.Plans, w: Weights) -> int:
     best = plans.reward[first(pl.best_members(plans.reward, below(plans.count), 1))]
     close = 0
     for plan in range(plans.count):
-        close |= only_if(plans.reward[plan] >= best - w.margin * LOGIT // 100, plan)
+        close |= only_if(plans.reward[plan] >= best - w.margin * LOGIT_SCALE // 100, plan)
     count = 1 if best > rollout.MAX_ESTIMATE else max(1, min(w.finalists, size(close)))
     return pl.best_members(plans.reward, close, count)
 
@@ -70,7 +69,7 @@ def choose(rules: Rules, state: State, w: Weights, memory: Memory, rng: Stream) 
     return pl.next_move(memory.plans)
 
 
-def shortlist(master: Policy, rules: Rules, state: State, count: int) -> list[tuple[list[int], State]]:
+def best_plans(master: Policy, rules: Rules, state: State, count: int) -> list[tuple[list[int], State]]:
     """Up to `count` plans from master's widest search, in order of the network's value, the best first.
 
     Returns

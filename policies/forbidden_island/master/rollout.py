@@ -8,22 +8,24 @@ import numpy as np
 
 from islandsim.policies.forbidden_island.master.memory import Memory
 from islandsim.policies.forbidden_island.planner import policy as planner
-from islandsim.policies.forbidden_island.planner.evaluate import worth_of
+from islandsim.policies.forbidden_island.planner.evaluate import evaluate_position
 from islandsim.policies.forbidden_island.plans import advance
-from islandsim.policies.forbidden_island.value.network import LOGIT, Network
-from islandsim.policies.forbidden_island.value.outlook import look_out, moment_of
+from islandsim.policies.forbidden_island.value.context import stage_of, update_context
+from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Network
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.movegen import can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 
-WIN_VALUE = 12 * LOGIT  # the value of a game that is won; that of a lost one is its negative
-MAX_ESTIMATE = WIN_VALUE - LOGIT  # the network's values are clamped to this, so that a real win beats them
+WIN_VALUE = 12 * LOGIT_SCALE  # the value of a game that is won; that of a lost one is its negative
+MAX_ESTIMATE = (
+    WIN_VALUE - LOGIT_SCALE
+)  # the network's values are clamped to this, so that a real win beats them
 CERTAIN_WIN = 1 << 24  # chances of winning are out of this
 # The logistic function at evenly spaced values, between which `win_chance` interpolates.
-_SPACING = LOGIT // 32
-_LOG_ODDS = np.arange(-WIN_VALUE, WIN_VALUE + 2 * _SPACING, _SPACING) / LOGIT
+_SPACING = LOGIT_SCALE // 32
+_LOG_ODDS = np.arange(-WIN_VALUE, WIN_VALUE + 2 * _SPACING, _SPACING) / LOGIT_SCALE
 _CHANCES = np.round(CERTAIN_WIN / (1 + np.exp(-_LOG_ODDS))).astype(np.int64)
 
 
@@ -38,7 +40,7 @@ def win_chance(value: int) -> int:
 def planner_move(rules: Rules, net: Network, memory: Memory) -> int:
     """Planner's move in the rollout's game. PASS if that is over, or there is nothing to do but draw."""
     state = memory.rollout.state
-    if state.awaits == p.NOTHING or can_only_pass(state):
+    if state.awaits == p.GAME_OVER or can_only_pass(state):
         return e.PASS
     return planner.choose(rules, state, net, memory.planner, memory.rollout.flood_rng)
 
@@ -47,11 +49,11 @@ def planner_move(rules: Rules, net: Network, memory: Memory) -> int:
 def rollout_value(rules: Rules, net: Network, memory: Memory) -> int:
     """The value of the rollout's position: its result if the game is over, or else the network's estimate."""
     state = memory.rollout.state
-    if state.awaits == p.NOTHING:
+    if state.awaits == p.GAME_OVER:
         return WIN_VALUE if state.outcome == p.WON else -WIN_VALUE
     evaluator = memory.planner.evaluator
-    look_out(rules, state, evaluator.outlook, moment_of(rules, state))
-    return max(-MAX_ESTIMATE, min(worth_of(rules, state, net, evaluator), MAX_ESTIMATE))
+    update_context(rules, state, evaluator.context, stage_of(rules, state))
+    return max(-MAX_ESTIMATE, min(evaluate_position(rules, state, net, evaluator), MAX_ESTIMATE))
 
 
 @kernel
@@ -61,7 +63,7 @@ def play_rollout(rules: Rules, net: Network, memory: Memory, turns: int) -> int:
     last_turn = state.turn_number + turns
     memory.planner.plan.turn = planner.NO_PLAN
     move = e.PASS
-    while state.awaits != p.NOTHING and (move != e.PASS or state.turn_number < last_turn):
+    while state.awaits != p.GAME_OVER and (move != e.PASS or state.turn_number < last_turn):
         advance(rules, memory.rollout, move)
         move = planner_move(rules, net, memory)
     return win_chance(rollout_value(rules, net, memory))

@@ -9,12 +9,12 @@ from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.policies.forbidden_island import plans as pl
 from islandsim.policies.forbidden_island.master.memory import MAX_EXPANSIONS, Memory
 from islandsim.policies.forbidden_island.master.rollout import planner_move, rollout_value
-from islandsim.policies.forbidden_island.planner.evaluate import price_places
+from islandsim.policies.forbidden_island.planner.evaluate import evaluate_tiles
 from islandsim.policies.forbidden_island.planner.policy import NO_PLAN
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
-from islandsim.policies.forbidden_island.value.evaluate import appraise
-from islandsim.policies.forbidden_island.value.network import LOGIT, Network
-from islandsim.policies.forbidden_island.value.outlook import look_out, moment_of
+from islandsim.policies.forbidden_island.value.context import stage_of, update_context
+from islandsim.policies.forbidden_island.value.evaluate import accumulate
+from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Network
 from islandsim.policies.forbidden_island.value.pawn_features import occupied
 from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
@@ -29,7 +29,9 @@ from islandsim.simulator.forbidden_island.state import State
 ASK_PLANNER = -1  # in place of a move
 NO_NODE = -1  # in place of a depth
 BEST_LIFT_TILES = 3  # how many of the network's favourite destinations are tried for a lift
-DEPTH_COST = LOGIT // 32  # so that the early moves of a good plan are varied before the late ones of the best
+DEPTH_COST = (
+    LOGIT_SCALE // 32
+)  # so that the early moves of a good plan are varied before the late ones of the best
 _HASH_MULTIPLIER = 1_000_003
 _HASH_MASK = (1 << 40) - 1
 
@@ -72,9 +74,9 @@ def _lift_destinations(rules: Rules, net: Network, memory: Memory, passengers: i
     """Those of `tiles` to try a lift to: the best for the first passenger, the landing, and any pawn's."""
     state, values = memory.node.state, memory.node.tile_values
     evaluator = memory.planner.evaluator
-    look_out(rules, state, evaluator.outlook, moment_of(rules, state))
-    total = appraise(net, rules, state, evaluator)
-    price_places(rules, state, net, evaluator, total, first(passengers), tiles, values)
+    update_context(rules, state, evaluator.context, stage_of(rules, state))
+    total = accumulate(net, rules, state, evaluator)
+    evaluate_tiles(rules, state, net, evaluator, total, first(passengers), tiles, values)
     meeting_places = occupied(state, below(state.players)) | only(state.landing)
     return pl.best_members(values, tiles, BEST_LIFT_TILES) | tiles & meeting_places
 

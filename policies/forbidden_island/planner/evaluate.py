@@ -11,9 +11,9 @@ from islandsim.policies.forbidden_island.planner.memory import Memory
 from islandsim.policies.forbidden_island.planner.search import actions_on_arrival
 from islandsim.policies.forbidden_island.value import evaluate as nnue
 from islandsim.policies.forbidden_island.value.card_features import useful_cards
+from islandsim.policies.forbidden_island.value.context import needed_shrines
 from islandsim.policies.forbidden_island.value.evaluate import Evaluator
-from islandsim.policies.forbidden_island.value.network import LOGIT, Network, empty_accumulator, logit
-from islandsim.policies.forbidden_island.value.outlook import needed_shrines
+from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Network, empty_accumulator, logit
 from islandsim.policies.forbidden_island.value.pawn_features import add_lifts_needed, add_pawn_tile, occupied
 from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
@@ -22,12 +22,12 @@ from islandsim.simulator.compiler.simd import Vector
 from islandsim.simulator.core.bits import below, first, has, members, only
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.cards import change_hand, spend
-from islandsim.simulator.forbidden_island.reach import navigated_reach, pawns_on, within_arm
+from islandsim.simulator.forbidden_island.cards import change_hand, discard_cards
+from islandsim.simulator.forbidden_island.reach import navigated_reach, pawns_on, shoring_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-ACTION_VALUE = LOGIT // 8  # about what a spare action gains, for choosing among gifts of one treasure
+ACTION_VALUE = LOGIT_SCALE // 8  # about what a spare action gains, for choosing among gifts of one treasure
 LEAST_GAIN = 8  # of a shoring or a capture, which do no harm. It outweighs the cost of walking there
 _SPECIAL_CARD_COST = 1000  # of discarding one: above that of any treasure card
 
@@ -35,9 +35,9 @@ Choice = tuple[int, int]  # the value after a move, and that move
 
 
 @kernel
-def worth_of(rules: Rules, state: State, net: Network, evaluator: Evaluator) -> int:
+def evaluate_position(rules: Rules, state: State, net: Network, evaluator: Evaluator) -> int:
     """The value of a position, from all its features. The evaluator's context must be up to date."""
-    return logit(net, nnue.appraise(net, rules, state, evaluator))
+    return logit(net, nnue.accumulate(net, rules, state, evaluator))
 
 
 @kernel
@@ -55,7 +55,7 @@ def evaluate_shoring(
 
 
 @kernel
-def price_places(
+def evaluate_tiles(
     rules: Rules,
     state: State,
     net: Network,
@@ -83,14 +83,14 @@ def best_pawn_tile(
     rules: Rules, state: State, net: Network, memory: Memory, acc: Vector, seat: int, tiles: int
 ) -> tuple[int, int]:
     """The value of the position with a seat's pawn on the best of `tiles`, and that tile."""
-    return unranked(price_places(rules, state, net, memory.evaluator, acc, seat, tiles, memory.tile_values))
+    return unranked(evaluate_tiles(rules, state, net, memory.evaluator, acc, seat, tiles, memory.tile_values))
 
 
 @inlined
 def trial_without_card(rules: Rules, state: State, memory: Memory, holder: int, card: int) -> State:
     """Make `memory.trial` a copy of the position in which `holder` has spent one card, and return it."""
     copy_record(state, memory.trial)
-    spend(rules, memory.trial, holder, card, 1)
+    discard_cards(rules, memory.trial, holder, card, 1)
     return memory.trial
 
 
@@ -104,10 +104,10 @@ def add_passengers(rules: Rules, trial: State, net: Network, evaluator: Evaluato
     start, destination = trial.pawn[seat], e.tile_of(lift)
     passengers = only(seat)
     trial.pawn[seat] = destination
-    best = worth_of(rules, trial, net, evaluator)
+    best = evaluate_position(rules, trial, net, evaluator)
     for other in members(pawns_on(trial, start)):
         trial.pawn[other] = destination
-        value = worth_of(rules, trial, net, evaluator)
+        value = evaluate_position(rules, trial, net, evaluator)
         if value > best:
             best = value
             passengers |= only(other)
@@ -136,14 +136,14 @@ def _guess_discard(rules: Rules, trial: State, seat: int, kept: int) -> None:
             cost = trial.hand[seat, card] * p.MAX_PLAYERS + trial.held[card]
             cost += _SPECIAL_CARD_COST if card >= p.HELICOPTER else 0
             cheapest = min(cheapest, ranked(0 if has(trial.captured, card) else cost, card))
-    spend(rules, trial, seat, unranked(cheapest)[1], 1)
+    discard_cards(rules, trial, seat, unranked(cheapest)[1], 1)
 
 
 @inlined
 def _active_tile_rows(rules: Rules, state: State, net: Network, memory: Memory) -> Vector:
     """The sum of the features in `add_board` that depend on the active pawn's tile, distances apart."""
     seat = state.active
-    context = memory.evaluator.outlook
+    context = memory.evaluator.context
     acc = add_pawn_tile(empty_accumulator(net), net, rules, state, context, seat, state.pawn[seat])
     return add_lifts_needed(acc, net, state, occupied(state, below(state.players)))
 
@@ -245,14 +245,14 @@ def _evaluate_end_tiles(rules: Rules, state: State, net: Network, memory: Memory
     routes, evaluator, trial = memory.routes, memory.evaluator, memory.trial
     seat = state.active
     tiles = state.land if routes.air_move == e.FLY else routes.within[0]
-    price_places(rules, state, net, evaluator, acc, seat, tiles, routes.end_value[m.BEFORE_AIR_MOVE])
+    evaluate_tiles(rules, state, net, evaluator, acc, seat, tiles, routes.end_value[m.BEFORE_AIR_MOVE])
     if routes.air_move == m.NO_AIR_MOVE or routes.air_move == e.FLY:
         for tile in range(p.MAX_TILES):
             routes.end_value[m.AFTER_AIR_MOVE, tile] = routes.end_value[m.BEFORE_AIR_MOVE, tile]
         return
-    spend(rules, trial, e.seat_of(routes.air_move), p.HELICOPTER, 1)
-    spent = nnue.appraise(net, rules, trial, evaluator)
-    price_places(rules, trial, net, evaluator, spent, seat, state.land, routes.end_value[m.AFTER_AIR_MOVE])
+    discard_cards(rules, trial, e.seat_of(routes.air_move), p.HELICOPTER, 1)
+    spent = nnue.accumulate(net, rules, trial, evaluator)
+    evaluate_tiles(rules, trial, net, evaluator, spent, seat, state.land, routes.end_value[m.AFTER_AIR_MOVE])
     copy_record(state, trial)
 
 
@@ -261,7 +261,7 @@ def _list_shorings(rules: Rules, state: State, net: Network, memory: Memory, acc
     """List the shoring of each flooded tile that the active pawn can get to with an action left."""
     before = logit(net, acc)
     for tile in members(state.flooded):
-        from_tiles = within_arm(rules, state.ability[state.active], tile) & state.land
+        from_tiles = shoring_reach(rules, state.ability[state.active], tile) & state.land
         if from_tiles & memory.routes.within[1] or memory.routes.air_move != m.NO_AIR_MOVE:
             gain = evaluate_shoring(rules, memory.trial, net, memory.evaluator, acc, tile) - before
             _add_candidate(memory.candidates, e.on_tile(e.SHORE, tile), from_tiles, max(gain, LEAST_GAIN))
@@ -282,7 +282,7 @@ def _list_navigations(rules: Rules, state: State, net: Network, memory: Memory, 
 def evaluate_turn(rules: Rules, state: State, net: Network, memory: Memory) -> None:
     """Fill in the value of each tile on which to end, and list every task but a capture, with its gain.
 
-    Call `look_out` and `find_reach` first.
+    Call `update_context` and `find_reach` first.
     """
     copy_record(state, memory.trial)
     board = nnue.add_board(empty_accumulator(net), net, rules, state, memory.evaluator)
@@ -311,10 +311,10 @@ def evaluate_turn_with_capture(
     near = shrines & memory.routes.within[1]
     copy_record(state, after)
     after.pawn[state.active] = first(near if near else shrines)
-    before = worth_of(rules, after, net, memory.evaluator)
-    spend(rules, after, state.active, treasure, rules.cards_to_capture)
+    before = evaluate_position(rules, after, net, memory.evaluator)
+    discard_cards(rules, after, state.active, treasure, rules.cards_to_capture)
     after.captured |= only(treasure)
-    gain = worth_of(rules, after, net, memory.evaluator) - before
+    gain = evaluate_position(rules, after, net, memory.evaluator) - before
     after.pawn[state.active] = state.pawn[state.active]
     evaluate_turn(rules, after, net, memory)
     _add_candidate(memory.candidates, e.stem(e.CAPTURE, 0, treasure), shrines, max(gain, LEAST_GAIN))

@@ -5,15 +5,15 @@ from islandsim.policies.forbidden_island.planner import reactions, search
 from islandsim.policies.forbidden_island.planner.memory import Memory
 from islandsim.policies.forbidden_island.special_cards import finishing_move, lift
 from islandsim.policies.forbidden_island.value.card_features import useful_cards
+from islandsim.policies.forbidden_island.value.context import BEFORE_DRAWS, update_context
 from islandsim.policies.forbidden_island.value.network import Network
-from islandsim.policies.forbidden_island.value.outlook import BEFORE_DRAWS, look_out
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import first, rest
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.movegen import is_legal
-from islandsim.simulator.forbidden_island.reach import drowning, pawns_on, swim_reach
+from islandsim.simulator.forbidden_island.reach import drowning_seats, pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
@@ -44,7 +44,7 @@ def _next_planned(rules: Rules, state: State, net: Network, memory: Memory) -> i
 @inlined
 def _make_plan(rules: Rules, state: State, net: Network, memory: Memory) -> None:
     """Plan the rest of the turn: around a capture, if one is in reach and the best route makes it."""
-    look_out(rules, state, memory.evaluator.outlook, BEFORE_DRAWS)
+    update_context(rules, state, memory.evaluator.context, BEFORE_DRAWS)
     search.find_reach(rules, state, memory)
     for treasure in range(p.TREASURE_COUNT):
         has_set = useful_cards(state, state.active, treasure) >= rules.cards_to_capture
@@ -85,6 +85,6 @@ def choose(rules: Rules, state: State, net: Network, memory: Memory, _rng: Strea
         seat = first(state.swimmers)
         tile = reactions.choose_new_tile(rules, state, net, memory, seat, swim_reach(rules, state, seat))
         return e.on_tile(e.stem(e.SWIM, seat, 0), tile)
-    seat = first(drowning(rules, state))  # only a rescue by helicopter is left
+    seat = first(drowning_seats(rules, state))  # only a rescue by helicopter is left
     tile = reactions.choose_new_tile(rules, state, net, memory, seat, state.land)
     return lift(state, pawns_on(state, state.pawn[seat]), tile)

@@ -8,9 +8,9 @@ from islandsim.policies.forbidden_island.planner import evaluate as ev
 from islandsim.policies.forbidden_island.planner.evaluate import Choice
 from islandsim.policies.forbidden_island.planner.memory import Memory
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
-from islandsim.policies.forbidden_island.value.evaluate import add_board, add_hands, appraise
+from islandsim.policies.forbidden_island.value.context import stage_of, update_context
+from islandsim.policies.forbidden_island.value.evaluate import accumulate, add_board, add_hands
 from islandsim.policies.forbidden_island.value.network import Network, empty_accumulator, logit
-from islandsim.policies.forbidden_island.value.outlook import look_out, moment_of
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import below, first, has, members, only, rest
 from islandsim.simulator.forbidden_island import events as e
@@ -33,7 +33,7 @@ def _best_sandbag(
 ) -> Choice:
     """The best use of a sandbags card on one of `tiles`. With no tiles, the choice is to discard it."""
     trial = ev.trial_without_card(rules, state, memory, holder, p.SANDBAGS)
-    acc = appraise(net, rules, trial, memory.evaluator)
+    acc = accumulate(net, rules, trial, memory.evaluator)
     best = NO_VALUE if tiles else logit(net, acc), e.stem(e.DISCARD, holder, p.SANDBAGS)
     for tile in members(tiles):
         value = ev.evaluate_shoring(rules, trial, net, memory.evaluator, acc, tile)
@@ -45,7 +45,7 @@ def _best_sandbag(
 def _best_lift(rules: Rules, state: State, net: Network, memory: Memory, holder: int, seats: int) -> Choice:
     """The best lift of one of `seats`, with any who should come along. If none gains, it is to discard."""
     trial = ev.trial_without_card(rules, state, memory, holder, p.HELICOPTER)
-    acc = appraise(net, rules, trial, memory.evaluator)
+    acc = accumulate(net, rules, trial, memory.evaluator)
     best = logit(net, acc), e.stem(e.DISCARD, holder, p.HELICOPTER)
     for seat in members(seats):
         elsewhere = state.land & ~only(state.pawn[seat])
@@ -63,7 +63,7 @@ def choose_discard(rules: Rules, state: State, net: Network, memory: Memory, sea
     for treasure in range(p.TREASURE_COUNT):
         if has(state.captured, treasure) & (state.hand[seat, treasure] > 0):
             return e.stem(e.DISCARD, seat, treasure)
-    look_out(rules, state, memory.evaluator.outlook, moment_of(rules, state))
+    update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
     board = add_board(empty_accumulator(net), net, rules, state, memory.evaluator)
     best = NO_VALUE, e.PASS
     for treasure in range(p.TREASURE_COUNT):
@@ -83,8 +83,8 @@ def choose_new_tile(rules: Rules, state: State, net: Network, memory: Memory, se
     """The best of `tiles` for a pawn whose own tile has sunk."""
     if not rest(tiles):
         return first(tiles)
-    look_out(rules, state, memory.evaluator.outlook, moment_of(rules, state))
-    acc = appraise(net, rules, state, memory.evaluator)
+    update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
+    acc = accumulate(net, rules, state, memory.evaluator)
     return ev.best_pawn_tile(rules, state, net, memory, acc, seat, tiles)[1]
 
 
@@ -110,8 +110,8 @@ def before_flood(rules: Rules, state: State, net: Network, memory: Memory) -> in
     trapped = _trapped(rules, state, may_sink) if may_lift else 0
     if not may_shore and not trapped:
         return e.PASS
-    look_out(rules, state, memory.evaluator.outlook, moment_of(rules, state))
-    best = ev.worth_of(rules, state, net, memory.evaluator), e.PASS
+    update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
+    best = ev.evaluate_position(rules, state, net, memory.evaluator), e.PASS
     if may_shore:
         holder = fullest_holder(state, p.SANDBAGS)
         best = _better(best, _best_sandbag(rules, state, net, memory, holder, may_sink))

@@ -5,10 +5,10 @@ Each `add_*` function returns the accumulator with some features added. `feature
 
 from islandsim.policies.arithmetic import ranked, unranked
 from islandsim.policies.forbidden_island.value import features as f
+from islandsim.policies.forbidden_island.value.context import LAST_FLOOD_CARD, Context
 from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE
 from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
-from islandsim.policies.forbidden_island.value.outlook import LAST_FLOOD_CARD, Context
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import has, members, rest, size
 from islandsim.simulator.forbidden_island import pieces as p

@@ -4,14 +4,14 @@ A position's features fall into two halves, `add_board` and `add_hands`, so that
 compared without adding the first again. The `*_rows` functions each sum the features that depend on one tile
 or one pawn. To evaluate a move, subtract that sum as it is before the move, and add it as it is after.
 
-Call `look_out` before any of these.
+Call `update_context` before any of these.
 """
 
 from islandsim.policies.forbidden_island.value import pawn_features as pawns
 from islandsim.policies.forbidden_island.value import tile_features
 from islandsim.policies.forbidden_island.value.card_features import add_cards, add_treasure
+from islandsim.policies.forbidden_island.value.context import PLAIN, Context, needed_shrines
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, empty_accumulator
-from islandsim.policies.forbidden_island.value.outlook import PLAIN, Context, needed_shrines
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Record
 from islandsim.simulator.core.bits import below, has, only
@@ -23,7 +23,7 @@ from islandsim.simulator.forbidden_island.state import State
 class Evaluator(Record):
     """The scratch space for evaluating positions."""
 
-    outlook: Context
+    context: Context
     goals: pawns.Goals
 
 
@@ -32,7 +32,7 @@ def add_hands(
     acc: Accumulator, net: Network, rules: Rules, state: State, evaluator: Evaluator
 ) -> Accumulator:
     """Add the features of the cards, and of the distances to the landing, the shrines and the partners."""
-    context, goals = evaluator.outlook, evaluator.goals
+    context, goals = evaluator.context, evaluator.goals
     acc = add_cards(acc, net, rules, state, context)
     for seat in range(state.players):
         goals.count = 0
@@ -47,7 +47,7 @@ def add_board(
     acc: Accumulator, net: Network, rules: Rules, state: State, evaluator: Evaluator
 ) -> Accumulator:
     """Add the features that `add_hands` leaves out. None depends on a treasure card in a hand."""
-    context, goals = evaluator.outlook, evaluator.goals
+    context, goals = evaluator.context, evaluator.goals
     acc = tile_features.add_progress(acc, net, rules, state, context)
     acc = tile_features.add_tiles(acc, net, rules, state, context, state.land)
     for seat in range(state.players):
@@ -59,7 +59,7 @@ def add_board(
 
 
 @inlined
-def appraise(net: Network, rules: Rules, state: State, evaluator: Evaluator) -> Accumulator:
+def accumulate(net: Network, rules: Rules, state: State, evaluator: Evaluator) -> Accumulator:
     """The accumulator of a whole position."""
     board = add_board(empty_accumulator(net), net, rules, state, evaluator)
     return add_hands(board, net, rules, state, evaluator)
@@ -71,7 +71,7 @@ def plain_tile_rows(net: Network, rules: Rules, state: State, evaluator: Evaluat
 
     Such a tile has no features when it is dry, so this is all that shoring it up changes.
     """
-    context, goals = evaluator.outlook, evaluator.goals
+    context, goals = evaluator.context, evaluator.goals
     seat = context.next_seat
     acc = tile_features.add_danger(empty_accumulator(net), net, state, context, tile, PLAIN)
     acc = tile_features.add_location(acc, net, rules, state, context, tile, needed_shrines(state)[0])
@@ -86,7 +86,7 @@ def tile_rows(net: Network, rules: Rules, state: State, evaluator: Evaluator, ti
 
     They are its own, those of the pawns on it, and, for a shrine, those of its treasure and its other shrine.
     """
-    context, goals = evaluator.outlook, evaluator.goals
+    context, goals = evaluator.context, evaluator.goals
     acc = empty_accumulator(net)
     tiles = only(tile)
     for treasure in range(TREASURE_COUNT):
@@ -107,7 +107,7 @@ def tile_rows(net: Network, rules: Rules, state: State, evaluator: Evaluator, ti
 @kernel
 def list_goals(rules: Rules, state: State, evaluator: Evaluator, seat: int) -> None:
     """List everything whose distance from a seat's pawn is a feature, for `pawn_rows`."""
-    context, goals = evaluator.outlook, evaluator.goals
+    context, goals = evaluator.context, evaluator.goals
     goals.count = 0
     pawns.list_key_tiles(rules, state, context, goals, seat)
     pawns.list_partners(rules, state, context, goals, seat, below(state.players) & ~only(seat))
@@ -119,7 +119,7 @@ def pawn_rows(
     net: Network, rules: Rules, state: State, evaluator: Evaluator, seat: int, tile: int
 ) -> Accumulator:
     """The sum of the features that depend on a seat's pawn, were it on `tile`. Call `list_goals` first."""
-    acc = pawns.add_goal_distances(empty_accumulator(net), net, evaluator.outlook, evaluator.goals, tile)
-    acc = pawns.add_pawn_tile(acc, net, rules, state, evaluator.outlook, seat, tile)
+    acc = pawns.add_goal_distances(empty_accumulator(net), net, evaluator.context, evaluator.goals, tile)
+    acc = pawns.add_pawn_tile(acc, net, rules, state, evaluator.context, seat, tile)
     others = pawns.occupied(state, below(state.players) & ~only(seat))
     return pawns.add_lifts_needed(acc, net, state, others | only(tile))

@@ -7,7 +7,7 @@ beyond the end of its axis counts as that end.
 Stored networks depend on the order and the sizes of the blocks. A change to either needs a new key for the
 network in weights files.
 
-The axes use these terms, and `stage`, `importance`, `risk` and `threat`, which `outlook` defines:
+The axes use these terms, and `stage`, `importance`, `risk` and `threat`, which `context` defines:
 
 order
     How many turns start before a seat's next one.

@@ -13,10 +13,10 @@ from islandsim.simulator.compiler.jit import implement, inlined
 from islandsim.simulator.compiler.records import Array, Record, array
 from islandsim.simulator.compiler.simd import Vector, dot, filled, load, maximum
 
-WIDTH = 32
+HIDDEN_UNITS = 32
 WEIGHT_BITS = 10  # a weight of 1.0 is stored as 1 << WEIGHT_BITS
 LOGIT_BITS = 12
-LOGIT = 1 << LOGIT_BITS  # a logit of 1.0, as an integer
+LOGIT_SCALE = 1 << LOGIT_BITS  # a logit of 1.0, as an integer
 OUTPUT_ROW = FEATURE_COUNT  # +1 for each hidden unit that counts toward a win, and -1 for the others
 ROWS = FEATURE_COUNT + 1
 MAX_SAMPLE_FEATURES = 189  # makes a Sample six cache lines. Only huge flooded islands have more
@@ -27,7 +27,7 @@ Accumulator = Vector  # a sum of features' rows
 class Network(Record):
     """The weights of the value network."""
 
-    network: Array = array(ROWS, WIDTH, of=np.int16)
+    network: Array = array(ROWS, HIDDEN_UNITS, of=np.int16)
 
 
 class Sample(Record):

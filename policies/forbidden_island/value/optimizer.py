@@ -16,7 +16,7 @@ import numpy as np
 from numba import types
 
 from islandsim.policies.forbidden_island.value.features import BLOCKS
-from islandsim.policies.forbidden_island.value.network import OUTPUT_ROW, ROWS, WIDTH, Sample
+from islandsim.policies.forbidden_island.value.network import HIDDEN_UNITS, OUTPUT_ROW, ROWS, Sample
 from islandsim.simulator.compiler.cache import ALL_SOURCES
 from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of
 from islandsim.simulator.compiler.records import Array, Ints, Record, array
@@ -69,13 +69,13 @@ FACTOR_COUNT = len(factor_links()[2])
 class OptimizerState(Record):
     """A network in training, in floating point."""
 
-    initial: Array = array(ROWS, WIDTH, of=np.float32)  # the weights from which training began
-    weights: Array = array(ROWS, WIDTH, of=np.float32)  # `initial`, plus each row's factors
-    gradient: Array = array(ROWS, WIDTH, of=np.float32)
-    factors: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
-    factor_gradient: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)
-    momentum: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)  # the gradient's running mean
-    variance: Array = array(FACTOR_COUNT, WIDTH, of=np.float32)  # its square's running mean
+    initial: Array = array(ROWS, HIDDEN_UNITS, of=np.float32)  # the weights from which training began
+    weights: Array = array(ROWS, HIDDEN_UNITS, of=np.float32)  # `initial`, plus each row's factors
+    gradient: Array = array(ROWS, HIDDEN_UNITS, of=np.float32)
+    factors: Array = array(FACTOR_COUNT, HIDDEN_UNITS, of=np.float32)
+    factor_gradient: Array = array(FACTOR_COUNT, HIDDEN_UNITS, of=np.float32)
+    momentum: Array = array(FACTOR_COUNT, HIDDEN_UNITS, of=np.float32)  # the gradient's running mean
+    variance: Array = array(FACTOR_COUNT, HIDDEN_UNITS, of=np.float32)  # its square's running mean
     rate_scale: Array = array(FACTOR_COUNT, of=np.float32)  # multiplies the learning rate
     weight_decay: Array = array(FACTOR_COUNT, of=np.float32)
     steps: int  # how many batches have been fitted
@@ -111,7 +111,7 @@ def _adam_step(optimizer: OptimizerState, learning_rate: float) -> None:
     for factor in range(FACTOR_COUNT):
         rate = np.float32(learning_rate * optimizer.rate_scale[factor])
         decay = optimizer.weight_decay[factor]
-        for unit in range(WIDTH):
+        for unit in range(HIDDEN_UNITS):
             at = factor, unit
             gradient = optimizer.factor_gradient[at]
             optimizer.factor_gradient[at] = 0

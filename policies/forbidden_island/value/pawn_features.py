@@ -10,10 +10,10 @@ Each `add_*` function returns the accumulator with some features added. `feature
 
 from islandsim.policies.arithmetic import ranked, unranked
 from islandsim.policies.forbidden_island.value import features as f
+from islandsim.policies.forbidden_island.value.context import Context, importance_of, needed_shrines, pile_of
 from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE, distance_row, movement_of
 from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
-from islandsim.policies.forbidden_island.value.outlook import Context, importance_of, needed_shrines, pile_of
 from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.core.bits import has, members, only, only_if, rest, size

@@ -4,12 +4,12 @@ None depends on a treasure card in a hand, or on where a pawn stands. Each `add_
 accumulator with some features added. `features` describes their axes.
 """
 
-from islandsim.policies.arithmetic import pick
+from islandsim.policies.arithmetic import lookup
 from islandsim.policies.forbidden_island.value import features as f
+from islandsim.policies.forbidden_island.value.context import Context, importance_of, needed_shrines, pile_of
 from islandsim.policies.forbidden_island.value.distances import is_bridge
 from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
-from islandsim.policies.forbidden_island.value.outlook import Context, importance_of, needed_shrines, pile_of
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import first, has, members, only, size
 from islandsim.simulator.forbidden_island import pieces as p
@@ -36,7 +36,7 @@ def _add_settings(acc: Accumulator, net: Network, rules: Rules, players: int) ->
 def _more_draws(rules: Rules, state: State, rises: int) -> int:
     """How many more flood cards a turn would draw after so many rises of the water."""
     level = min(state.water_level + rises, rules.top_level)
-    return pick(rules.flood_cards, level) - rules.flood_cards[state.water_level]
+    return lookup(rules.flood_cards, level) - rules.flood_cards[state.water_level]
 
 
 @kernel

@@ -22,7 +22,7 @@ from islandsim.simulator.config.names import quoted
 from islandsim.simulator.core.cell import Playable
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.backends.pool import PoolBackend, Submit, prepare_cells
-from islandsim.simulator.runner.progress import Watcher, compile_first
+from islandsim.simulator.runner.progress import Watcher, run_compiling
 
 CONNECT_SECONDS = 4
 REPLY_SECONDS = 16  # to wait for the scheduler's list of workers
@@ -52,7 +52,7 @@ def _make_task() -> Callable[..., Any]:
         from distributed import get_worker
 
         try:
-            from islandsim.simulator.runner.backends.cluster import build
+            pass
 
             worker_build = f"islandsim {build()}"
         except ImportError:
@@ -119,7 +119,7 @@ class DaskBackend(PoolBackend):
         needed = {(worker, function) for worker in self._workers for function in cell_of}
         if workers := {worker for worker, _ in needed - self._compiled}:
             self._check_python_versions()
-            compile_first(lambda: self._compile_on(workers, list(cell_of.values())), watcher, COMPILING)
+            run_compiling(lambda: self._compile_on(workers, list(cell_of.values())), watcher, COMPILING)
         self._compiled |= needed
 
     def _check_python_versions(self) -> None:

@@ -18,7 +18,7 @@ from typing import Any
 from islandsim.simulator.core.cell import Playable
 from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.interrupts import POLL_SECONDS, T
-from islandsim.simulator.runner.progress import Watcher, compile_first
+from islandsim.simulator.runner.progress import Watcher, run_compiling
 from islandsim.simulator.runner.scheduler import Chunk, ChunkScheduler
 
 CHUNKS_IN_FLIGHT_PER_THREAD = 2  # one being played and one ready, so that no thread waits for work
@@ -42,7 +42,7 @@ def prepare_cells(cells: Sequence[Playable]) -> None:
         cell.prepare()
 
 
-def all_cores() -> int:
+def cpu_count() -> int:
     """How many CPU cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -115,7 +115,7 @@ class ThreadBackend(PoolBackend):
 
     def prepare(self, cells: Sequence[Playable], watcher: Watcher) -> None:
         """Compile the code that plays these cells, which all the threads share."""
-        compile_first(lambda: prepare_cells(cells), watcher)
+        run_compiling(lambda: prepare_cells(cells), watcher)
 
     def _thread_count(self) -> int:
         return self._threads

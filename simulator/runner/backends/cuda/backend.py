@@ -19,7 +19,7 @@ from islandsim.simulator.runner.backends.cuda.launch import Batch, Launcher, Out
 from islandsim.simulator.runner.backends.cuda.program import Program
 from islandsim.simulator.runner.interrupts import T, run_unless_stopped
 from islandsim.simulator.runner.paired import PairedCell
-from islandsim.simulator.runner.progress import Watcher, compile_first
+from islandsim.simulator.runner.progress import Watcher, run_compiling
 from islandsim.simulator.runner.scheduler import Chunk, ChunkScheduler, Job
 
 LAUNCH_SECONDS = 0.25
@@ -101,8 +101,8 @@ class CudaBackend(Backend):
                 f"which is too much for a GPU's thread. Leave {arg('device')} out."
             )
         if program not in self._launch_games:
-            compile_first(lambda: self._device.compile(program), watcher, COMPILING)
-            compile_first(lambda: self._check_against_cpu(sides), watcher)
+            run_compiling(lambda: self._device.compile(program), watcher, COMPILING)
+            run_compiling(lambda: self._check_against_cpu(sides), watcher)
             self._launch_games[program] = self._device.threads_to_fill
 
     def _check_against_cpu(self, cells: Sequence[Any]) -> None:
@@ -117,13 +117,13 @@ class CudaBackend(Backend):
             expected = cell.play(key, 0, games)
             same_counts = all((tally[name] == counts).all() for name, counts in cell.tally(expected).items())
             if rows.tobytes() != expected.tobytes() or not same_counts:
-                problem = "This GPU plays other games than the processor does."
+                problem = "This GPU plays other games than the CPU does."
                 raise OSError(f"{problem} Leave {arg('device')} out.")
 
     def map(self, function: Callable[..., T], calls: Iterable[Sequence[Any]]) -> list[T]:
         """Refuse, since a GPU runs nothing but its kernel. Only the training of a network asks for this."""
         cure = f"Leave {arg('device')} out, or use {arg('scheduler')}."
-        raise InputError(f"A network learns on processors only. {cure}")
+        raise InputError(f"A network learns on CPUs only. {cure}")
 
     def _play(
         self, schedulers: Sequence[ChunkScheduler], report_progress: Callable[[], None], stop: threading.Event

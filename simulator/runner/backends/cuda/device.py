@@ -52,7 +52,7 @@ class Device:
         if not cuda.is_available():
             raise InputError(
                 f"{arg('device', 'cuda')} found no NVIDIA GPU with a working driver (nvidia-smi lists them). "
-                f"Leave {arg('device')} out to play on the processor."
+                f"Leave {arg('device')} out to play on the CPU."
             )
 
     @property

@@ -20,7 +20,7 @@ from islandsim.simulator.compiler.jit import inlined, kernel, type_of, with_glob
 from islandsim.simulator.compiler.records import Ints, Record, array, shortened
 from islandsim.simulator.core.base_cell import BaseCell
 from islandsim.simulator.core.engine import SEATS, Engine
-from islandsim.simulator.core.policy import MEMORY_WORDS, Choose, PolicyState, asker
+from islandsim.simulator.core.policy import MEMORY_WORDS, Choose, PolicyState, as_engine_callback
 from islandsim.simulator.core.tally_buffer import TallyLayout
 
 # Placeholders. Each program gets copies of the functions that use these names, with its own values for them.
@@ -111,7 +111,9 @@ def _play_thread(headers: Any, workspaces: Ints, counts: Ints, rows: Ints) -> No
     rules = record_at(header.rules_address, RULES)
     no_log = workspaces[:0]
     if not play_game(rules, memory.workspace, memory.policy_states, (ask, ask, ask, ask), memory.row, no_log):
-        _add_atomically(counts, header.tally_layout.strays, 1)  # an illegal move: reading the tally will fail
+        _add_atomically(
+            counts, header.tally_layout.uncounted, 1
+        )  # an illegal move: reading the tally will fail
     elif header.is_counted:
         count_game(memory.workspace, memory.row, (header.tally_layout, counts, _add_atomically))
     row = as_words(memory.row).words
@@ -133,7 +135,7 @@ class Program:
     def for_cells(cls, cells: Sequence[BaseCell]) -> "Program":
         """The program that plays all these cells, of one game, in little memory."""
         lengths: dict[int, int] = {}
-        for declared, needed in (pair for cell in cells for pair in cell.room().items()):
+        for declared, needed in (pair for cell in cells for pair in cell.array_lengths().items()):
             power_of_two = 1 << (needed - 1).bit_length()  # so that most changes of rules need no new kernel
             lengths[declared] = min(declared, max(lengths.get(declared, 0), power_of_two))
         policies = [policy for cell in cells for policy in cell.policies]
@@ -162,9 +164,13 @@ class Program:
 
     def _dispatch_chain(self) -> Choose:
         """A function that asks whichever of the policies a PolicyState's code names."""
-        chain = kernel(asker(self.functions[-1]))
+        chain = kernel(as_engine_callback(self.functions[-1]))
         for code in reversed(range(len(self.functions) - 1)):
-            bindings = {"CODE": code, "ask": kernel(asker(self.functions[code])), "ask_later_codes": chain}
+            bindings = {
+                "CODE": code,
+                "ask": kernel(as_engine_callback(self.functions[code])),
+                "ask_later_codes": chain,
+            }
             chain = kernel(with_globals(_ask_by_code, f"ask_{self.name}_{code}", **bindings))
         return chain
 

@@ -15,7 +15,7 @@ importance
     What a tile's sinking would cost. A shrine's *twin* is the other shrine of its treasure.
 """
 
-from islandsim.policies.arithmetic import pick
+from islandsim.policies.arithmetic import lookup
 from islandsim.policies.forbidden_island.value.distances import Distances, update_distances
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
@@ -82,7 +82,7 @@ def _grade_risks(rules: Rules, state: State, context: Context) -> None:
     second = context.second_group = state.flood_deck[state.flood_groups - 2] if state.flood_groups > 1 else 0
     treasure_draws = state.draws_left if context.stage == BETWEEN_DRAWS else rules.treasure_draws
     rise_chance = min(expected_rises(state, treasure_draws), CERTAIN)
-    after_rise = chance_in_group(state.flood_discard, pick(rules.flood_cards, state.water_level + 1))
+    after_rise = chance_in_group(state.flood_discard, lookup(rules.flood_cards, state.water_level + 1))
     context.rise_risk = _grade(rise_chance * after_rise // CERTAIN, _RISE_THRESHOLDS)
     in_deck = size(state.land & ~state.flood_discard)
     discard_risk = _FIRST_DISCARD_RISK + context.rise_risk
@@ -101,7 +101,7 @@ def _grade_risks(rules: Rules, state: State, context: Context) -> None:
 
 
 @inlined
-def moment_of(rules: Rules, state: State) -> int:
+def stage_of(rules: Rules, state: State) -> int:
     """The stage of the turn. Once its first action is taken, it counts as if the last had been."""
     if state.phase == p.FLOOD_DRAW:
         return LAST_FLOOD_CARD + state.draws_left - 1
@@ -111,7 +111,7 @@ def moment_of(rules: Rules, state: State) -> int:
 
 
 @kernel
-def look_out(rules: Rules, state: State, context: Context, stage: int) -> None:
+def update_context(rules: Rules, state: State, context: Context, stage: int) -> None:
     """Prepare to evaluate, at this stage of the turn, positions that differ from `state` only by moves."""
     if context.distances.land != state.land:
         update_distances(rules, state, context.distances)
