@@ -1,4 +1,8 @@
-"""What `tune` can aim at or limit, and what each game tells the studies about its settings."""
+"""The metrics that `tune` can measure in every game. Each game's search space adds its own.
+
+A metric takes the jobs of one rule set, which have all played the same number of games, and estimates one
+number from their tallies.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,32 +12,37 @@ import numpy as np
 from islandsim.simulator.core.intervals import Estimate
 from islandsim.simulator.runner.scheduler import Job
 
-Metric = Callable[[Sequence[Job]], Estimate]  # over cells that have equal games
+Metric = Callable[[Sequence[Job]], Estimate]
 
 
-def share(part: float, games: int) -> Estimate:
-    """Its error is that of a rate with one more win and loss, so that it is never zero."""
-    smoothed = (part * games + 1) / (games + 2)
-    return Estimate(float(part), math.sqrt(smoothed * (1 - smoothed) / games), games)
+def share(rate: float, games: int) -> Estimate:
+    """A rate seen in `games` games, with its standard error.
+
+    The error is computed as if one more game had been won and one more lost, so that it is never zero.
+    """
+    smoothed = (rate * games + 1) / (games + 2)
+    return Estimate(float(rate), math.sqrt(smoothed * (1 - smoothed) / games), games)
 
 
-def win_rate(jobs: Sequence[Job], subject: str | None = None) -> Estimate:
-    """Of one policy, over the cells that it is in, or else of each cell's first; for one seat."""
+def win_rate(jobs: Sequence[Job], policy: str | None = None) -> Estimate:
+    """The mean win rate of `policy` over the cells that it plays in, or else of each cell's first policy.
+
+    Where the policy competes from several seats, this is the rate of one seat.
+    """
     rates, games = [], 0
     for job in jobs:
-        labels = [policy.label for policy in job.cell.policies]
-        if (own := subject or job.cell.rated_policies()[0]) in job.cell.rated_policies():
-            seats = max(labels.count(own), 1)
-            rates.append(job.win_rates()[job.cell.rated_policies().index(own)] / seats)
+        rated = job.cell.rated_policies()
+        if (label := policy or rated[0]) in rated:
+            seats = sum(seated.label == label for seated in job.cell.policies)
+            rates.append(job.win_rates()[rated.index(label)] / max(seats, 1))
             games += job.games
     return share(float(np.mean(rates)), games)
 
 
 def mean_turns(jobs: Sequence[Job]) -> Estimate:
-    """From the tally `turns`, which every game has, by ending and length."""
+    """The mean length of a game in player turns, from the tally that counts games by ending and length."""
     counts = sum((job.tally["turns"].sum(axis=0) for job in jobs), start=np.zeros(1))
-    turns = np.arange(len(counts))
-    mean = counts @ turns / counts.sum()
-    return Estimate(
-        float(mean), math.sqrt((counts @ (turns - mean) ** 2 + 1) / counts.sum() ** 2), int(counts.sum())
-    )
+    turns, games = np.arange(len(counts)), counts.sum()
+    mean = counts @ turns / games
+    squares = counts @ (turns - mean) ** 2 + 1  # the 1 keeps the error above zero
+    return Estimate(float(mean), math.sqrt(squares / games**2), int(games))

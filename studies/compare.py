@@ -1,182 +1,197 @@
-"""`compare`: rule sets, policies or teams on the same deals.
+"""`compare`: play rule sets, policies or teams on the same deals, and test each against the first.
 
-It looks at the results only at game counts that are fixed beforehand. The 5% risk is shared equally among
-every look and every comparison (Bonferroni), so an interval holds whichever look it is read at, and stopping
-as soon as the answer is clear does not bias the verdict.
+Each alternative is a *side*, which messages call a set-up. The test is group sequential: it *looks* at the
+results only at game counts that are fixed beforehand. The 5% risk is shared equally among all the looks and
+comparisons (Bonferroni), so an interval holds at whichever look it is read, and stopping as soon as the
+answer is clear does not bias the verdict.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from islandsim.games.grid import Grid, Names, items
-from islandsim.games.spec import DEFAULT_GAME
+from islandsim.games.spec import DEFAULT_GAME, GameSpec
 from islandsim.reports.study_text import in_points
 from islandsim.runs import arguments
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet, value_text
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.intervals import Z_95, z_for
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.context import FEWEST_GAMES, StudyContext, described, slowness
+from islandsim.studies.context import MIN_GAMES, Rules, StudyContext, describe_cells, label_values, slowness
 from islandsim.studies.study import Study
 
 HIGHER, LOWER, SAME, UNCLEAR = "higher", "lower", "the same, within the margin", "unclear"
-GROWTH = 3
-MOST_LOOKS = 4
-LARGEST_VARIANCE = (
-    0.55  # of the difference in one game: 0.5 if the sides win half and share no luck, and room
-)
+BASELINE = "baseline"  # in place of the first side's verdict
+MAX_SIDES = 64
+MAX_SIDE_GAMES = 2_000_000  # unless `games` is given; divided by the policies' slowness
+MAX_LOOKS = 4
+LOOK_GROWTH = 3  # each look has this many times the games of the one before
+# The variance of one game's difference is 0.5 if both sides win half and share no luck. This allows for more.
+MAX_VARIANCE = 0.55
+
+Teams = Sequence[str | Sequence[str]] | str | None  # teams or lineups, each comma-separated or a list
+NamedRuleSet = tuple[str, RuleSet[GameSettings]]
 
 
-def z_at_each(look_count: int, comparisons: int) -> float:
-    """With several looks one more share is held back, since the normal curve is rough at the first."""
-    return z_for((look_count + (look_count > 1)) * comparisons)
+class Side(NamedTuple):
+    """One of the alternatives that are compared."""
+
+    name: str
+    rule_set: RuleSet[GameSettings]
+    cells: Sequence[Cell]
 
 
-def look_counts(margin: float, cells: int, comparisons: int, most_games: int) -> list[int]:
-    """Games in each cell. The last count settles any comparison, unless `most_games` is too few for that."""
-    enough = LARGEST_VARIANCE * (2 * z_at_each(MOST_LOOKS, comparisons) / margin) ** 2
-    last = max(1, math.ceil(min(enough, most_games) / cells))
-    return sorted({math.ceil(last / GROWTH**look) for look in range(MOST_LOOKS)})
+def z_per_look(looks: int, comparisons: int) -> float:
+    """The half-width of each interval in standard errors, such that they all hold together at 95%.
+
+    With several looks one more share of the risk is held back: the normal curve is rough at the first.
+    """
+    return z_for((looks + 1 if looks > 1 else looks) * comparisons)
+
+
+def games_at_looks(margin: float, cell_count: int, comparisons: int, max_games: int) -> list[int]:
+    """The games in each cell at each look. The last settles any comparison, if `max_games` a side allow."""
+    enough = MAX_VARIANCE * (2 * z_per_look(MAX_LOOKS, comparisons) / margin) ** 2
+    last = max(1, math.ceil(min(enough, max_games) / cell_count))
+    return sorted({math.ceil(last / LOOK_GROWTH**look) for look in range(MAX_LOOKS)})
 
 
 def verdict(low: float, high: float, margin: float) -> str:
+    """Judge a difference in win rates by its interval, from `low` to `high`."""
     if -margin < low and high < margin:
         return SAME
     return HIGHER if low > 0 else LOWER if high < 0 else UNCLEAR
 
 
-def of_comparison(rows: pd.DataFrame, margin: float, *, looks: int, paired: bool) -> list[str]:
-    base, said = rows["side"].iloc[0], []
-    words = {
-        HIGHER: "wins more than",
-        LOWER: "wins less than",
-        SAME: f"is the same, within the margin of {100 * margin:g}, as",
-    }
-    follows_several = len(rows) > rows["side"].nunique()
-    for _, row in rows[rows["verdict"] != "baseline"].iterrows():
-        who = f"For {row['policy']}: " if follows_several else ""
-        verb = words.get(row["verdict"], "cannot be told, with these games, from")
-        said.append(f'{who}"{row["side"]}" {verb} "{base}": {in_points(row)}.')
-    deals = "the same deals" if paired else "different deals"
-    allowance = f", and allow for looking up to {looks} times" if looks > 1 else ""
-    return [*said, f"The set-ups played {deals}. The differences' intervals hold together at 95%{allowance}."]
+def _named_rule_sets(
+    context: StudyContext, rules: Any, changes: Mapping[str, Any] | None
+) -> list[NamedRuleSet]:
+    """Load each preset, file or dict in `rules`. Its name is what was typed, or a dict's description."""
+    if isinstance(rules, Path | Mapping):
+        rules = [rules]
+    elif not (isinstance(rules, Collection) and any(isinstance(one, Mapping) for one in rules)):
+        rules = items("rules", rules)
+    named = []
+    for one in rules:
+        rule_set = context.rule_set(one, changes)
+        named.append((rule_set.description if isinstance(one, Mapping) else str(one), rule_set))
+    return named
 
 
-MOST_SIDES = 64
-MOST_GAMES = 2_000_000  # for a side, unless --games says, divided by the policies' slowness
-Several = Sequence[str | Sequence[str]] | str | None  # teams or lineups, each comma-separated or a list
-
-
-@dataclass(frozen=True)
-class Side:
-    name: str
-    rule_set: RuleSet[GameSettings]
-    grid: Grid
-
-
-def _several(given: Several) -> list[str | None]:
-    return [
-        one if isinstance(one, str) else ",".join(one)
-        for one in ([given] if isinstance(given, str) else given or ())
-    ] or [None]
+def _team_texts(teams: Teams) -> list[str]:
+    """Each team or lineup as comma-separated text."""
+    several = [teams] if isinstance(teams, str) else teams or ()
+    return [team if isinstance(team, str) else ",".join(team) for team in several]
 
 
 def _sides(
-    context: StudyContext,
-    rule_sets: list[tuple[str, RuleSet[GameSettings]]],
+    game: GameSpec,
+    rule_sets: Sequence[NamedRuleSet],
     variants: Sequence[Mapping[str, Any]],
     grid: Grid,
-    teams: Several,
-    lineups: Several,
+    teams: Teams,
+    lineups: Teams,
 ) -> list[Side]:
-    """Every combination of what was given more than once. A side is named by those things."""
-    options: list[list[Any]] = [
+    """A side for every combination of these options, named by the options that have several values."""
+    options: list[Sequence[Any]] = [
         rule_sets,
         [{}, *variants],
         items("policy", grid.policy) or [None],
         items("skill", grid.skill) or [None],
-        _several(teams),
-        _several(lineups),
+        _team_texts(teams) or [None],
+        _team_texts(lineups) or [None],
     ]
-    if not 2 <= (count := math.prod(map(len, options))) <= MOST_SIDES:
+    if not 2 <= (count := math.prod(map(len, options))) <= MAX_SIDES:
         raise InputError(
-            f"compare takes 2 to {MOST_SIDES} set-ups, and these flags give {count}. List several "
-            "--rules, --policy or --skill, repeat --roles or --lineup, or add --with KEY=VALUE."
+            f"compare takes 2 to {MAX_SIDES} set-ups, and these arguments give {count}. List several "
+            f"{arg('rules')}, {arg('policy')} or {arg('skill')}, repeat {arg('roles')} or {arg('lineup')}, "
+            f"or add {arg('variants')} KEY=VALUE."
         )
     sides = []
-    for (typed, rule_set), changes, policy, skill, team, lineup in product(*options):
+    for (rules_name, base), changes, policy, skill, team, lineup in product(*options):
         change = "; ".join(f"{key}={value_text(value)}" for key, value in changes.items()) or "unchanged"
-        parts = zip((typed, change, policy, f"skill {skill}", team, lineup), options, strict=True)
-        own = replace(grid, policy=policy, skill=skill, roles=team, lineup=lineup)
-        own = context.game.seat_one(own) if policy else own
-        name = ", ".join(str(part) for part, among in parts if len(among) > 1)
-        sides.append(
-            Side(name, rule_set.changed(changes) if changes else rule_set, context.game.study_grid(own))
-        )
+        parts = zip((rules_name, change, policy, f"skill {skill}", team, lineup), options, strict=True)
+        name = ", ".join(str(part) for part, values in parts if len(values) > 1)
+        own_grid = replace(grid, policy=policy, skill=skill, roles=team, lineup=lineup)
+        own_grid = game.study_grid(game.seat_one(own_grid) if policy else own_grid)
+        rule_set = base.changed(changes) if changes else base
+        sides.append(Side(name, rule_set, game.cells(rule_set.settings, own_grid)))
     return sides
 
 
-def _aligned_cells(context: StudyContext, sides: Sequence[Side]) -> list[Sequence[Cell]]:
-    """Each side's cells, less any difficulty that another side lacks."""
-    tables = [context.game.cells(side.rule_set.settings, side.grid) for side in sides]
-    shared = set.intersection(*({cell.labels()["difficulty"] for cell in cells} for cells in tables))
-    order = list(dict.fromkeys(cell.labels()["difficulty"] for cell in tables[0]))
-    tables = [
-        sorted(
-            (cell for cell in cells if cell.labels()["difficulty"] in shared),
-            key=lambda cell: order.index(cell.labels()["difficulty"]),
-        )
-        for cells in tables
-    ]
-    if len({len(cells) for cells in tables}) > 1 or not shared:
-        raise InputError(
-            "The set-ups have different cells. Choose the same for all, with --difficulty and --players."
-        )
-    return [context.adapted(cells, side.name) for side, cells in zip(sides, tables, strict=True)]
+def _aligned(sides: Sequence[Side]) -> list[Side]:
+    """The sides with cells that correspond: only at difficulties that all have, in the first side's order."""
+    shared = label_values(sides[0].cells, "difficulty")
+    for side in sides:
+        shared = [name for name in shared if name in label_values(side.cells, "difficulty")]
+    aligned = []
+    for side in sides:
+        cells = [cell for name in shared for cell in side.cells if cell.labels()["difficulty"] == name]
+        aligned.append(side._replace(cells=cells))
+    if not shared or len({len(side.cells) for side in aligned}) > 1:
+        cure = f"Choose the same for all, with {arg('difficulty')} and {arg('players')}."
+        raise InputError(f"The set-ups have different cells. {cure}")
+    return aligned
 
 
-def _rows(
-    paired_games: PairedGames,
-    sides: Sequence[Side],
-    tables: Sequence[Sequence[Cell]],
-    z: float,
-    margin: float,
-) -> pd.DataFrame:
+def _rows(paired: PairedGames, sides: Sequence[Side], z: float, margin: float, cell: int = 0) -> pd.DataFrame:
+    """A row for each policy and side. If the sides' policies differ, each is named as in cell `cell`."""
     rows = []
-    for subject, (number, side) in product(paired_games.rated_policies, enumerate(sides)):
-        difference = paired_games.difference((number, subject), (0, subject))
-        low, high = difference.interval(z)
-        rows.append(
-            {
-                "side": side.name,
-                "rules": side.rule_set.description,
-                "policy": subject or tables[number][0].rated_policies()[0],
-            }
-            | paired_games.rate((number, subject))
-            | {"difference": difference.value, "difference_low": low, "difference_high": high}
-            | {"verdict": verdict(low, high, margin) if number else "baseline"}
-        )
+    for policy, (number, side) in product(paired.rated_policies, enumerate(sides)):
+        label = policy or side.cells[cell].rated_policies()[0]
+        rates = paired.versus_baseline(number, policy, z)
+        judged = verdict(rates["difference_low"], rates["difference_high"], margin) if number else BASELINE
+        names = {"side": side.name, "rules": side.rule_set.description, "policy": label}
+        rows.append({**names, **rates, "verdict": judged})
     return pd.DataFrame(rows)
+
+
+def _rows_by_cell(paired: PairedGames, sides: Sequence[Side], margin: float) -> pd.DataFrame:
+    """The rows of each cell alone, with plain 95% intervals and no verdicts."""
+    frames = []
+    for number, cell in enumerate(sides[0].cells):
+        rows = _rows(paired.for_cell(number), sides, Z_95, margin, number).drop(columns="verdict")
+        frames.append(rows.assign(difficulty=cell.labels()["difficulty"], players=cell.labels()["players"]))
+    return pd.concat(frames, ignore_index=True)
+
+
+def _findings(rows: pd.DataFrame, margin: float, looks: int, independent: bool) -> list[str]:
+    """Each verdict in words, and how to read the intervals."""
+    verbs = {
+        HIGHER: "wins more than",
+        LOWER: "wins less than",
+        SAME: f"is the same, within the margin of {100 * margin:g}, as",
+        UNCLEAR: "cannot be told, with these games, from",
+    }
+    baseline = rows["side"].iloc[0]
+    findings = []
+    for _, row in rows[rows["verdict"] != BASELINE].iterrows():
+        who = f"For {row['policy']}: " if len(rows) > rows["side"].nunique() else ""
+        findings.append(f'{who}"{row["side"]}" {verbs[row["verdict"]]} "{baseline}": {in_points(row)}.')
+    deals = "different deals" if independent else "the same deals"
+    allowance = f", and allow for looking up to {looks} times" if looks > 1 else ""
+    method = f"The set-ups played {deals}. The differences' intervals hold together at 95%{allowance}."
+    return [*findings, method]
 
 
 def compare(
     game: str = DEFAULT_GAME,
     *,
-    rules: Names = DEFAULT_PRESET,
+    rules: Rules | Collection[Rules] = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     variants: Sequence[Mapping[str, Any]] | Mapping[str, Any] = (),
     policy: Names = None,
     skill: Names = None,
-    roles: Several = None,
-    lineup: Several = None,
+    roles: Teams = None,
+    lineup: Teams = None,
     difficulty: Names = None,
     players: Names = None,
     games: int | None = None,
@@ -189,46 +204,115 @@ def compare(
     scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
-    """Each set-up against the first. `variants` is `--with`. Without `games`, it stops once that is clear."""
-    context, margin = (
-        StudyContext.opened(
-            game, seed, arguments.choose_backend(workers, device, scheduler), watcher, retrain
-        ),
-        arguments.points("margin", margin),
-    )
-    rule_sets = [
-        (name, context.rule_set(name, changes))
-        for name in items("rules", [rules] if isinstance(rules, Path) else rules)
-    ]
+    """Compare the win rates of rule sets, policies or teams on the same deals.
+
+    Give several values for any of `rules`, `policy`, `skill`, `roles` and `lineup`, or give `variants`. Every
+    combination of those is a set-up (2 to 64 in all), and each is tested against the first. A set-up's win
+    rate is the mean over its cells: the difficulties and numbers of players that are played. Unless `games`
+    is given, play stops as soon as every verdict is clear, so a large difference gets a wide interval.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        The game to play.
+    rules : str, pathlib.Path, dict or list of them, default "default"
+        Presets ("default" or "published"), TOML rules files, or dicts with a rules file's keys. A list may
+        mix them. A dict's set-up is named by its rule set's description, as in "default with hand_limit=6".
+    changes : dict, optional
+        Settings to change in every set-up, such as ``{"hand_limit": 6}``. `list_settings` lists them.
+    variants : dict or list of dict, optional
+        Changes to try. Each dict makes one more set-up, beside the one that is "unchanged".
+    policy : str, pathlib.Path or list of them, optional
+        Names from `list_policies`, weights files, or plug-ins as "FILE.py:NAME". Default: "greedy", or in
+        Fireball Island a round robin of the five trained strategies. There, each policy that is given joins
+        `lineup`, or else plays "balanced", "photographer" and "collector".
+    skill : float or list of float, optional
+        From 0 (many mistakes) to 1 (none, the default). "NAME@SKILL" sets the skill of one policy.
+    roles : str or list, optional
+        Forbidden Island: one team, such as "pilot,diver", or a list of teams, each of them such a text or a
+        list of roles. Any other seats are drawn for each game, as all are by default.
+    lineup : str or list, optional
+        One lineup (a policy for each seat, such as "planner,greedy@0.4"), or a list of lineups. Fireball
+        Island's lineups are compared by their first strategy.
+    difficulty : str or list of str, optional
+        The difficulties to play: "novice", "normal", "extreme" and "legendary" (default: all), or in Fireball
+        Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
+    players : int or list of int, optional
+        The numbers of players, from 2 to 4. Default: all three, or 4 in Fireball Island.
+    games : int, optional
+        Games in each cell of each set-up. Default: until no verdict is unclear, up to two million for a
+        set-up, or fewer for slow policies.
+    margin : float, default 1.0
+        In percentage points, from 0.001 to 25. A difference that is surely smaller counts as none.
+    independent : bool, default False
+        Give each set-up deals of its own, which widens the intervals.
+    retrain : bool, default False
+        First retrain the policies briefly for each set-up, so that a failure to adapt does not look like a
+        harder game. It takes about ten seconds for each policy and set-up.
+    seed : int, optional
+        The same seed gives the same result. Default: drawn at random, and kept in `meta["seed"]`.
+    workers, device, scheduler : optional
+        Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
+        "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
+        The result is the same on all.
+    watcher : Watcher, optional
+        Receives progress and notices. Without one, the call is silent.
+
+    Returns
+    -------
+    Study
+        `rows` has a row for each set-up, or in Fireball Island for each strategy that all the set-ups play.
+        Rates are fractions from 0 to 1.
+
+        - `side`, `rules`, `policy`: the set-up's name, its rule set, and whose win rate this is.
+        - `games`, `win_rate`, `ci_low`, `ci_high`: the win rate and its 95% interval.
+        - `difference`, `difference_low`, `difference_high`: that rate minus the first set-up's. These
+          intervals all hold together 95% of the time, wherever play stopped.
+        - `verdict`: "baseline", "higher", "lower", "the same, within the margin" or "unclear".
+
+        ``tables["by_cell"]`` has the rates and differences in each cell, with plain 95% intervals.
+
+    Raises
+    ------
+    InputError
+        If an argument or a file is invalid, there are not 2 to 64 set-ups, or their cells do not correspond.
+    PolicyError
+        If a plug-in policy fails, or breaks the rules.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> study = islandsim.compare(variants={"actions_per_turn": 2}, difficulty="normal", games=300, seed=1)
+    >>> study.rows[["side", "games", "verdict"]]
+                     side  games   verdict
+    0           unchanged    900  baseline
+    1  actions_per_turn=2    900     lower
+    """
+    backend = arguments.choose_backend(workers, device, scheduler)
+    context = StudyContext.create(game, seed, backend, watcher, retrain)
+    margin = arguments.points("margin", margin)
+    rule_sets = _named_rule_sets(context, rules, changes)
     variants = [variants] if isinstance(variants, Mapping) else variants
-    sides = _sides(
-        context, rule_sets, variants, Grid(difficulty, players, policy=policy, skill=skill), roles, lineup
-    )
-    counts = [] if games is None else [arguments.whole_number("games", games, 1, arguments.MAX_GAMES)]
-    tables = _aligned_cells(context, sides)
-    paired_games, cells = (
-        PairedGames.of(tables, "compare", context.seed, paired=not independent),
-        [cell for table in tables for cell in table],
-    )
-    comparisons = (len(sides) - 1) * len(paired_games.rated_policies)
-    looks = look_counts(margin, len(paired_games.jobs), comparisons, MOST_GAMES // slowness(cells))
-    counts = counts or [count for count in looks if count >= FEWEST_GAMES] or looks[-1:]
-    for count in counts:
-        context.play(paired_games.jobs, count)
-        rows = _rows(paired_games, sides, tables, z_at_each(len(counts), comparisons), margin)
+    grid = Grid(difficulty, players, policy=policy, skill=skill)
+    sides = _aligned(_sides(context.game, rule_sets, variants, grid, roles, lineup))
+    looks = [] if games is None else [arguments.whole_number("games", games, 1, arguments.MAX_GAMES)]
+
+    sides = [side._replace(cells=context.retrain_if_asked(side.cells, side.name)) for side in sides]
+    cells = [cell for side in sides for cell in side.cells]
+    paired = PairedGames.of([side.cells for side in sides], "compare", context.seed, paired=not independent)
+    comparisons = (len(sides) - 1) * len(paired.rated_policies)
+    if not looks:
+        looks = games_at_looks(margin, len(paired.jobs), comparisons, MAX_SIDE_GAMES // slowness(cells))
+        looks = [count for count in looks if count >= MIN_GAMES] or looks[-1:]
+    for count in looks:
+        context.play(paired.jobs, count)
+        rows = _rows(paired, sides, z_per_look(len(looks), comparisons), margin)
         if UNCLEAR not in set(rows["verdict"]):
             break
-    by_cell = [
-        _rows(paired_games.only(number), sides, [table[number:] for table in tables], Z_95, margin).assign(
-            **{name: cell.labels()[name] for name in ("difficulty", "players")}
-        )
-        for number, cell in enumerate(tables[0])
-    ]
-    said = of_comparison(rows, margin, looks=len(counts), paired=not independent)
-    if len({tuple(cell.labels()["players"] for cell in table) for table in tables}) > 1:
-        said.append("The set-ups have different numbers of players, and the differences include that.")
-    said += context.notes([side.rule_set for side in sides], cells)
-    extra = {"by_cell": pd.concat(by_cell, ignore_index=True).drop(columns="verdict")}
-    return context.study(
-        "compare", sides[0].rule_set, rows, said, extra, played=described(cells), margin=margin
-    )
+
+    findings = _findings(rows, margin, len(looks), independent)
+    if len({tuple(cell.labels()["players"] for cell in side.cells) for side in sides}) > 1:
+        findings.append("The set-ups have different numbers of players, and the differences include that.")
+    findings += context.caveats([side.rule_set for side in sides], cells)
+    meta = context.meta("compare", sides[0].rule_set, played=describe_cells(cells), margin=margin)
+    return Study(meta, rows, findings, {"by_cell": _rows_by_cell(paired, sides, margin)})

@@ -1,4 +1,4 @@
-"""What every study does: play jobs with progress, retune policies, and say how far to trust them."""
+"""What all the studies share: playing jobs with one progress count, retraining, caveats and metadata."""
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,141 +6,146 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from islandsim import __version__
 from islandsim.games.spec import GameSpec, get_game
 from islandsim.runs import arguments
 from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.cell import Cell
-from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import PolicyError
 from islandsim.simulator.runner.backends.base import Backend
+from islandsim.simulator.runner.paired import PairedCell
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import FixedGames
-from islandsim.studies.retraining import retrained, training_note
-from islandsim.studies.study import Study
+from islandsim.studies.retraining import retrain_policies, training_note
 
-FEWEST_GAMES = 24  # in a cell, unless the user says otherwise
+MIN_GAMES = 24  # in a cell, unless the user asks for fewer
+
+Rules = str | Path | Mapping[str, Any]  # a preset's name, a rules file, or a dict with a rules file's keys
 
 
 @dataclass
 class StudyContext(Watcher):
+    """The game, seed and backend of one study, and a count of the games that it has played.
+
+    A study runs the backend many times. The context watches each run, and tells the caller's `watcher` the
+    progress of the study as a whole.
+    """
+
     game: GameSpec
     seed: int
     backend: Backend
     watcher: Watcher
     retrain: bool
-    expected: int = 0  # games in all, for showing progress
-    played: int = 0
-    started: float = field(default_factory=time.perf_counter)
-    _scale: int = 1  # games for each that the runner counts
-    _before: int = 0
+    games_expected: int = 0  # in the whole study, if that is known beforehand
+    games_played: int = 0
+    start_time: float = field(default_factory=time.perf_counter)
+    _side_count: int = 1  # in the current run; the runner counts a paired game once, and the study each side
+    _other_games: int = 0  # played by jobs that are not in the current run
 
     @classmethod
-    def opened(
+    def create(
         cls, game: str, seed: int | None, backend: Backend, watcher: Watcher | None, retrain: bool = False
     ) -> "StudyContext":
+        """Make a context from a study's arguments, drawing a seed if none was given."""
         return cls(get_game(game), arguments.seed_or_new(seed), backend, watcher or Watcher(), retrain)
 
-    def rule_set(self, rules: str | Path, changes: Mapping[str, Any] | None) -> RuleSet[GameSettings]:
-        return self.game.rule_set(rules, changes)
+    def rule_set(self, rules: Rules, changes: Mapping[str, Any] | None) -> RuleSet[GameSettings]:
+        """Load the game's rule set from `rules`, with `changes` on top."""
+        return self.game.rule_set(rules, changes)  # type: ignore[arg-type]
 
     def notice(self, text: str) -> None:
+        """Pass a notice on to the caller's watcher."""
         self.watcher.notice(text)
 
     def progress(self, done: int, expected: int) -> None:
-        so_far = self.played - self._before
-        self.watcher.progress(
-            so_far + done * self._scale, max(self.expected, so_far + expected * self._scale)
-        )
+        """Pass the progress of the current run on to the caller's watcher, as that of the whole study."""
+        done, expected = (self._other_games + games * self._side_count for games in (done, expected))
+        self.watcher.progress(done, max(self.games_expected, expected))
 
-    def games_each(self, games: int | None, usual_total: int, cells: Sequence[Cell]) -> int:
-        """In each cell: as many as were asked for, or else a total that suits the policies' speed."""
+    @staticmethod
+    def games_per_cell(games: int | None, default_total: int, cells: Sequence[Cell]) -> int:
+        """Check and return `games`, the number of games for each cell.
+
+        If it is None, `default_total` is divided by the policies' slowness and shared among the cells.
+        """
         if games is not None:
             return arguments.whole_number("games", games, 1, arguments.MAX_GAMES)
-        return max(FEWEST_GAMES, usual_total // slowness(cells) // len(cells))
+        return max(MIN_GAMES, default_total // slowness(cells) // len(cells))
 
     def play(self, jobs: Sequence[Job], games: int) -> None:
-        """Bring each job to so many games."""
-        self._scale = len(getattr(jobs[0].cell, "sides", [None]))
-        self._before = sum(job.games for job in jobs) * self._scale
+        """Play on until each job has `games` games. An interrupted study keeps nothing, so Ctrl-C raises."""
+        self._side_count = len(jobs[0].cell.sides) if isinstance(jobs[0].cell, PairedCell) else 1
+        self._other_games = self.games_played - sum(job.games for job in jobs) * self._side_count
         try:
             timing = self.backend.run(jobs, FixedGames(games), self)
         except PolicyError as error:
             raise PolicyError(f"{error} The seed is {self.seed}.", error.game) from error
         if timing.interrupted:
             raise KeyboardInterrupt
-        self.played += sum(job.games for job in jobs) * self._scale - self._before
+        self.games_played = self._other_games + sum(job.games for job in jobs) * self._side_count
 
-    def adapted(self, cells: Sequence[Cell], name: str) -> Sequence[Cell]:
-        """The cells, with their policies retuned for them if --retrain was given."""
+    def retrain_if_asked(self, cells: Sequence[Cell], name: str) -> Sequence[Cell]:
+        """The cells, with policies retrained for them if `retrain` is set. A notice calls them `name`."""
         if not self.retrain:
             return cells
         self.notice(f"Retraining for {name}.")
-        return retrained(self.game, cells, self.seed, self.backend, self.watcher)
+        return retrain_policies(self.game, cells, self.seed, self.backend, self.watcher)
 
-    def notes(
+    def caveats(
         self,
         rule_sets: Sequence[RuleSet[GameSettings]],
         cells: Iterable[Cell],
-        steps: Sequence[RuleSet[GameSettings]] = (),
+        also_played: Sequence[RuleSet[GameSettings]] = (),
+        can_retrain: bool = True,
     ) -> list[str]:
-        """What stands between these results and the real game. The warnings of `steps` are left out."""
-        policies: dict[str, Policy] = {policy.name: policy for cell in cells for policy in cell.policies}
-        notes = [
-            training_note(self.game, list(policies.values()), [*rule_sets, *steps], retrained=self.retrain)
-        ]
-        notes += [text for book in rule_sets for text in (*_warnings(book), book.settings.caveat())]
+        """Findings on how far to trust the results: the policies' training, warnings and assumed data.
+
+        The rule sets in `also_played` count for the note on training, but their warnings are left out.
+        `can_retrain` is whether the study takes `retrain`, so that the note may suggest it.
+        """
+        policies = list({policy.name: policy for cell in cells for policy in cell.policies}.values())
+        notes = [training_note(self.game, policies, [*rule_sets, *also_played], self.retrain, can_retrain)]
+        for rule_set in rule_sets:
+            notes += [f"Under {rule_set.description}: {warning}" for warning in rule_set.settings.warnings()]
+            notes.append(rule_set.settings.caveat())
         return [note for note in dict.fromkeys(notes) if note]
 
-    def study(
-        self,
-        kind: str,
-        rule_set: RuleSet[GameSettings],
-        rows: pd.DataFrame,
-        findings: list[str],
-        tables: dict[str, pd.DataFrame],
-        **meta: Any,
-    ) -> Study:
-        about = {
-            "study": kind,
+    def meta(self, study: str, rule_set: RuleSet[GameSettings], **extra: Any) -> dict[str, Any]:
+        """The `meta` of the finished study, whose kind is `study`, with any `extra` keys of that kind."""
+        return {
+            "study": study,
             "game": self.game.name,
             "title": self.game.title,
             "rules": rule_set.description,
+            "seed": self.seed,
+            "games": self.games_played,
+            "seconds": time.perf_counter() - self.start_time,
+            "version": __version__,
+            "retrained": self.retrain,
+            "caveat": rule_set.settings.caveat(),
+            **extra,
         }
-        about_run = {"seed": self.seed, "games": self.played, "seconds": time.perf_counter() - self.started}
-        return Study(
-            about
-            | about_run
-            | {
-                "version": __version__,
-                "retrained": self.retrain,
-                "caveat": rule_set.settings.caveat(),
-                **meta,
-            },
-            rows,
-            findings,
-            tables,
-        )
-
-
-def _warnings(rule_set: RuleSet[GameSettings]) -> list[str]:
-    return [f"Under {rule_set.description}: {warning}" for warning in rule_set.settings.warnings()]
 
 
 def slowness(cells: Iterable[Cell]) -> int:
+    """The slowness of the slowest policy in these cells, by which a default number of games is divided."""
     return max(policy.slowness for cell in cells for policy in cell.policies)
 
 
-def described(cells: Sequence[Cell]) -> str:
-    """Who plays what, for a heading."""
-    labels = [cell.labels() for cell in cells]
-    parts = {
-        name: "/".join(dict.fromkeys(str(one[name]) for one in labels)) for name in ("difficulty", "players")
-    }
-    policies = ", ".join(dict.fromkeys(subject for cell in cells for subject in cell.rated_policies()))
-    roles = {str(one["roles"]) for one in labels if one.get("roles", "any") != "any"}
-    team = f" with {roles.pop()}" if len(roles) == 1 else ""
-    return f"{policies}; {parts['difficulty']}; {parts['players']} players{team}"
+def label_values(cells: Iterable[Cell], name: str) -> list[str]:
+    """The values that one label, such as "difficulty", has in these cells, in order of appearance."""
+    return list(dict.fromkeys(str(cell.labels()[name]) for cell in cells))
+
+
+def policy_names(cells: Iterable[Cell]) -> str:
+    """The policies whose win rates these cells give, joined by commas."""
+    return ", ".join(dict.fromkeys(policy for cell in cells for policy in cell.rated_policies()))
+
+
+def describe_cells(cells: Sequence[Cell]) -> str:
+    """Say who plays what, for a heading: "greedy; novice/normal; 3 players"."""
+    difficulties, players = ("/".join(label_values(cells, name)) for name in ("difficulty", "players"))
+    teams = {cell.labels().get("roles", "any") for cell in cells} - {"any"}
+    team = f" with {teams.pop()}" if len(teams) == 1 else ""
+    return f"{policy_names(cells)}; {difficulties}; {players} players{team}"

@@ -1,74 +1,73 @@
-"""A policy that fails to adapt looks like a harder game. Say when that may be so, and retune it."""
+"""Warn when a study's rules differ from those that its policies were trained under, and retrain them.
+
+A policy whose weights do not suit the rules wins less, which a study would mistake for a harder game.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 from islandsim.games.spec import GameSpec, learner_for
 from islandsim.policies.learning import trainer
-from islandsim.policies.learning.trainer import (
-    NETWORK_DEFAULTS,
-    Hyperparameters,
-    TrainingConfig,
-    default_hyperparameters,
-)
 from islandsim.reports.text import joined
 from islandsim.simulator.config.names import listed
 from islandsim.simulator.config.settings import GameSettings, RuleSet, value_text
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.policy import Policy
+from islandsim.simulator.errors import arg
 from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.targets import FixedGames
 
-# `games` is shared among the cells, and for weights it is divided by the policy's slowness.
-RETUNING = Hyperparameters(generations=30, population=16, games=1500, step=0.15)
-NETWORK_RETUNING = Hyperparameters(generations=40, population=1, games=2000, step=0.05)
-PRESET = "the preset"
-TRIAL_GAMES = 60_000  # on which the new weights must beat the old
+# `games` is shared among the cells. Unless a network is trained, it is divided by the policy's slowness too.
+RETRAINING = trainer.Hyperparameters(generations=30, population=16, games=1500, step=0.15)
+NETWORK_RETRAINING = trainer.Hyperparameters(generations=40, population=1, games=2000, step=0.05)
+VALIDATION_GAMES = 60_000  # in which the new weights must beat the old; shared and divided likewise
+PRESET = "the preset"  # in a list of settings: all those that differ only because the preset does
 
 
-def _seating(cells: Sequence[Cell], old: Policy, new: Policy) -> list[Cell]:
-    """The cells that seat a policy, with new weights in its seats, and those first."""
-    mine = [cell for cell in cells if any(one.name == old.name for one in cell.policies)]
-    orders = [sorted(cell.policies, key=lambda one: one.name != old.name) for cell in mine]
-    return [_reweighted(cell.with_policies(order), new) for cell, order in zip(mine, orders, strict=True)]
+def _with_weights_of(cell: Cell, trained: Policy) -> Cell:
+    """The cell, with the weights of `trained` for every policy of that name."""
+    seats = [one.with_weights(trained.weights) if one.name == trained.name else one for one in cell.policies]
+    return cell.with_policies(seats)
 
 
-def _reweighted(cell: Cell, new: Policy) -> Cell:
-    return cell.with_policies(
-        [one.with_weights(new.weights) if one.name == new.name else one for one in cell.policies]
-    )
+def _training_cells(cells: Sequence[Cell], name: str, candidate: Policy) -> list[Cell]:
+    """The cells in which the policy `name` plays, with it first in the lineup and the candidate's weights."""
+    own = [cell for cell in cells if any(one.name == name for one in cell.policies)]
+    reordered = [cell.with_policies(sorted(cell.policies, key=lambda one: one.name != name)) for cell in own]
+    return [_with_weights_of(cell, candidate) for cell in reordered]
 
 
-def _retuned(game: GameSpec, cells: Sequence[Cell], policy: Policy, seed: int, backend: Backend) -> Policy:
-    cells_for = partial(_seating, cells, policy)
-    count, is_network = len(cells_for(policy)), default_hyperparameters(policy) is NETWORK_DEFAULTS
-    hyperparameters = NETWORK_RETUNING if is_network else RETUNING
-    hyperparameters = replace(
-        hyperparameters,
-        games=max(1, hyperparameters.games // count // (1 if is_network else policy.slowness)),
-    )
-    config = TrainingConfig(policy, hyperparameters, seed, backend)
+def _retrain(game: GameSpec, cells: Sequence[Cell], old: Policy, seed: int, backend: Backend) -> Policy:
+    """Train one policy briefly. Return the result if it wins more on fresh deals, or else the old policy."""
+    cells_for = partial(_training_cells, cells, old.name)
+    cell_count = len(cells_for(old))
+    is_network = trainer.default_hyperparameters(old) is trainer.NETWORK_DEFAULTS
+    defaults = NETWORK_RETRAINING if is_network else RETRAINING
+    games = defaults.games // cell_count // (1 if is_network else old.slowness)
+    config = trainer.TrainingConfig(old, replace(defaults, games=max(1, games)), seed, backend)
     learner = learner_for(game, config, cells_for)
-    if trainer.train(learner, Watcher()) < hyperparameters.generations:
+    if trainer.train(learner, Watcher()) < defaults.generations:
         raise KeyboardInterrupt
-    trial = PairedGames.of([cells_for(policy), cells_for(new := learner.policy())], "retrain", seed)
-    backend.run_step(trial.jobs, FixedGames(max(1, TRIAL_GAMES // count // policy.slowness)))
-    subject = trial.entrants[0][0][1]
-    return new if trial.difference((1, subject), (0, subject)).value > 0 else policy
+    new = learner.policy()
+    validation = PairedGames.of([cells_for(old), cells_for(new)], "retrain", seed)
+    backend.run_step(validation.jobs, FixedGames(max(1, VALIDATION_GAMES // cell_count // old.slowness)))
+    label = validation.rated_policies[0]
+    return new if validation.difference((1, label), (0, label)).value > 0 else old
 
 
-def retrained(
+def retrain_policies(
     game: GameSpec, cells: Sequence[Cell], seed: int, backend: Backend, watcher: Watcher
 ) -> Sequence[Cell]:
-    """Each policy in turn. It keeps its old weights unless the new ones win more on fresh deals."""
+    """Retrain, in turn, each of the cells' policies that has weights. Return cells that use the results."""
     backend.prepare(cells, watcher)
     for policy in {one.name: one for cell in cells for one in cell.policies if one.weights}.values():
-        new = _retuned(game, cells, policy, seed, backend)
-        cells = [_reweighted(cell, new) for cell in cells]
+        trained = _retrain(game, cells, policy, seed, backend)
+        cells = [_with_weights_of(cell, trained) for cell in cells]
     return cells
 
 
@@ -76,41 +75,53 @@ def _as_list(value: Any) -> list[str]:
     return [str(item) for item in value] if isinstance(value, list) else [str(value)]
 
 
-def _unfamiliar(game: GameSpec, policy: Policy, rule_set: RuleSet[GameSettings]) -> list[str]:
-    """The settings that differ from the nearest rules that it was trained under, or else PRESET."""
+def _value_texts(rule_set: RuleSet[GameSettings]) -> dict[str, str]:
+    return {key: value_text(value) for key, value in rule_set.settings.flat().items()}
+
+
+def _differences_from_training(game: GameSpec, policy: Policy, rule_set: RuleSet[GameSettings]) -> list[str]:
+    """The keys of the settings that differ from the most similar rule set that the policy was trained under.
+
+    Those that have their preset's value are not listed: PRESET stands for them all.
+    """
     presets = [name for name in _as_list(policy.training.get("rules")) if name in game.settings.presets]
-    now, found = {key: value_text(value) for key, value in rule_set.settings.flat().items()}, []
-    for preset, changes in zip(
-        presets, _as_list(policy.training.get("changes", "")) * len(presets), strict=False
-    ):
-        then = {key: value_text(value) for key, value in game.rule_set(preset, None).settings.flat().items()}
-        then |= {key: value for key, _, value in (change.partition("=") for change in changes.split(";"))}
-        found.append([key for key, value in now.items() if then.get(key) != value])
-    keys, standard = min(found, key=len, default=[]), game.rule_set(rule_set.preset, None).settings.flat()
-    changed = [key for key in keys if key not in standard or value_text(standard[key]) != now[key]]
-    return changed + [PRESET] * (len(changed) < len(keys))
+    played = _value_texts(rule_set)
+    differences = []
+    for preset, changes in zip(presets, cycle(_as_list(policy.training.get("changes", "")))):
+        trained = _value_texts(game.rule_set(preset, None))
+        trained |= {key: value for key, _, value in (change.partition("=") for change in changes.split(";"))}
+        differences.append([key for key, value in played.items() if trained.get(key) != value])
+    keys = min(differences, key=len, default=[])
+    standard = _value_texts(game.rule_set(rule_set.preset, None))
+    changed = [key for key in keys if standard.get(key) != played[key]]
+    return [*changed, PRESET] if len(changed) < len(keys) else changed
 
 
 def training_note(
-    game: GameSpec, policies: Sequence[Policy], rule_sets: Sequence[RuleSet[GameSettings]], *, retrained: bool
+    game: GameSpec,
+    policies: Sequence[Policy],
+    rule_sets: Sequence[RuleSet[GameSettings]],
+    is_retrained: bool,
+    can_retrain: bool,
 ) -> str:
-    strange = {
-        policy.name: [key for book in rule_sets for key in _unfamiliar(game, policy, book)]
+    """A finding that says how these rule sets differ from the policies' training, or "" if they do not."""
+    keys_by_policy = {
+        policy.name: [key for one in rule_sets for key in _differences_from_training(game, policy, one)]
         for policy in policies
     }
-    keys = list(dict.fromkeys(key for found in strange.values() for key in found))
-    keys.sort(key=PRESET.__eq__)
+    keys = dict.fromkeys(key for own in keys_by_policy.values() for key in own)
     if not keys:
         return ""
-    names = joined([name for name in strange if strange[name]])
-    if keys == [PRESET] and not retrained:
+    names = joined([name for name, own in keys_by_policy.items() if own])
+    differences = listed([key for key in keys if key != PRESET])
+    if not differences and not is_retrained:
         return f"The weights of {names} were trained under the other preset."
-    differences = listed([key for key in keys if key != PRESET]) + " and " * (
-        len(keys) > 1 and PRESET in keys
-    )
-    note = f"These rules differ in {differences}{PRESET * (PRESET in keys)} from those that trained {names}."
-    if retrained:
+    if PRESET in keys:
+        differences = f"{differences} and {PRESET}" if differences else PRESET
+    note = f"These rules differ in {differences} from those that trained {names}."
+    if is_retrained:
         return f"{note} The weights were briefly retuned, for each rule set or for the finalists."
-    met = {key for policy in policies for key in _as_list(policy.training.get("varied", []))} & set(keys)
-    varied = f" Part of that training did vary {listed(sorted(met))}." if met else ""
-    return f"{note}{varied} A failure to adapt looks like a harder game; --retrain checks that."
+    if varied := {key for one in policies for key in _as_list(one.training.get("varied", [])) if key in keys}:
+        note += f" Part of that training did vary {listed(sorted(varied))}."
+    advice = f"; {arg('retrain', True)} checks that" if can_retrain else ""
+    return f"{note} A failure to adapt looks like a harder game{advice}."

@@ -1,14 +1,21 @@
-"""What one step in each setting does, and which conclusions survive the assumed numbers."""
+"""`sensitivity`: what one step in each setting does to the win rate.
 
+Each step makes a *variant* of the rules. All the variants play the same deals as the unchanged rules, which
+are side 0 of the paired games; the variants are the sides from 1 on.
+
+Some of Fireball Island's numbers are *assumed*, since the printed game does not give them. Their steps also
+test the *conclusions*: whether one strategy's lead over another survives an error in any one of them.
+"""
+
+import math
 from collections.abc import Mapping, Sequence
 from itertools import permutations
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from islandsim.games.grid import Grid, Names
-from islandsim.games.spec import DEFAULT_GAME
+from islandsim.games.spec import DEFAULT_GAME, GameSpec
 from islandsim.reports.study_text import in_points
 from islandsim.reports.text import joined, rate_with_interval
 from islandsim.runs import arguments
@@ -19,133 +26,111 @@ from islandsim.simulator.core.intervals import Z_95, z_for
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.context import StudyContext, described
+from islandsim.studies.context import Rules, StudyContext, describe_cells
 from islandsim.studies.study import Study
 
-LARGEST_STEPS = 3
-
-
-def _of_conclusions(conclusions: pd.DataFrame) -> list[str]:
-    said = []
-    for verdict, opening in (
-        ("survives", "Whatever the assumed number varied"),
-        ("in doubt", "In doubt"),
-        ("reversed", "Reversed"),
-    ):
-        part = conclusions[conclusions["verdict"] == verdict]
-        if verdict == "survives":
-            claims = [
-                f"{ahead} beats {joined(list(rows['behind']))}"
-                for ahead, rows in part.groupby("ahead", sort=False)
-            ]
-        else:
-            claims = [f"{row.ahead} over {row.behind}, by {row.under}" for row in part.itertuples()]
-        said += [f"{opening}: {'; '.join(claims)}."] * bool(claims)
-    return [*said, "The assumed numbers were varied one at a time."]
-
-
-def of_sensitivity(rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> list[str]:
-    base = [f"{row['policy']} wins {rate_with_interval(row)}" for _, row in tables["baseline"].iterrows()]
-    largest = rows.loc[rows["difference"].abs().sort_values(ascending=False).index].drop_duplicates("setting")
-    steps = [
-        f"{row['setting']} {row['step']}, {in_points(row)}" + f" for {row['policy']}" * (len(base) > 1)
-        for _, row in largest.head(LARGEST_STEPS).iterrows()
-    ]
-    said = [f"Unchanged, {joined(base)}.", f"The largest steps: {'; '.join(steps)}."]
-    return said + (_of_conclusions(tables["conclusions"]) if "conclusions" in tables else [])
-
-
-FINALISTS = 4  # the steps that --retrain retunes for: those that lose most
+SURVIVES, IN_DOUBT, REVERSED = "survives", "in doubt", "reversed"
+STEPS_IN_FINDINGS = 3
+RETRAINED_STEPS = 4  # `retrain` is for this many steps: those that lower the win rate most
 
 
 class Variant(NamedTuple):
+    """The rules after one step, and their cells."""
+
+    name: str
     step: Step
     rule_set: RuleSet[GameSettings]
     cells: Sequence[Cell]
 
-    @property
-    def name(self) -> str:
-        return f"{self.step.setting} {self.step.text}"
 
-
-def _variants(context: StudyContext, base: RuleSet[GameSettings], grid: Grid) -> list[Variant]:
-    """A step that goes beyond a setting's limits, or changes nothing, is no variant."""
+def _variants(game: GameSpec, base: RuleSet[GameSettings], grid: Grid) -> list[Variant]:
+    """A variant for each of the game's steps, unless it breaks a setting's limits or changes nothing."""
     variants = []
-    for step in context.game.search_space.steps(base.settings):
+    for step in game.search_space.steps(base.settings):
         try:
             rule_set = base.changed(step.changes)
-            cells = context.game.cells(rule_set.settings, grid)
+            cells = game.cells(rule_set.settings, grid)
         except InputError:
             continue
-        variants += [Variant(step, rule_set, cells)] * (rule_set.settings != base.settings)
+        if rule_set.settings != base.settings:
+            variants.append(Variant(f"{step.setting} {step.text}", step, rule_set, cells))
     return variants
 
 
-def _played(
-    context: StudyContext, base: Sequence[Cell], variants: Sequence[Sequence[Cell]], games: int
-) -> PairedGames:
-    paired_games = PairedGames.of([base, *variants], "sensitivity", context.seed)
-    context.play(paired_games.jobs, games)
-    return paired_games
+def _play(context: StudyContext, sides: Sequence[Sequence[Cell]], games: int) -> PairedGames:
+    paired = PairedGames.of(sides, "sensitivity", context.seed)
+    context.play(paired.jobs, games)
+    return paired
 
 
-def _rows(paired_games: PairedGames, variants: Sequence[Variant]) -> pd.DataFrame:
+def _rows(paired: PairedGames, variants: Sequence[Variant]) -> pd.DataFrame:
+    """A row for each step and policy. The steps are ranked by their largest effect on any policy."""
+    rows = pd.DataFrame(
+        {"setting": step.setting, "step": step.text, "assumed": step.is_assumed, "policy": policy}
+        | paired.versus_baseline(side, policy, Z_95)
+        for side, step in enumerate((variant.step for variant in variants), 1)
+        for policy in paired.rated_policies
+    )
+    effects = rows["difference"].abs().groupby([rows["setting"], rows["step"]]).transform("max")
+    return rows.loc[effects.sort_values(ascending=False, kind="stable").index].reset_index(drop=True)
+
+
+def _retrained_rows(
+    context: StudyContext, base: Sequence[Cell], variants: Sequence[Variant], rows: pd.DataFrame, games: int
+) -> pd.DataFrame:
+    """Retrain for the steps that lose most, and for the unchanged rules, and play them again."""
+    worst_first = (rows["setting"] + " " + rows["step"])[rows["difference"].sort_values().index].unique()
+    without_warnings = {one.name: one for one in variants if not one.rule_set.settings.warnings()}
+    chosen = [without_warnings[name] for name in worst_first if name in without_warnings][:RETRAINED_STEPS]
+    sides = [context.retrain_if_asked(variant.cells, variant.name) for variant in chosen]
+    baseline = context.retrain_if_asked(base, "the unchanged rules")
+    return _rows(_play(context, [baseline, *sides], games), chosen)
+
+
+def _conclusions(paired: PairedGames, variants: Sequence[Variant]) -> pd.DataFrame:
+    """A row for each strategy's clear lead over another, with the assumed number that cuts that lead most."""
+    sides = {variant.name: side for side, variant in enumerate(variants, 1) if variant.step.is_assumed}
+    pair_count = math.comb(len(paired.rated_policies), 2)
     rows = []
-    for side, (step, *_) in enumerate(variants, 1):
-        for subject in paired_games.rated_policies:
-            difference = paired_games.difference((side, subject), (0, subject))
-            low, high = difference.interval(Z_95)
-            rows.append(
-                {"setting": step.setting, "step": step.text, "assumed": step.is_assumed, "policy": subject}
-                | paired_games.rate((side, subject))
-                | {"difference": difference.value, "difference_low": low, "difference_high": high}
-            )
-    frame = pd.DataFrame(rows)
-    size = frame["difference"].abs().groupby([frame["setting"], frame["step"]]).transform("max")
-    return frame.loc[size.sort_values(ascending=False, kind="stable").index]
-
-
-def _conclusions(paired_games: PairedGames, variants: Sequence[Variant]) -> pd.DataFrame:
-    """Each strategy that is ahead of another, and the assumed number that hurts that lead most."""
-    assumed = [(side, variant) for side, variant in enumerate(variants, 1) if variant.step.is_assumed]
-    pairs, rows = list(permutations(paired_games.rated_policies, 2)) if assumed else [], []
-    for leader, other in pairs:
-        lead = paired_games.difference((0, leader), (0, other))
-        if lead.interval(z_for(len(pairs) // 2))[0] > 0:
-            leads = {
-                variant.name: paired_games.difference((side, leader), (side, other))
-                for side, variant in assumed
-            }
-            worst = min(leads, key=leads.__getitem__)
-            # Surviving needs every variant to agree, so takes no correction. A reversal is one of many.
-            survives = all(one.interval(Z_95)[0] > 0 for one in leads.values())
-            is_reversed = leads[worst].interval(z_for(len(leads) * len(pairs) // 2))[1] < 0
-            rows.append(
-                {
-                    "ahead": leader,
-                    "behind": other,
-                    "games": paired_games.games((0, leader)),
-                    "lead": lead.value,
-                    "lead_ci": Z_95 * lead.error,
-                }
-                | {
-                    "smallest_lead": leads[worst].value,
-                    "smallest_lead_ci": Z_95 * leads[worst].error,
-                    "under": worst,
-                }
-                | {"verdict": "survives" if survives else "reversed" if is_reversed else "in doubt"}
-            )
+    for ahead, behind in permutations(paired.rated_policies, 2):
+        lead = paired.difference((0, ahead), (0, behind))
+        if not sides or lead.interval(z_for(pair_count))[0] <= 0:
+            continue
+        leads = {name: paired.difference((side, ahead), (side, behind)) for name, side in sides.items()}
+        name, smallest = min(leads.items(), key=lambda item: item[1])
+        # Surviving needs every variant to agree, so it takes no correction. A reversal is one test of many.
+        survives = all(one.interval(Z_95)[0] > 0 for one in leads.values())
+        is_reversed = smallest.interval(z_for(len(leads) * pair_count))[1] < 0
+        verdict = SURVIVES if survives else REVERSED if is_reversed else IN_DOUBT
+        row = {"ahead": ahead, "behind": behind, "games": paired.games((0, ahead))}
+        for column, estimate in (("lead", lead), ("smallest_lead", smallest)):
+            row |= {column: estimate.value, f"{column}_ci": Z_95 * estimate.error}
+        rows.append(row | {"under": name, "verdict": verdict})
     return pd.DataFrame(rows)
 
 
-def _after_retraining(
-    context: StudyContext, base: Sequence[Cell], variants: Sequence[Variant], rows: pd.DataFrame, games: int
-) -> pd.DataFrame:
-    losses = (rows["setting"] + " " + rows["step"])[rows["difference"].sort_values().index].unique()
-    by_name = {variant.name: variant for variant in variants if not variant.rule_set.settings.warnings()}
-    finalists = [by_name[name] for name in losses if name in by_name][:FINALISTS]
-    tables = [context.adapted(variant.cells, variant.name) for variant in finalists]
-    return _rows(_played(context, context.adapted(base, "the unchanged rules"), tables, games), finalists)
+def _conclusion_findings(conclusions: pd.DataFrame) -> list[str]:
+    """The leads that survive, are in doubt and are reversed, in a sentence for each kind."""
+    findings = []
+    leaders = conclusions[conclusions["verdict"] == SURVIVES].groupby("ahead", sort=False)
+    if claims := [f"{ahead} beats {joined(list(rows['behind']))}" for ahead, rows in leaders]:
+        findings.append(f"Whatever the assumed number varied: {'; '.join(claims)}.")
+    for verdict in (IN_DOUBT, REVERSED):
+        rows = conclusions[conclusions["verdict"] == verdict]
+        if claims := [f"{row.ahead} over {row.behind}, by {row.under}" for row in rows.itertuples()]:
+            findings.append(f"{verdict.capitalize()}: {'; '.join(claims)}.")
+    return [*findings, "The assumed numbers were varied one at a time."]
+
+
+def _step_findings(rows: pd.DataFrame, baseline: pd.DataFrame) -> list[str]:
+    """The win rates under the unchanged rules, and the settings whose steps change them most."""
+    rates = [f"{row['policy']} wins {rate_with_interval(row)}" for _, row in baseline.iterrows()]
+    largest = rows.loc[rows["difference"].abs().sort_values(ascending=False).index].drop_duplicates("setting")
+    steps = []
+    for _, row in largest.head(STEPS_IN_FINDINGS).iterrows():
+        whom = f" for {row['policy']}" if len(baseline) > 1 else ""
+        steps.append(f"{row['setting']} {row['step']}, {in_points(row)}{whom}")
+    return [f"Unchanged, {joined(rates)}.", f"The largest steps: {'; '.join(steps)}."]
 
 
 def sensitivity(
@@ -160,35 +145,104 @@ def sensitivity(
     games: int | None = None,
     retrain: bool = False,
     seed: int | None = None,
-    rules: str | Path = DEFAULT_PRESET,
+    rules: Rules = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
-    """Rank one step up or down in each setting by what it does to the win rate, on the same deals."""
-    context = StudyContext.opened(
-        game, seed, arguments.choose_backend(workers, device, scheduler), watcher, retrain
-    )
-    base, grid = (
-        context.rule_set(rules, changes),
-        context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill)),
-    )
-    cells, variants = context.game.cells(base.settings, grid), _variants(context, base, grid)
-    each = context.games_each(games, context.game.study_games // 2, cells)
-    paired_games = _played(context, cells, [variant.cells for variant in variants], each)
-    rows = _rows(paired_games, variants).reset_index(drop=True)
-    tables = {
-        "baseline": pd.DataFrame(
-            {"policy": subject} | paired_games.rate((0, subject)) for subject in paired_games.rated_policies
-        )
-    }
-    if len(conclusions := _conclusions(paired_games, variants)):
+    """Rank the settings by what one step in each does to the win rate.
+
+    A step takes one number up or down by one, or gives a switch or a named setting another value. Every step
+    plays the same deals as the unchanged rules, and its win rate is the mean over the cells (combinations of
+    difficulty, number of players, team and policies). In Fireball Island the numbers that are assumed, such
+    as the marbles' odds, are varied too, to see whether each strategy's lead over another survives.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        The game to play.
+    difficulty : str or list of str, optional
+        The difficulties to play: "novice", "normal", "extreme" and "legendary" (default: all), or in Fireball
+        Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
+    players : int or list of int, optional
+        The numbers of players, from 2 to 4. Default: all three, or 4 in Fireball Island.
+    roles : str or list of str, optional
+        Forbidden Island: roles that are in every team, such as "pilot,diver", or "all" for a cell for each
+        team. Default: drawn for each game.
+    policy : str, pathlib.Path or list of them, optional
+        Who plays: names from `list_policies`, weights files, or plug-ins as "FILE.py:NAME". Default:
+        "greedy", or in Fireball Island a round robin of the five trained strategies.
+    lineup : str or list of str, optional
+        A policy for each seat, such as "planner,greedy@0.4", in place of `policy`.
+    skill : float or list of float, optional
+        From 0 (many mistakes) to 1 (none, the default). "NAME@SKILL" sets the skill of one policy.
+    games : int, optional
+        Games in each cell, for each step. Default: 30,000 shared among a step's cells (6,000 in Fireball
+        Island), or fewer for slow policies.
+    retrain : bool, default False
+        Play the four steps that lose most again, after retraining the policies briefly for them, to tell a
+        harder game from a failure to adapt. It takes about a minute for each policy.
+    seed : int, optional
+        The same seed gives the same result. Default: drawn at random, and kept in `meta["seed"]`.
+    rules : str, pathlib.Path or dict, default "default"
+        The rules to start from: a preset ("default" or "published"), a TOML rules file, or a dict with a
+        rules file's keys.
+    changes : dict, optional
+        Settings to change in `rules`, such as ``{"hand_limit": 6}``. `list_settings` lists them.
+    workers, device, scheduler : optional
+        Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
+        "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
+        The result is the same on all.
+    watcher : Watcher, optional
+        Receives progress and notices. Without one, the call is silent.
+
+    Returns
+    -------
+    Study
+        `rows` has a row for each step and policy, with the largest effects first. Rates are fractions from 0
+        to 1, and intervals are plain 95% ones, so the top of the ranking is a little overstated.
+
+        - `setting`, `step`, `assumed`: what changed, how (as in "5 to 6"), and whether it is assumed.
+        - `policy`, `games`, `win_rate`, `ci_low`, `ci_high`: the win rate after the step, and its interval.
+        - `difference`, `difference_low`, `difference_high`: that rate minus the unchanged one.
+
+        `tables` has "baseline", with the unchanged rates, and "retrained" if `retrain` is set. Where a
+        strategy clearly leads another, "conclusions" says if that "survives", is "in doubt" or is "reversed".
+
+    Raises
+    ------
+    InputError
+        If an argument or a file is invalid.
+    PolicyError
+        If a plug-in policy fails, or breaks the rules.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> study = islandsim.sensitivity(difficulty="normal", players=3, games=100, seed=1)
+    >>> steps = study.rows.set_index(["setting", "step"])
+    >>> bool(steps.loc[("actions_per_turn", "3 to 2"), "difference"] < 0)
+    True
+    """
+    backend = arguments.choose_backend(workers, device, scheduler)
+    context = StudyContext.create(game, seed, backend, watcher, retrain)
+    base = context.rule_set(rules, changes)
+    grid = context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill))
+    cells = context.game.cells(base.settings, grid)
+    variants = _variants(context.game, base, grid)
+    games = context.games_per_cell(games, context.game.study_games // 2, cells)
+
+    paired = _play(context, [cells, *(variant.cells for variant in variants)], games)
+    rows = _rows(paired, variants)
+    baseline = pd.DataFrame({"policy": label} | paired.rate((0, label)) for label in paired.rated_policies)
+    tables = {"baseline": baseline}
+    findings = _step_findings(rows, baseline)
+    if len(conclusions := _conclusions(paired, variants)):
         tables["conclusions"] = conclusions
+        findings += _conclusion_findings(conclusions)
     if retrain:
-        tables["retrained"] = _after_retraining(context, cells, variants, rows, each).reset_index(drop=True)
-    said = of_sensitivity(rows, tables) + context.notes(
-        [base], cells, [variant.rule_set for variant in variants]
-    )
-    return context.study("sensitivity", base, rows, said, tables, played=described(cells))
+        tables["retrained"] = _retrained_rows(context, cells, variants, rows, games)
+    findings += context.caveats([base], cells, also_played=[variant.rule_set for variant in variants])
+    return Study(context.meta("sensitivity", base, played=describe_cells(cells)), rows, findings, tables)

@@ -1,4 +1,4 @@
-"""What a study returns, and its folder."""
+"""`Study`, the result of every study, and how it is saved in a folder and loaded again."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,13 +10,15 @@ from islandsim.reports import study_text, text
 from islandsim.reports.output_files import withdraw
 from islandsim.simulator.config.files import contents, error_context, read_json_values, user_path, write_whole
 from islandsim.simulator.config.schema import Schema, check_version
-from islandsim.simulator.errors import InputError, StorageError
+from islandsim.simulator.errors import InputError, StorageError, arg
 
 FORMAT_VERSION = 1
 FILE_NAME = "study.json"
 
 
-class _File(Schema):
+class _StudyFile(Schema):
+    """The contents of study.json."""
+
     format_version: int
     meta: dict[str, Any]
     findings: list[str]
@@ -26,41 +28,104 @@ class _File(Schema):
 
 @dataclass(frozen=True, repr=False)
 class Study:
-    """The answer to a designer's question: `rows`, further `tables`, and `findings` in words."""
+    """The result of `compare`, `sweep`, `sensitivity`, `tune` or `calibrate`.
+
+    Print it to read it. `islandsim.report` makes a page with charts from it.
+
+    Attributes
+    ----------
+    meta : dict
+        What was played. Every study has `study` (its kind, such as "sweep"), `game`, `title`, `rules`,
+        `played` (a description of the cells), `seed`, `games` (in all), `seconds`, `version`, `retrained`,
+        and `caveat` (which of the game's data are assumed).
+    rows : pandas.DataFrame
+        The main table, whose columns the study's function describes. Rates are fractions from 0 to 1.
+    findings : list of str
+        The conclusions in words, followed by any reasons to doubt them.
+    tables : dict of str to pandas.DataFrame
+        Further tables, by name.
+    folder : pathlib.Path or None
+        Where it is saved, if it came from `save` or `load_study`.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> study = islandsim.sweep(vary="hand_limit=4..6", difficulty="normal", players=3, games=100, seed=1)
+    >>> study.meta["study"], study.meta["games"], len(study.rows), list(study.tables)
+    ('sweep', 300, 3, ['by_cell'])
+    """
 
     meta: dict[str, Any]
     rows: pd.DataFrame
     findings: list[str]
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    folder: Path | None = None  # where it is saved
+    folder: Path | None = None
 
     def __repr__(self) -> str:
         return self.to_text()
 
     def to_text(self) -> str:
+        """Return the study as its command prints it: a heading, the tables and the findings."""
         return study_text.as_text(self)
 
     def to_csv(self) -> str:
+        """Return `rows` as CSV text, with columns added for the game, the rules and the seed."""
         identity = {name: self.meta[name] for name in ("game", "rules", "seed") if name not in self.rows}
         return text.to_csv(self.rows.assign(**identity)[[*identity, *self.rows.columns]])
 
     def to_json(self) -> str:
+        """Return the whole study as JSON text: `format_version`, `meta`, `findings`, `rows` and `tables`."""
+        head = {"format_version": FORMAT_VERSION, "meta": self.meta, "findings": self.findings}
         tables = {name: text.records(frame) for name, frame in self.tables.items()}
-        parts = {
-            "meta": self.meta,
-            "findings": self.findings,
-            "rows": text.records(self.rows),
-            "tables": tables,
-        }
-        return text.to_json({"format_version": FORMAT_VERSION, **parts})
+        return text.to_json({**head, "rows": text.records(self.rows), "tables": tables})
 
     def figures(self) -> list[Any]:
-        """Its charts, as matplotlib figures."""
+        """Draw the study's charts.
+
+        Returns
+        -------
+        list of matplotlib.figure.Figure
+            A figure for each chart of the study's report.
+
+        Examples
+        --------
+        >>> import islandsim
+        >>> study = islandsim.sweep(vary="hand_limit=4..6", difficulty="normal", games=100, seed=1)
+        >>> study.figures()[0].savefig("hand-limit.png")
+        """
         from islandsim.reports.study_charts import charts
 
         return [figure for _, figure in charts(self)]
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> "Study":
+        """Save the study as study.json in a folder, for `load_study` and `islandsim.report`.
+
+        Parameters
+        ----------
+        folder : str or pathlib.Path
+            A new or empty folder. It is created if need be.
+        overwrite : bool, default False
+            Replace a study that is already in the folder, and remove that study's report.
+
+        Returns
+        -------
+        Study
+            The same study, with its `folder` set.
+
+        Raises
+        ------
+        InputError
+            If the folder holds other files, or holds a study and `overwrite` is false.
+        StorageError
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import islandsim
+        >>> study = islandsim.sweep(vary="hand_limit=4..6", difficulty="normal", games=100, seed=1)
+        >>> study.save("hand-limits").folder.name
+        'hand-limits'
+        """
         folder = user_path(folder)
         check_folder(folder, overwrite=overwrite)
         try:
@@ -68,37 +133,64 @@ class Study:
             write_whole(folder / FILE_NAME, self.to_json() + "\n")
             withdraw(folder)
         except OSError as error:
-            raise StorageError(
-                f"Cannot write in {folder}: {error.strerror or error}. Choose another folder."
-            ) from None
+            reason = error.strerror or error
+            raise StorageError(f"Cannot write in {folder}: {reason}. Choose another folder.") from None
         return replace(self, folder=folder)
 
 
 def is_study(folder: str | Path) -> bool:
+    """Whether the folder holds a saved study."""
     return (user_path(folder) / FILE_NAME).is_file()
 
 
 def check_folder(folder: Path, *, overwrite: bool) -> None:
-    """A study goes into a new or empty folder, or, if asked, over another study."""
-    if nearest := next((one for one in (folder, *folder.parents) if one.is_file()), None):
-        raise InputError(f"{nearest} is a file. Give a folder to save the study in.")
+    """Raise InputError unless the folder is new or empty, or holds a study that may be overwritten."""
+    if file := next((one for one in (folder, *folder.parents) if one.is_file()), None):
+        raise InputError(f"{file} is a file. Give a folder to save the study in.")
     if is_study(folder) and not overwrite:
-        raise InputError(f"{folder} already holds a study. Add --overwrite, or choose another folder.")
+        cure = f"Add {arg('overwrite', True)}, or choose another folder."
+        raise InputError(f"{folder} already holds a study. {cure}")
     if folder.is_dir() and not is_study(folder) and contents(folder):
         raise InputError(f"{folder} holds other files. Choose a new or empty folder.")
 
 
 def load_study(folder: str | Path) -> Study:
-    """A study that was saved."""
+    """Load a saved study.
+
+    It reads the study.json that `Study.save`, or a study's command, wrote in a folder. No games are played.
+
+    Parameters
+    ----------
+    folder : str or pathlib.Path
+        The folder in which the study was saved.
+
+    Returns
+    -------
+    Study
+        The study, with the `rows`, `tables`, `findings` and `meta` that were saved, and its `folder` set.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no study, or one that is damaged or in a later release's format.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> study = islandsim.sweep(vary="hand_limit=4..6", difficulty="normal", games=100, seed=1)
+    >>> saved = study.save("my-sweep")
+    >>> islandsim.load_study("my-sweep").findings == study.findings
+    True
+    """
     path = user_path(folder) / FILE_NAME
     _, data = next(read_json_values(path, exact=True))
     with error_context(str(path)):
         check_version(data, "study", FORMAT_VERSION)
-        file = _File.parse(data)
+        file = _StudyFile.parse(data)
         tables = {name: pd.DataFrame(rows) for name, rows in file.tables.items()}
         study = Study(file.meta, pd.DataFrame(file.rows), file.findings, tables, path.parent)
         try:
-            study.to_text()
+            study.to_text()  # this fails if a key or a column is missing
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"It is damaged, at {error}. Run the study again.") from None
     return study

@@ -1,9 +1,8 @@
-"""Win rates over the values of one or more settings."""
+"""`sweep`: win rates for every combination of the values of one or more settings."""
 
 import math
 from collections.abc import Mapping, Sequence
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -16,49 +15,53 @@ from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.reports.text import rate_with_interval
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import error_context
-from islandsim.simulator.config.parameters import asked_to_vary
+from islandsim.simulator.config.parameters import Vary, asked_to_vary
 from islandsim.simulator.config.settings import DEFAULT_PRESET, value_text
 from islandsim.simulator.core.cell import Cell, cell_key
 from islandsim.simulator.core.intervals import z_for
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.context import StudyContext, described
+from islandsim.studies.context import Rules, StudyContext, describe_cells
 from islandsim.studies.study import Study
 
-MOST_SERIES = 6  # that a sweep puts into words
+MAX_RULE_SETS = 2000
+MAX_FINDINGS = 6  # each is about one difficulty and policy
 
 
-def of_sweep(rows: pd.DataFrame, varied: Sequence[str]) -> list[str]:
-    said = []
-    for (difficulty, policy), part in list(rows.groupby(["difficulty", "policy"], sort=False))[:MOST_SERIES]:
+def _describe(change: Mapping[str, Any]) -> str:
+    return "; ".join(f"{key}={value_text(value)}" for key, value in change.items())
+
+
+def _play(
+    context: StudyContext, change: Mapping[str, Any], cells: Sequence[Cell], games: int
+) -> pd.DataFrame:
+    """Play one rule set's cells as `simulate` would. Return its rows, after a column for each change."""
+    jobs = [Job(cell, cell_key(context.seed, cell)) for cell in cells]
+    context.play(jobs, games)
+    rows = context.game.rows(Tallies([CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs]))
+    shown = {
+        key: value if type(value) in (int, float) else value_text(value) for key, value in change.items()
+    }
+    return rows.assign(**shown)[[*shown, *rows.columns]]
+
+
+def _findings(rows: pd.DataFrame, varied: Sequence[str]) -> list[str]:
+    """For each difficulty and policy: the lowest and the highest win rate, if they clearly differ."""
+    findings = []
+    for (difficulty, policy), part in list(rows.groupby(["difficulty", "policy"], sort=False))[:MAX_FINDINGS]:
         ends = part.sort_values("win_rate").iloc[[0, -1]]
         lowest, highest = (
             f"{rate_with_interval(row)} with {', '.join(f'{key}={row[key]}' for key in varied)}"
             for _, row in ends.iterrows()
         )
-        is_clear = (
-            ends["win_rate"].diff().iloc[1]
-            > z_for(pairs(len(part))) * (standard_error(ends) ** 2).sum() ** 0.5
-        )
-        span = (
-            f"from {lowest} to {highest}"
-            if is_clear
-            else "no differently, within the error, across these values"
-        )
-        said.append(f"On {difficulty}, {policy} wins {span}.")
-    return said
-
-
-MOST_VARIANTS = 2000
-Vary = Mapping[str, Any] | Sequence[str] | str | None
-
-
-def _cell_rows(context: StudyContext, cells: Sequence[Cell], games: int) -> pd.DataFrame:
-    """On the deals that `simulate` plays with this seed, and so on the same ones for every variant."""
-    jobs = [Job(cell, cell_key(context.seed, cell)) for cell in cells]
-    context.play(jobs, games)
-    return context.game.rows(Tallies([CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs]))
+        gap_error = (standard_error(ends) ** 2).sum() ** 0.5
+        if ends["win_rate"].diff().iloc[1] > z_for(pairs(len(part))) * gap_error:
+            span = f"from {lowest} to {highest}"
+        else:
+            span = "no differently, within the error, across these values"
+        findings.append(f"On {difficulty}, {policy} wins {span}.")
+    return findings
 
 
 def sweep(
@@ -74,58 +77,117 @@ def sweep(
     games: int | None = None,
     retrain: bool = False,
     seed: int | None = None,
-    rules: str | Path = DEFAULT_PRESET,
+    rules: Rules = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
-    """Play every combination of the values in `vary`, such as {"hand_limit": range(4, 8)}."""
-    context = StudyContext.opened(
-        game, seed, arguments.choose_backend(workers, device, scheduler), watcher, retrain
-    )
-    base, grid = (
-        context.rule_set(rules, changes),
-        context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill)),
-    )
-    parameters = asked_to_vary(base.settings, vary)
-    if not parameters or None in parameters.values():
+    """Measure win rates over the values of one or more settings.
+
+    Every combination of the values in `vary` is a rule set, up to 2,000 in all. Each plays the same cells
+    (combinations of difficulty, number of players, team and policies) on the deals that `simulate` plays
+    with the same seed. In the study's charts, one setting makes a curve and more make heat maps.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        The game to play.
+    vary : dict, str or list of str
+        The settings and their values, as in ``{"hand_limit": range(4, 8)}`` or "hand_limit=4..7". As text,
+        values are a range ("4..7", "0.2..0.8:0.1"), a list ("4,6", "[2,3,4],[3,4,5]"), or "all" for a switch
+        or a setting with named values. A dot reaches inside a setting: "abilities.pilot", "water_meter.3".
+    difficulty : str or list of str, optional
+        The difficulties to play: "novice", "normal", "extreme" and "legendary" (default: all), or in Fireball
+        Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
+    players : int or list of int, optional
+        The numbers of players, from 2 to 4. Default: all three, or 4 in Fireball Island.
+    roles : str or list of str, optional
+        Forbidden Island: roles that are in every team, such as "pilot,diver", or "all" for a cell for each
+        team. Default: drawn for each game.
+    policy : str, pathlib.Path or list of them, optional
+        Who plays: names from `list_policies`, weights files, or plug-ins as "FILE.py:NAME". Default:
+        "greedy", or in Fireball Island a round robin of the five trained strategies.
+    lineup : str or list of str, optional
+        A policy for each seat, such as "planner,greedy@0.4", in place of `policy`.
+    skill : float or list of float, optional
+        From 0 (many mistakes) to 1 (none, the default). "NAME@SKILL" sets the skill of one policy.
+    games : int, optional
+        Games in each cell of each rule set. Default: 60,000 shared among a rule set's cells (12,000 in
+        Fireball Island), or fewer for slow policies.
+    retrain : bool, default False
+        First retrain the policies briefly for each rule set, so that a failure to adapt does not look like a
+        harder game. It takes about ten seconds for each policy and rule set.
+    seed : int, optional
+        The same seed gives the same result. Default: drawn at random, and kept in `meta["seed"]`.
+    rules : str, pathlib.Path or dict, default "default"
+        The rules to start from: a preset ("default" or "published"), a TOML rules file, or a dict with a
+        rules file's keys.
+    changes : dict, optional
+        Settings to change in `rules`, such as ``{"hand_limit": 6}``. `list_settings` lists them.
+    workers, device, scheduler : optional
+        Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
+        "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
+        The result is the same on all.
+    watcher : Watcher, optional
+        Receives progress and notices. Without one, the call is silent.
+
+    Returns
+    -------
+    Study
+        `rows` has a row for each rule set, difficulty and policy, averaged over the numbers of players and
+        the teams.
+
+        - A column for each varied setting, then `difficulty` and `policy`.
+        - `games`, `win_rate`, `ci_low`, `ci_high`: the win rate, as a fraction, and its 95% interval.
+        - `mean_turns`, `mean_turns_ci`: a game's length in player turns, and the half-width of its interval.
+
+        ``tables["by_cell"]`` has each cell's results, and ``meta["varied"]`` the keys of the settings.
+
+    Raises
+    ------
+    InputError
+        If an argument or a file is invalid, a rule set cannot be played, or there are too many.
+    PolicyError
+        If a plug-in policy fails, or breaks the rules.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> study = islandsim.sweep(vary={"hand_limit": range(4, 7)}, difficulty="normal", games=100, seed=1)
+    >>> study.rows[["hand_limit", "difficulty", "policy", "games"]]
+       hand_limit difficulty  policy  games
+    0           4     normal  greedy    300
+    1           5     normal  greedy    300
+    2           6     normal  greedy    300
+    """
+    backend = arguments.choose_backend(workers, device, scheduler)
+    context = StudyContext.create(game, seed, backend, watcher, retrain)
+    base = context.rule_set(rules, changes)
+    grid = context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill))
+    varied = asked_to_vary(base.settings, vary)
+    if not varied or None in varied.values():
+        examples = f"{arg('vary', 'hand_limit=4..7')} or {arg('vary', 'layout=all')}"
+        raise InputError(f"Say what to vary, with its values, as in {examples}.")
+    if (count := math.prod(map(len, varied.values()))) > MAX_RULE_SETS:
         raise InputError(
-            "Say what to vary, with its values, as in --vary hand_limit=4..7 or --vary layout=all."
+            f"That is {count:,} rule sets, and a sweep takes {MAX_RULE_SETS:,}. Give fewer, or use tune."
         )
-    if (count := math.prod(map(len, parameters.values()))) > MOST_VARIANTS:
-        raise InputError(
-            f"That is {count:,} rule sets, and a sweep takes {MOST_VARIANTS:,}. Give fewer, or use tune."
-        )
-    variants = []
-    for values in product(*parameters.values()):
-        change = dict(zip(parameters, values, strict=True))
-        with error_context(name := "; ".join(f"{key}={value_text(value)}" for key, value in change.items())):
-            rule_set = base.changed(change)
-            variants.append((name, change, rule_set, context.game.cells(rule_set.settings, grid)))
-    first_cells = variants[0][-1]
-    each = context.games_each(games, context.game.study_games, first_cells)
-    context.expected, frames = each * len(first_cells) * count, []
-    for name, change, _, cells in variants:
-        shown = {
-            key: value if type(value) in (int, float) else value_text(value) for key, value in change.items()
-        }
-        rows = _cell_rows(context, context.adapted(cells, name), each)
-        frames.append(rows.assign(**shown)[[*shown, *rows.columns]])
-    by_cell = pd.concat(frames, ignore_index=True)
-    rows = pooled(by_cell, [*parameters, "difficulty", "policy"], ["mean_turns"]).drop(
-        columns="seats", errors="ignore"
-    )
-    said = of_sweep(rows, list(parameters)) + context.notes(
-        [rule_set for _, _, rule_set, _ in variants], first_cells
-    )
-    return context.study(
-        "sweep",
-        base,
-        rows,
-        said,
-        {"by_cell": by_cell},
-        played=described(first_cells),
-        varied=list(parameters),
-    )
+    combinations = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
+    rule_sets, cell_lists = [], []
+    for change in combinations:  # check them all before any is played
+        with error_context(_describe(change)):
+            rule_sets.append(base.changed(change))
+            cell_lists.append(context.game.cells(rule_sets[-1].settings, grid))
+
+    games = context.games_per_cell(games, context.game.study_games, cell_lists[0])
+    context.games_expected = games * len(cell_lists[0]) * count
+    by_cell = pd.concat(
+        _play(context, change, context.retrain_if_asked(cells, _describe(change)), games)
+        for change, cells in zip(combinations, cell_lists, strict=True)
+    ).reset_index(drop=True)
+    rows = pooled(by_cell, [*varied, "difficulty", "policy"], ["mean_turns"])
+    findings = _findings(rows, list(varied)) + context.caveats(rule_sets, cell_lists[0])
+    meta = context.meta("sweep", base, played=describe_cells(cell_lists[0]), varied=list(varied))
+    return Study(meta, rows.drop(columns="seats", errors="ignore"), findings, {"by_cell": by_cell})

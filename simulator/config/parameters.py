@@ -1,64 +1,73 @@
-"""Settings as things to vary: the values of one, and single steps from the present rules."""
+"""Game settings as the studies vary them: the values to try for a setting, and single steps from its value.
+
+A setting is named by a dotted key, as in `changes`: "hand_limit", "abilities.pilot", or "water_meter.3" for
+the third entry of a list.
+"""
 
 import re
 import typing
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from islandsim.simulator.config.names import match, quoted
 from islandsim.simulator.config.settings import GameSettings, parse_value, value_text
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 
-MAX_VALUES = 500
-EVERY_VALUE = "all"
+MAX_VALUES = 500  # for one setting
+ALL_VALUES = "all"
 _NUMBER = r"\s*(\d{0,9}\.?\d{1,9})\s*"
-_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
-_DIGITS = 9  # to which a range's fractions are rounded
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")  # LOW..HIGH or LOW..HIGH:STEP
+_DIGITS = 9  # to which the values of a range are rounded, so that 0.1 + 0.2 is 0.3
+
+Vary = Mapping[str, Any] | Sequence[str] | str | None  # values by key, or texts: "KEY=VALUES" or "KEY"
 
 
 @dataclass(frozen=True)
 class Parameter:
+    """A setting that `tune` may change, and the values that it may take."""
+
     key: str
     values: Sequence[Any]
-    price: float = 1  # of a step, in judging how large a change is
+    step_cost: float = 1  # how large a change it is to go from one value to the next
 
     @property
     def is_ordered(self) -> bool:
+        """Whether the values are numbers, so that each has neighbours above and below."""
         return all(isinstance(value, int | float) for value in self.values)
 
 
 @dataclass(frozen=True)
 class Step:
-    """One small change. `setting` and `text` describe it."""
+    """One small change to the rules, which `sensitivity` tries."""
 
-    setting: str
-    text: str
+    setting: str  # as results name it
+    text: str  # describes the change, as in "5 to 6"
     changes: Mapping[str, Any]
     is_assumed: bool = False  # whether it varies a number that is not known from the printed game
 
 
-def entries(settings: GameSettings) -> dict[str, Any]:
-    """Every setting, and each entry of a list of numbers, by the key that `--set` takes."""
-    found = settings.flat()
-    for key, value in list(found.items()):
+def values_by_key(settings: GameSettings) -> dict[str, Any]:
+    """The value of every setting, and of each entry in a list of numbers, by its dotted key."""
+    values = settings.flat()
+    for key, value in list(values.items()):
         if isinstance(value, list) and all(isinstance(entry, int) for entry in value):
-            found |= {f"{key}.{place}": entry for place, entry in enumerate(value, 1)}
-    return found
+            values |= {f"{key}.{number}": entry for number, entry in enumerate(value, 1)}
+    return values
 
 
 def choices(settings: GameSettings, key: str) -> list[Any]:
-    """Every value of a switch or a setting with named values; empty for any other."""
-    if isinstance(entries(settings).get(key), bool):
+    """Every value of a switch or of a setting with named values. The list is empty for any other setting."""
+    if isinstance(values_by_key(settings).get(key), bool):
         return [False, True]
     field = type(settings).model_fields.get(key)
-    is_literal = field is not None and typing.get_origin(field.annotation) is typing.Literal
-    return list(
-        typing.get_args(field.annotation) if field and is_literal else settings.named_values.get(key, ())
-    )
+    if field and typing.get_origin(field.annotation) is typing.Literal:
+        return list(typing.get_args(field.annotation))
+    return list(settings.named_values.get(key, ()))
 
 
-def _range(text: str, low: str, high: str, step: str | None) -> list[Any]:
+def _range_values(text: str, low: str, high: str, step: str | None) -> list[Any]:
+    """The values of the range `text`, from the parts that `_RANGE` found in it. Both ends are included."""
     start, stop, stride = float(low), float(high), float(step or 1)
     is_whole = "." not in low + high + (step or "")
     if not is_whole and step is None:
@@ -67,24 +76,22 @@ def _range(text: str, low: str, high: str, step: str | None) -> list[Any]:
         raise InputError(
             f"The range {text} should rise, in {MAX_VALUES} values at most, as in 4..7 or 2..10:2."
         )
-    values = [
-        round(start + stride * number, _DIGITS)
-        for number in range(int(round((stop - start) / stride, _DIGITS)) + 1)
-    ]
+    count = int(round((stop - start) / stride, _DIGITS)) + 1
+    values = [round(start + stride * number, _DIGITS) for number in range(count)]
     return [int(value) for value in values] if is_whole else values
 
 
-def parse_values(settings: GameSettings, key: str, given: object) -> list[Any]:
-    """`4..7`, `2..10:2`, `a,b,c` or `all`; or the values themselves."""
+def _parse_values(settings: GameSettings, key: str, given: object) -> list[Any]:
+    """The distinct values that `given` lists, or spells as "4..7", "2..10:2", "a,b,c" or "all"."""
     if not isinstance(given, str):
-        values = list(given) if isinstance(given, typing.Iterable) else [given]
-    elif given.strip().lower() == EVERY_VALUE:
+        values = list(given) if isinstance(given, Iterable) else [given]
+    elif given.strip().lower() == ALL_VALUES:
         if not (values := choices(settings, key)):
             raise InputError(f"{key} has no list of all its values. Give a range, as in {key}=4..7.")
-        if isinstance(now := entries(settings)[key], str):
-            values.append(now)  # which may be the user's own drawing
+        if isinstance(current := values_by_key(settings)[key], str):
+            values.append(current)  # it may be a layout that the user drew
     elif found := _RANGE.fullmatch(given):
-        values = _range(given, *found.groups())
+        values = _range_values(given, *found.groups())
     elif given.lstrip().startswith("["):
         parsed = parse_value(f"[{given}]")
         values = parsed if isinstance(parsed, list) else [given]
@@ -92,33 +99,31 @@ def parse_values(settings: GameSettings, key: str, given: object) -> list[Any]:
         values = [parse_value(part.strip()) for part in given.split(",") if part.strip()]
     if not 0 < len(values) <= MAX_VALUES:
         raise InputError(
-            f"--vary {key} needs 1 to {MAX_VALUES} values, as in 4..7 or 4,6, not {quoted(given)}."
+            f"{arg('vary', key)} needs 1 to {MAX_VALUES} values, as in 4..7 or 4,6, not {quoted(given)}."
         )
     return list({value_text(value): value for value in values}.values())
 
 
-def asked_to_vary(
-    settings: GameSettings, vary: Mapping[str, object] | Sequence[str] | str | None
-) -> dict[str, Any]:
-    """Settings by their proper keys, each with its values, or None if none were given."""
+def asked_to_vary(settings: GameSettings, vary: Vary) -> dict[str, Any]:
+    """Parse `vary` into a list of values for each setting's key, or None where it names only the setting."""
     if not isinstance(vary, Mapping):
         parts = [text.partition("=") for text in ([vary] if isinstance(vary, str) else vary or ())]
         vary = {key.strip(): values if equals else None for key, equals, values in parts}
-    known = entries(settings)
-    known = dict.fromkeys([*known, *(key.partition(".")[0] for key in known)])
-    keys = {match("setting", key, known): given for key, given in vary.items()}
-    for key in keys.keys() - entries(settings).keys():
-        if keys[key] is not None:
-            part = next(name for name in known if name.startswith(f"{key}."))
+    current = values_by_key(settings)
+    known = dict.fromkeys([*current, *(key.partition(".")[0] for key in current)])
+    asked = {match("setting", key, known): given for key, given in vary.items()}
+    for key, given in asked.items():
+        if key not in current and given is not None:
+            part = next(name for name in current if name.startswith(f"{key}."))
             raise InputError(f"{key} is a table. Vary one of its parts, such as {part}.")
-    return {key: None if given is None else parse_values(settings, key, given) for key, given in keys.items()}
+    return {key: None if one is None else _parse_values(settings, key, one) for key, one in asked.items()}
 
 
 def plain_steps(settings: GameSettings, keys: Sequence[str], *, is_assumed: bool = False) -> Iterator[Step]:
-    """One up and one down for a whole number, and each other value for a switch or a named one."""
-    values = entries(settings)
+    """Yield the steps of these settings: one down and one up for a number, or else to each other choice."""
+    values = values_by_key(settings)
     for key in keys:
-        now = values[key]
-        for value in choices(settings, key) or (now - 1, now + 1):
-            if value_text(value) != value_text(now):
-                yield Step(key, f"{value_text(now)} to {value_text(value)}", {key: value}, is_assumed)
+        current = values[key]
+        for value in choices(settings, key) or (current - 1, current + 1):
+            if value_text(value) != value_text(current):
+                yield Step(key, f"{value_text(current)} to {value_text(value)}", {key: value}, is_assumed)

@@ -1,4 +1,9 @@
-"""Several cells played on the same deals, so that their differences have the luck of the deal taken out."""
+"""Play several alternatives on the same deals, so that the luck of the deal drops out of their differences.
+
+This is the method of common random numbers. Each alternative (a rule set, a policy, a plan) is a *side*, and
+side 0 is the baseline. A `PairedCell` plays each numbered game once for every side. It tallies the wins and
+their products, from which `PairedGames` estimates any difference between sides, with its standard error.
+"""
 
 import math
 from collections import Counter
@@ -15,120 +20,138 @@ from islandsim.simulator.runner.scheduler import CHUNK_SECONDS, Job
 if TYPE_CHECKING:
     from islandsim.simulator.core.policy import Policy
 
+SECONDS_PER_SIDE = 0.01  # the least that a chunk spends on a side, so that starting each side costs little
+FIRST_POLICY = ""  # the label of each side's first policy, where the sides have different policies
+
+SidePolicy = tuple[int, str]  # a side's number, and the label of a policy whose wins are counted in that side
+
 
 @dataclass(frozen=True)
 class PairedCell:
-    """Its columns are the first `width` subjects of each side. `offsets` give the sides other deals."""
+    """One cell for each side, which the runner plays as a single cell.
+
+    A game's row has one field, `wins`: each side's wins in turn, in units of 1 / FULL_WIN.
+    """
 
     sides: Sequence[Cell]
-    width: int = 1
-    offsets: Sequence[int] = ()
+    rated_count: int = 1  # how many of each side's rated policies have their wins counted
+    key_masks: Sequence[int] = ()  # if given, each side's key is XORed with its mask, which unpairs the deals
 
     @property
     def policies(self) -> list["Policy"]:
+        """The policies of all the sides."""
         return [policy for side in self.sides for policy in side.policies]
 
     def labels(self) -> Labels:
+        """The labels of the baseline's cell."""
         return self.sides[0].labels()
 
     def prepare(self) -> None:
+        """Compile every side, or load it from the cache."""
         for side in self.sides:
             side.prepare()
 
     def keys(self, key: int) -> list[int]:
-        """Of each side's streams."""
-        return [key ^ offset for offset in self.offsets] or [key] * len(self.sides)
+        """The key of each side's random streams, given the job's key."""
+        return [key ^ mask for mask in self.key_masks] or [key] * len(self.sides)
 
     def play(self, key: int, first: int, count: int) -> Rows:
+        """Play `count` games, numbered from `first`, for every side."""
         keys = zip(self.sides, self.keys(key), strict=True)
-        return self.scored((side.play(own, first, count) for side, own in keys), count)
+        return self.scored((side.play(side_key, first, count) for side, side_key in keys), count)
 
-    def scored(self, rows_of_sides: Iterable[Rows], count: int) -> Rows:
-        played = [
-            side.wins(rows)[:, : self.width] for side, rows in zip(self.sides, rows_of_sides, strict=True)
-        ]
-        rows: Any = np.zeros(count, [("wins", np.int64, (len(self.sides) * self.width,))])
-        rows["wins"] = np.hstack(played)
+    def scored(self, rows_by_side: Iterable[Rows], count: int) -> Rows:
+        """Join each side's rows for the same `count` games into this cell's rows."""
+        played = zip(self.sides, rows_by_side, strict=True)
+        rows: Any = np.zeros(count, [("wins", np.int64, (len(self.sides) * self.rated_count,))])
+        rows["wins"] = np.hstack([side.wins(own)[:, : self.rated_count] for side, own in played])
         return rows
 
     def tally(self, rows: Rows) -> Tally:
+        """Sum the wins, and the products of every two columns of wins, which give their covariance."""
         wins = rows["wins"]
         return {"games": np.array(len(rows)), "wins": wins.sum(axis=0), "products": wins.T @ wins}
 
     def columns(self, rows: Rows) -> Columns:
+        """Each column of wins, as fractions of a game."""
         return {f"side{number + 1}": wins / FULL_WIN for number, wins in enumerate(rows["wins"].T)}
 
     @staticmethod
     def win_rates(tally: Tally) -> list[float]:
+        """The win rate of each column of wins."""
         return (tally["wins"] / (FULL_WIN * tally["games"])).tolist()
-
-
-Entrant = tuple[int, str]  # a side, and a policy that is followed in it
-SECONDS_PER_SIDE = 0.01  # of a chunk, so that setting each side up is a small part of it
-FIRST = ""  # stands for each side's first policy, whatever its name
 
 
 @dataclass(frozen=True)
 class PairedGames:
-    """A job for each cell of the grid, in which every side plays that cell."""
+    """A paired job for each cell of a grid, and the estimates that their tallies give once they have run."""
 
     jobs: Sequence[Job]
-    entrants: Sequence[Sequence[Entrant]]  # of each job, in the order of its columns
+    columns: Sequence[Sequence[SidePolicy]]  # for each job: whose wins are in each of its columns
 
     @classmethod
-    def of(cls, sides: Sequence[Sequence[Cell]], *deals: object, paired: bool = True) -> "PairedGames":
-        """If the sides seat the same policies, each is followed; otherwise only each side's first."""
-        tables = list(zip(*sides, strict=True))
+    def of(cls, sides: Sequence[Sequence[Cell]], *key_parts: object, paired: bool = True) -> "PairedGames":
+        """Make the jobs from each side's cells, which must correspond one to one.
+
+        If all the sides have the same policies, the wins of each are counted; otherwise only those of each
+        side's first. `key_parts` choose the deals. If `paired` is false, each side gets deals of its own.
+        """
+        groups = list(zip(*sides, strict=True))
         are_alike = all(
-            cell.rated_policies() == table[0].rated_policies() for table in tables for cell in table
+            one.rated_policies() == cells[0].rated_policies() for cells in groups for one in cells
         )
-        offsets = () if paired else [stream_key("side", side) for side in range(len(sides))]
-        jobs, entrants, seconds = [], [], max(CHUNK_SECONDS, len(sides) * SECONDS_PER_SIDE)
-        for number, table in enumerate(tables):
-            rated_policies = table[0].rated_policies() if are_alike else [FIRST]
-            jobs.append(
-                Job(
-                    PairedCell(table, len(rated_policies), offsets),
-                    stream_key(*deals, number),
-                    chunk_seconds=seconds,
-                )
-            )
-            entrants.append([(side, subject) for side in range(len(sides)) for subject in rated_policies])
-        return cls(jobs, entrants)
+        key_masks = () if paired else [stream_key("side", side) for side in range(len(sides))]
+        seconds = max(CHUNK_SECONDS, len(sides) * SECONDS_PER_SIDE)
+        jobs, columns = [], []
+        for number, cells in enumerate(groups):
+            rated = cells[0].rated_policies() if are_alike else [FIRST_POLICY]
+            cell = PairedCell(cells, len(rated), key_masks)
+            jobs.append(Job(cell, stream_key(*key_parts, number), chunk_seconds=seconds))
+            columns.append([(side, policy) for side in range(len(sides)) for policy in rated])
+        return cls(jobs, columns)
 
     @property
     def rated_policies(self) -> list[str]:
-        return list(dict.fromkeys(subject for entrants in self.entrants for _, subject in entrants))
+        """The labels of the policies whose wins are counted."""
+        return list(dict.fromkeys(policy for columns in self.columns for _, policy in columns))
 
-    def only(self, number: int) -> "PairedGames":
-        return PairedGames([self.jobs[number]], [self.entrants[number]])
+    def for_cell(self, number: int) -> "PairedGames":
+        """The games of one cell alone."""
+        return PairedGames([self.jobs[number]], [self.columns[number]])
 
-    def games(self, entrant: Entrant) -> int:
-        return sum(
-            job.games for job, entrants in zip(self.jobs, self.entrants, strict=True) if entrant in entrants
-        )
+    def games(self, who: SidePolicy) -> int:
+        """How many games a policy has played in a side."""
+        return sum(job.games for job, columns in zip(self.jobs, self.columns, strict=True) if who in columns)
 
-    def estimate(self, factors: Mapping[Entrant, float]) -> Estimate:
-        """Of a weighted sum of entrants' rates. An entrant's rate is the mean over the cells that it is in.
+    def _weighted_sum(self, factors: Mapping[SidePolicy, float]) -> Estimate:
+        """Estimate a weighted sum of win rates. Each rate is a mean over the cells that its policy plays in.
 
-        One more game that each entrant wins alone is counted into the variance, so that a few games that
-        agree do not claim certainty (after Agresti and Min).
+        The variance counts one more game that each policy wins alone, so that a few games that agree do not
+        claim certainty (after Agresti and Min).
         """
-        cells = Counter(entrant for entrants in self.entrants for entrant in entrants)
+        cell_counts = Counter(who for columns in self.columns for who in columns)
         value = variance = 0.0
-        for job, entrants in zip(self.jobs, self.entrants, strict=True):
-            weights = np.array([factors.get(entrant, 0) / cells[entrant] for entrant in entrants])
+        for job, columns in zip(self.jobs, self.columns, strict=True):
+            weights = np.array([factors.get(who, 0) / cell_counts[who] for who in columns])
             mean = weights @ job.tally["wins"] / (FULL_WIN * job.games)
             squares = weights @ job.tally["products"] @ weights / FULL_WIN**2 + weights @ weights
             value += mean
             variance += max(squares - job.games * mean**2, 0) / job.games**2
         return Estimate(float(value), math.sqrt(variance))
 
-    def difference(self, entrant: Entrant, other: Entrant) -> Estimate:
-        return Estimate(0, 0) if entrant == other else self.estimate({entrant: 1, other: -1})
+    def difference(self, who: SidePolicy, other: SidePolicy) -> Estimate:
+        """Estimate one win rate minus another."""
+        return Estimate(0, 0) if who == other else self._weighted_sum({who: 1, other: -1})
 
-    def rate(self, entrant: Entrant) -> dict[str, float]:
-        """The columns of a row: its games, its rate and that rate's interval."""
-        rate, games = min(self.estimate({entrant: 1}).value, 1), self.games(entrant)
-        low, high = wilson(rate, games)
-        return {"games": games, "win_rate": rate, "ci_low": float(low), "ci_high": float(high)}
+    def rate(self, who: SidePolicy) -> dict[str, float]:
+        """A win rate as the columns of a result: `games`, `win_rate`, and its 95% interval."""
+        rate = min(self._weighted_sum({who: 1}).value, 1)
+        low, high = wilson(rate, self.games(who))
+        return {"games": self.games(who), "win_rate": rate, "ci_low": float(low), "ci_high": float(high)}
+
+    def versus_baseline(self, side: int, policy: str, z: float) -> dict[str, float]:
+        """The columns of `rate`, and the difference from the baseline, give or take `z` standard errors."""
+        difference = self.difference((side, policy), (0, policy))
+        low, high = difference.interval(z)
+        columns = {"difference": difference.value, "difference_low": low, "difference_high": high}
+        return self.rate((side, policy)) | columns

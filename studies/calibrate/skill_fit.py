@@ -1,4 +1,9 @@
-"""Fit a skill to real results, by maximum likelihood over simulated curves of win rate against skill."""
+"""Fit a skill to the results of real plays, by maximum likelihood.
+
+Each cell is simulated at a few skills, and a polynomial in log-odds through those win rates is the cell's
+*curve*: its win rate at every skill of a fine grid. The fitted skill is the one whose rates make the real
+wins and losses likeliest.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,47 +11,61 @@ import numpy as np
 
 from islandsim.simulator.core.intervals import Z_95
 
-TRIED_SKILLS = np.linspace(0, 1, 9)  # that are simulated
-SKILLS = np.linspace(0, 1, 501)  # that are fitted
-DEGREE = 2  # of the curves, in log-odds
-BOOTSTRAPS = 2000
+SIMULATED_SKILLS = np.linspace(0, 1, 9)
+SKILLS = np.linspace(0, 1, 501)  # the fine grid
+CURVE_DEGREE = 2
+BOOTSTRAP_SAMPLES = 2000
+TIE_DIGITS = 9  # statistics that agree to this many digits are equal
 
 
 class Fit(NamedTuple):
-    """The first three are places in SKILLS."""
+    """A fitted skill and the ends of its 95% interval, as indices into SKILLS, and the goodness of fit."""
 
     best: int
     low: int
     high: int
-    p_value: float  # the chance of a fit this poor, were the model right
+    p_value: float  # the chance of a fit this poor, if the model is right
 
 
 def smooth_curve(wins: Any, games: int) -> Any:
-    """The win rate at each of SKILLS, from the wins at TRIED_SKILLS."""
-    rate = (np.asarray(wins) + 0.5) / (games + 1)
-    shape = np.polyfit(TRIED_SKILLS, np.log(rate / (1 - rate)), DEGREE, w=np.sqrt(rate * (1 - rate)))
-    return 1 / (1 + np.exp(-np.polyval(shape, SKILLS)))
+    """A cell's win rate at each of SKILLS, from its wins in `games` games at each of SIMULATED_SKILLS."""
+    rate = (np.asarray(wins) + 0.5) / (games + 1)  # never 0 or 1, whose log-odds are infinite
+    log_odds = np.log(rate / (1 - rate))
+    polynomial = np.polyfit(SIMULATED_SKILLS, log_odds, CURVE_DEGREE, w=np.sqrt(rate * (1 - rate)))
+    return 1 / (1 + np.exp(-np.polyval(polynomial, SKILLS)))
 
 
-def _log_likelihood(rates: Any, wins: Any, plays: Any) -> Any:
-    return wins @ np.log(rates) + (plays - wins) @ np.log1p(-rates)
+def _log_likelihood(curves: Any, wins: Any, plays: Any) -> Any:
+    return wins @ np.log(curves) + (plays - wins) @ np.log1p(-curves)
 
 
-def _misfit(curves: Any, wins: Any, plays: Any, kinds: Any) -> Any:
-    """Pearson's statistic over the kinds of table, at the best skill. `wins` has a row for each log."""
+def _chi_squared(curves: Any, wins: Any, plays: Any, pools: Any) -> Any:
+    """Pearson's statistic over the pools, for each log (a row of `wins`) at its own best skill."""
     rates = curves[:, _log_likelihood(curves, wins, plays).argmax(axis=1)].T
-    members = np.eye(kinds.max() + 1)[kinds]
-    return (((wins - plays * rates) @ members) ** 2 / (plays * rates * (1 - rates) @ members)).sum(axis=1)
+    in_pool = np.eye(pools.max() + 1)[pools]
+    return (((wins - plays * rates) @ in_pool) ** 2 / (plays * rates * (1 - rates) @ in_pool)).sum(axis=1)
 
 
-def fit_skill(curves: Any, wins: Any, plays: Any, kinds: Any, noise: np.random.Generator) -> Fit:
-    """`curves` has a row for each cell. Cells of one kind are added up in judging the fit.
+def fit_skill(curves: Any, wins: Any, plays: Any, pools: Any, rng: np.random.Generator) -> Fit:
+    """Fit one skill to the real results in several cells.
 
-    The interval holds the skills that a likelihood-ratio test would not reject. The p-value is from logs
-    drawn at the best skill, since playtest counts are too small for the chi-squared approximation.
+    The interval holds the skills that a likelihood-ratio test would not reject. The p-value is from a
+    parametric bootstrap, since a playtest's counts are too small for the chi-squared approximation.
+
+    Parameters
+    ----------
+    curves : array of shape (cells, len(SKILLS))
+        The simulated win rates.
+    wins, plays : arrays of shape (cells,)
+        The real counts.
+    pools : array of shape (cells,)
+        Cells that have the same number here are added together in testing the fit.
+    rng : numpy.random.Generator
+        Draws the bootstrap's logs.
     """
     likelihood = _log_likelihood(curves, wins, plays)
-    best, inside = int(likelihood.argmax()), np.flatnonzero(likelihood >= likelihood.max() - Z_95**2 / 2)
-    logs = np.vstack([wins, noise.binomial(plays, curves[:, best], (BOOTSTRAPS, len(plays)))])
-    misfits = _misfit(curves, logs, plays, np.unique(kinds, return_inverse=True)[1])
-    return Fit(best, int(inside[0]), int(inside[-1]), float(np.mean(misfits.round(9) >= misfits[0].round(9))))
+    best = int(likelihood.argmax())
+    plausible = np.flatnonzero(likelihood >= likelihood.max() - Z_95**2 / 2)
+    logs = np.vstack([wins, rng.binomial(plays, curves[:, best], (BOOTSTRAP_SAMPLES, len(plays)))])
+    misfits = _chi_squared(curves, logs, plays, np.unique(pools, return_inverse=True)[1]).round(TIE_DIGITS)
+    return Fit(best, int(plausible[0]), int(plausible[-1]), float(np.mean(misfits >= misfits[0])))

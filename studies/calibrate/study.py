@@ -1,4 +1,9 @@
-"""Fit a skill to a log of real plays, and predict what has not been played."""
+"""`calibrate`: fit a skill to a log of real plays, and predict what has not been played.
+
+Every cell that occurs in the log, or that is to be predicted, is simulated to get its *curve* of win rate
+against skill. A skill is then fitted for each *group* of people in the log, and for all of them together.
+Results are shown by *pool*: the cells that differ only in their roles.
+"""
 
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,172 +24,167 @@ from islandsim.simulator.config.names import listed
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet
 from islandsim.simulator.core.cell import Cell, stream_key
 from islandsim.simulator.core.intervals import RISK
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.calibrate.playtest_log import Play, read_plays
-from islandsim.studies.calibrate.skill_fit import SKILLS, TRIED_SKILLS, Fit, fit_skill, smooth_curve
-from islandsim.studies.context import StudyContext
+from islandsim.studies.calibrate.playtest_log import Play, read_log
+from islandsim.studies.calibrate.skill_fit import SIMULATED_SKILLS, SKILLS, Fit, fit_skill, smooth_curve
+from islandsim.studies.context import Rules, StudyContext
 from islandsim.studies.study import Study
 
-
-def _of_group(who: str, row: Any, policy: str) -> str:
-    skill, low, high = (f"{row[name]:.2f}" for name in ("skill", "ci_low", "ci_high"))
-    said = [f"{who} match --policy {policy} --skill {skill} ({low} to {high})."]
-    if row["ci_high"] == 1:
-        said.append(f"The scale ends at 1: they may be better than {policy}, so try a stronger --policy too.")
-    if row["ci_low"] == 0:
-        said.append("The scale ends at 0: they may be weaker still.")
-    if row["fit_p_value"] < RISK:
-        said.append(f"One skill fits them poorly (p = {row['fit_p_value']:.3f}), so doubt the predictions.")
-    return " ".join(said)
-
-
-def of_calibration(rows: pd.DataFrame, policy: str) -> list[str]:
-    names = [f"The players of {group}" for group in rows["group"].iloc[:-1]]
-    names.append("All groups together" if names else "These players")
-    return [
-        *(_of_group(who, row, policy) for who, (_, row) in zip(names, rows.iterrows(), strict=True)),
-        "A prediction's interval follows from the skill's, if people find hard what the policy does.",
-    ]
-
-
 EVERYONE, NO_GROUP = "(all)", "(no group)"
-FAULTS_SHOWN = 5
-GAMES = 500_000  # in all, divided by the policy's slowness
-SURE_CURVE_GAMES = 2000
-KIND = ["rules", "difficulty", "players"]
+POOL_COLUMNS = ["rules", "difficulty", "players"]
+MAX_PROBLEMS_SHOWN = 5
+DEFAULT_GAMES = 500_000  # in all; divided by the policy's slowness
+MIN_CURVE_GAMES = 2000  # with fewer behind a curve, a finding warns of its error
 
-Rules = tuple[str, Mapping[str, Any] | None]  # a preset or a file, and changes to it
+ChangedRules = tuple[Rules, Mapping[str, Any] | None]  # the arguments `rules` and `changes`
 
 
 class CellKey(NamedTuple):
-    rules: str
+    """What tells one cell of a calibration from another."""
+
+    rules: str  # the rule set's description
     difficulty: str
     players: int
     roles: str
 
+    @property
+    def pool(self) -> tuple[str, str, int]:
+        """Its values for POOL_COLUMNS."""
+        return self.rules, self.difficulty, self.players
+
 
 @dataclass
-class _Tables:
-    """The cells that the log and the predictions need, each made once."""
+class _CellCache:
+    """The cells and the rule sets that the log and the predictions need, each made once."""
 
     context: StudyContext
     policy: str | None
     cells: dict[CellKey, Cell] = field(default_factory=dict)
-    rule_sets: dict[str, RuleSet[GameSettings]] = field(default_factory=dict)
-    _found: dict[object, list[CellKey]] = field(default_factory=dict)
+    rule_sets: dict[str, RuleSet[GameSettings]] = field(default_factory=dict)  # by description
+    _keys: dict[str, list[CellKey]] = field(default_factory=dict)  # by the arguments of `add`
 
-    def add(self, rules: str, changes: Mapping[str, Any] | None = None, **grid: Any) -> list[CellKey]:
-        if (key := (rules, repr(changes), *grid.values())) not in self._found:
-            rule_set = self.context.rule_set(rules, changes)
+    def add(self, rules: ChangedRules, **grid: Any) -> list[CellKey]:
+        """Make the cells of a grid under these rules, and return their keys."""
+        if (request := repr((rules, grid))) not in self._keys:
+            rule_set = self.context.rule_set(*rules)
+            name = rule_set.description
             cells = self.context.game.cells(rule_set.settings, Grid(policy=self.policy, **grid))
-            labels = [cell.labels() for cell in cells]
-            tables = [
-                CellKey(rule_set.description, str(one["difficulty"]), int(one["players"]), str(one["roles"]))
-                for one in labels
-            ]
-            self.cells |= zip(tables, cells, strict=True)
-            self._found[key], self.rule_sets[rule_set.description] = tables, rule_set
-        return self._found[key]
+            labels: list[Any] = [cell.labels() for cell in cells]
+            keys = [CellKey(name, one["difficulty"], int(one["players"]), one["roles"]) for one in labels]
+            self.cells |= zip(keys, cells, strict=True)
+            self.rule_sets[name] = rule_set
+            self._keys[request] = keys
+        return self._keys[request]
+
+    def add_play(self, play: Play, folder: Path, rules: ChangedRules) -> CellKey:
+        """Add a play's cell, under its own rules (a preset, or a file in `folder`) or else under `rules`."""
+        if not play.difficulty.strip(" ,"):
+            raise InputError("The difficulty is missing. Fill it in.")
+        if play.rules:
+            rules = (str(folder / play.rules) if Path(play.rules).suffix else play.rules), None
+        keys = self.add(rules, difficulty=[play.difficulty], players=play.players, roles=play.roles or None)
+        return keys[0]
 
 
-def _table_of(play: Play, tables: _Tables, folder: Path, usual: Rules) -> CellKey:
-    if not play.difficulty.strip(" ,"):
-        raise InputError("The difficulty is missing. Fill it in.")
-    named = play.rules and (str(folder / play.rules) if Path(play.rules).suffix else play.rules)
-    return tables.add(
-        *((named, None) if named else usual),
-        difficulty=(play.difficulty,),
-        players=play.players,
-        roles=play.roles or None,
-    )[0]
-
-
-def _log(path: Path, tables: _Tables, usual: Rules, *, skip_bad_rows: bool) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each play, and what was left out."""
-    plays, faults, other_columns = read_plays(path)
-    rows, groups = [], dict[str, str]()
+def _load_log(
+    path: Path, cache: _CellCache, rules: ChangedRules, skip_bad_rows: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each play, with its group, its cell's key and `won`; and findings on what was left out."""
+    plays, problems, unused_headings = read_log(path)
+    rows = []
+    spellings: dict[str, str] = {}  # a group is named as it was first spelled
     for play in plays:
-        group = groups.setdefault(
-            unicodedata.normalize("NFKC", play.group).casefold().rstrip("."), play.group
-        )
+        plain_name = unicodedata.normalize("NFKC", play.group).casefold().rstrip(".")
+        group = spellings.setdefault(plain_name, play.group) or NO_GROUP
         try:
-            rows.append(
-                {
-                    "group": group or NO_GROUP,
-                    **_table_of(play, tables, path.parent, usual)._asdict(),
-                    "won": play.won,
-                }
-            )
+            rows.append((group, *cache.add_play(play, path.parent, rules), play.won))
         except InputError as error:
-            faults.append((play.line, str(error)))
-    texts = [f"{path}, line {line}: {fault}" for line, fault in sorted(faults)]
+            problems.append((play.line, str(error)))
+    texts = [f"{path}, line {line}: {problem}" for line, problem in sorted(problems)]
     if texts and not skip_bad_rows:
-        more = [f"There are {len(texts) - FAULTS_SHOWN} more."] * (len(texts) > FAULTS_SHOWN)
-        raise InputError(
-            "\n".join([*texts[:FAULTS_SHOWN], *more, "Correct the log, or add --skip-bad-rows."])
-        )
+        if len(texts) > MAX_PROBLEMS_SHOWN:
+            texts[MAX_PROBLEMS_SHOWN:] = [f"There are {len(texts) - MAX_PROBLEMS_SHOWN} more."]
+        raise InputError("\n".join([*texts, f"Correct the log, or add {arg('skip_bad_rows', True)}."]))
     if not rows:
         raise InputError(f"{path} has no plays below its headings. Add a row for each game.")
-    unread = [f"These columns were not used: {listed(other_columns)}."] * bool(other_columns)
-    return pd.DataFrame(rows), [*(f"Left out {text}" for text in texts), *unread]
+    left_out = [f"Left out {text}" for text in texts]
+    if unused_headings:
+        left_out.append(f"These columns were not used: {listed(unused_headings)}.")
+    return pd.DataFrame(rows, columns=["group", *CellKey._fields, "won"]), left_out
 
 
-def _curves(
+def _sorted_like(keys: Sequence[CellKey], log: pd.DataFrame) -> pd.DataFrame:
+    """The log, with its pools in the order of these cells, and any other pools last."""
+    order: dict[Any, int] = {key.pool: number for number, key in enumerate(keys)}
+    ranks = [order.get(tuple(pool), len(order)) for pool in log[POOL_COLUMNS].itertuples(index=False)]
+    return log.iloc[np.argsort(ranks, kind="stable")]
+
+
+def _simulate_curves(
     context: StudyContext, cells: Mapping[CellKey, Cell], games: int | None
 ) -> tuple[dict[CellKey, Any], int]:
-    """Each table's win rate by skill, and the games behind each curve."""
-    jobs = {
-        table: [
-            Job(
-                cell.with_policies([replace(cell.policies[0], skill=float(skill))]),
-                stream_key("calibrate", context.seed, *table, step),
-            )
-            for step, skill in enumerate(TRIED_SKILLS)
-        ]
-        for table, cell in cells.items()
-    }
-    every = [job for row in jobs.values() for job in row]
-    each = context.games_each(games, GAMES, [job.cell for job in every])
-    context.play(every, each)
-    return {
-        table: smooth_curve([job.win_rates()[0] * each for job in row], each) for table, row in jobs.items()
-    }, each * len(TRIED_SKILLS)
+    """Each cell's curve, and the number of games behind one curve."""
+    jobs: dict[CellKey, list[Job]] = {key: [] for key in cells}
+    for key, cell in cells.items():
+        for number, skill in enumerate(SIMULATED_SKILLS):
+            at_skill = cell.with_policies([replace(cell.policies[0], skill=float(skill))])
+            jobs[key].append(Job(at_skill, stream_key("calibrate", context.seed, *key, number)))
+    all_jobs = [job for own in jobs.values() for job in own]
+    games = context.games_per_cell(games, DEFAULT_GAMES, [job.cell for job in all_jobs])
+    context.play(all_jobs, games)
+    curves = {key: smooth_curve([job.win_rates()[0] * games for job in jobs[key]], games) for key in cells}
+    return curves, games * len(SIMULATED_SKILLS)
 
 
-def _fitted(log: pd.DataFrame, curves: Mapping[CellKey, Any], seed: int) -> tuple[Fit, pd.DataFrame]:
-    """One group's fit, and its results beside the fitted ones, by kind of table."""
-    counts = log.groupby(list(CellKey._fields), sort=False)["won"].agg(plays="size", wins="sum").reset_index()
-    own = np.array(
-        [curves[CellKey(*table)] for table in counts[list(CellKey._fields)].itertuples(index=False)]
-    )
-    kinds, noise = counts.groupby(KIND).ngroup().to_numpy(), np.random.default_rng(stream_key("fit", seed))
-    fit = fit_skill(own, counts["wins"].to_numpy(), counts["plays"].to_numpy(), kinds, noise)
-    sums = (
-        counts.assign(fitted=own[:, fit.best] * counts["plays"])
-        .groupby(KIND, sort=False)[["plays", "wins", "fitted"]]
-        .sum()
-        .reset_index()
-    )
-    sums = with_wilson(sums, "win_rate", sums["wins"] / sums["plays"], sums["plays"])
-    return fit, sums.assign(fitted=sums["fitted"] / sums["plays"])
+def _fit_group(log: pd.DataFrame, curves: Mapping[CellKey, Any], seed: int) -> tuple[Fit, pd.DataFrame]:
+    """Fit a skill to one group's plays. Return the fit, and each pool's real and fitted win rates."""
+    counts = log.groupby(list(CellKey._fields), sort=False)["won"].agg(plays="size", wins="sum")
+    rates = np.array([curves[CellKey(*key)] for key in counts.index])
+    pools = counts.reset_index().groupby(POOL_COLUMNS).ngroup().to_numpy()
+    rng = np.random.default_rng(stream_key("fit", seed))
+    fit = fit_skill(rates, counts["wins"].to_numpy(), counts["plays"].to_numpy(), pools, rng)
+    counts["fitted"] = rates[:, fit.best] * counts["plays"]
+    sums = counts.groupby(POOL_COLUMNS, sort=False).sum().reset_index()
+    sums["fitted"] /= sums["plays"]
+    return fit, with_wilson(sums, "win_rate", sums["wins"] / sums["plays"], sums["plays"])
 
 
 def _predictions(
-    fit: Fit, log: pd.DataFrame, tables: Sequence[CellKey], curves: Mapping[CellKey, Any], games: int
+    fit: Fit, log: pd.DataFrame, keys: Sequence[CellKey], curves: Mapping[CellKey, Any], games: int
 ) -> Iterator[dict[str, Any]]:
-    plays = log.groupby(KIND).size()
-    for table in tables:
-        curve, kind = curves[table], table[: len(KIND)]
-        span = curve[fit.low : fit.high + 1]
-        yield dict(zip(KIND, kind, strict=True)) | {
-            "plays": int(plays.get(kind, 0)),
-            "games": games,
-            "win_rate": curve[fit.best],
-            "ci_low": span.min(),
-            "ci_high": span.max(),
-        }
+    """Yield a row for each cell: its win rate at the fitted skill, and the range over its interval."""
+    plays = log.groupby(POOL_COLUMNS).size()
+    for key in keys:
+        plausible = curves[key][fit.low : fit.high + 1]
+        rates = {"win_rate": curves[key][fit.best], "ci_low": plausible.min(), "ci_high": plausible.max()}
+        pool = dict(zip(POOL_COLUMNS, key.pool, strict=True))
+        yield {**pool, "plays": int(plays.get(key.pool, 0)), "games": games, **rates}
+
+
+def _group_finding(who: str, row: Any, policy: str) -> str:
+    """One group's skill in words, with any reasons to doubt it."""
+    skill, low, high = (f"{row[name]:.2f}" for name in ("skill", "ci_low", "ci_high"))
+    text = f"{who} match {arg('policy', policy)} {arg('skill', skill)} ({low} to {high})."
+    if row["ci_high"] == 1:
+        advice = f"try a stronger {arg('policy')} too"
+        text += f" The scale ends at 1: they may be better than {policy}, so {advice}."
+    if row["ci_low"] == 0:
+        text += " The scale ends at 0: they may be weaker still."
+    if row["fit_p_value"] < RISK:
+        text += f" One skill fits them poorly (p = {row['fit_p_value']:.3f}), so doubt the predictions."
+    return text
+
+
+def _findings(rows: pd.DataFrame, policy: str) -> list[str]:
+    """A finding for each row, of which the last is everyone's, and one on how to read the predictions."""
+    names = [f"The players of {group}" for group in rows["group"].iloc[:-1]]
+    names.append("All groups together" if names else "These players")
+    return [
+        *(_group_finding(who, row, policy) for who, (_, row) in zip(names, rows.iterrows(), strict=True)),
+        "A prediction's interval follows from the skill's, if people find hard what the policy does.",
+    ]
 
 
 def calibrate(
@@ -196,58 +196,113 @@ def calibrate(
     skip_bad_rows: bool = False,
     games: int | None = None,
     seed: int | None = None,
-    rules: str | Path = DEFAULT_PRESET,
+    rules: Rules = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
-    """The skill at which `policy` matches a CSV log of Forbidden Island plays, for each group in it.
+    """Find the skill at which a policy wins as often as real players of Forbidden Island did.
 
-    `rules` and `changes` are for rows that name none. `predict` and `variants` add rules to predict.
+    It simulates `policy` at nine skills, from 0 (many mistakes) to 1 (none), and fits a skill by maximum
+    likelihood to each group in the log and to all of them together. From that skill it predicts their win
+    rate at every difficulty and number of players, also under other rules. To play like those people, give
+    the skill and the same policy to any other function.
+
+    Parameters
+    ----------
+    plays : str or pathlib.Path
+        A CSV file with a row for each game that was played. It needs the columns `difficulty`, `players` (2
+        to 4) and `result` (won or lost, yes or no, 1 or 0). It may have `roles`, `group` (who played), and
+        `rules` (a preset, or a rules file beside the log). Usual synonyms and delimiters are read too.
+    policy : str, optional
+        Whose skill to fit: a name from `list_policies`, a weights file, or a plug-in as "FILE.py:NAME".
+        Default: "greedy".
+    predict : str, pathlib.Path or list of them, optional
+        Presets or rules files to predict too. `changes` does not apply to them.
+    variants : dict or list of dict, optional
+        Changes to `rules` to predict too, such as ``{"hand_limit": 6}``. Each dict is one more rule set.
+    skip_bad_rows : bool, default False
+        List any rows that cannot be read in the findings, and go on without them.
+    games : int, optional
+        Games at each of the nine skills in each cell (a combination of rules, difficulty, number of players
+        and roles). Default: 500,000 in all, or fewer for a slow policy.
+    seed : int, optional
+        The same seed gives the same result. Default: drawn at random, and kept in `meta["seed"]`.
+    rules : str, pathlib.Path or dict, default "default"
+        The rules of the rows that name none, and the first to be predicted: a preset ("default" or
+        "published"), a TOML rules file, or a dict with a rules file's keys.
+    changes : dict, optional
+        Settings to change in `rules`, such as ``{"hand_limit": 6}``. `list_settings` lists them.
+    workers, device, scheduler : optional
+        Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
+        "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
+        The result is the same on all.
+    watcher : Watcher, optional
+        Receives progress and notices. Without one, the call is silent.
+
+    Returns
+    -------
+    Study
+        `rows` has a row for each group, if there are several, and a last one for "(all)".
+
+        - `group`, `plays`, `wins`: the counts in the log.
+        - `policy`, `skill`, `ci_low`, `ci_high`: the fitted skill and its 95% interval.
+        - `fit_p_value`: the chance of a fit this poor if one skill explains their results.
+
+        ``tables["fit"]`` has the real `win_rate` beside the `fitted` one, and ``tables["predictions"]`` the
+        predicted `win_rate`, for each group, rule set, difficulty and number of players. Rates are fractions.
+
+    Raises
+    ------
+    InputError
+        If an argument or a file is invalid, or a row cannot be read and `skip_bad_rows` is false.
+    PolicyError
+        If a plug-in policy fails, or breaks the rules.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> import pandas as pd
+    >>> log = {"difficulty": ["novice", "normal", "normal"], "players": [2, 3, 4], "result": [1, 1, 0]}
+    >>> pd.DataFrame(log).to_csv("plays.csv", index=False)
+    >>> study = islandsim.calibrate("plays.csv", games=20, seed=1)
+    >>> study.rows[["group", "plays", "wins", "policy"]]
+       group  plays  wins  policy
+    0  (all)      3     2  greedy
     """
-    context = StudyContext.opened(
-        DEFAULT_GAME, seed, arguments.choose_backend(workers, device, scheduler), watcher
-    )
+    backend = arguments.choose_backend(workers, device, scheduler)
+    context = StudyContext.create(DEFAULT_GAME, seed, backend, watcher)
     if len(items("policy", policy)) > 1 or split_skill(str(policy))[1] is not None:
-        raise InputError("calibrate finds the skill of one policy. Give one --policy, without @.")
-    tables, variants = _Tables(context, policy), [variants] if isinstance(variants, Mapping) else variants
-    asked: list[Rules] = [(str(rules), {**(changes or {}), **variant}) for variant in ({}, *variants)]
-    asked += [(name, None) for name in items("predict", predict)]
-    wanted = list(dict.fromkeys(table for one in asked for table in tables.add(*one)))
-    log, left_out = _log(user_path(plays), tables, (str(rules), changes), skip_bad_rows=skip_bad_rows)
-    order: dict[Any, int] = {table[: len(KIND)]: number for number, table in enumerate(wanted)}
-    places = [order.get(tuple(kind), len(order)) for kind in log[KIND].itertuples(index=False)]
-    names, log = list(log["group"].unique()), log.iloc[np.argsort(places, kind="stable")]
-    curves, behind = _curves(context, tables.cells, games)
-    groups = [(name, log[log["group"] == name]) for name in names if len(names) > 1]
-    rows, fits, predictions = [], [], []
+        raise InputError(f"calibrate finds the skill of one policy. Give one {arg('policy')}, without @.")
+    variants = [{}, variants] if isinstance(variants, Mapping) else [{}, *variants]
+    to_predict: list[ChangedRules] = [(rules, {**(changes or {}), **variant}) for variant in variants]
+    to_predict += [(name, None) for name in items("predict", predict)]
+    cache = _CellCache(context, policy)
+    keys = list(dict.fromkeys(key for one in to_predict for key in cache.add(one)))
+    log, left_out = _load_log(user_path(plays), cache, (rules, changes), skip_bad_rows)
+    names = list(log["group"].unique())
+    log = _sorted_like(keys, log)
+
+    curves, curve_games = _simulate_curves(context, cache.cells, games)
+    groups = [(name, log[log["group"] == name]) for name in names] if len(names) > 1 else []
+    skills, fits, predictions = [], [], []
     for name, part in [*groups, (EVERYONE, log)]:
-        fit, by_kind = _fitted(part, curves, context.seed)
-        skills = {"skill": SKILLS[fit.best], "ci_low": SKILLS[fit.low], "ci_high": SKILLS[fit.high]}
-        rows.append(
-            {
-                "group": name,
-                "plays": len(part),
-                "wins": int(part["won"].sum()),
-                **skills,
-                "fit_p_value": fit.p_value,
-            }
-        )
-        fits.append(by_kind.assign(group=name)[["group", *by_kind.columns]])
-        predictions += [{"group": name} | row for row in _predictions(fit, part, wanted, curves, behind)]
-    player, frame = next(iter(tables.cells.values())).policies[0].name, pd.DataFrame(rows)
-    said = of_calibration(frame, player) + left_out
-    if behind < SURE_CURVE_GAMES:
-        said.append(
-            f"Each table had only {behind:,} simulated games, whose error is in no interval. Raise --games."
-        )
-    said += [
-        note.replace("; --retrain checks that", "")
-        for note in context.notes(list(tables.rule_sets.values()), tables.cells.values())
-    ]
-    extra = {"fit": pd.concat(fits, ignore_index=True), "predictions": pd.DataFrame(predictions)}
-    return context.study(
-        "calibrate", context.rule_set(rules, changes), frame.assign(policy=player), said, extra, played=player
-    )
+        fit, by_pool = _fit_group(part, curves, context.seed)
+        counts = {"group": name, "plays": len(part), "wins": int(part["won"].sum())}
+        skill = {"skill": SKILLS[fit.best], "ci_low": SKILLS[fit.low], "ci_high": SKILLS[fit.high]}
+        skills.append({**counts, **skill, "fit_p_value": fit.p_value})
+        fits.append(by_pool.assign(group=name)[["group", *by_pool.columns]])
+        predictions += [{"group": name} | row for row in _predictions(fit, part, keys, curves, curve_games)]
+
+    policy = cache.cells[keys[0]].policies[0].name
+    rows = pd.DataFrame(skills).assign(policy=policy)
+    findings = _findings(rows, policy) + left_out
+    if curve_games < MIN_CURVE_GAMES:
+        warning = f"Each table had only {curve_games:,} simulated games, whose error is in no interval."
+        findings.append(f"{warning} Raise {arg('games')}.")
+    findings += context.caveats(list(cache.rule_sets.values()), cache.cells.values(), can_retrain=False)
+    tables = {"fit": pd.concat(fits, ignore_index=True), "predictions": pd.DataFrame(predictions)}
+    meta = context.meta("calibrate", context.rule_set(rules, changes), played=policy)
+    return Study(meta, rows, findings, tables)

@@ -1,146 +1,145 @@
-"""The rule sets among which `tune` searches."""
+"""The rule sets among which `tune` searches.
+
+Each setting that may change is a `Parameter`, with a list of values. A *candidate* picks one value of each
+parameter, and so stands for a rule set.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from islandsim.games.grid import Grid
 from islandsim.games.spec import GameSpec
 from islandsim.simulator.config.files import error_context
-from islandsim.simulator.config.parameters import Parameter, asked_to_vary, choices, entries
+from islandsim.simulator.config.parameters import Parameter, Vary, asked_to_vary, choices, values_by_key
 from islandsim.simulator.config.settings import GameSettings, RuleSet, value_text
 from islandsim.simulator.core.cell import Cell
-from islandsim.simulator.errors import InputError
-from islandsim.studies.sweep import Vary
-from islandsim.studies.tune.surrogate import Candidate
+from islandsim.simulator.errors import InputError, arg
+from islandsim.studies.context import label_values
 
-USUAL_REACH = 3  # steps each way, for a setting that is named without its values and has no usual ones
+DEFAULT_STEPS = 3  # each way, for a number that has no values from the user and none from the game
+
+Candidate = tuple[int, ...]  # for each parameter, an index into its values
 
 
-def _named_parameters(
-    settings: GameSettings, usual: Sequence[Parameter], key: str, values: list[Any] | None
+def _parameters_for(
+    settings: GameSettings, defaults: Sequence[Parameter], key: str, values: list[Any] | None
 ) -> list[Parameter]:
-    own, now = (
-        [parameter for parameter in usual if f"{parameter.key}.".startswith(f"{key}.")],
-        entries(settings),
-    )
+    """The parameters for one key of `vary`: that setting, or each of its parts.
+
+    Without `values`, they take those of the game's `defaults`, or else all their choices or nearby numbers.
+    """
+    current = values_by_key(settings)
+    own_defaults = [one for one in defaults if f"{one.key}.".startswith(f"{key}.")]
     if values is not None:
-        is_each_entry = isinstance(now[key], list) and not isinstance(values[0], list)
-        price = own[0].price if own else 1
-        keys = [f"{key}.{place + 1}" for place in range(len(now[key]))] if is_each_entry else [key]
-        return [Parameter(one, values, price) for one in keys]
-    if own:
-        return own
-    parameters = [
-        Parameter(one, choices(settings, one) or range(max(value - USUAL_REACH, 0), value + USUAL_REACH + 1))
-        for one, value in now.items()
-        if f"{one}.".startswith(f"{key}.") and (choices(settings, one) or isinstance(value, int))
+        is_for_each_entry = isinstance(current[key], list) and not isinstance(values[0], list)
+        keys = [f"{key}.{index + 1}" for index in range(len(current[key]))] if is_for_each_entry else [key]
+        return [Parameter(one, values, own_defaults[0].step_cost if own_defaults else 1) for one in keys]
+    parameters = own_defaults or [
+        Parameter(one, choices(settings, one) or range(max(now - DEFAULT_STEPS, 0), now + DEFAULT_STEPS + 1))
+        for one, now in current.items()
+        if f"{one}.".startswith(f"{key}.") and (choices(settings, one) or isinstance(now, int))
     ]
     if not parameters:
-        raise InputError(f"{key} has no usual values. Give some, as in --vary {key}=0.2..0.8:0.1.")
+        example = arg("vary", f"{key}=0.2..0.8:0.1")
+        raise InputError(f"{key} has no usual values. Give some, as in {example}.")
     return parameters
 
 
-def _with_present(parameter: Parameter, now: Any) -> tuple[Parameter, int]:
-    """The dial with the present value among its own, and that value's place."""
-    values = {value_text(value): value for value in (now, *parameter.values)}
-    parameter = replace(parameter, values=list(values.values()))
-    parameter = replace(parameter, values=sorted(parameter.values)) if parameter.is_ordered else parameter
-    return parameter, [value_text(value) for value in parameter.values].index(value_text(now))
+def _including(parameter: Parameter, value: Any) -> Parameter:
+    """The parameter with `value` among its values. Numbers are sorted."""
+    values = list({value_text(one): one for one in (value, *parameter.values)}.values())
+    widened = replace(parameter, values=values)
+    return replace(parameter, values=sorted(values)) if widened.is_ordered else widened
 
 
-def _rises(values: Any) -> bool:
+def _never_falls(values: Any) -> bool:
     return all(one <= other for one, other in pairwise(values))
 
 
-@dataclass
-class Candidates:
-    game: GameSpec
-    base: RuleSet[GameSettings]
-    grid: Grid
-    parameters: list[Parameter]
-    start: Candidate
-    bounds: list[set[str]]  # the values that each dial may have in a solution
-    _built: dict[Candidate, tuple[RuleSet[GameSettings], Sequence[Cell]] | None] = field(default_factory=dict)
+class CandidateSpace:
+    """The candidates that `vary` allows, or else the game's default ones, and their rule sets and cells.
 
-    @classmethod
-    def of(cls, game: GameSpec, base: RuleSet[GameSettings], grid: Grid, vary: Vary) -> "Candidates":
-        played = list(
-            dict.fromkeys(str(cell.labels()["difficulty"]) for cell in game.cells(base.settings, grid))
-        )
-        usual, now = list(game.search_space.parameters(base.settings, played)), entries(base.settings)
+    Attributes
+    ----------
+    parameters : list of Parameter
+        What may change. Each has its value in `base` among its values, even if `vary` leaves that out.
+    unchanged : Candidate
+        The candidate that stands for `base`.
+    start : Candidate
+        Where the search begins: `unchanged`, or the nearest candidate with values that `vary` allows.
+    """
+
+    def __init__(self, game: GameSpec, base: RuleSet[GameSettings], grid: Grid, vary: Vary) -> None:
+        self._game = game
+        self._base = base
+        self._grid = grid
+        self._built: dict[Candidate, tuple[RuleSet[GameSettings], Sequence[Cell]] | None] = {}
+        difficulties = label_values(game.cells(base.settings, grid), "difficulty")
+        defaults = list(game.search_space.parameters(base.settings, difficulties))
         asked = asked_to_vary(base.settings, vary)
-        wanted = [
-            parameter
-            for key, values in asked.items()
-            for parameter in _named_parameters(base.settings, usual, key, values)
-        ] or usual
-        wanted = list({parameter.key: parameter for parameter in wanted}.values())
-        for parameter in (one for one in wanted if asked.get(one.key)):
-            with error_context(f"--vary {parameter.key}"):
-                for value in parameter.values:
-                    base.changed({parameter.key: value})
-        parameters, start = zip(
-            *(_with_present(parameter, now[parameter.key]) for parameter in wanted), strict=True
-        )
-        bounds = [
-            {value_text(value) for value in (parameter.values if asked.get(parameter.key) else whole.values)}
-            for parameter, whole in zip(wanted, parameters, strict=True)
-        ]
-        return cls(game, base, grid, list(parameters), start, bounds)
+        named = [one for key in asked for one in _parameters_for(base.settings, defaults, key, asked[key])]
 
-    @property
-    def origin(self) -> Candidate:
-        """The present rules; or, if the user's bounds leave those out, the nearest within them."""
-        return tuple(
-            min(
-                (place for place, value in enumerate(parameter.values) if value_text(value) in bounds),
-                key=lambda place: abs(place - start),
-            )
-            for parameter, start, bounds in zip(self.parameters, self.start, self.bounds, strict=True)
-        )
+        self.parameters: list[Parameter] = []
+        self.unchanged: Candidate = ()
+        self.start: Candidate = ()
+        self._allowed: list[list[int]] = []  # for each parameter, the indices that a solution may have
+        current = values_by_key(base.settings)
+        for parameter in {one.key: one for one in named or defaults}.values():
+            self._add(parameter, current[parameter.key], has_given_values=bool(asked.get(parameter.key)))
+
+    def _add(self, parameter: Parameter, current: Any, *, has_given_values: bool) -> None:
+        """Add a parameter. If the user gave its values, check them, and allow no other in a solution."""
+        widened = _including(parameter, current)
+        texts = [value_text(value) for value in widened.values]
+        allowed = list(range(len(texts)))
+        if has_given_values:
+            with error_context(arg("vary", parameter.key)):
+                for value in parameter.values:
+                    self._base.changed({parameter.key: value})
+            allowed = sorted(texts.index(value_text(value)) for value in parameter.values)
+        unchanged = texts.index(value_text(current))
+        self.parameters.append(widened)
+        self.unchanged += (unchanged,)
+        self.start += (min(allowed, key=lambda index: abs(index - unchanged)),)
+        self._allowed.append(allowed)
 
     def changes(self, candidate: Candidate) -> dict[str, Any]:
-        places = zip(self.parameters, candidate, self.start, strict=True)
-        return {
-            parameter.key: parameter.values[place] for parameter, place, start in places if place != start
-        }
+        """The candidate's values that differ from the base rules, by key."""
+        indices = zip(self.parameters, candidate, self.unchanged, strict=True)
+        return {one.key: one.values[index] for one, index, unchanged in indices if index != unchanged}
 
     def describe(self, candidate: Candidate) -> str:
-        now = entries(self.base.settings)
+        """The candidate's changes in words: "hand_limit 5 to 6; sandbag_cards 2 to 3"."""
+        old = values_by_key(self._base.settings)
         changes = self.changes(candidate).items()
-        return (
-            "; ".join(f"{key} {value_text(now[key])} to {value_text(value)}" for key, value in changes)
-            or "no change"
-        )
+        texts = [f"{key} {value_text(old[key])} to {value_text(value)}" for key, value in changes]
+        return "; ".join(texts) or "no change"
 
-    def _build(self, candidate: Candidate) -> tuple[RuleSet[GameSettings], Sequence[Cell]] | None:
-        """None for rules that are out of bounds, cannot be played or won, or make a rising list dip."""
-        if any(
-            value_text(parameter.values[place]) not in bounds
-            for parameter, place, bounds in zip(self.parameters, candidate, self.bounds, strict=True)
-        ):
+    def _try_build(self, candidate: Candidate) -> tuple[RuleSet[GameSettings], Sequence[Cell]] | None:
+        if any(index not in allowed for index, allowed in zip(candidate, self._allowed, strict=True)):
             return None
         try:
-            rule_set = self.base.changed(self.changes(candidate))
-            before, after = self.base.settings.flat(), rule_set.settings.flat()
-            lists = [key for key in before if f"{key}.1" in {parameter.key for parameter in self.parameters}]
-            dips = any(_rises(before[key]) and not _rises(after[key]) for key in lists)
-            if dips or set(rule_set.settings.warnings()) - set(self.base.settings.warnings()):
+            rule_set = self._base.changed(self.changes(candidate))
+            before, after = self._base.settings.flat(), rule_set.settings.flat()
+            varied_lists = [key for key in before if f"{key}.1" in {one.key for one in self.parameters}]
+            falls = any(_never_falls(before[key]) and not _never_falls(after[key]) for key in varied_lists)
+            if falls or set(rule_set.settings.warnings()) - set(self._base.settings.warnings()):
                 return None
-            return rule_set, self.game.cells(rule_set.settings, self.grid)
+            return rule_set, self._game.cells(rule_set.settings, self._grid)
         except InputError:
             return None
 
     def is_allowed(self, candidate: Candidate) -> bool:
+        """Whether it keeps to `vary`, can be played, draws no new warning, and keeps a rising list rising."""
         if candidate not in self._built:
-            self._built[candidate] = self._build(candidate)
+            self._built[candidate] = self._try_build(candidate)
         return self._built[candidate] is not None
 
-    def built(self, candidate: Candidate) -> tuple[RuleSet[GameSettings], Sequence[Cell]]:
+    def build(self, candidate: Candidate) -> tuple[RuleSet[GameSettings], Sequence[Cell]]:
+        """The candidate's rule set and cells. Raises InputError if it is not allowed."""
         if not self.is_allowed(candidate) or (built := self._built[candidate]) is None:
-            raise InputError(
-                f"With {self.describe(candidate)} the game cannot be played or won. Change --vary."
-            )
+            changes = self.describe(candidate)
+            raise InputError(f"With {changes} the game cannot be played or won. Change {arg('vary')}.")
         return built

@@ -1,9 +1,13 @@
-"""Read `tune`'s --target and --limit."""
+"""Turn `tune`'s arguments `target` and `limit` into goals: metrics, each with a range that it must lie in."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from islandsim.games.grid import Grid
 from islandsim.games.metrics import Metric, mean_turns, win_rate
@@ -11,41 +15,68 @@ from islandsim.games.spec import GameSpec
 from islandsim.simulator.config.names import match, quoted, repeated
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.intervals import Estimate
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.tune.surrogate import Goal
+from islandsim.studies.context import MIN_GAMES, label_values, slowness
 
 EVEN, FAIR = "even", "fair"
-TURNS, MOST_TURNS = "turns", 2500
-ONE_CELL_POINTS, SEVERAL_POINTS, FAIR_POINTS = 1, 2.5, 5  # the tolerances, unless --within says
+ALL_CELLS = ""  # the key of a target rate that is for the mean over all the cells
+TURNS, MAX_TURNS = "turns", 2500  # the one metric that is not a rate, and its largest value
+ONE_RATE_TOLERANCE, SEVERAL_RATES_TOLERANCE, FAIR_TOLERANCE = 0.01, 0.025, 0.05  # unless `within` is given
+ERRORS_PER_TOLERANCE = 5.5  # a finalist plays until its tolerance is this many standard errors
+FULL_GAMES_SLOWNESS = 10  # a policy N times slower than this gets N times fewer games
+SMALLEST_RATE = 1e-4  # rates are kept this far from 0 and 1, where log-odds are infinite
+UNBOUNDED = 100.0  # log-odds far beyond those of any rate
 _PERCENT = re.compile(r"\s*(\d{0,3}\.?\d{1,9})\s*(%?)\s*")
 _PLAYERS = re.compile(r"(\d)\s*(?:p|players)?")
 
-Target = str | float | Mapping[str | int, float | str]
-Limits = Mapping[str, object] | Sequence[str] | str | None
+TargetArgument = str | float | Mapping[str | int, float | str]
+LimitArgument = Mapping[str, object] | Sequence[str] | str | None
+ParsedTarget = dict[str, float] | str  # win rates by difficulty, players or ALL_CELLS; or EVEN or FAIR
 
 
-@dataclass(frozen=True)
-class Aim:
-    goal: Goal
-    figure: Metric
-    target: float | None = None  # the rate asked for, if this is no mere limit
-    tolerance: float = 1
+class Goal(NamedTuple):
+    """A metric that should lie from `low` to `high`. A `low` of 0, or a `high` of `maximum`, is no bound."""
+
+    name: str
+    low: float
+    high: float
+    metric: Metric = win_rate
+    target: float | None = None  # the rate that was asked for; None for a limit
+    tolerance: float = 1  # how far from `target` still counts as a hit
+    maximum: float = 1  # the largest value that the metric can have
+
+    def log_odds(self, value: Any) -> Any:
+        """The log-odds of a value of the metric, or of an array of them, as a fraction of `maximum`."""
+        fraction = np.clip(np.divide(value, self.maximum), SMALLEST_RATE, 1 - SMALLEST_RATE)
+        return np.log(fraction / (1 - fraction))
+
+    def log_odds_bounds(self) -> tuple[float, float]:
+        """`low` and `high` as log-odds."""
+        low = self.log_odds(self.low) if self.low > 0 else -UNBOUNDED
+        high = self.log_odds(self.high) if self.high < self.maximum else UNBOUNDED
+        return low, high
+
+    def is_met(self, value: float, slack: float = 0) -> bool:
+        """Whether the value is inside the bounds, by at least `slack`."""
+        is_high_enough = self.low <= 0 or value - slack >= self.low
+        return is_high_enough and (self.high >= self.maximum or value + slack <= self.high)
 
 
-def percentage(flag: str, given: object) -> float:
+def _parse_percent(name: str, given: object) -> float:
+    """A percentage in the argument `name`, as a fraction."""
     found = _PERCENT.fullmatch(str(given))
     if not found or float(found[1]) > 100:
-        raise InputError(f"--{flag} takes a percentage from 0 to 100, such as 50, not {quoted(given)}.")
-    if 0 < float(found[1]) < 1 and not found[2]:
-        raise InputError(
-            f"--{flag} {found[1]} is ambiguous. "
-            f"Write {100 * float(found[1]):g} for that share, or {found[1]}%."
-        )
-    return float(found[1]) / 100
+        raise InputError(f"{arg(name)} takes a percentage from 0 to 100, such as 50, not {quoted(given)}.")
+    number, percent_sign = found.groups()
+    if 0 < float(number) < 1 and not percent_sign:
+        cure = f"Write {100 * float(number):g} for that share, or {number}%."
+        raise InputError(f"{arg(name, number)} is ambiguous. {cure}")
+    return float(number) / 100
 
 
-def _pairs(given: Mapping[str | int, object] | Mapping[str, object] | Sequence[str]) -> list[tuple[str, str]]:
+def _keys_and_values(given: Mapping[Any, object] | Sequence[str]) -> list[tuple[str, str]]:
+    """A dict, or texts of the form "KEY=VALUE", as pairs of texts. A value (1, 3) becomes "1..3"."""
     if isinstance(given, Mapping):
         return [
             (str(key), "..".join(map(str, value)) if isinstance(value, tuple | list) else str(value))
@@ -54,75 +85,88 @@ def _pairs(given: Mapping[str | int, object] | Mapping[str, object] | Sequence[s
     return [(key.strip(), value.strip()) for key, _, value in (text.partition("=") for text in given)]
 
 
-def parse_target(target: Target) -> dict[str, float] | str:
-    """A word; or rates by difficulty or number of players, where an empty key stands for the whole grid."""
+def parse_target(target: TargetArgument) -> ParsedTarget:
+    """Read the argument `target`, turning its percentages into fractions."""
     if not isinstance(target, Mapping) and "=" not in str(target):
-        word = str(target).strip().lower()
-        return match("target", word, (EVEN, FAIR)) if word.isalpha() else {"": percentage("target", target)}
-    pairs = _pairs(target if isinstance(target, Mapping) else str(target).split(","))
+        if (word := str(target).strip().lower()).isalpha():
+            return match("target", word, (EVEN, FAIR))
+        return {ALL_CELLS: _parse_percent("target", target)}
+    pairs = _keys_and_values(target if isinstance(target, Mapping) else str(target).split(","))
     if twice := repeated([key.lower() for key, _ in pairs]):
-        raise InputError(f"--target has {twice} twice. List each once.")
-    return {key: percentage("target", value) for key, value in pairs}
+        raise InputError(f"{arg('target')} has {twice} twice. List each once.")
+    return {key: _parse_percent("target", value) for key, value in pairs}
 
 
-def grid_for(target: dict[str, float] | str, grid: Grid) -> Grid:
-    """Only what a target names is played."""
-    keys = [key for key in target if key] if isinstance(target, dict) else []
+def grid_for(target: ParsedTarget, grid: Grid) -> Grid:
+    """Narrow the grid to the difficulties or the numbers of players that the target names, if any."""
+    if isinstance(target, str) or not (keys := [key for key in target if key != ALL_CELLS]):
+        return grid
     counts = [found[1] for key in keys if (found := _PLAYERS.fullmatch(key))]
-    if counts and len(counts) < len(keys):
-        raise InputError("--target mixes difficulties and numbers of players. Name one kind.")
-    if keys and getattr(grid, flag := "players" if counts else "difficulty") is not None:
-        raise InputError(f"--target already says which to play. Leave --{flag} out.")
-    return replace(grid, players=counts) if counts else replace(grid, difficulty=keys) if keys else grid
+    if 0 < len(counts) < len(keys):
+        raise InputError(f"{arg('target')} mixes difficulties and numbers of players. Name one kind.")
+    if getattr(grid, name := "players" if counts else "difficulty") is not None:
+        raise InputError(f"{arg('target')} already says which to play. Leave {arg(name)} out.")
+    return replace(grid, players=counts) if counts else replace(grid, difficulty=keys)
 
 
-def _rate_where(label: str, value: object, jobs: Sequence[Job]) -> Estimate:
-    return win_rate([job for job in jobs if job.cell.labels()[label] == value])
+def _win_rate_where(label: str, value: str, jobs: Sequence[Job]) -> Estimate:
+    return win_rate([job for job in jobs if str(job.cell.labels()[label]) == value])
 
 
-def rate_aims(target: dict[str, float], cells: Sequence[Cell], within: float | None) -> list[Aim]:
-    tolerance = within or (ONE_CELL_POINTS if len(target) == 1 else SEVERAL_POINTS) / 100
-    label = "players" if _PLAYERS.fullmatch(next(iter(target))) else "difficulty"
-    values = list(dict.fromkeys(cell.labels()[label] for cell in cells))
-    aims = []
-    for (key, rate), value in zip(target.items(), values, strict=False):
-        name = "win rate" if not key else f"{value} players" if label == "players" else str(value)
-        figure: Metric = partial(_rate_where, label, value) if key else win_rate
-        aims.append(
-            Aim(Goal(name, max(rate - tolerance, 0), min(rate + tolerance, 1)), figure, rate, tolerance)
-        )
-    return aims
+def rate_goals(rates: dict[str, float], cells: Sequence[Cell], within: float | None) -> list[Goal]:
+    """A goal for each target rate. The cells must be those of `grid_for`, which are in the rates' order."""
+    tolerance = within or (ONE_RATE_TOLERANCE if len(rates) == 1 else SEVERAL_RATES_TOLERANCE)
+    label = "players" if _PLAYERS.fullmatch(next(iter(rates))) else "difficulty"
+    goals = []
+    for (key, rate), value in zip(rates.items(), label_values(cells, label), strict=False):
+        name = "win rate" if key == ALL_CELLS else f"{value} players" if label == "players" else value
+        metric: Metric = win_rate if key == ALL_CELLS else partial(_win_rate_where, label, value)
+        goals.append(Goal(name, max(rate - tolerance, 0), min(rate + tolerance, 1), metric, rate, tolerance))
+    return goals
 
 
-def fair_aims(game: GameSpec, cells: Sequence[Cell], within: float | None) -> list[Aim]:
+def fair_goals(game: GameSpec, cells: Sequence[Cell], within: float | None) -> list[Goal]:
+    """A goal for each strategy and each seat of a competitive game: to win no more than its fair share."""
     if game.search_space.fair_shares is None:
-        raise InputError(
-            f"In {game.title} the players win together. For the same odds at every table, use --target even."
-        )
-    shares, tolerance = game.search_space.fair_shares(cells).items(), within or FAIR_POINTS / 100
-    return [Aim(Goal(name, 0, fair + tolerance), figure, fair, tolerance) for name, (figure, fair) in shares]
+        cure = f"For the same odds at every table, use {arg('target', EVEN)}."
+        raise InputError(f"In {game.title} the players win together. {cure}")
+    tolerance = within or FAIR_TOLERANCE
+    shares = game.search_space.fair_shares(cells).items()
+    return [Goal(name, 0, fair + tolerance, metric, fair, tolerance) for name, (metric, fair) in shares]
 
 
-def _bounds(name: str, text: str) -> tuple[float, float]:
+def _parse_limit(name: str, text: str) -> tuple[float, float]:
+    """The bounds that "MOST", "LEAST..MOST" or "LEAST.." puts on the metric `name`."""
     low, dots, high = text.rpartition("..")
+    has_high = bool(high or not dots)
     if name != TURNS:
-        return percentage("limit", low) if low else 0, percentage("limit", high) if high or not dots else 1
+        return _parse_percent("limit", low) if low else 0, _parse_percent("limit", high) if has_high else 1
     try:
-        return float(low or 0), float(high or MOST_TURNS if dots else high)
+        return float(low or 0), float(high if has_high else MAX_TURNS)
     except ValueError:
-        raise InputError(
-            f"--limit turns takes a most or a range, as in turns=20 or turns=14..20, not {quoted(text)}."
-        ) from None
+        forms = "a most or a range, as in turns=20 or turns=14..20"
+        raise InputError(f"{arg('limit')} turns takes {forms}, not {quoted(text)}.") from None
 
 
-def limit_aims(game: GameSpec, limits: Limits) -> list[Aim]:
-    """One for every figure that can be limited, so that each is reported."""
-    figures = {TURNS: mean_turns, **game.search_space.shares}
-    most = dict.fromkeys(figures, 1.0) | {TURNS: MOST_TURNS}
-    bounds = {name: (0.0, most[name]) for name in figures}
-    for key, text in _pairs([limits] if isinstance(limits, str) else limits or ()):
-        name = match("limit", key, figures)
-        low, high = bounds[name] = _bounds(name, text)
+def limit_goals(game: GameSpec, limits: LimitArgument) -> list[Goal]:
+    """A goal for every metric that can be limited. One without a limit has no bounds, but is reported."""
+    goals = {TURNS: Goal(TURNS, 0, MAX_TURNS, mean_turns, maximum=MAX_TURNS)}
+    goals |= {name: Goal(name, 0, 1, metric) for name, metric in game.search_space.shares.items()}
+    for key, text in _keys_and_values([limits] if isinstance(limits, str) else limits or ()):
+        name = match("limit", key, goals)
+        low, high = _parse_limit(name, text)
         if not 0 <= low < high:
-            raise InputError(f"--limit {name}={text} leaves no room. Give a most, or a range that rises.")
-    return [Aim(Goal(name, *bounds[name], most[name]), figure) for name, figure in figures.items()]
+            limit = arg("limit", f"{name}={text}")
+            raise InputError(f"{limit} leaves no room. Give a most, or a range that rises.")
+        goals[name] = goals[name]._replace(low=low, high=high)
+    return list(goals.values())
+
+
+def games_to_judge(game: GameSpec, goals: Sequence[Goal], cells: Sequence[Cell]) -> int:
+    """How many games each cell needs, to tell whether a rule set meets these goals."""
+    tolerance = min(goal.tolerance for goal in goals)
+    # Fair shares are all measured in the same games. Other goals have cells of their own.
+    samples = 1 if game.search_space.fair_shares else len(goals)
+    per_sample = (ERRORS_PER_TOLERANCE / tolerance / 2) ** 2  # one game's standard deviation is at most 1/2
+    total = samples * per_sample / max(1, slowness(cells) // FULL_GAMES_SLOWNESS)
+    return max(MIN_GAMES, math.ceil(total / len(cells)))

@@ -1,7 +1,10 @@
-"""Search many rule sets with few games each, for the smallest changes that meet some goals.
+"""Search many candidates, with few games each, for the smallest changes that meet every goal.
 
-Games go to the candidates that are likeliest to meet every goal, allowing for the size of their change, and
-a candidate's games are multiplied only while it stays among those (successive halving).
+This is Bayesian optimisation with successive halving. Each round fits the surrogate to all that has been
+measured, and *promotes* the candidates that are likeliest to meet the goals for their *cost*, which is the
+size of their change. A promotion takes a candidate up one *rung*, a level of precision: on rung 0 it has
+played few games, and on each further rung four times as many. So only a candidate that stays among the best
+reaches the top rung, where it is a *finalist*. A *solution* is a finalist that surely meets every goal.
 """
 
 import math
@@ -12,148 +15,168 @@ from typing import NamedTuple
 
 from islandsim.simulator.config.parameters import Parameter
 from islandsim.simulator.core.intervals import Estimate
-from islandsim.studies.tune.surrogate import Candidate, Goal, Surrogate
+from islandsim.studies.tune.candidates import Candidate
+from islandsim.studies.tune.goals import Goal
+from islandsim.studies.tune.surrogate import Surrogate
 
-RUNGS, RUNG_GROWTH = 4, 4
-Scores = dict[Candidate, float]
-BATCH, BEAM, CLIMBS = 3, 12, 3
-MOST_ROUNDS = 120
-SURE_ERRORS = 2  # a solution's figures are inside their goals by so many standard errors
-LONG_SHOT = math.log(0.25)  # a smaller change that is less likely than this to work is not waited for
-FURTHER_STEP_PRICE = 0.6  # of a dial's steps after the first
-SIZE_AGAINST_MISS = 0.02  # in log-odds, for each unit of a change's size
-UNMET_AGAINST_MISS = 0.2  # likewise for each goal that is missed, however narrowly
-REPEAT_PRICE = 4  # for a candidate that changes all that a solution does
+RUNGS = 4
+RUNG_GROWTH = 4  # each rung has this many times the games of the one below
+MAX_ROUNDS = 120
+BATCH_SIZE = 3  # the likeliest candidates, which a round promotes
+BEAM_WIDTH, BEAM_DEPTH = 12, 3  # of the beam search over the surrogate's predictions
+SURE_ERRORS = 2  # a solution's metrics are inside their goals by this many standard errors
+MIN_LOG_PROBABILITY = math.log(0.25)  # the search does not wait for a smaller change less likely than this
+FURTHER_STEP_COST = 0.6  # of each step of a parameter after the first, relative to the first
+SUPERSET_COST = 4  # added for a candidate that changes all that some solution does
+MISS_PER_COST = 0.02  # the miss, in log-odds, that is as bad as one unit of cost
+MISS_PER_UNMET_GOAL = 0.2  # the miss that is as bad as failing a goal at all, however narrowly
+
+Scores = dict[Candidate, float]  # higher is better
+
+
+class Trial(NamedTuple):
+    """What has been measured of one candidate."""
+
+    rung: int
+    estimates: Sequence[Estimate]  # of each goal's metric
 
 
 def _best_first(scores: Scores) -> list[Candidate]:
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
-class Trial(NamedTuple):
-    rung: int
-    figures: Sequence[Estimate]  # one for each goal
-
-
 @dataclass
 class Search:
+    """One search from the candidate `start`. It knows no game: it learns about candidates from `measure`."""
+
     parameters: Sequence[Parameter]
     start: Candidate
     goals: Sequence[Goal]
-    games: int  # at the last rung
+    finalist_games: int  # in each cell, on the top rung
     is_allowed: Callable[[Candidate], bool]
-    measure: Callable[[Sequence[Candidate], int], Sequence[Sequence[Estimate]]]  # after so many games in all
+    # Plays on until each candidate has this many games in each cell, and returns the estimates of each.
+    measure: Callable[[Sequence[Candidate], int], Sequence[Sequence[Estimate]]]
     trials: dict[Candidate, Trial] = field(default_factory=dict)
-    spent: int = 0
+    games_spent: int = 0  # in each cell, over all candidates
 
-    def size(self, candidate: Candidate) -> float:
-        """How large a change it is."""
-        steps = [
-            abs(place - start) if parameter.is_ordered else place != start
-            for parameter, place, start in zip(self.parameters, candidate, self.start, strict=True)
-        ]
-        return sum(
-            parameter.price * (1 + FURTHER_STEP_PRICE * (count - 1))
-            for parameter, count in zip(self.parameters, steps, strict=True)
-            if count
-        )
+    def cost(self, candidate: Candidate) -> float:
+        """How large a change from the start the candidate is."""
+        costs = []
+        for parameter, index, start in zip(self.parameters, candidate, self.start, strict=True):
+            if index != start:
+                further_steps = abs(index - start) - 1 if parameter.is_ordered else 0
+                costs.append(parameter.step_cost * (1 + FURTHER_STEP_COST * further_steps))
+        return sum(costs)
 
-    def _changed(self, candidate: Candidate) -> set[int]:
-        return {number for number, place in enumerate(candidate) if place != self.start[number]}
+    def _changed_parameters(self, candidate: Candidate) -> set[int]:
+        return {number for number, index in enumerate(candidate) if index != self.start[number]}
+
+    def _is_superset(self, candidate: Candidate, solutions: Iterable[Candidate]) -> bool:
+        """Whether the candidate changes every parameter that one of the solutions does."""
+        changed = self._changed_parameters(candidate)
+        return any(self._changed_parameters(one) <= changed for one in solutions if one != self.start)
 
     def _neighbours(self, candidate: Candidate) -> Iterator[Candidate]:
-        for number, (parameter, place) in enumerate(zip(self.parameters, candidate, strict=True)):
-            places = (
-                {place - 1, place + 1, self.start[number]}
-                if parameter.is_ordered
-                else range(len(parameter.values))
-            )
-            for other in places:
-                if 0 <= other < len(parameter.values) and other != place:
+        """Yield the candidates that differ in one parameter: by a step, or by going back to the start."""
+        for number, (parameter, index) in enumerate(zip(self.parameters, candidate, strict=True)):
+            indices = range(len(parameter.values))
+            for other in {index - 1, index + 1, self.start[number]} if parameter.is_ordered else indices:
+                if other in indices and other != index:
                     yield (*candidate[:number], other, *candidate[number + 1 :])
 
-    def _is_finished(self, candidate: Candidate) -> bool:
+    def _is_finalist(self, candidate: Candidate) -> bool:
         return candidate in self.trials and self.trials[candidate].rung == RUNGS - 1
 
-    def _is_repeat(self, candidate: Candidate, solutions: Iterable[Candidate]) -> bool:
-        return any(self._changed(one) <= self._changed(candidate) for one in solutions if one != self.start)
+    def _results(self, candidate: Candidate) -> Iterator[tuple[Goal, Estimate]]:
+        return zip(self.goals, self.trials[candidate].estimates, strict=True)
 
-    def solutions(self) -> list[Candidate]:
-        """Those sure to meet every goal, the smallest first. None changes all that an earlier one does."""
-        found: list[Candidate] = []
-        for candidate in sorted(
-            filter(self._is_finished, self.trials), key=lambda one: (self.size(one), self.miss(one))
-        ):
-            figures = zip(self.goals, self.trials[candidate].figures, strict=True)
-            if all(goal.is_met(value, SURE_ERRORS * error) for goal, (value, error, _) in figures):
-                found += [] if self._is_repeat(candidate, found) else [candidate]
-        return found
-
-    def miss(self, candidate: Candidate) -> float:
-        """By how much its figures fall outside their goals, allowing for their errors."""
-        gaps = [
-            max(
-                goal.bounds[0] - goal.scaled(value - SURE_ERRORS * error),
-                goal.scaled(value + SURE_ERRORS * error) - goal.bounds[1],
-                0,
-            )
-            for goal, (value, error, _) in zip(self.goals, self.trials[candidate].figures, strict=True)
-        ]
+    def _miss(self, candidate: Candidate) -> float:
+        """How far, in log-odds, the intervals of the candidate's metrics reach outside the goals."""
+        gaps = []
+        for goal, estimate in self._results(candidate):
+            lowest, highest = goal.log_odds_bounds()
+            low, high = map(goal.log_odds, estimate.interval(SURE_ERRORS))
+            gaps.append(max(lowest - low, high - highest, 0))
         return math.hypot(*gaps)
 
-    def _scores(self, solutions: Sequence[Candidate]) -> tuple[Scores, Scores]:
-        """Promise, which favours the unknown, and nearness, which does not; climbing from the best so far."""
-        known = {candidate: trial.figures for candidate, trial in self.trials.items()}
-        surrogate = Surrogate(self.parameters, self.start, self.goals, known)
-        promise, nearness, new = Scores(), Scores(), list(known)
-        for _ in range(CLIMBS + 1):
-            for candidate, chance, miss in zip(new, *surrogate.forecast(new), strict=True):
-                size = self.size(candidate) + REPEAT_PRICE * self._is_repeat(candidate, solutions)
-                promise[candidate], nearness[candidate] = chance - size, -miss - SIZE_AGAINST_MISS * size
-            leaders = _best_first(promise)[:BEAM] + _best_first(nearness)[:BEAM]
-            new = sorted({near for one in leaders for near in self._neighbours(one)} - promise.keys())
-            if not new:
+    def _solutions(self) -> list[Candidate]:
+        """The solutions so far, the smallest first. None changes all that an earlier one does."""
+        solutions: list[Candidate] = []
+        finalists = filter(self._is_finalist, self.trials)
+        for candidate in sorted(finalists, key=lambda one: (self.cost(one), self._miss(one))):
+            results = self._results(candidate)
+            is_sure = all(goal.is_met(value, SURE_ERRORS * error) for goal, (value, error, _) in results)
+            if is_sure and not self._is_superset(candidate, solutions):
+                solutions.append(candidate)
+        return solutions
+
+    def _score(self, solutions: Sequence[Candidate]) -> tuple[Scores, Scores]:
+        """Score the measured candidates, and those that a beam search from the best of them reaches.
+
+        There are two scores, both less the cost. The first is the log of the probability of meeting the
+        goals, which favours what is still uncertain. The second is minus the predicted miss, which does not.
+        """
+        measured = {candidate: trial.estimates for candidate, trial in self.trials.items()}
+        surrogate = Surrogate(self.parameters, self.start, self.goals, measured)
+        by_probability, by_miss = Scores(), Scores()
+        frontier = list(measured)
+        for _ in range(BEAM_DEPTH + 1):
+            for candidate, log_probability, miss in zip(frontier, *surrogate.predict(frontier), strict=True):
+                cost = self.cost(candidate)
+                if self._is_superset(candidate, solutions):
+                    cost += SUPERSET_COST
+                by_probability[candidate] = log_probability - cost
+                by_miss[candidate] = -miss - MISS_PER_COST * cost
+            beam = _best_first(by_probability)[:BEAM_WIDTH] + _best_first(by_miss)[:BEAM_WIDTH]
+            frontier = sorted({near for one in beam for near in self._neighbours(one)} - by_miss.keys())
+            if not frontier:
                 break
-        return promise, nearness
+        return by_probability, by_miss
+
+    def _promotable(self, candidates: Iterable[Candidate], count: int) -> list[Candidate]:
+        """The first `count` of the candidates that are allowed and are not yet on the top rung."""
+        promotable = (one for one in candidates if not self._is_finalist(one) and self.is_allowed(one))
+        return list(islice(promotable, count))
 
     def _promote(self, candidates: Iterable[Candidate]) -> None:
+        """Play each candidate up to its next rung."""
         rungs = {one: self.trials[one].rung + 1 if one in self.trials else 0 for one in candidates}
-        for rung in set(rungs.values()):
+        for rung in sorted(set(rungs.values())):
             group = [one for one in rungs if rungs[one] == rung]
-            games = math.ceil(self.games / RUNG_GROWTH ** (RUNGS - 1 - rung))
-            for candidate, figures in zip(group, self.measure(group, games), strict=True):
-                self.trials[candidate] = Trial(rung, figures)
-            self.spent += len(group) * (games - games // RUNG_GROWTH * (rung > 0))
+            games = math.ceil(self.finalist_games / RUNG_GROWTH ** (RUNGS - 1 - rung))
+            for candidate, estimates in zip(group, self.measure(group, games), strict=True):
+                self.trials[candidate] = Trial(rung, estimates)
+            games_before = games // RUNG_GROWTH if rung > 0 else 0
+            self.games_spent += len(group) * (games - games_before)
 
-    def _first_open(self, candidates: Iterable[Candidate], count: int) -> list[Candidate]:
-        return list(
-            islice((one for one in candidates if not self._is_finished(one) and self.is_allowed(one)), count)
-        )
+    def _shortfall(self, candidate: Candidate) -> float:
+        """How poor a substitute for a solution a measured candidate is."""
+        unmet = sum(not goal.is_met(estimate.value) for goal, estimate in self._results(candidate))
+        return self._miss(candidate) + MISS_PER_UNMET_GOAL * unmet + MISS_PER_COST * self.cost(candidate)
 
     def _nearest(self, count: int) -> list[Candidate]:
-        def shortfall(one: Candidate) -> float:
-            figures = zip(self.goals, self.trials[one].figures, strict=True)
-            unmet = sum(not goal.is_met(figure.value) for goal, figure in figures)
-            return self.miss(one) + UNMET_AGAINST_MISS * unmet + SIZE_AGAINST_MISS * self.size(one)
-
+        """The `count` candidates that come nearest to the goals, after more games for the leading ones."""
         for _ in range(RUNGS):
-            self._promote(
-                [one for one in sorted(self.trials, key=shortfall)[:count] if not self._is_finished(one)]
-            )
-        return sorted(self.trials, key=shortfall)[:count]
+            leaders = sorted(self.trials, key=self._shortfall)[:count]
+            self._promote([one for one in leaders if not self._is_finalist(one)])
+        return sorted(self.trials, key=self._shortfall)[:count]
 
-    def run(self, wanted: int, budget: int) -> list[Candidate]:
-        """Up to `wanted` solutions; or, if there is none, the nearest candidates. `budget` is in games."""
+    def run(self, count: int, budget: int) -> list[Candidate]:
+        """Return up to `count` solutions, the smallest first; or, if there is none, the nearest candidates.
+
+        If the start is a solution, it is the only one. No round begins once `games_spent` reaches `budget`.
+        """
         self._promote([self.start, *filter(self.is_allowed, self._neighbours(self.start))])
-        for _ in range(MOST_ROUNDS):
-            found = self.solutions()
-            promise, nearness = self._scores(found)
-            batch = self._first_open(_best_first(promise), BATCH)
-            if not batch or self.start in found or self.spent >= budget:
+        for _ in range(MAX_ROUNDS):
+            found = self._solutions()
+            by_probability, by_miss = self._score(found)
+            batch = self._promotable(_best_first(by_probability), BATCH_SIZE)
+            if not batch or self.start in found or self.games_spent >= budget:
                 break
-            if len(found) >= wanted and promise[batch[0]] < LONG_SHOT - self.size(found[0]):
+            if len(found) >= count and by_probability[batch[0]] < MIN_LOG_PROBABILITY - self.cost(found[0]):
                 break
-            near = (one for one in _best_first(nearness) if one not in self.trials or not found)
-            self._promote(batch + self._first_open(near, 1))
-        found = self.solutions()
-        return ([self.start] if self.start in found else found[:wanted]) or self._nearest(wanted)
+            # Also play the nearest miss. Once there is a solution, it must be one that was never played.
+            nearest = (one for one in _best_first(by_miss) if one not in self.trials or not found)
+            self._promote(batch + self._promotable(nearest, 1))
+        found = self._solutions()
+        return [self.start] if self.start in found else found[:count] or self._nearest(count)

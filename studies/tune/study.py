@@ -1,6 +1,10 @@
-"""Find small changes to the rules that hit a target, and confirm them on fresh deals."""
+"""`tune`: find small changes to the rules that hit a target, and confirm them on fresh deals.
 
-import math
+The search picks candidates for their good results, so its own measurements flatter them. Only those from
+the fresh deals are reported. A *goal* is a metric with the range that it must lie in; the results call a
+metric a "figure".
+"""
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,185 +15,173 @@ import pandas as pd
 
 from islandsim.games.grid import Grid, Names
 from islandsim.games.metrics import win_rate
-from islandsim.games.spec import DEFAULT_GAME
+from islandsim.games.spec import DEFAULT_GAME, GameSpec
 from islandsim.policies.catalogue import SKILL_DIGITS
 from islandsim.reports.study_text import figure_text
 from islandsim.reports.text import joined
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import check_writable, user_path, write_whole
+from islandsim.simulator.config.parameters import Parameter, Vary
 from islandsim.simulator.config.rules_file import rules_text
 from islandsim.simulator.config.settings import DEFAULT_PRESET
 from islandsim.simulator.core.cell import Cell, stream_key
 from islandsim.simulator.core.intervals import Z_95, Estimate
 from islandsim.simulator.core.policy import FULL_SKILL, Policy
-from islandsim.simulator.errors import InputError, StorageError
+from islandsim.simulator.errors import InputError, StorageError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.context import FEWEST_GAMES, StudyContext, described, slowness
+from islandsim.studies.context import Rules, StudyContext, describe_cells, label_values, policy_names
 from islandsim.studies.study import Study
-from islandsim.studies.sweep import Vary
-from islandsim.studies.tune import goals
-from islandsim.studies.tune.candidates import Candidates
-from islandsim.studies.tune.goals import Aim, Limits, Target
+from islandsim.studies.tune import goals as g
+from islandsim.studies.tune.candidates import Candidate, CandidateSpace
 from islandsim.studies.tune.search import Search
-from islandsim.studies.tune.surrogate import Candidate
+
+MAX_SOLUTIONS = 10
+# The search's budget, as a multiple of one finalist's games. Goals after the first add to it.
+BASE_BUDGET, BUDGET_PER_SOLUTION, BUDGET_PER_GOAL = 5, 2, 6
+SKILL_STEP = 0.3  # from the given player to a weaker or a stronger one
+REFERENCE_GAMES = 40_000  # for the unchanged rules' rate, or another player's; divided by the slowness
 
 
-def _figure_with_interval(row: Any) -> str:
+def _jobs(context: StudyContext, cells: Sequence[Cell], *deals: object) -> list[Job]:
+    """A job for each cell. The values in `deals` go into its key, and so choose its deals."""
+    return [Job(cell, stream_key("tune", context.seed, *deals, number)) for number, cell in enumerate(cells)]
+
+
+def _target_goals(
+    context: StudyContext, target: g.ParsedTarget, cells: Sequence[Cell], within: float | None
+) -> list[g.Goal]:
+    """The target's goals. For EVEN, it first measures the mean win rate that is to hold for all."""
+    if target == g.FAIR:
+        return g.fair_goals(context.game, cells, within)
+    if isinstance(target, dict):
+        return g.rate_goals(target, cells, within)
+    player_counts = label_values(cells, "players")
+    if len(player_counts) == 1 or context.game.search_space.fair_shares:
+        needs = "a cooperative game with several numbers of players"
+        raise InputError(f"{arg('target', g.EVEN)} needs {needs}. Give a rate, or fair.")
+    jobs = _jobs(context, cells, "present")
+    context.play(jobs, context.games_per_cell(None, REFERENCE_GAMES, cells))
+    return g.rate_goals(dict.fromkeys(player_counts, round(win_rate(jobs).value, 2)), cells, within)
+
+
+def _search(
+    context: StudyContext, space: CandidateSpace, goals: Sequence[g.Goal], games: int, count: int
+) -> list[Candidate]:
+    """Search for `count` solutions, giving a finalist `games` games in each cell."""
+    bounded = [goal for goal in goals if goal.low > 0 or goal.high < goal.maximum]
+    jobs: dict[Candidate, list[Job]] = {}
+
+    def measure(candidates: Sequence[Candidate], rung_games: int) -> list[list[Estimate]]:
+        for candidate in set(candidates) - jobs.keys():
+            jobs[candidate] = _jobs(context, space.build(candidate)[1], candidate)
+        context.play([job for candidate in candidates for job in jobs[candidate]], rung_games)
+        return [[goal.metric(jobs[candidate]) for goal in bounded] for candidate in candidates]
+
+    budget = games * (BASE_BUDGET + BUDGET_PER_SOLUTION * count + BUDGET_PER_GOAL * (len(bounded) - 1))
+    _, cells = space.build(space.start)
+    context.games_expected = context.games_played + (budget + count * games) * len(cells)
+    return Search(space.parameters, space.start, bounded, games, space.is_allowed, measure).run(count, budget)
+
+
+def _goal_rows(goals: Sequence[g.Goal], jobs: Sequence[Job]) -> Iterator[dict[str, Any]]:
+    """Yield a row for each goal, with its metric as these jobs measured it."""
+    for goal in goals:
+        estimate = goal.metric(jobs)
+        low, high = estimate.interval(Z_95)
+        yield {
+            "figure": goal.name,
+            "target": goal.target,
+            "lowest": goal.low or None,
+            "highest": goal.high if goal.high < goal.maximum else None,
+            "games": estimate.games,
+            "value": estimate.value,
+            "ci_low": max(low, 0),
+            "ci_high": min(high, goal.maximum),
+            "met": bool(goal.is_met(estimate.value)),
+        }
+
+
+def _confirm(
+    context: StudyContext, space: CandidateSpace, goals: Sequence[g.Goal], found: list[Candidate], games: int
+) -> tuple[Candidate, pd.DataFrame]:
+    """Play the candidates on fresh deals. Return the best, and the rows of all: those that hold up first."""
+    results = {}
+    for candidate in found:
+        rule_set, cells = space.build(candidate)
+        changes = space.describe(candidate)
+        jobs = _jobs(context, context.retrain_if_asked(cells, changes), "fresh", candidate)
+        context.play(jobs, games)
+        labels = {"solution": 0, "changes": changes, "rules": rule_set.description}  # it is numbered below
+        results[candidate] = pd.DataFrame(labels | row for row in _goal_rows(goals, jobs))
+    ranked = sorted(found, key=lambda candidate: not results[candidate]["met"].all())
+    frames = [results[candidate].assign(solution=number) for number, candidate in enumerate(ranked, 1)]
+    return ranked[0], pd.concat(frames, ignore_index=True)
+
+
+def _weaker(policy: Policy) -> Policy:
+    return replace(policy, skill=max(round(policy.skill - SKILL_STEP, SKILL_DIGITS), 0))
+
+
+def _stronger(game: GameSpec, policy: Policy) -> Policy:
+    """The policy with more skill, or else the game's next stronger one, or else the same policy."""
+    if policy.skill < FULL_SKILL:
+        return replace(policy, skill=min(round(policy.skill + SKILL_STEP, SKILL_DIGITS), FULL_SKILL))
+    rank = game.ladder.index(policy.source) if policy.source in game.ladder else 0
+    return game.catalogue.find(game.ladder[rank + 1]) if rank + 1 < len(game.ladder) else policy
+
+
+def _other_players(
+    context: StudyContext, cells: Sequence[Cell], goals: Sequence[g.Goal], *, is_fair: bool
+) -> pd.DataFrame:
+    """The target's metrics in these cells under a weaker and a stronger player, where there is one."""
+    total_games = min(REFERENCE_GAMES, context.game.study_games)
+    rows = []
+    for name, change in (("weaker", _weaker), ("stronger", partial(_stronger, context.game))):
+        others = [cell.with_policies([change(policy) for policy in cell.policies]) for cell in cells]
+        if [cell.labels() for cell in others] == [cell.labels() for cell in cells]:
+            continue
+        jobs = _jobs(context, others, name)
+        context.play(jobs, context.games_per_cell(None, total_games, others))
+        own_goals = g.fair_goals(context.game, others, None) if is_fair else goals  # they name the policies
+        labels = {"player": name, "policy": policy_names(others)}
+        rows += [labels | row for row in _goal_rows(own_goals, jobs)]
+    return pd.DataFrame(rows).drop(columns=["target", "lowest", "highest", "met"], errors="ignore")
+
+
+def _value_with_interval(row: Any) -> str:
     value, low, high = (figure_text(row["figure"], row[name]) for name in ("value", "ci_low", "ci_high"))
     return f"{row['figure']} {value} ({low} to {high})"
 
 
-def of_tuning(rows: pd.DataFrame, out: object, searched: Sequence[str]) -> list[str]:
-    best = rows[rows["solution"] == 1]
-    shown = best[best["target"].notna()] if best["met"].all() else best[~best["met"]]
-    figures = joined([_figure_with_interval(row) for _, row in shown.iterrows()])
-    change, result = best["changes"].iloc[0], f"{figures}, in {best['games'].max():,} fresh games"
-    said = [f"With {change}: {result}."]
-    if not best["met"].all():
-        keys = ", ".join(dict.fromkeys(key.rstrip("0123456789").rstrip(".") for key in searched))
-        said = [
+def _findings(best: pd.DataFrame, parameters: Sequence[Parameter]) -> list[str]:
+    """What the best solution, whose rows these are, achieves or misses."""
+    is_reached = best["met"].all()
+    shown = best[best["target"].notna()] if is_reached else best[~best["met"]]
+    values = joined([_value_with_interval(row) for _, row in shown.iterrows()])
+    result = f"{values}, in {best['games'].max():,} fresh games"
+    change = best["changes"].iloc[0]
+    if is_reached:
+        findings = [f"With {change}: {result}."]
+    else:
+        keys = ", ".join(dict.fromkeys(one.key.rstrip("0123456789").rstrip(".") for one in parameters))
+        findings = [
             f"The target is out of this search's reach. The nearest is {change}, which misses with {result}.",
-            f"It varied {keys}. Allow more with --vary, or ask for less with --within.",
+            f"It varied {keys}. Allow more with {arg('vary')}, or ask for less with {arg('within')}.",
         ]
-    room = best["highest"].astype(float) - best["lowest"].astype(float).fillna(0)
-    if (best["ci_high"] - best["ci_low"] > room).any():
-        said.append("These are too few games to tell a hit from a miss. Raise --games, or allow more room.")
-    return said + [f"Solution 1 is in {out}. To play another, give its changes to --set."] * bool(out)
-
-
-MOST_SOLUTIONS = 10
-ERRORS_IN_TOLERANCE = 5.5  # a finalist is measured so finely that its tolerance is so many standard errors
-BUDGET, BUDGET_PER_SOLUTION, BUDGET_PER_GOAL = 5, 2, 6  # the search may spend the games of so many finalists
-FULL_SPEED_SLOWNESS = 10  # a slower policy gets fewer games, and so a wider tolerance
-SKILL_STEP = 0.3  # to a weaker or a stronger player, where no other policy is that
-OTHER_PLAYER_GAMES = 40_000  # divided by that player's slowness
-
-
-def _jobs(context: StudyContext, cells: Sequence[Cell], *deals: object) -> list[Job]:
-    return [Job(cell, stream_key("tune", context.seed, *deals, number)) for number, cell in enumerate(cells)]
-
-
-def _target_aims(
-    context: StudyContext, target: dict[str, float] | str, cells: Sequence[Cell], within: float | None
-) -> list[Aim]:
-    if target == goals.FAIR:
-        return goals.fair_aims(context.game, cells, within)
-    if isinstance(target, dict):
-        return goals.rate_aims(target, cells, within)
-    counts = list(dict.fromkeys(str(cell.labels()["players"]) for cell in cells))
-    if len(counts) == 1 or context.game.search_space.fair_shares:
-        raise InputError(
-            "--target even needs a cooperative game with several numbers of players. Give a rate, or fair."
-        )
-    context.play(
-        jobs := _jobs(context, cells, "present"), context.games_each(None, OTHER_PLAYER_GAMES, cells)
-    )
-    return goals.rate_aims(dict.fromkeys(counts, round(win_rate(jobs).value, 2)), cells, within)
-
-
-def _finalist_games(context: StudyContext, aims: Sequence[Aim], cells: Sequence[Cell]) -> int:
-    """In each cell."""
-    tolerance = min(aim.tolerance for aim in aims)
-    groups = 1 if context.game.search_space.fair_shares else len(aims)
-    total = (
-        groups * (ERRORS_IN_TOLERANCE / tolerance / 2) ** 2 / max(1, slowness(cells) // FULL_SPEED_SLOWNESS)
-    )
-    return max(FEWEST_GAMES, math.ceil(total / len(cells)))
-
-
-def _search(
-    context: StudyContext, space: Candidates, aims: Sequence[Aim], games: int, wanted: int
-) -> list[Candidate]:
-    binding = [aim for aim in aims if aim.goal.low > 0 or aim.goal.high < aim.goal.most]
-    jobs: dict[Candidate, list[Job]] = {}
-
-    def measure(candidates: Sequence[Candidate], each: int) -> list[list[Estimate]]:
-        for candidate in set(candidates) - jobs.keys():
-            jobs[candidate] = _jobs(context, space.built(candidate)[1], candidate)
-        context.play([job for candidate in candidates for job in jobs[candidate]], each)
-        return [[aim.figure(jobs[candidate]) for aim in binding] for candidate in candidates]
-
-    budget = games * (BUDGET + BUDGET_PER_SOLUTION * wanted + BUDGET_PER_GOAL * (len(binding) - 1))
-    context.expected = context.played + (budget + wanted * games) * len(space.built(space.origin)[1])
-    search = Search(
-        space.parameters, space.origin, [aim.goal for aim in binding], games, space.is_allowed, measure
-    )
-    return search.run(wanted, budget)
-
-
-def _figures(aims: Sequence[Aim], jobs: Sequence[Job]) -> Iterator[dict[str, Any]]:
-    for aim in aims:
-        goal, estimate = aim.goal, aim.figure(jobs)
-        low, high = estimate.interval(Z_95)
-        yield (
-            {
-                "figure": goal.name,
-                "target": aim.target,
-                "lowest": goal.low or None,
-                "highest": goal.high if goal.high < goal.most else None,
-            }
-            | {
-                "games": estimate.games,
-                "value": estimate.value,
-                "ci_low": max(low, 0),
-                "ci_high": min(high, goal.most),
-            }
-            | {"met": bool(goal.is_met(estimate.value))}
-        )
-
-
-def _confirmed(
-    context: StudyContext, space: Candidates, aims: Sequence[Aim], found: Sequence[Candidate], games: int
-) -> list[tuple[Candidate, pd.DataFrame]]:
-    """Each one's figures on fresh deals. Those that hold up come first."""
-    results = []
-    for candidate in found:
-        jobs = _jobs(
-            context, context.adapted(space.built(candidate)[1], space.describe(candidate)), "fresh", candidate
-        )
-        context.play(jobs, games)
-        results.append((candidate, pd.DataFrame(_figures(aims, jobs))))
-    return sorted(results, key=lambda result: not result[1]["met"].all())
-
-
-def _weaker(_context: StudyContext, policy: Policy) -> Policy:
-    return replace(policy, skill=max(round(policy.skill - SKILL_STEP, SKILL_DIGITS), 0))
-
-
-def _stronger(context: StudyContext, policy: Policy) -> Policy:
-    if policy.skill < FULL_SKILL:
-        return replace(policy, skill=min(round(policy.skill + SKILL_STEP, SKILL_DIGITS), FULL_SKILL))
-    ladder = context.game.ladder
-    rung = ladder.index(policy.source) if policy.source in ladder else 0
-    return context.game.catalogue.find(ladder[rung + 1]) if rung + 1 < len(ladder) else policy
-
-
-def _under_others(
-    context: StudyContext, cells: Sequence[Cell], aims: Sequence[Aim], *, fair: bool
-) -> pd.DataFrame:
-    """The targets under a weaker and a stronger player, where there is one."""
-    ways = {"weaker": _weaker, "stronger": _stronger}
-    rows = []
-    for name, change in ways.items():
-        tables = [cell.with_policies([change(context, policy) for policy in cell.policies]) for cell in cells]
-        if [cell.labels() for cell in tables] != [cell.labels() for cell in cells]:
-            context.play(
-                jobs := _jobs(context, tables, name),
-                context.games_each(None, min(OTHER_PLAYER_GAMES, context.game.study_games), tables),
-            )
-            own = goals.fair_aims(context.game, tables, None) if fair else aims
-            policy = ", ".join(dict.fromkeys(subject for cell in tables for subject in cell.rated_policies()))
-            rows += [{"player": name, "policy": policy} | row for row in _figures(own, jobs)]
-    return pd.DataFrame(rows).drop(columns=["target", "lowest", "highest", "met"], errors="ignore")
+    goal_widths = best["highest"].astype(float) - best["lowest"].astype(float).fillna(0)
+    if (best["ci_high"] - best["ci_low"] > goal_widths).any():
+        cure = f"Raise {arg('games')}, or allow more room."
+        findings.append(f"These are too few games to tell a hit from a miss. {cure}")
+    return findings
 
 
 def tune(
     game: str = DEFAULT_GAME,
     *,
-    target: Target,
+    target: g.TargetArgument,
     vary: Vary = None,
-    limit: Limits = None,
+    limit: g.LimitArgument = None,
     within: float | None = None,
     solutions: int = 3,
     out: str | Path | None = None,
@@ -203,77 +195,158 @@ def tune(
     games: int | None = None,
     retrain: bool = False,
     seed: int | None = None,
-    rules: str | Path = DEFAULT_PRESET,
+    rules: Rules = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
     workers: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Study:
-    """Search for rules that hit `target`, in percent, and write the best to `out` as a rules file."""
-    context, asked = (
-        StudyContext.opened(
-            game, seed, arguments.choose_backend(workers, device, scheduler), watcher, retrain
-        ),
-        goals.parse_target(target),
-    )
-    grid = context.game.study_grid(
-        goals.grid_for(asked, Grid(difficulty, players, roles, policy, lineup, skill))
-    )
-    space, wanted = (
-        Candidates.of(context.game, context.rule_set(rules, changes), grid, vary),
-        arguments.whole_number("solutions", solutions, 1, MOST_SOLUTIONS),
-    )
-    cells, limit_aims = space.built(space.origin)[1], goals.limit_aims(context.game, limit)
-    if asked != goals.FAIR and len({cell.rated_policies()[0] for cell in cells}) > 1:
-        raise InputError(
-            "A target is for one player. Give one --policy and --skill, or a --lineup whose first is meant."
-        )
+    """Search for the smallest changes to the rules that hit a target win rate.
+
+    It plays many rule sets with few games each, gives more games to those that are likely to hit, and
+    confirms the best on fresh deals. If none hits the target, it returns the nearest, and ``meta["reached"]``
+    is false. The search is not exhaustive, so another seed may find other solutions.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        The game to play.
+    target : float, dict or str
+        What to hit. Rates are in percent, and are for one policy at one skill, or the first of `lineup`.
+
+        - ``50``: that mean win rate over the difficulties and numbers of players that are played.
+        - ``{"novice": 85, "normal": 65}`` or ``{2: 50, 4: 50}``: a rate for each difficulty, or for each
+          number of players. Only those are played. As text: "novice=85,normal=65".
+        - "even": Forbidden Island's present mean rate, for every number of players.
+        - "fair": no strategy and no seat of Fireball Island wins more than its fair share.
+    vary : str, list of str or dict, optional
+        The settings that may change, each with or without its values: ``["water_meter", "hand_limit=4..7"]``
+        or ``{"water_meter": None, "hand_limit": range(4, 8)}``. Default: the starting levels, the water
+        meter, the deck, the hands, the first floods and the actions; or Fireball Island's score table.
+    limit : dict, str or list of str, optional
+        Bounds on other metrics, each a most or a range: ``{"turns": (14, 20)}`` or "early_losses=3". "turns"
+        is the mean number of player turns. Forbidden Island also has "early_losses", the percentage of games
+        lost by the end of turn 6, and "team_gap", the points between the best and the worst team of a size.
+    within : float, optional
+        How near to the target is a hit, in percentage points, from 0.001 to 25. Default: 1 for one rate, 2.5
+        for several or for "even", and 5 for "fair".
+    solutions : int, default 3
+        How many different solutions to look for, from 1 to 10.
+    out : str or pathlib.Path, optional
+        Write the first solution to this TOML file, which can then be given as `rules`.
+    overwrite : bool, default False
+        Replace `out` if it exists.
+    difficulty : str or list of str, optional
+        The difficulties to play: "novice", "normal", "extreme" and "legendary" (default: all), or in Fireball
+        Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
+    players : int or list of int, optional
+        The numbers of players, from 2 to 4. Default: all three, or 4 in Fireball Island.
+    roles : str or list of str, optional
+        Forbidden Island: roles that are in every team, such as "pilot,diver", or "all" for a cell for each
+        team. Default: drawn for each game.
+    policy : str, pathlib.Path or list of them, optional
+        Who plays: names from `list_policies`, weights files, or plug-ins as "FILE.py:NAME". Default:
+        "greedy", or in Fireball Island a round robin of the five trained strategies.
+    lineup : str or list of str, optional
+        A policy for each seat, such as "planner,greedy@0.4", in place of `policy`.
+    skill : float or list of float, optional
+        From 0 (many mistakes) to 1 (none, the default). "NAME@SKILL" sets the skill of one policy.
+    games : int, optional
+        Games in each cell (a combination of difficulty, number of players, team and policies) for each rule
+        set that reaches the end of the search, and again to confirm it. Default: enough for `within`.
+    retrain : bool, default False
+        Retrain the policies briefly for each solution before it is confirmed, so that a failure to adapt
+        does not look like a harder game. It takes about ten seconds for each policy and solution.
+    seed : int, optional
+        The same seed gives the same result. Default: drawn at random, and kept in `meta["seed"]`.
+    rules : str, pathlib.Path or dict, default "default"
+        The rules to start from: a preset ("default" or "published"), a TOML rules file, or a dict with a
+        rules file's keys.
+    changes : dict, optional
+        Settings to change in `rules`, such as ``{"hand_limit": 6}``. `list_settings` lists them.
+    workers, device, scheduler : optional
+        Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
+        "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
+        The result is the same on all.
+    watcher : Watcher, optional
+        Receives progress and notices. Without one, the call is silent.
+
+    Returns
+    -------
+    Study
+        `rows` has a row for each solution and metric. Solutions that held up on fresh deals come first, the
+        smallest change first. Rates are fractions from 0 to 1.
+
+        - `solution`, `changes`, `rules`: its number from 1, its changes in words, and its rule set.
+        - `figure`, `target`, `lowest`, `highest`: the metric, and what was asked of it, if anything.
+        - `games`, `value`, `ci_low`, `ci_high`: the metric on fresh deals, and its 95% interval.
+        - `met`: whether `value` is from `lowest` to `highest`.
+
+        ``tables["other_players"]`` has the first solution under a weaker and a stronger player, if any.
+
+    Raises
+    ------
+    InputError
+        If an argument or a file is invalid, or `out` exists and `overwrite` is false.
+    PolicyError
+        If a plug-in policy fails, or breaks the rules.
+    StorageError
+        If `out` cannot be written after the search. The error's `result` is the study.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> study = islandsim.tune(
+    ...     target=50, within=10, vary="starting_level", difficulty="normal", players=3, games=400,
+    ...     skill=0.7, seed=1, out="even-odds.toml",
+    ... )
+    >>> study.rows.loc[0, ["solution", "figure", "target"]].to_dict()
+    {'solution': 1, 'figure': 'win rate', 'target': 0.5}
+    >>> result = islandsim.simulate(rules="even-odds.toml", difficulty="normal", games=100, seed=2)
+    """
+    backend = arguments.choose_backend(workers, device, scheduler)
+    context = StudyContext.create(game, seed, backend, watcher, retrain)
+    parsed = g.parse_target(target)
+    grid = g.grid_for(parsed, Grid(difficulty, players, roles, policy, lineup, skill))
+    base = context.rule_set(rules, changes)
+    space = CandidateSpace(context.game, base, context.game.study_grid(grid), vary)
+    solutions = arguments.whole_number("solutions", solutions, 1, MAX_SOLUTIONS)
+    _, cells = space.build(space.start)
+    limits = g.limit_goals(context.game, limit)
+    if parsed != g.FAIR and len({cell.rated_policies()[0] for cell in cells}) > 1:
+        cure = f"Give one {arg('policy')} and {arg('skill')}, or a {arg('lineup')} whose first is meant."
+        raise InputError(f"A target is for one player. {cure}")
     if out is not None:
         check_writable(user_path(out), overwrite=overwrite)
-    aims = _target_aims(context, asked, cells, None if within is None else arguments.points("within", within))
-    each = (
-        _finalist_games(context, aims, cells)
-        if games is None
-        else arguments.whole_number("games", games, 1, arguments.MAX_GAMES)
-    )
-    results = _confirmed(
-        context,
-        space,
-        [*aims, *limit_aims],
-        _search(context, space, [*aims, *limit_aims], each, wanted),
-        each,
-    )
-    frames = [
-        pd.DataFrame(
-            {
-                "solution": number,
-                "changes": space.describe(candidate),
-                "rules": space.built(candidate)[0].description,
-            },
-            frame.index,
-        ).join(frame)
-        for number, (candidate, frame) in enumerate(results, 1)
-    ]
-    rows, (best, best_cells) = pd.concat(frames, ignore_index=True), space.built(results[0][0])
-    reached = bool(results[0][1]["met"].all())
-    tell, failure = partial(of_tuning, rows, searched=[parameter.key for parameter in space.parameters]), None
+    within = None if within is None else arguments.points("within", within)
+    targets = _target_goals(context, parsed, cells, within)
+    if games is None:
+        games = g.games_to_judge(context.game, targets, cells)
+    else:
+        games = arguments.whole_number("games", games, 1, arguments.MAX_GAMES)
+
+    found = _search(context, space, targets + limits, games, solutions)
+    best, rows = _confirm(context, space, targets + limits, found, games)
+    best_rules, best_cells = space.build(best)
+    best_rows = rows[rows["solution"] == 1]
+    findings = _findings(best_rows, space.parameters)
+    failure = None
     if out is not None:
-        heading = f"Tuned for {described(cells)}, with seed {context.seed}. {tell(None)[0]}"
+        heading = f"Tuned for {describe_cells(cells)}, with seed {context.seed}. {findings[0]}"
         try:
-            write_whole(user_path(out), rules_text(best, heading, only_changes=True))
+            write_whole(user_path(out), rules_text(best_rules, heading, only_changes=True))
+            findings.append(f"Solution 1 is in {out}. To play another, give its changes to {arg('changes')}.")
         except StorageError as error:
-            failure = StorageError(f"{error} `rules show` writes it, given solution 1's changes by --set.")
-    said = tell(None if failure else out)
-    tables = (
-        {"other_players": others}
-        if len(others := _under_others(context, best_cells, aims, fair=asked == goals.FAIR))
-        else {}
-    )
+            cure = f"`rules show` writes it, given solution 1's changes by {arg('changes')}."
+            failure = StorageError(f"{error} {cure}")
+
+    others = _other_players(context, best_cells, targets, is_fair=parsed == g.FAIR)
     if "stronger" not in set(others.get("player", ())):
-        said.append("There is no stronger player to show it under.")
-    said += context.notes([best], cells)
-    study = context.study("tune", space.base, rows, said, tables, played=described(cells), reached=reached)
+        findings.append("There is no stronger player to show it under.")
+    findings += context.caveats([best_rules], cells)
+    meta = context.meta("tune", base, played=describe_cells(cells), reached=bool(best_rows["met"].all()))
+    study = Study(meta, rows, findings, {"other_players": others} if len(others) else {})
     if failure:
         failure.result = study
         raise failure

@@ -8,19 +8,19 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import islandsim
-from islandsim.studies.calibrate.playtest_log import read_plays
+from islandsim.studies.calibrate.playtest_log import read_log
 from islandsim.studies.calibrate.skill_fit import SKILLS, fit_skill
 
 CLEAN = "difficulty,players,result,roles,group\nnovice,2,won,diver+pilot,Café\nextreme,4,lost,,Café\n"
 
 
 def synthetic_log(skills, plays):
-    lines, noise = ["group,difficulty,players,result"], np.random.default_rng(1)
+    lines, rng = ["group,difficulty,players,result"], np.random.default_rng(1)
     for group, skill in skills.items():
         rows = islandsim.simulate(difficulty="novice,normal", skill=skill, games=3000, seed=9).rows
         for _, row in rows.sample(plays, replace=True, random_state=1).iterrows():
             lines.append(
-                f"{group},{row['difficulty']},{row['players']},{int(noise.random() < row['win_rate'])}"
+                f"{group},{row['difficulty']},{row['players']},{int(rng.random() < row['win_rate'])}"
             )
     Path("plays.csv").write_text("\n".join(lines))
     return "plays.csv"
@@ -42,15 +42,15 @@ def test_it_finds_each_groups_skill_and_predicts_a_level_not_played(command):
 
 
 def test_the_interval_covers_and_a_wrong_model_is_noticed():
-    noise, plays, kinds = np.random.default_rng(1), np.full(6, 10), np.arange(6)
+    rng, plays, pools = np.random.default_rng(1), np.full(6, 10), np.arange(6)
     curves = 1 / (1 + np.exp(-(4 * SKILLS - np.linspace(1, 3.5, 6)[:, None])))
     fits = [
-        (truth, fit_skill(curves, noise.binomial(plays, curves[:, truth]), plays, kinds, noise))
-        for truth in noise.integers(100, 450, 300)
+        (truth, fit_skill(curves, rng.binomial(plays, curves[:, truth]), plays, pools, rng))
+        for truth in rng.integers(100, 450, 300)
     ]
     assert 0.92 < np.mean([fit.low <= truth <= fit.high for truth, fit in fits]) < 0.98
     assert np.mean([fit.p_value < 0.05 for _, fit in fits]) < 0.09
-    assert fit_skill(curves, np.array([0, 1, 2, 8, 9, 10]), plays, kinds, noise).p_value < 0.01
+    assert fit_skill(curves, np.array([0, 1, 2, 8, 9, 10]), plays, pools, rng).p_value < 0.01
 
 
 @pytest.mark.parametrize(
@@ -68,8 +68,8 @@ def test_the_interval_covers_and_a_wrong_model_is_noticed():
 def test_a_log_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
     (tmp_path / "clean.csv").write_text(CLEAN, "utf-8")
     (tmp_path / "saved.csv").write_bytes(saved)
-    (clean, *_), (plays, faults, _) = read_plays(tmp_path / "clean.csv"), read_plays(tmp_path / "saved.csv")
-    assert ([play[1:] for play in plays], faults) == ([play[1:] for play in clean], [])
+    (clean, *_), (plays, problems, _) = read_log(tmp_path / "clean.csv"), read_log(tmp_path / "saved.csv")
+    assert ([play[1:] for play in plays], problems) == ([play[1:] for play in clean], [])
 
 
 def test_no_row_is_dropped_silently(command):
@@ -111,8 +111,8 @@ def test_any_log_is_read_or_refused(tmp_path, pieces):
     for start in ("", CLEAN):
         (tmp_path / "plays.csv").write_text(start + "".join(pieces), "utf-8", errors="replace")
         try:
-            plays, faults, _ = read_plays(tmp_path / "plays.csv")
+            plays, problems, _ = read_log(tmp_path / "plays.csv")
         except islandsim.InputError as error:
             assert "plays.csv" in str(error)
         else:
-            assert len(plays) + len(faults) >= 2 * bool(start)
+            assert len(plays) + len(problems) >= 2 * bool(start)

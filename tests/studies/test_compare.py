@@ -55,7 +55,7 @@ class Coin:
 
 @pytest.mark.parametrize("rate", [0.5, 0.02])
 def test_early_stopping_finds_a_difference_between_equals_in_under_one_trial_in_twenty(rate):
-    looks, found, trials = compare.look_counts(0.05, 1, 1, 10**6), 0, 1500
+    looks, found, trials = compare.games_at_looks(0.05, 1, 1, 10**6), 0, 1500
     for trial in range(trials):
         paired_games = PairedGames.of([[Coin(rate)], [Coin(rate)]], trial, paired=False)
         job, verdict = paired_games.jobs[0], compare.UNCLEAR
@@ -64,7 +64,7 @@ def test_early_stopping_finds_a_difference_between_equals_in_under_one_trial_in_
                 new = job.cell.tally(job.cell.play(job.key, job.games, count - job.games))
                 job.tally, job.games = {name: job.tally.get(name, 0) + new[name] for name in new}, count
                 low, high = paired_games.difference((1, "coin"), (0, "coin")).interval(
-                    compare.z_at_each(len(looks), 1)
+                    compare.z_per_look(len(looks), 1)
                 )
                 verdict = compare.verdict(low, high, 0.05)
         assert verdict != compare.UNCLEAR
@@ -85,7 +85,7 @@ def test_policies_teams_and_strategies(command):
     assert rows.set_index(["side", "policy"]).loc[("score.heart=60", "heart-hunter"), "verdict"] == "higher"
 
 
-def test_it_says_when_the_rules_are_strange_to_the_policy():
+def test_it_says_when_the_rules_differ_from_the_policys_training():
     same = islandsim.compare(**CELL, rules="published", skill=[0.5, 1], games=10)
     changed = islandsim.compare(**CELL, rules="published", variants={"hand_limit": 4}, games=10)
     assert "that trained" not in same.to_text()
@@ -93,9 +93,8 @@ def test_it_says_when_the_rules_are_strange_to_the_policy():
 
 
 def test_retraining_mends_weights_that_do_not_fit(command, monkeypatch):
-
-    monkeypatch.setattr(retraining, "RETUNING", Hyperparameters(25, 12, 150, 0.6))
-    monkeypatch.setattr(retraining, "TRIAL_GAMES", 2000)
+    monkeypatch.setattr(retraining, "RETRAINING", Hyperparameters(25, 12, 150, 0.6))
+    monkeypatch.setattr(retraining, "VALIDATION_GAMES", 2000)
     WeightsFile(game="forbidden-island", policy="greedy", weights={"landing": 10, "last_shrine": 10}).write(
         poor := Path("poor.toml")
     )

@@ -32,7 +32,7 @@ CELL = ("--difficulty", "normal", "--players", 2)
     ],
     ids=lambda words: words[0],
 )
-def test_a_study_keeps_its_figures_and_its_users_text(command, words):
+def test_a_study_keeps_its_numbers_and_its_users_text(command, words):
     Path(f"{NAME}.toml").write_text("hand_limit = 6")
     Path("plays.csv").write_text(f"group,difficulty,players,result\n{NAME},novice,2,won\nb,normal,3,lost\n")
     run = (*words, "--games", 30, "--seed", 1)

@@ -9,8 +9,8 @@ import pytest
 import islandsim
 from islandsim.games.metrics import share
 from islandsim.simulator.config.parameters import Parameter
+from islandsim.studies.tune.goals import Goal
 from islandsim.studies.tune.search import Search
-from islandsim.studies.tune.surrogate import Goal
 
 CELL = {"difficulty": "normal", "players": 3}
 FLAGS = ("--difficulty", "normal", "--players", 3)
@@ -59,18 +59,20 @@ def test_a_limit_steers_it_away_from_a_bad_game():
     assert limited.rows.set_index("figure")["value"]["turns"] > free["turns"] + 0.5
 
 
-def test_a_ladder_and_tables_of_each_size():
-    ladder = islandsim.tune(target="novice=68,normal=44", players=3, vary="starting_level", within=5, seed=1)
-    assert ladder.rows["changes"][0] == "starting_level.novice 1 to 2; starting_level.normal 2 to 3"
+def test_a_target_for_each_difficulty_and_for_each_number_of_players():
+    by_level = islandsim.tune(
+        target="novice=68,normal=44", players=3, vary="starting_level", within=5, seed=1
+    )
+    assert by_level.rows["changes"][0] == "starting_level.novice 1 to 2; starting_level.normal 2 to 3"
     even = islandsim.tune(target="even", difficulty="normal", vary="initial_floods", games=500, seed=1).rows
     assert list(even["figure"][:3]) == ["2 players", "3 players", "4 players"]
     assert even["target"].nunique() == 1
 
 
 def test_a_fair_score_table_holds_the_leader_down(tmp_path):
-    table = {"policy": "collector,heart-hunter", "players": 2, "changes": {"score.heart": 25}, "seed": 1}
+    asked = {"policy": "collector,heart-hunter", "players": 2, "changes": {"score.heart": 25}, "seed": 1}
     study = islandsim.tune(
-        "fireball-island", **table, target="fair", within=10, vary="score.heart", out=tmp_path / "fair.toml"
+        "fireball-island", **asked, target="fair", within=10, vary="score.heart", out=tmp_path / "fair.toml"
     )
     assert study.meta["reached"]
     assert (
@@ -83,13 +85,13 @@ def test_a_fair_score_table_holds_the_leader_down(tmp_path):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_search_finds_the_smallest_change_without_playing_everything(seed):
-    noise, effects = np.random.default_rng(seed), np.array([0.9, 0.31, -0.5, 0.13, 0.07, -0.22, 0.61, 0.04])
+    rng, effects = np.random.default_rng(seed), np.array([0.9, 0.31, -0.5, 0.13, 0.07, -0.22, 0.61, 0.04])
 
     def rate(candidate):
         return 1 / (1 + math.exp(-effects @ (np.array(candidate) - 3)))
 
     def measure(candidates, games):
-        return [[share(noise.binomial(games, rate(one)) / games, games)] for one in candidates]
+        return [[share(rng.binomial(games, rate(one)) / games, games)] for one in candidates]
 
     goal = rate((4, 4, 3, 3, 3, 3, 3, 3))
     parameters = [Parameter(str(number), range(7)) for number in range(len(effects))]
@@ -98,7 +100,7 @@ def test_the_search_finds_the_smallest_change_without_playing_everything(seed):
     )
     best = search.run(1, 800_000)[0]
     assert rate(best) == pytest.approx(goal, abs=0.01)
-    assert search.size(best) <= 2
+    assert search.cost(best) <= 2
     assert len(search.trials) < 200
 
 
