@@ -64,8 +64,9 @@ class Advice:
         return f"<Advice: {len(self.rows)} plans. {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        columns = {name: self.rows[name] for name in ("rank", "plan", "games")}
-        return notebook.summary([self.verdict], {"": columns | text.rate_columns(self.rows)})
+        labels = {name: self.rows[name] for name in ("rank", "plan")}
+        values = text.games_column(self.rows) | text.rate_columns(self.rows)
+        return notebook.summary([self.verdict], [text.TextTable(labels, values)])
 
 
 def advise(

@@ -173,11 +173,9 @@ class Result:
 
     def _repr_html_(self) -> str:
         rows = self._labelled_rows
-        columns = {name: rows[name] for name in [*self.tallies.counts[0].labels, "policy"]}
-        columns["games"] = rows["games"].map("{:,}".format)
-        return notebook.summary(
-            [*self._heading(), self.meta["caveat"]], {"": columns | text.rate_columns(rows)}
-        )
+        labels = {name: rows[name] for name in [*self.tallies.counts[0].labels, "policy"]}
+        table = text.TextTable(labels, text.games_column(rows) | text.rate_columns(rows))
+        return notebook.summary([*self._heading(), self.meta["caveat"]], [table])
 
 
 def load(folder: str | Path) -> Result:

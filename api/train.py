@@ -13,7 +13,7 @@ from islandsim.policies.learning import trainer
 from islandsim.policies.learning.trainer import TrainingCheckpoint, TrainingConfig
 from islandsim.policies.weights import WeightsFile, encode_weights
 from islandsim.reports import notebook
-from islandsim.reports.text import aligned, rate_columns
+from islandsim.reports.text import TextTable, rate_columns
 from islandsim.runs import arguments, training
 from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource
@@ -52,13 +52,13 @@ class Training:
         cure = f"train with more {arg('games')} or a smaller {arg('step')}"
         return f"The new weights are {how}. Keep the old ones, or {cure}."
 
-    def _columns(self) -> dict[str, Any]:
+    def _table(self) -> TextTable:
         games = self.test["games"].map("{:,}".format)
-        return {"weights": self.test["weights"], "fresh games": games, **rate_columns(self.test)}
+        return TextTable({"weights": self.test["weights"]}, {"fresh games": games, **rate_columns(self.test)})
 
     def to_text(self) -> str:
         """The test and its verdict, as the command prints them."""
-        return self.verdict if self.partial else f"{aligned(self._columns(), left=1)}\n\n{self.verdict}"
+        return self.verdict if self.partial else f"{self._table()}\n\n{self.verdict}"
 
     __str__ = to_text
 
@@ -66,7 +66,7 @@ class Training:
         return f"<Training of {self.weights.policy}. {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        return notebook.summary([self.verdict], {} if self.partial else {"": self._columns()})
+        return notebook.summary([self.verdict], [] if self.partial else [self._table()])
 
 
 def train(

@@ -20,12 +20,15 @@ BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 @dataclass(frozen=True)
 class Run:
+    """What one command cost, and what it printed."""
+
     seconds: float
     megabytes: float
     output: str
 
     @property
     def speed(self) -> float:
+        """Games a second, without start-up."""
         meta: dict[str, Any] = json.loads(self.output)["meta"]
         return meta["games"] / meta["play_seconds"]
 

@@ -1,10 +1,11 @@
 """Results as HTML, for Jupyter. Users' text is escaped, and kept from MathJax."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from html import escape
-from typing import Any
 
 import pandas as pd
+
+from islandsim.reports.text import TextTable
 
 _FRAME = '<div class="tex2jax_ignore mathjax_ignore" style="max-height: 36em; overflow: auto">{}</div>'
 
@@ -14,10 +15,11 @@ def preformatted(text: str) -> str:
     return _FRAME.format(f"<pre>{escape(text)}</pre>")
 
 
-def summary(sentences: Iterable[str], tables: Mapping[str, Mapping[str, Any]]) -> str:
-    """Paragraphs, and then tables by their titles. A table is columns of text by their headings."""
+def summary(sentences: Iterable[str], tables: Iterable[TextTable]) -> str:
+    """Paragraphs, and then tables."""
     parts = [f"<p>{escape(sentence)}</p>" for sentence in sentences if sentence]
-    for title, columns in tables.items():
-        frame = pd.DataFrame({heading: list(values) for heading, values in columns.items()})
-        parts += [f"<p><b>{escape(title)}</b></p>" if title else "", frame.to_html(index=False, border=0)]
+    for table in tables:
+        if table.title:
+            parts.append(f"<p><b>{escape(table.title)}</b></p>")
+        parts.append(pd.DataFrame(table.rows, columns=list(table.columns)).to_html(index=False, border=0))
     return _FRAME.format("".join(parts))

@@ -104,6 +104,7 @@ class EntryPoint:
         return dispatcher
 
     def __call__(self, *arguments: Any) -> Any:
+        """Run the compiled function."""
         return self.compiled()(*arguments)
 
 

@@ -75,9 +75,8 @@ class GameSettings(Schema):
 
 
 S = TypeVar("S", bound=GameSettings, covariant=True)
-RulesSource = (
-    str | Path | Mapping[str, Any]
-)  # a preset's name, a rules file, or such a file's keys and values
+# A preset's name, a rules file, or such a file's keys and values.
+RulesSource = str | Path | Mapping[str, Any]
 
 
 @dataclass(frozen=True)

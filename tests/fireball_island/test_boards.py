@@ -5,7 +5,7 @@ from copy import deepcopy
 from pathlib import Path
 
 import pytest
-import tomli_w
+import tomlkit
 from fireball_scenes import BOARD
 from matplotlib.image import imread
 
@@ -18,7 +18,7 @@ def board_file(place="name", value="mine"):
     for parent in parents:
         section = section[parent]
     section[key] = value
-    Path("mine.toml").write_text(tomli_w.dumps(board))
+    Path("mine.toml").write_text(tomlkit.dumps(board))
     return "mine.toml"
 
 
