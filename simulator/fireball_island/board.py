@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -18,7 +18,7 @@ from islandsim.simulator.config.schema import Schema, check_version, one_of
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.fireball_island import pieces as p
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds slabs, regions, caves that share a number, and rivers with several ends
 SEA = "sea"  # in place of a lane: the marble's run is over
 MAX_NAME_LENGTH = 60
 ODDS_TOLERANCE = 0.0015  # lets three times 0.333 pass
@@ -42,18 +42,27 @@ Point = Annotated[list[Annotated[float, Field(ge=-1e6, le=1e6)]], Field(min_leng
 class Space(Schema):
     """A space on which one pawn can stand."""
 
+    added_fields: ClassVar[dict[str, Any]] = {"slab": 0, "region": None}
+
     at: Point  # only for drawing
     terrain: Annotated[str, one_of("terrain", p.TERRAINS)] = "path"
-    cave: int | None = Field(None, ge=1, le=p.MAX_CAVES)  # its number on the die
-    token: bool = False  # whether a token is dealt here
+    cave: int | None = Field(None, ge=1, le=p.MAX_DIE_SIDES)  # its number on the die
+    slab: int = Field(0, ge=0, le=p.MAX_SLAB_SIZE)  # how many tokens are dealt onto the slab reached from here
+    token: bool = False  # the same as `slab = 1`
     snapshot: Annotated[str, one_of("colour", p.COLOURS)] | None = None
     heart: bool = False  # whether the Heart starts here
+    region: str | None = Field(None, max_length=MAX_NAME_LENGTH)  # only for drawing and describing the board
+
+    @property
+    def slab_size(self) -> int:
+        """How many tokens are dealt here."""
+        return self.slab or int(self.token)
 
     @model_validator(mode="after")
     def _fits_its_terrain(self) -> Self:
         if (self.terrain == "cave") != (self.cave is not None):
             raise InputError('A cave needs both terrain = "cave" and its number, such as cave = 3.')
-        if self.terrain in ("cave", "helipad") and (self.token or self.snapshot or self.heart):
+        if self.terrain in ("cave", "helipad") and (self.slab_size or self.snapshot or self.heart):
             raise InputError(f"Nothing can lie on a {self.terrain}. Move it to another space.")
         return self
 
@@ -63,7 +72,12 @@ class River(Schema):
 
     kind: Literal["river", "lava"] = "river"
     beside: list[str] = Field(min_length=1)  # the spaces from which a pawn can fall in
-    end: str  # the space on which it stands up
+    end: str | Annotated[list[str], Field(min_length=1, max_length=p.MAX_RIVER_ENDS)]  # where it stands up
+
+    @property
+    def ends(self) -> list[str]:
+        """The spaces among which a pawn that fell in chooses."""
+        return [self.end] if isinstance(self.end, str) else self.end
 
 
 class Lane(Schema):
@@ -148,7 +162,7 @@ def _references(board: Board) -> Iterator[tuple[str, str, Iterable[str]]]:
     for number, path in enumerate(board.paths, 1):
         yield f"paths[{number}]", "space", path
     for name, river in board.rivers.items():
-        yield f"rivers.{name}", "space", [*river.beside, river.end]
+        yield f"rivers.{name}", "space", [*river.beside, *river.ends]
     for name, lane in board.lanes.items():
         yield f"lanes.{name}.over", "space", lane.over
         yield f"lanes.{name}.then", "lane", lane.then
@@ -172,28 +186,26 @@ def _check_names(board: Board) -> None:
 
 
 def _check_features(board: Board) -> None:
-    """Check the marks on spaces: one helipad, one Heart, few enough tokens, and one river at most."""
+    """Check the marks on spaces: one helipad, one Heart, few enough slabs, and one river at most."""
     spaces = board.spaces
     hearts = [name for name in spaces if spaces[name].heart]
     for feature, names in {"helipad": board.spaces_of("helipad"), "Heart": hearts}.items():
         if len(names) != 1:
             marked = listed(names) or "none"
             raise InputError(f"spaces: Mark one space as the {feature}; there are: {marked}.")
-    if sum(space.token for space in spaces.values()) > p.MAX_TOKEN_SPACES:
-        raise InputError(f"spaces: More than {p.MAX_TOKEN_SPACES} hold a token. Unmark some.")
+    if sum(space.slab_size > 0 for space in spaces.values()) > p.MAX_SLABS:
+        raise InputError(f"spaces: More than {p.MAX_SLABS} hold tokens. Unmark some.")
     if twice := repeated([name for river in board.rivers.values() for name in river.beside]):
         raise InputError(f"rivers: {twice} is listed twice as beside a river. Keep one.")
 
 
 def _check_caves(board: Board) -> None:
-    numbered: dict[int | None, str] = {}
-    for name in board.spaces_of("cave"):
-        number = board.spaces[name].cave
-        if number in numbered:
-            raise InputError(f"spaces.{name}: Cave {number} is already at {numbered[number]}. Renumber one.")
-        numbered[number] = name
-    for number in range(1, max(len(numbered), 1) + 1):
-        if number not in numbered:
+    """Check that every side of the die has a cave. Several caves may share a number."""
+    numbers = [space.cave for space in board.spaces.values() if space.cave]
+    if len(numbers) > p.MAX_CAVES:
+        raise InputError(f"spaces: More than {p.MAX_CAVES} are caves. Remove some.")
+    for number in range(1, max(numbers, default=1) + 1):
+        if number not in numbers:
             raise InputError(f"spaces: There is no cave {number}. Number the caves from 1 without a gap.")
 
 
