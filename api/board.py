@@ -57,7 +57,9 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
     spaces = checked.spaces.values()
     counts = {
         "spaces": len(spaces),
-        "token spaces": sum(space.token for space in spaces),
+        "regions": len({space.region for space in spaces if space.region}),
+        "slabs": sum(space.slab_size > 0 for space in spaces),
+        "tokens on them": sum(space.slab_size for space in spaces),
         "snapshot spaces": sum(space.snapshot is not None for space in spaces),
         **{f"{terrain}s": len(checked.spaces_of(terrain)) for terrain in ("cave", "bridge", "ladder")},
         **{part: len(getattr(checked, part)) for part in ("rivers", "lanes", "trees", "embers")},

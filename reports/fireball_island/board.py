@@ -17,6 +17,8 @@ from islandsim.reports import style
 from islandsim.simulator.fireball_island.board import SEA, Board
 
 SPACE_AREA = 95  # of a marker, in square points
+REGION_AREA = 2600  # of the tinted disc under a space
+REGION_COLOURS = ("#FBF3D5", "#FBE6DF", "#E1EEF8", "#E6F2E0", "#F0E6F4")
 PANEL_INCHES = 10.5
 ASPECT_LIMITS = (0.35, 1.3)  # of a panel's height over its width
 WIDE_ASPECT = 0.75  # below this, one panel goes above the other
@@ -71,7 +73,8 @@ def _draw_spaces(board: Board, ax: Axes) -> None:
     spaces = board.spaces.values()
     for terrain, (marker, colour) in TERRAIN_MARKERS.items():
         _scatter(ax, _coordinates(board, board.spaces_of(terrain)), terrain, marker, SPACE_AREA * 1.3, colour)
-    _scatter(ax, [space.at for space in spaces if space.token], "token", "D", 22, style.ORANGE, style.ORANGE)
+    slabs = [space for space in spaces if space.slab_size]
+    _scatter(ax, [space.at for space in slabs], "slab, and its tokens", "D", SPACE_AREA * 1.3, style.ORANGE)
     _scatter(ax, [space.at for space in spaces if space.heart], "Heart", "*", 330, style.PURPLE)
     for snapshot, colour in SNAPSHOT_COLOURS.items():
         points = [space.at for space in spaces if space.snapshot == snapshot]
@@ -80,16 +83,27 @@ def _draw_spaces(board: Board, ax: Axes) -> None:
         _label(ax, name, space.at, -10, fontsize=5)
         if space.cave:
             _label(ax, str(space.cave), space.at, -0.5, fontsize=7, weight="bold", color="white")
-        elif space.snapshot:
-            _label(ax, space.snapshot[0].upper(), space.at, -0.5, fontsize=7, weight="bold", color=style.INK)
+        elif mark := space.slab_size or (space.snapshot or "")[:1].upper():
+            _label(ax, str(mark), space.at, -0.5, fontsize=7, weight="bold", color=style.INK)
+
+
+def _draw_regions(board: Board, ax: Axes) -> None:
+    """Tint the ground under the spaces of each region."""
+    spaces = board.spaces
+    regions = dict.fromkeys(space.region for space in spaces.values() if space.region)
+    for region, colour in zip(regions, cycle(REGION_COLOURS)):
+        x, y = _coordinates(board, (name for name in spaces if spaces[name].region == region)).T
+        ax.scatter(x, y, REGION_AREA, colour, linewidths=0, zorder=-1)
+        ax.scatter([], [], SPACE_AREA * 2, colour, marker="s", label=f"region: {region}")
 
 
 def _draw_rivers(board: Board, ax: Axes) -> None:
     for river in board.rivers.values():
         colour = style.VERMILION if river.kind == "lava" else style.SKY
-        points = _coordinates(board, [*river.beside, river.end])
-        ax.plot(*points.T, color=colour, lw=9, alpha=0.3, solid_capstyle="round", zorder=0, label=river.kind)
-        _arrow(ax, points[-2], points[-1], colour, linewidth=1.5)
+        banks = _coordinates(board, river.beside)
+        ax.plot(*banks.T, color=colour, lw=9, alpha=0.4, solid_capstyle="round", zorder=0, label=river.kind)
+        for end in _coordinates(board, river.ends):
+            _arrow(ax, banks[-1], end, colour, gap=7, linewidth=2)
 
 
 def _forks(board: Board) -> Iterator[tuple[Any, set[str]]]:
@@ -133,15 +147,17 @@ def draw_board(board: Board, caveat: str) -> Figure:
         paths, lanes = figure.subplots(rows, columns)
         _draw_spaces(board, paths)
         _draw_rivers(board, paths)
+        _draw_regions(board, paths)
         _draw_lanes(board, lanes)
         for ax, title, colour in ((paths, "Paths", style.GREY), (lanes, "Marble lanes", style.PALE)):
             _scatter(ax, [board.vul_kar.at], "Vul-Kar", "X", 260, style.VERMILION)
             draw_paths(board, ax, colour)
             ax.set_title(title)
-            handles, labels = ax.get_legend_handles_labels()
-            unique = dict(zip(labels, handles, strict=True))
-            ax.legend(
-                unique.values(), unique, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=7, markerscale=0.7
-            )
+        entries = {
+            label: handle
+            for ax in (paths, lanes)
+            for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+        }
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=8, markerscale=0.7)
         figure.suptitle(f"{board.name}: {len(board.spaces)} spaces, {len(board.lanes)} lanes. {caveat}")
     return figure
