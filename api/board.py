@@ -2,15 +2,32 @@
 
 from pathlib import Path
 
+import tomlkit
+
 from islandsim.reports.fireball_island.board import draw_board
 from islandsim.reports.style import image_files
 from islandsim.simulator.config.files import check_writable, read_text, user_path, write_whole
 from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rule_set
 from islandsim.simulator.errors import InputError, arg
-from islandsim.simulator.fireball_island.board import board_path
+from islandsim.simulator.fireball_island.board import Board, board_path
+from islandsim.simulator.fireball_island.family import member_named
 from islandsim.simulator.fireball_island.settings import Settings
 
 PICTURES = ("png", "svg", "pdf")
+
+
+def _file_text(generated: Board) -> str:
+    """A board file for a generated board, with a line for each path, space, lane and so on."""
+    document = tomlkit.document().add(tomlkit.comment("A generated model board, not the printed one."))
+    document.update(format_version=generated.format_version, name=generated.name)
+    document["paths"] = tomlkit.item(generated.paths).multiline(multiline=True)
+    parts = generated.model_dump(exclude_defaults=True)
+    for part in ("spaces", "rivers", "lanes", "embers"):
+        document[part] = {name: tomlkit.inline_table() for name in parts[part]}
+        for name, entry in parts[part].items():
+            document.item(part)[name].update(entry)  # type: ignore[index]
+    document.update(vul_kar=parts["vul_kar"], trees=parts["trees"])
+    return document.as_string()
 
 
 def board(name: str | Path = "crater", *, out: str | Path | None = None, overwrite: bool = False) -> str:
@@ -19,7 +36,7 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
     Parameters
     ----------
     name : str or path, default "crater"
-        "crater", "ridge", or a board file.
+        "crater", "ridge", a generated board such as "island-7", or a board file.
     out : path, optional
         Where to write a drawing (.png, .svg or .pdf), or a copy to edit (.toml).
     overwrite : bool, default False
@@ -51,7 +68,10 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
             raise InputError(f"{arg('out')} must end in {endings}, not {path.name}.")
         check_writable(path, overwrite=overwrite)
         if kind == "toml":
-            write_whole(path, read_text(board_path(str(name), Path())))
+            is_generated = member_named(name)
+            write_whole(
+                path, _file_text(checked) if is_generated else read_text(board_path(str(name), Path()))
+            )
         else:
             write_whole(path, image_files(draw_board(checked, settings.caveat()), kind)[0])
     spaces = checked.spaces.values()
@@ -64,5 +84,9 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
         **{f"{terrain}s": len(checked.spaces_of(terrain)) for terrain in ("cave", "bridge", "ladder")},
         **{part: len(getattr(checked, part)) for part in ("rivers", "lanes", "trees", "embers")},
     }
-    parts = ", ".join(f"{part}: {count}" for part, count in counts.items())
+    walks = {
+        "steps to the Heart": checked.steps_to_heart(),
+        "steps of a snapshot tour": checked.snapshot_tour(),
+    }
+    parts = ", ".join(f"{part}: {count}" for part, count in (counts | walks).items() if count is not None)
     return f"No faults. {parts}.\n{settings.caveat()}"

@@ -10,7 +10,9 @@ from islandsim.commands import options as o
 
 
 def board(
-    name: Annotated[str, Argument(metavar="[NAME|FILE]", help="crater, ridge, or a board file.")] = "crater",
+    name: Annotated[
+        str, Argument(metavar="[NAME|FILE]", help="crater, ridge, island-N, or a board file.")
+    ] = "crater",
     out: Annotated[
         Path | None,
         Option(metavar="FILE", help="A drawing (.png, .svg, .pdf), or a copy to edit (.toml)."),

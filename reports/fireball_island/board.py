@@ -18,7 +18,7 @@ from islandsim.simulator.fireball_island.board import SEA, Board
 
 SPACE_AREA = 95  # of a marker, in square points
 REGION_AREA = 2600  # of the tinted disc under a space
-REGION_COLOURS = ("#FBF3D5", "#FBE6DF", "#E1EEF8", "#E6F2E0", "#F0E6F4")
+REGION_COLOURS = ("#FBF3D5", "#E1EEF8", "#FBE6DF", "#E6F2E0", "#F0E6F4")
 PANEL_INCHES = 10.5
 ASPECT_LIMITS = (0.35, 1.3)  # of a panel's height over its width
 WIDE_ASPECT = 0.75  # below this, one panel goes above the other
@@ -90,7 +90,7 @@ def _draw_spaces(board: Board, ax: Axes) -> None:
 def _draw_regions(board: Board, ax: Axes) -> None:
     """Tint the ground under the spaces of each region."""
     spaces = board.spaces
-    regions = dict.fromkeys(space.region for space in spaces.values() if space.region)
+    regions = sorted({space.region for space in spaces.values() if space.region})
     for region, colour in zip(regions, cycle(REGION_COLOURS)):
         x, y = _coordinates(board, (name for name in spaces if spaces[name].region == region)).T
         ax.scatter(x, y, REGION_AREA, colour, linewidths=0, zorder=-1)

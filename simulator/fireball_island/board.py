@@ -4,11 +4,11 @@ Pawns walk along paths between spaces. Marbles roll down lanes, each a run of sp
 odds for the lanes that can follow. The schemas check each part alone, and `checked_board` how they fit.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import pairwise, permutations, product
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -37,6 +37,17 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 Odds = Annotated[dict[str, Chance], Field(max_length=p.MAX_BRANCHES), AfterValidator(_sum_to_one)]
 Facings = Annotated[dict[str, Odds], Field(min_length=1, max_length=p.MAX_FACINGS)]
 Point = Annotated[list[Annotated[float, Field(ge=-1e6, le=1e6)]], Field(min_length=2, max_length=2)]
+Node = TypeVar("Node")
+
+
+def steps_from(start: Node, neighbours: Mapping[Node, Iterable[Node]]) -> dict[Node, int]:
+    """The fewest steps from `start` to each node of a graph that can be reached from it."""
+    steps, queue = {start: 0}, [start]
+    for node in queue:
+        found = [other for other in neighbours[node] if other not in steps]
+        steps |= dict.fromkeys(found, steps[node] + 1)
+        queue += found
+    return steps
 
 
 class Space(Schema):
@@ -47,7 +58,9 @@ class Space(Schema):
     at: Point  # only for drawing
     terrain: Annotated[str, one_of("terrain", p.TERRAINS)] = "path"
     cave: int | None = Field(None, ge=1, le=p.MAX_DIE_SIDES)  # its number on the die
-    slab: int = Field(0, ge=0, le=p.MAX_SLAB_SIZE)  # how many tokens are dealt onto the slab reached from here
+    slab: int = Field(
+        0, ge=0, le=p.MAX_SLAB_SIZE
+    )  # how many tokens are dealt onto the slab reached from here
     token: bool = False  # the same as `slab = 1`
     snapshot: Annotated[str, one_of("colour", p.COLOURS)] | None = None
     heart: bool = False  # whether the Heart starts here
@@ -127,6 +140,24 @@ class Board(Schema):
         """The names of the spaces with this terrain."""
         return [name for name, space in self.spaces.items() if space.terrain == terrain]
 
+    def steps_to_heart(self) -> int | None:
+        """The shortest walk from the helipad to the Heart, or None if that takes a cave roll."""
+        steps = steps_from(self.spaces_of("helipad")[0], self.neighbours())
+        return next(steps.get(name) for name, space in self.spaces.items() if space.heart)
+
+    def snapshot_tour(self) -> int | None:
+        """The shortest walk from the helipad to a snapshot of each colour and back, with no cave roll."""
+        helipad, linked = self.spaces_of("helipad")[0], self.neighbours()
+        stops = [name for name in steps_from(helipad, linked) if self.spaces[name].snapshot]
+        steps = {name: steps_from(name, linked) for name in (helipad, *stops)}
+        by_colour = [[name for name in stops if self.spaces[name].snapshot == one] for one in p.COLOURS]
+        tours = (
+            pairwise((helipad, *tour, helipad))
+            for order in permutations(by_colour)
+            for tour in product(*order)
+        )
+        return min((sum(steps[one][other] for one, other in tour) for tour in tours), default=None)
+
     def _lanes_after(self, lane: str) -> list[str]:
         tree = self.lanes[lane].tree
         facings = list(self.trees[tree].facings.values()) if tree else [self.lanes[lane].then]
@@ -141,7 +172,8 @@ def board_path(name: str, folder: Path) -> Path:
     """The file of a board, given the name of a shipped one or a path relative to `folder`."""
     if Path(name).suffix or (folder / name).is_file():
         return folder / user_path(name)
-    return BOARDS_FOLDER / f"{match('board', name, SHIPPED_BOARDS)}.toml"
+    choices = (*SHIPPED_BOARDS, "island-1")  # a generated board has no file, and is here only to be suggested
+    return BOARDS_FOLDER / f"{match('board', name, choices)}.toml"
 
 
 def read_board(path: Path) -> Board:
@@ -219,13 +251,8 @@ def _check_paths(board: Board) -> None:
         if len(others) > p.MAX_NEIGHBOURS:
             raise InputError(f"spaces.{name}: It has over {p.MAX_NEIGHBOURS} neighbours. Remove a path.")
     caves = board.spaces_of("cave")
-    frontier = board.spaces_of("helipad")
-    reached = set(frontier)
-    while frontier:
-        name = frontier.pop()
-        found = {*linked[name], *(caves if name in caves else [])} - reached
-        reached |= found
-        frontier += found
+    with_tunnels = linked | {cave: linked[cave] + caves for cave in caves}
+    reached = steps_from(board.spaces_of("helipad")[0], with_tunnels)
     if lost := [name for name in linked if name not in reached or not linked[name]]:
         raise InputError(f"spaces.{lost[0]}: It cannot be reached from the helipad. Join it to a path.")
 

@@ -19,6 +19,7 @@ from islandsim.simulator.errors import InputError
 from islandsim.simulator.fireball_island import board as boards
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.board import SHIPPED_BOARDS, Board, Chance, Odds, checked_board
+from islandsim.simulator.fireball_island.family import GENERATORS, member_named
 
 STANDARD_DATA = Path(__file__).parent / "data" / "standard.toml"
 MAX_POINTS = 200
@@ -150,13 +151,16 @@ class Settings(GameSettings):
 
     @classmethod
     def read_linked_file(cls, setting: str, value: object, folder: Path) -> object:
-        """A setting's value, or, for a board given by its name or its path from `folder`, that board."""
+        """A setting's value, or the board or deck that it names. A board's path is from `folder`."""
+        if setting in GENERATORS and (member := member_named(value)):
+            return GENERATORS[setting](member)
         if setting != "board" or not isinstance(value, str | Path):
             return value
         path = boards.board_path(str(value), folder)
         board = boards.read_board(path)
-        if board.name in SHIPPED_BOARDS and not boards.is_shipped(board):
-            # An edited copy must not pass for the shipped board in pooled rows.
+        is_edited_member = (member := member_named(board.name)) and board != GENERATORS["board"](member)
+        if is_edited_member or (board.name in SHIPPED_BOARDS and not boards.is_shipped(board)):
+            # An edited copy must not pass for the original in pooled rows.
             board = board.model_copy(update={"name": path.name[-boards.MAX_NAME_LENGTH :]})
         with error_context(str(path)):
             return checked_board(board)
@@ -225,6 +229,15 @@ class Settings(GameSettings):
     def layout_name(self) -> str:
         """The board, as results name it."""
         return self.board.name
+
+    def flat(self) -> dict[str, Any]:
+        """Every setting under its dotted key. Decks that are the generated board's own go by its name."""
+        values = super().flat()
+        if member := member_named(self.board.name):
+            for deck, card in (("action_cards", ActionCard), ("souvenirs", Souvenir)):
+                if getattr(self, deck) == list(map(card.parse, GENERATORS[deck](member))):
+                    values[deck] = member
+        return values
 
     def file_values(self) -> dict[str, Any]:
         """Every setting as a rules file gives it: a shipped board by its name, and any other in full."""
