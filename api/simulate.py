@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from islandsim.api.result import Result
 from islandsim.games.grid import Grid, Names
+from islandsim.games.spec import DEFAULT_GAME, get_game
 from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.runs import arguments
 from islandsim.runs.simulation import SimulationRequest, new_simulation
@@ -13,6 +14,26 @@ from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.settings import RulesSource
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
+
+if TYPE_CHECKING:
+    from islandsim.studies.study import Study
+
+
+def _simulate_family(given: dict[str, Any]) -> "Study":
+    """`simulate` on each generated island, with a study's default cells. `given` is all of its arguments."""
+    from islandsim.studies.family import over_family  # it loads Fireball Island, which a run may not need
+    from islandsim.studies.study import check_folder
+
+    for name in ("start", "resume", "per_game"):
+        if given[name]:
+            raise InputError(f"{arg(name)} is for a run on one board. Leave it or {arg('family')} out.")
+    out, overwrite = given.pop("out"), given.pop("overwrite")
+    if out is not None:
+        check_folder(user_path(out), overwrite=overwrite)
+    lists = ("difficulty", "players", "policy", "lineup")
+    grid = get_game(given["game"] or DEFAULT_GAME).study_grid(Grid(**{name: given[name] for name in lists}))
+    study = over_family(simulate, given | {name: getattr(grid, name) for name in lists})
+    return study if out is None else study.save(out, overwrite=overwrite)
 
 
 def simulate(
@@ -28,6 +49,7 @@ def simulate(
     debug: bool = False,
     games: int | None = None,
     precision: float | None = None,
+    family: int | None = None,
     seed: int | None = None,
     rules: RulesSource | None = None,
     changes: Mapping[str, Any] | None = None,
@@ -39,7 +61,7 @@ def simulate(
     overwrite: bool = False,
     per_game: bool = False,
     watcher: Watcher | None = None,
-) -> Result:
+) -> "Result | Study":
     """Play many games, and measure how often they are won.
 
     The arguments from `difficulty` to `skill` each take one value, a list, or a comma-separated text. Every
@@ -73,6 +95,10 @@ def simulate(
         Games in each cell. Default: 200,000, or 2,400 in Fireball Island; fewer for slow policies.
     precision : float, optional
         In place of `games`: play until each interval is within this many percentage points of its centre.
+    family : int, optional
+        Fireball Island: play on each of this many generated islands, from 2 to 200, each with a board and
+        decks of its own, and return a `Study` whose findings say on how many they hold. As in other studies,
+        the default is the five trained strategies at tables of four on "normal". `out` saves that study.
     seed : int, optional
         The same seed gives the same result, wherever it is played. Default: a random one.
     rules : str, path or dict, default "default"
@@ -101,6 +127,7 @@ def simulate(
     Result
         Its `rows` are a DataFrame with `games`, `win_rate` and the 95% interval `ci_low` to `ci_high` for
         each cell. After Ctrl-C it holds the games finished so far, and its `partial` is True.
+        With `family`, a `Study` takes its place.
 
     Raises
     ------
@@ -128,6 +155,8 @@ def simulate(
     >>> novice > legendary
     True
     """
+    if family is not None:
+        return _simulate_family(dict(locals()))
     grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
     request = SimulationRequest(game, grid, games, precision, seed, rules, changes, per_game, start)
     if debug and (scheduler or arguments.names_gpu(device)):

@@ -97,6 +97,12 @@ Report = Annotated[bool, Option("--report", help="Also write the report: a page,
 SAVE_HELP = "Save the study in this folder, for `islandsim report`."
 Save = Annotated[Path | None, Option("--save", "--out", metavar="DIR", help=SAVE_HELP)]
 Retrain = Annotated[bool, Option("--retrain", help="Retune the policies' weights for the changed rules.")]
+Family = Annotated[
+    int | None,
+    Option(
+        metavar="N", help="Fireball Island: play N generated islands, and count where each finding holds."
+    ),
+]
 Variants = Annotated[
     list[str] | None,
     Option(

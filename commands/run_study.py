@@ -14,7 +14,7 @@ from islandsim.simulator.config.names import command_line
 from islandsim.simulator.errors import StorageError
 
 
-def run_study(function: Callable[..., "islandsim.Study"], flags: dict[str, Any]) -> None:
+def run_study(function: Callable[..., Any], flags: dict[str, Any]) -> None:
     """Call a study's API function with a command's `flags`. A folder that cannot take it is refused first."""
     from islandsim.studies.study import check_folder
 

@@ -15,6 +15,7 @@ def sensitivity(
     skill: o.Skill = None,
     games: o.Games = None,
     retrain: o.Retrain = False,
+    family: o.Family = None,
     seed: o.Seed = None,
     rules: o.Rules = None,
     changes: o.Set = None,

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 from typer import Option
 
@@ -10,6 +10,7 @@ import islandsim
 from islandsim.commands import options as o
 from islandsim.commands.console import print_result, showing_progress
 from islandsim.commands.report import new_run_folder, write_report
+from islandsim.commands.run_study import run_study
 from islandsim.simulator.config.names import command_line
 
 
@@ -25,6 +26,7 @@ def simulate(
     debug: o.Debug = False,
     games: o.Games = None,
     precision: o.Precision = None,
+    family: o.Family = None,
     seed: o.Seed = None,
     rules: o.Rules = None,
     changes: o.Set = None,
@@ -44,11 +46,14 @@ def simulate(
 
     Example: islandsim simulate --difficulty normal --roles pilot,engineer --precision 0.5
     """
+    if family is not None:
+        run_study(islandsim.simulate, locals() | {"save": out, "out": None})
+        return
     arguments = o.api_arguments(locals())
     if with_report and out is None and not resume:
         out = arguments["out"] = new_run_folder()
     with showing_progress() as watcher:
-        result = islandsim.simulate(**arguments, watcher=watcher)
+        result = cast("islandsim.Result", islandsim.simulate(**arguments, watcher=watcher))
     print_result(result, style)
     if style == o.TableFormat.CSV and result.meta["caveat"]:
         print(result.meta["caveat"], file=sys.stderr)

@@ -22,6 +22,7 @@ def sweep(
     skill: o.Skill = None,
     games: o.Games = None,
     retrain: o.Retrain = False,
+    family: o.Family = None,
     seed: o.Seed = None,
     rules: o.Rules = None,
     changes: o.Set = None,

@@ -45,6 +45,7 @@ def tune(
     skill: o.Skill = None,
     games: Annotated[int | None, Option(metavar="N", help="Games in each cell, for a finalist.")] = None,
     retrain: o.Retrain = False,
+    family: Annotated[int | None, Option(hidden=True)] = None,  # only to be refused with advice
     seed: o.Seed = None,
     rules: o.Rules = None,
     changes: o.Set = None,
@@ -60,6 +61,11 @@ def tune(
 
     Example: islandsim tune --difficulty normal --players 3 --target 50 --out even-odds.toml
     """
+    if family is not None:
+        raise InputError(
+            "tune fits the rules to one board, so it takes no --family. Tune with --out tuned.toml, and then "
+            f"test the result: islandsim simulate fireball-island --rules tuned.toml --family {family}"
+        )
     if out and save and user_path(out).resolve().is_relative_to(user_path(save).resolve()):
         raise InputError("--save needs a folder of its own. Put the rules file of --out outside it.")
     run_study(partial(islandsim.tune, overwrite=overwrite), locals())

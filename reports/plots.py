@@ -99,21 +99,29 @@ def _label_dots(ax: Axes, series: pd.DataFrame, heights: Any, quantity: Quantity
 
 
 def dots(
-    ax: Axes, frame: pd.DataFrame, rows: str, x: Quantity, hue: str = "series", *, ranked: bool = False
+    ax: Axes,
+    frame: pd.DataFrame,
+    rows: str,
+    x: Quantity,
+    hue: str = "series",
+    *,
+    ranked: bool = False,
+    spread_by: str | None = None,
 ) -> None:
     """Draw a row for each value of the column `rows`, with a dot and an error bar for each series.
 
-    If `ranked`, the rows are sorted by their mean over the series, with the highest at the top.
+    If `ranked`, the rows are sorted by their mean over the series, with the highest at the top. Within a row,
+    each series has its own height, or else each value of the column `spread_by` has.
     """
     means = frame.groupby(rows, sort=False, observed=True)[x.column].mean()
     order = list(means.sort_values(ascending=False).index if ranked else means.index)
     series_count = frame[hue].nunique()
+    levels = list(frame[spread_by or hue].unique())
     entries = []
     for number, name, series in _series(frame, hue):
         value, low, high = _estimates(series, x)
-        y = np.array([order.index(row) for row in series[rows]]) + DODGE * (
-            (number + 0.5) / series_count - 0.5
-        )
+        level = np.array([levels.index(one) for one in series[spread_by or hue]])
+        y = np.array([order.index(row) for row in series[rows]]) + DODGE * ((level + 0.5) / len(levels) - 0.5)
         errors = np.nan_to_num([value - low, high - value]).clip(0)
         look: dict[str, Any] = {"fmt": MARKERS[number % len(MARKERS)], "color": style.colour(number)}
         handle = ax.errorbar(value, y, xerr=errors, markersize=4.5, capsize=2.5, clip_on=False, **look)
@@ -133,7 +141,7 @@ def dots(
     else:
         ax.set_xlim(*np.clip(ax.get_xlim(), 0, FULL_SCALE[1] if x.unit == "%" else None))
     _label_axis(ax.xaxis, x)
-    if series_count > 1:
+    if series_count > 1 or (spread_by and frame[hue].any()):
         _legend(ax, entries)
 
 

@@ -19,6 +19,12 @@ from islandsim.reports.plots import FULL_SCALE, FULL_SCALE_WIN_RATE, WIN_RATE, Q
 from islandsim.reports.study_text import most_affected
 
 DIFFERENCE = Quantity("difference", "Change in win rate, in points", 100, is_difference=True)
+ANSWER_UNITS = {
+    "%": Quantity("value", "Share of games", 100, "%"),
+    "points": Quantity("value", "Percentage points", 100, is_difference=True),
+    "turns": Quantity("value", "Player turns"),
+}
+MAX_FAMILY_ROW_INCHES = 1.5
 MAX_STEPS = 24  # shown of a sensitivity study with one policy; half as many with several
 MAX_SOLUTIONS = 3
 MAX_PANELS = 24
@@ -126,12 +132,23 @@ def _calibrate(study: Any) -> Iterator[Panel]:
         yield _dot_panel(title, frame, "cell", FULL_SCALE_WIN_RATE)
 
 
+def _family(study: Any) -> Iterator[Panel]:
+    """For each measure: a row for each question, in which each island has a dot that shows its verdict."""
+    for measure, frame in study.tables["answers"].dropna(subset="value").groupby("measure", sort=False):
+        inches_per_row = min(0.3 + 0.045 * study.meta["members"], MAX_FAMILY_ROW_INCHES)
+        height = 1.8 + inches_per_row * frame["question"].nunique()
+        x = ANSWER_UNITS[frame["unit"].iloc[0]]
+        plot = partial(plots.dots, rows="question", x=x, hue="verdict", spread_by="island")
+        yield Panel(f"{measure}, island by island", frame, plot, height)
+
+
 _PANELS = {
     "compare": _compare,
     "sweep": _sweep,
     "sensitivity": _sensitivity,
     "tune": _tune,
     "calibrate": _calibrate,
+    "family": _family,
 }
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from islandsim.reports.text import TextTable, games_column, percent, plus_minus, rate_columns
+from islandsim.reports.text import MISSING, TextTable, games_column, percent, plus_minus, rate_columns
 
 LINE_WIDTH = 110
 
@@ -140,12 +140,42 @@ def _calibrate(study: Any) -> Iterator[TextTable]:
         yield TextTable(labels, rate_columns(unplayed), "Predictions for what has not been played")
 
 
+def answer_text(value: float, unit: str) -> str:
+    """A value in a family's table of answers, whose `unit` is "%", "points" or "turns"."""
+    if unit == "%" or pd.isna(value):
+        return percent(value)
+    return f"{100 * value:+.1f} points" if unit == "points" else f"{value:.1f} {unit}"
+
+
+def answer_range(rows: pd.DataFrame) -> list[str]:
+    """The lowest and the highest of the members' answers to one question, each with its island."""
+    ends = rows.loc[[rows["value"].idxmin(), rows["value"].idxmax()]]
+    return [f"{answer_text(row['value'], row['unit'])} ({row['island']})" for _, row in ends.iterrows()]
+
+
+def _family(study: Any) -> Iterator[TextTable]:
+    islands = study.tables["islands"].fillna(MISSING)
+    values = {name.replace("_", " "): islands[name] for name in islands.columns.drop("island")}
+    yield TextTable(_columns(islands, "island"), values)
+    for measure, answers in study.tables["answers"].groupby("measure", sort=False):
+        lines = []
+        for question, rows in answers.groupby("question", sort=False):
+            unit, (lowest, highest) = rows["unit"].iloc[0], answer_range(rows)
+            margin = answer_text((rows["ci_high"] - rows["ci_low"]).max() / 2, unit).removeprefix("+")
+            median, games = answer_text(rows["value"].median(), unit), f"{rows['games'].min():,}"
+            lines.append((question, games, lowest, median, highest, margin))
+        questions, *columns = zip(*lines, strict=True)
+        headings = "fewest games", "lowest", "median", "highest", "+- at most"
+        yield TextTable({"": questions}, dict(zip(headings, columns, strict=True)), measure)
+
+
 _TABLES = {
     "compare": _compare,
     "sweep": _sweep,
     "sensitivity": _sensitivity,
     "tune": _tune,
     "calibrate": _calibrate,
+    "family": _family,
 }
 
 

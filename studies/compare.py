@@ -25,6 +25,7 @@ from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.studies.context import MIN_GAMES, StudyContext, describe_cells, label_values, slowness
+from islandsim.studies.family import over_family
 from islandsim.studies.study import Study
 
 HIGHER, LOWER, SAME, UNCLEAR = "higher", "lower", "the same, within the margin", "unclear"
@@ -190,6 +191,7 @@ def compare(
     margin: float = 1.0,
     independent: bool = False,
     retrain: bool = False,
+    family: int | None = None,
     seed: int | None = None,
     workers: int | None = None,
     device: str = "cpu",
@@ -241,6 +243,9 @@ def compare(
     retrain : bool, default False
         First retrain the policies briefly for each set-up, so that a failure to adapt does not look like a
         harder game. It takes about ten seconds for each policy and set-up.
+    family : int, optional
+        Fireball Island: play on each of this many generated islands, from 2 to 200, each with a board and
+        decks of its own. The findings then say on how many islands they hold; `Study` describes the result.
     seed : int, optional
         The same seed gives the same result. Default: drawn at random, and kept in `meta["seed"]`.
     workers, device, scheduler : optional
@@ -280,6 +285,8 @@ def compare(
     0           unchanged    900  baseline
     1  actions_per_turn=2    900     lower
     """
+    if family is not None:
+        return over_family(compare, locals())
     backend = arguments.choose_backend(workers, device, scheduler)
     context = StudyContext.create(game, seed, backend, watcher, retrain)
     margin = arguments.points("margin", margin)

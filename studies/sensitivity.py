@@ -27,6 +27,7 @@ from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.studies.context import StudyContext, describe_cells
+from islandsim.studies.family import over_family
 from islandsim.studies.study import Study
 
 SURVIVES, IN_DOUBT, REVERSED = "survives", "in doubt", "reversed"
@@ -144,6 +145,7 @@ def sensitivity(
     skill: Names = None,
     games: int | None = None,
     retrain: bool = False,
+    family: int | None = None,
     seed: int | None = None,
     rules: RulesSource = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
@@ -184,6 +186,9 @@ def sensitivity(
     retrain : bool, default False
         Play the four steps that lose most again, after retraining the policies briefly for them, to tell a
         harder game from a failure to adapt. It takes about a minute for each policy.
+    family : int, optional
+        Fireball Island: play on each of this many generated islands, from 2 to 200, each with a board and
+        decks of its own. The findings then say on how many islands they hold; `Study` describes the result.
     seed : int, optional
         The same seed gives the same result. Default: drawn at random, and kept in `meta["seed"]`.
     rules : str, pathlib.Path or dict, default "default"
@@ -226,6 +231,8 @@ def sensitivity(
     >>> bool(steps.loc[("actions_per_turn", "3 to 2"), "difference"] < 0)
     True
     """
+    if family is not None:
+        return over_family(sensitivity, locals())
     backend = arguments.choose_backend(workers, device, scheduler)
     context = StudyContext.create(game, seed, backend, watcher, retrain)
     base = context.game.rule_set(rules, changes)

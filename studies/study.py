@@ -32,6 +32,10 @@ class Study:
 
     Print it to read it. `islandsim.report` makes a page with charts from it.
 
+    With `family`, `simulate` returns one too. A family's `rows` are those of all its islands, after a column
+    `island`. Its `tables` are "answers" (each island's value, interval and verdict for each question),
+    "counts" (how many islands gave each verdict) and "islands" (their distances, slabs and cards).
+
     Attributes
     ----------
     meta : dict

@@ -23,6 +23,7 @@ from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.studies.context import StudyContext, describe_cells
+from islandsim.studies.family import over_family
 from islandsim.studies.study import Study
 
 MAX_RULE_SETS = 2000
@@ -76,6 +77,7 @@ def sweep(
     skill: Names = None,
     games: int | None = None,
     retrain: bool = False,
+    family: int | None = None,
     seed: int | None = None,
     rules: RulesSource = DEFAULT_PRESET,
     changes: Mapping[str, Any] | None = None,
@@ -119,6 +121,9 @@ def sweep(
     retrain : bool, default False
         First retrain the policies briefly for each rule set, so that a failure to adapt does not look like a
         harder game. It takes about ten seconds for each policy and rule set.
+    family : int, optional
+        Fireball Island: play on each of this many generated islands, from 2 to 200, each with a board and
+        decks of its own. The findings then say on how many islands they hold; `Study` describes the result.
     seed : int, optional
         The same seed gives the same result. Default: drawn at random, and kept in `meta["seed"]`.
     rules : str, pathlib.Path or dict, default "default"
@@ -162,6 +167,8 @@ def sweep(
     1           5     normal  greedy    300
     2           6     normal  greedy    300
     """
+    if family is not None:
+        return over_family(sweep, locals())
     backend = arguments.choose_backend(workers, device, scheduler)
     context = StudyContext.create(game, seed, backend, watcher, retrain)
     base = context.game.rule_set(rules, changes)

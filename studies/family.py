@@ -1,0 +1,193 @@
+"""`family=N`: play a run or a study on each of N generated islands, and count on how many each finding holds.
+
+The function that was called is called again for each member, with the same seed and with that member's board
+and decks as changes. So a member's rows are those that it gives when it is played alone.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+import pandas as pd
+
+from islandsim import __version__
+from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game
+from islandsim.reports.study_text import answer_range
+from islandsim.reports.text import joined
+from islandsim.runs import arguments
+from islandsim.simulator.config.settings import DEFAULT_PRESET, RuleSet, RulesSource
+from islandsim.simulator.core.intervals import wilson
+from islandsim.simulator.errors import InputError, arg
+from islandsim.simulator.fireball_island.family import GENERATORS, member_name
+from islandsim.simulator.fireball_island.pieces import GAME
+from islandsim.simulator.runner.progress import Watcher
+from islandsim.studies.family_answers import answers
+from islandsim.studies.study import Study
+
+MIN_MEMBERS, MAX_MEMBERS = 2, 200
+CAVEAT = "The islands are generated models, not the printed board. Cards and marble odds are assumed."
+
+
+@dataclass
+class _Progress(Watcher):
+    """Passes one member's progress on to the caller's watcher, as that of the whole family."""
+
+    watcher: Watcher
+    games_before: int
+    members_left: int  # with this one
+
+    def notice(self, text: str) -> None:
+        self.watcher.notice(text)
+
+    def progress(self, done: int, expected: int) -> None:
+        self.watcher.progress(self.games_before + done, self.games_before + expected * self.members_left)
+
+
+def _left_to_the_family(game: GameSpec, sources: Sequence[RulesSource]) -> list[str]:
+    """Those of the board and the decks that no rules file sets. One that a file sets stays as it is."""
+    rule_sets = [game.rule_set(source, None) for source in sources]
+    return [
+        key
+        for key in GENERATORS
+        if all(
+            getattr(one.settings, key) == getattr(one.settings.of_preset(one.preset), key)
+            for one in rule_sets
+        )
+    ]
+
+
+def _same_on_all(rule_sets: Sequence[RuleSet[Any]]) -> list[str]:
+    """Those of the board and the decks that the caller's own settings make the same on every member."""
+    first, *others = (rule_set.settings for rule_set in rule_sets)
+    fixed = [key for key in GENERATORS if all(getattr(one, key) == getattr(first, key) for one in others)]
+    if len(fixed) == len(GENERATORS):
+        raise InputError(
+            f"Your rules set {joined(fixed)}, so {arg('family')} has nothing to vary. Leave one out."
+        )
+    return fixed
+
+
+def _described(island: str, settings: Any) -> dict[str, Any]:
+    """A row that says how a member's board and action cards differ from the others'."""
+    board, cards = settings.board, settings.action_deck
+    return {
+        "island": island,
+        "spaces": len(board.spaces),
+        "slabs": sum(space.slab_size > 0 for space in board.spaces.values()),
+        "caves": len(board.spaces_of("cave")),
+        "steps_to_heart": board.steps_to_heart(),
+        "snapshot_tour": board.snapshot_tour(),
+        "mean_move": round(fmean(card.move for card in cards), 1),
+        **{
+            f"{action}_cards": sum(action in card.actions for card in cards)
+            for action in ("ember", "cataclysm")
+        },
+    }
+
+
+def _counts(answered: pd.DataFrame, members: int) -> pd.DataFrame:
+    """How many members gave each verdict on each question, commonest first, and that share's interval."""
+    judged = answered[answered["verdict"] != ""]
+    counts = judged.groupby(["question", "verdict"], sort=False).size().rename("islands").reset_index()
+    counts = counts.sort_values("islands", ascending=False, kind="stable")
+    counts = counts.set_index("question").loc[judged["question"].unique()].reset_index()
+    low, high = wilson(counts["islands"] / members, members)
+    return counts.assign(members=members, share=counts["islands"] / members, ci_low=low, ci_high=high)
+
+
+def _findings(answered: pd.DataFrame, counts: pd.DataFrame, members: int) -> Iterator[str]:
+    """A sentence for each question: its verdicts with their counts, or else the range of its values."""
+    for question, rows in answered.groupby("question", sort=False):
+        verdicts = counts[counts["question"] == question].to_dict("records")
+        if not verdicts:
+            yield f"{question}: {' to '.join(answer_range(rows))} across the {members} islands."
+            continue
+        first, *others = verdicts
+        interval = f"{100 * first['ci_low']:.0f} to {100 * first['ci_high']:.0f}% of all such islands"
+        commonest = f"{first['verdict']} on {first['islands']} of {members} islands ({interval})"
+        rest = "".join(f"; {other['verdict']} on {other['islands']}" for other in others)
+        yield f"{question}: {commonest}{rest}."
+
+
+def _caveats(rule_sets: Sequence[RuleSet[Any]], fixed: list[str], is_retrained: bool) -> Iterator[str]:
+    yield (
+        "Each island's verdict is tested by itself at 95%, so up to 1 in 20 may be wrong. More games settle "
+        "close calls, and more islands narrow the shares of all such islands."
+    )
+    if fixed:
+        yield f"Your rules set {joined(fixed)}, which the family therefore does not vary."
+    if not is_retrained:
+        yield "The strategies were not retrained for these islands, so one that adapts badly looks weak."
+    yield from dict.fromkeys(warning for one in rule_sets for warning in one.settings.warnings())
+    yield CAVEAT
+
+
+def _play(
+    function: Callable[..., Any], given: Mapping[str, Any], changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Each member's result, by its name. `changes` has each member's."""
+    results: dict[str, Any] = {}
+    for island in changes:
+        games = sum(result.meta["games"] for result in results.values())
+        watcher = _Progress(given["watcher"] or Watcher(), games, len(changes) - len(results))
+        results[island] = function(
+            **{**given, "changes": changes[island], "family": None, "watcher": watcher}
+        )
+        if results[island].meta.get("partial"):  # like any study, an interrupted one keeps nothing
+            raise KeyboardInterrupt
+    return results
+
+
+def _played(result: Any) -> str:
+    """Who played what on one member. A study says so itself, and a run's rows show it."""
+    if isinstance(result, Study):
+        return result.meta["played"]
+    policies, levels, players = (
+        result.rows[name].astype(str).unique() for name in ("policy", "difficulty", "players")
+    )
+    return f"{', '.join(policies)}; {'/'.join(levels)}; {'/'.join(players)} players"
+
+
+def over_family(function: Callable[..., Any], given: Mapping[str, Any]) -> Study:
+    """Call `simulate` or a study on each member, and gather the results. `given` is all of its arguments."""
+    start_time, kind = time.perf_counter(), function.__name__
+    game = get_game(given["game"] or DEFAULT_GAME)
+    if game.name != GAME:
+        raise InputError(f"{arg('family')} generates boards for {GAME}. Name that game, or leave it out.")
+    members = arguments.whole_number("family", given["family"], MIN_MEMBERS, MAX_MEMBERS)
+    seed = arguments.seed_or_new(given["seed"])
+    rules = given["rules"] or DEFAULT_PRESET
+    sources = arguments.rule_sources(rules) if kind == "compare" else [rules]
+    base = game.rule_set(sources[0], given["changes"])
+    generated = _left_to_the_family(game, sources)
+    islands = [member_name(number) for number in range(1, members + 1)]
+    changes = {island: {**dict.fromkeys(generated, island), **(given["changes"] or {})} for island in islands}
+    rule_sets = [game.rule_set(sources[0], changes[island]) for island in islands]
+    fixed = _same_on_all(rule_sets)
+
+    results = _play(function, {**given, "seed": seed}, changes)
+    rows = pd.concat({island: one.rows for island, one in results.items()}, names=["island"])
+    answered = answers(kind, results)
+    counts = _counts(answered, members)
+    described = pd.DataFrame(map(_described, islands, (one.settings for one in rule_sets)))
+    is_retrained = given.get("retrain", False)
+    meta = {
+        "study": "family",
+        "game": game.name,
+        "title": game.title,
+        "rules": base.description,
+        "seed": seed,
+        "games": sum(result.meta["games"] for result in results.values()),
+        "seconds": time.perf_counter() - start_time,
+        "version": __version__,
+        "retrained": is_retrained,
+        "caveat": CAVEAT,
+        "played": f"{_played(results[islands[0]])}; {kind} on {islands[0]} to {islands[-1]}",
+        "of": kind,
+        "members": members,
+    }
+    findings = [*_findings(answered, counts, members), *_caveats(rule_sets, fixed, is_retrained)]
+    tables = {"answers": answered, "counts": counts, "islands": described}
+    return Study(meta, rows.reset_index("island").reset_index(drop=True), findings, tables)
