@@ -81,9 +81,9 @@ def _policy_share(players: int, policy: str, jobs: Sequence[Job]) -> Estimate:
 def _seat_share(players: int, seat: int, jobs: Sequence[Job]) -> Estimate:
     """A seat's share of the wins, in the games with this many players."""
     jobs = _with_players(jobs, players)
-    won = sum(job.tally["seats"][:, seat].sum(axis=0) @ np.arange(p.WHOLE_WIN + 1) for job in jobs)
+    won = sum(job.tally["seats"][:, seat].sum(axis=0) @ np.arange(p.WIN_SHARES[players] + 1) for job in jobs)
     games = sum(job.games for job in jobs)
-    return share(won / p.WHOLE_WIN / games, games)
+    return share(won / p.WIN_SHARES[players] / games, games)
 
 
 def _fair_shares(cells: Sequence[Cell]) -> dict[str, tuple[Metric, float]]:

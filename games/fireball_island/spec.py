@@ -10,7 +10,6 @@ from islandsim.games.replay import Replay
 from islandsim.games.spec import GameSpec
 from islandsim.policies.fireball_island import CATALOGUE
 from islandsim.reports.fireball_island import summary
-from islandsim.reports.fireball_island.replay import ending_of, format_game
 from islandsim.reports.fireball_island.summary import to_text
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, arg
@@ -21,12 +20,13 @@ from islandsim.simulator.fireball_island.rules import build_rules
 from islandsim.simulator.fireball_island.settings import Settings
 
 TRAINING_DIFFICULTY = "normal"
-RIVALS = ("balanced", "photographer", "collector")  # of a strategy that `compare` measures
+PRINTED_COUNTS = range(p.MIN_PLAYERS, p.PRINTED_MAX_PLAYERS + 1)  # of players
+RIVALS = ("balanced", "photographer", "collector", "raider")  # of a strategy that `compare` measures
 
 
 def _round_robin(pool: Sequence[Policy], counts: list[int]) -> Iterator[Lineup]:
     """Every lineup of different strategies. If there are fewer than seats, they repeat evenly."""
-    for players in counts or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1):
+    for players in counts or PRINTED_COUNTS:
         rounds, left = divmod(players, len(pool))
         yield from ((*pool,) * rounds + others for others in combinations(pool, left))
 
@@ -50,7 +50,7 @@ def _cells(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
 def _training_cells(settings: Settings, grid: Grid, start: Policy) -> Callable[[Policy], list[Cell]]:
     """The candidate meets every lineup of the other trained strategies."""
     rivals = [one for one in CATALOGUE.policies.values() if one.weights and one.choose is not start.choose]
-    counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
+    counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or PRINTED_COUNTS
     lineups = [(start, *others) for others in _round_robin(rivals, [players - 1 for players in counts])]
     cells = _cells(settings, replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY), lineups)
     return lambda policy: [replace(cell, policies=(policy, *cell.policies[1:])) for cell in cells]
@@ -62,12 +62,12 @@ def _study_grid(grid: Grid) -> Grid:
     if grid.lineup is not None:
         return grid
     trained = [name for name, policy in CATALOGUE.policies.items() if policy.weights]
-    return replace(grid, players=grid.players or p.MAX_PLAYERS, policy=grid.policy or trained)
+    return replace(grid, players=grid.players or p.PRINTED_MAX_PLAYERS, policy=grid.policy or trained)
 
 
 def _seat_one(grid: Grid) -> Grid:
     """Seat the one policy of `grid` with its lineup, or else with the usual rivals."""
-    players, *others = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or [p.MAX_PLAYERS]
+    players, *others = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or [p.PRINTED_MAX_PLAYERS]
     if others:
         raise InputError(f"Strategies are compared at one table. Give one number of {arg('players')}.")
     rivals = items("lineup", grid.lineup) or RIVALS[: players - 1]
@@ -75,11 +75,7 @@ def _seat_one(grid: Grid) -> Grid:
 
 
 def _replay(cell: Cell, key: int, game_number: int) -> Replay:
-    row, events = cell.play_with_events(key, game_number)
-    ending = ending_of(
-        row, [cell.policies[entrant].label for entrant in row["entrant"][: len(cell.policies)]]
-    )
-    return Replay(format_game(cell.settings, ending, events.tolist()), ending, record=None)
+    raise NotImplementedError
 
 
 SPEC = GameSpec(

@@ -4,30 +4,19 @@ Each decision of a turn is a question, and a move is one of its answers. A helpe
 kind of question gives 0, False or NONE. `list_helpers` shows users the public functions' docstrings.
 """
 
-from islandsim.policies.fireball_island.tactics import evaluate
+from islandsim.policies.fireball_island.tactics import aiming, outlook
 from islandsim.policies.plugins.fireball_island_adapter import Game
 from islandsim.simulator.compiler.user_code import helper
 from islandsim.simulator.core import bits
 from islandsim.simulator.core.streams import roll
-from islandsim.simulator.fireball_island import movegen, scoring
+from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.state import (
-    AIM_EMBER,
-    CARD,
-    DECLINE,
-    DO_ACTION,
-    GIVE_UP,
-    ROUTE,
-    STAND,
-    TAKE_HEART,
-    TAKE_SNAPSHOT,
-    TAKE_TOKEN,
-    TURN_PIECE,
-    USE_SOUVENIR,
-)
+from islandsim.simulator.fireball_island import routes, scoring
+from islandsim.simulator.fireball_island import state as s
 
 COLOURS = RED, YELLOW, BLUE = tuple(range(p.COLOUR_COUNT))
 NONE = p.NOBODY
+DECLINE = e.DECLINE
 QUESTIONS = (
     STAND,
     CARD,
@@ -40,9 +29,26 @@ QUESTIONS = (
     TURN_PIECE,
     DO_ACTION,
     GIVE_UP,
+    PICK_CAVE,
+    TAKE_FROM_MAW,
+) = (
+    e.STAND,
+    e.CARD,
+    e.ROUTE,
+    e.TAKE_TOKEN,
+    e.TAKE_SNAPSHOT,
+    e.TAKE_HEART,
+    e.USE_EXTRA_MOVE,  # stands for all the questions on souvenirs
+    e.AIM_EMBER,
+    e.TURN_PIECE,
+    e.DO_ACTION,
+    e.GIVE_UP,
+    e.PICK_CAVE,
+    e.TAKE_FROM_MAW,
 )
-ACTIONS = p.NO_ACTION, p.LAUNCH_EMBER, p.TURN_VUL_KAR, p.TURN_TREE, p.DRAW_SOUVENIR, p.CATACLYSM
-NO_ACTION, LAUNCH_EMBER, TURN_VUL_KAR, TURN_TREE, DRAW_SOUVENIR, CATACLYSM = ACTIONS
+ACTIONS = NO_ACTION, LAUNCH_EMBER, TURN_VUL_KAR, TURN_TREE, DRAW_SOUVENIR, CATACLYSM, ROTATE = tuple(
+    range(len(p.ACTIONS))
+)
 
 
 @helper
@@ -67,11 +73,20 @@ def _checked_colour(colour: int) -> int:
 
 
 @helper
+def _pawn(game: Game, seat: int) -> int:
+    """The seat's pawn that is moving, or that a marble has reached. Otherwise its first, or its only one."""
+    view = game.public
+    if view.turn.victim != p.NOBODY and s.seat_of(view, view.turn.victim) == _checked_seat(game, seat):
+        return view.turn.victim
+    return view.active if view.seat == _checked_seat(game, seat) else seat
+
+
+@helper
 def question(game: Game) -> int:
-    """STAND, CARD, ROUTE, TAKE_TOKEN, TAKE_SNAPSHOT, TAKE_HEART, USE_SOUVENIR, AIM_EMBER,
-    TURN_PIECE, DO_ACTION or GIVE_UP.
+    """STAND, CARD, ROUTE, PICK_CAVE, TAKE_TOKEN, TAKE_SNAPSHOT, TAKE_HEART, TAKE_FROM_MAW,
+    USE_SOUVENIR, AIM_EMBER, TURN_PIECE, DO_ACTION or GIVE_UP.
     """
-    return game.public.question.kind
+    return USE_SOUVENIR if e.is_souvenir_question(game.public.awaits) else game.public.awaits
 
 
 @helper
@@ -88,10 +103,24 @@ def declines(move: int) -> bool:
 
 @helper
 def colour(game: Game, move: int) -> int:
-    """RED, YELLOW or BLUE, of the token or snapshot on offer, or of the token to give up."""
+    """RED, YELLOW or BLUE: of the token or snapshot to take or give up. NONE for the Heart or the Penny."""
+    if question(game) == TAKE_SNAPSHOT:
+        return game.rules.snapshot_colour[position(game, me(game))]
+    if question(game) == TAKE_TOKEN and declines(move):
+        return game.public.question.option[1]  # the first colour that it turns down
+    return move if question(game) in (TAKE_TOKEN, TAKE_FROM_MAW, GIVE_UP) and move < p.HEART else NONE
+
+
+@helper
+def points_gained(game: Game, move: int) -> int:
+    """The points for taking that token, the Heart or the Penny. They are negative for giving one up."""
     if question(game) == GIVE_UP:
-        return move
-    return game.public.question.subject if question(game) in (TAKE_TOKEN, TAKE_SNAPSHOT) else NONE
+        return -outlook.loss_points(game.rules, game.public, me(game), move)
+    if declines(move) or question(game) not in (TAKE_TOKEN, TAKE_HEART, TAKE_FROM_MAW):
+        return 0
+    return outlook.treasure_points(
+        game.rules, game.public, me(game), p.HEART if question(game) == TAKE_HEART else move
+    )
 
 
 @helper
@@ -102,45 +131,62 @@ def card_steps(game: Game, move: int) -> int:
 
 @helper
 def card_action(game: Game, move: int) -> int:
-    """NO_ACTION, LAUNCH_EMBER, TURN_VUL_KAR, TURN_TREE, DRAW_SOUVENIR or CATACLYSM."""
-    return game.rules.card_action[move] if question(game) == CARD else NONE
+    """The card's last action: NO_ACTION, LAUNCH_EMBER, ROTATE, TURN_VUL_KAR, TURN_TREE, DRAW_SOUVENIR
+    or CATACLYSM.
+    """
+    if question(game) != CARD:
+        return NONE
+    last = NO_ACTION
+    for action in game.rules.card_actions[move]:
+        last = last if action == NO_ACTION else action
+    return last
 
 
 @helper
 def end_space(game: Game, move: int) -> int:
-    """Where the route ends or the pawn stands up; for any other move, where it is."""
+    """The space on which the route ends, the pawn stands up or it leaves a cave. Otherwise where it is."""
     if question(game) == ROUTE:
-        return game.public.routes.space[move]
-    return move if question(game) == STAND else position(game, me(game))
+        return game.public.routes.node[move].space
+    return move if question(game) in (STAND, PICK_CAVE) else position(game, me(game))
+
+
+@helper
+def _slabs_passed(game: Game, move: int) -> int:
+    return game.public.routes.node[move].slabs if question(game) == ROUTE else 0
 
 
 @helper
 def tokens_passed(game: Game, move: int, colour: int) -> int:
-    """How many of a colour lie on the route."""
-    slots = game.public.routes.tokens[move] if question(game) == ROUTE else 0
-    count = 0
-    for slot in bits.members(slots):
-        if game.public.token_colour[slot] == _checked_colour(colour):
-            count += 1
-    return count
+    """How many slabs on the route offer a token of a colour. Each gives one token, of any of its colours."""
+    return bits.size(_slabs_passed(game, move) & game.public.slabs_with[_checked_colour(colour)])
 
 
 @helper
 def points_passed(game: Game, move: int) -> int:
-    """What the route's tokens and the Heart would add to the score at once."""
+    """The points that the route's Heart and tokens would add at once, if the best colours are taken."""
     gain = game.rules.heart_points if passes_heart(game, move) else 0
-    for colour in COLOURS:
-        held = tokens(game, me(game), colour)
-        gain += scoring.points_for_set(game.rules, held + tokens_passed(game, move, colour))
-        gain -= scoring.points_for_set(game.rules, held)
+    slabs, colours = _slabs_passed(game, move), p.ALL_COLOURS
+    while colours:
+        best = bits.first(colours)
+        for other in bits.members(colours):
+            best = other if _next_points(game, other) > _next_points(game, best) else best
+        held, taken = tokens(game, me(game), best), bits.size(slabs & game.public.slabs_with[best])
+        gain += scoring.points_for_set(game.rules, held + taken) - scoring.points_for_set(game.rules, held)
+        slabs &= ~game.public.slabs_with[best]
+        colours &= ~bits.only(best)
     return gain
+
+
+@helper
+def _next_points(game: Game, colour: int) -> int:
+    return outlook.treasure_points(game.rules, game.public, me(game), colour)
 
 
 @helper
 def _snapshots_after(game: Game, move: int) -> int:
     """The set of snapshots that the player would hold after the move, if it took all that it passed."""
     if question(game) == ROUTE:
-        return game.public.routes.items[move] & ~movegen.HEART
+        return game.public.routes.node[move].items & ~routes.HEART
     return game.public.snapshots[me(game)]
 
 
@@ -153,24 +199,27 @@ def snapshots_passed(game: Game, move: int) -> int:
 @helper
 def passes_heart(game: Game, move: int) -> bool:
     """Whether the route takes the Heart, from its space or by jumping its holder."""
-    return question(game) == ROUTE and game.public.routes.items[move] & movegen.HEART != 0
+    return question(game) == ROUTE and game.public.routes.node[move].items & routes.HEART != 0
 
 
 @helper
 def boards(game: Game, move: int) -> bool:
     """Whether the route ends aboard the helicopter."""
-    return question(game) == ROUTE and game.public.routes.kind[move] == movegen.BOARD
+    return question(game) == ROUTE and game.public.routes.node[move].kind == routes.BOARD
 
 
 @helper
 def steps_to_finish(game: Game, move: int) -> int:
-    """From the move's end, by the nearest snapshots that boarding still needs, to the helipad."""
-    held = _snapshots_after(game, move)
+    """The steps from the move's end, by the nearest snapshots that boarding still needs, to the helipad."""
+    view, held = game.public, _snapshots_after(game, move)
+    lacking = s.colours_of(s.every_snapshot(view) & ~held) & outlook.colours_to_fetch(
+        game.rules, view, me(game)
+    )
     space = end_space(game, move)
-    fewest = p.MAX_SPACES
+    fewest = outlook.tour_length(game.rules, view, lacking, space)
     for tour in range(p.ALL_COLOURS + 1):
-        if bits.size(held | tour) >= movegen.snapshots_needed(game.rules, game.public):
-            fewest = min(fewest, game.rules.tour_steps[tour, space])
+        if not tour & ~lacking and routes.may_board(game.rules, view, outlook.with_colours(held, tour), True):
+            fewest = min(fewest, outlook.tour_length(game.rules, view, tour, space))
     return 0 if boards(game, move) else fewest
 
 
@@ -179,13 +228,13 @@ def rivals_hit(game: Game, move: int) -> float:
     """How many rivals a marble would fell on average, if the ember is so aimed, or the piece so turned."""
     if question(game) not in (AIM_EMBER, TURN_PIECE) or declines(move):
         return 0.0
-    for seat in range(players(game)):
-        game.tactics.goals.theft[seat] = p.CERTAIN  # so that a gain counts rivals, out of CERTAIN
-    evaluate.evaluate_lanes(game.rules, game.public, game.tactics, 0)
+    for pawn in range(game.public.pawns):
+        game.tactics.goals.theft[pawn] = p.CERTAIN  # so that a gain counts rivals, out of CERTAIN
+    aiming.evaluate_lanes(game.rules, game.public, game.tactics, 0)
     fork, choice = divmod(move, p.OPTIONS_PER_FORK)
     if question(game) == AIM_EMBER:
-        return evaluate.ember_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
-    return evaluate.fork_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
+        return aiming.ember_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
+    return aiming.fork_gain(game.rules, game.tactics, fork, choice) / p.CERTAIN
 
 
 @helper
@@ -196,19 +245,21 @@ def players(game: Game) -> int:
 
 @helper
 def position(game: Game, seat: int) -> int:
-    """The space of the seat's pawn."""
-    return game.public.space[_checked_seat(game, seat)]
+    """The space of the seat's pawn. Of two pawns, it is the one whose turn it is, or else the first."""
+    return game.public.space[_pawn(game, seat)]
 
 
 @helper
 def tokens(game: Game, seat: int, colour: int) -> int:
-    """How many the seat has of one of COLOURS."""
-    return game.public.tokens[_checked_seat(game, seat), _checked_colour(colour)]
+    """How many tokens the seat has of one of COLOURS; 0 for NONE."""
+    if colour == NONE:
+        return 0
+    return scoring.tokens_held(game.public, _checked_seat(game, seat), _checked_colour(colour))
 
 
 @helper
 def snapshots(game: Game, seat: int) -> int:
-    """How many the seat has."""
+    """How many snapshots the seat has."""
     return bits.size(game.public.snapshots[_checked_seat(game, seat)])
 
 
@@ -220,8 +271,9 @@ def points(game: Game, seat: int) -> int:
 
 @helper
 def heart_holder(game: Game) -> int:
-    """A seat, or NONE."""
-    return game.public.heart_holder
+    """The seat that has the Heart, or NONE if it lies on its space or in the Maw."""
+    holder = game.public.heart_holder
+    return NONE if holder in (p.NOBODY, p.MAW) else s.seat_of(game.public, holder)
 
 
 @helper
@@ -232,18 +284,18 @@ def in_last_turns(game: Game) -> bool:
 
 @helper
 def steps(game: Game, start: int, goal: int) -> int:
-    """From one space to another."""
+    """The fewest steps from one space to another."""
     return int(game.rules.distance[_checked_space(game, start), _checked_space(game, goal)])
 
 
 @helper
 def steps_to_token(game: Game, space: int) -> int:
-    """To the nearest token on another space; 0 if there is none."""
-    slots = game.public.tokens_lying & ~game.rules.token_slot[_checked_space(game, space)]
+    """The steps to the nearest token on another space; 0 if there is none."""
+    slabs = s.stocked_slabs(game.public) & ~game.rules.slab_at[_checked_space(game, space)]
     fewest = p.PLACES
-    for slot in bits.members(slots):
-        fewest = min(fewest, steps(game, space, game.rules.slot_space[slot]))
-    return fewest if slots else 0
+    for slab in bits.members(slabs):
+        fewest = min(fewest, steps(game, space, game.rules.slab_space[slab]))
+    return fewest if slabs else 0
 
 
 @helper

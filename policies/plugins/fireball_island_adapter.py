@@ -6,14 +6,15 @@ from islandsim.policies.fireball_island.tactics.goals import Memory as TacticsMe
 from islandsim.policies.plugins.adapter import GameAdapter
 from islandsim.simulator.compiler.intrinsics import checksum
 from islandsim.simulator.compiler.jit import kernel
-from islandsim.simulator.compiler.records import Ints, Record, array, words_before
+from islandsim.simulator.compiler.records import Ints, Record, array, word_count, words_before
 from islandsim.simulator.compiler.user_code import record_tuple_helper
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.fireball_island.pieces import MAX_ROUTE_NODES
 from islandsim.simulator.fireball_island.rules import Rules
-from islandsim.simulator.fireball_island.state import Question, View
+from islandsim.simulator.fireball_island.state import Node, Question, View
 
 _WORDS_BEFORE_OPTIONS = words_before(View, "question") + words_before(Question, "option")
+_NODE_WORDS = word_count(Node)
 
 
 class Game(NamedTuple):
@@ -51,10 +52,8 @@ def _open_game(rules: Rules, view: View, memory: Memory, rng: Stream) -> Game:
 def _checksum(view: View) -> int:
     """A checksum of the view up to its last option, and of its routes, which a plug-in must not alter."""
     total = checksum(view, _WORDS_BEFORE_OPTIONS + min(view.question.option_count, MAX_ROUTE_NODES))
-    routes = view.routes
-    for node in range(min(routes.node_count, MAX_ROUTE_NODES)):
-        node_sum = routes.parent[node] + routes.space[node] + routes.steps[node] + routes.kind[node]
-        total ^= node_sum * (node + 1)
+    for number in range(min(view.routes.node_count, MAX_ROUTE_NODES)):
+        total ^= checksum(view.routes.node[number], _NODE_WORDS) * (number + 1)
     return total
 
 

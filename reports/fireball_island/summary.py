@@ -32,6 +32,7 @@ ENDING_NAMES = {
     "ended_fireball": "last fireball",
     "ended_boarding": "last turns after a boarding",
     "timeouts": "turn limit",
+    "ended_helipad": "helicopter called",
 }
 LEGEND = (
     "Means for one seat. sd: the spread of its scores. tokens to snapshots: its points by source.\n"
@@ -66,7 +67,8 @@ def rows(tallies: Tallies) -> pd.DataFrame:
     frame = strategies(tallies)[[*GROUP, "lineup", "policy", "seats", "games"]]
     seats, games = frame["seats"], frame["games"]
     sums = _moments(tallies, frame.index)
-    frame = with_wilson(frame, "win_rate", sums["share", 1] / (p.WHOLE_WIN * games * seats), games, seats)
+    whole_win = frame["players"].map(dict(enumerate(p.WIN_SHARES)))
+    frame = with_wilson(frame, "win_rate", sums["share", 1] / (whole_win * games * seats), games, seats)
     for metric, name in MEAN_COLUMNS.items():
         mean, margin = mean_and_margin(games, sums[metric, 1], sums[metric, 2])
         frame[name], frame[f"{name}_ci"] = mean / seats, margin / seats
@@ -88,9 +90,10 @@ def by_strategy(rows: pd.DataFrame) -> pd.DataFrame:
 def by_seat(tallies: Tallies) -> pd.DataFrame:
     """Each seat's share of the wins, whoever sat there. Seats are numbered from 1."""
     shares = tallies.frame("seats", "strategy", "seat", "share")
-    won = shares.assign(seat=shares["seat"] + 1, won=shares["share"] * shares["count"] / p.WHOLE_WIN)
+    won = shares.assign(seat=shares["seat"] + 1, won=shares["share"] * shares["count"])
     frame = won.groupby(["cell", "seat"], as_index=False)[["won"]].sum().join(tallies.cells, on="cell")
-    return pooled(frame.assign(win_rate=frame["won"] / frame["games"]), [*GROUP, "seat"])
+    whole_win = frame["players"].map(dict(enumerate(p.WIN_SHARES)))
+    return pooled(frame.assign(win_rate=frame["won"] / (whole_win * frame["games"])), [*GROUP, "seat"])
 
 
 def head_to_head(tallies: Tallies) -> pd.DataFrame:

@@ -67,11 +67,11 @@ class BaseCell(ABC):
         """Play `count` games from number `first`, and return a row for each."""
         return self._play(self.new_workspace(key), first, count, _NO_LOG)
 
-    def play_logged(self, key: int, game_number: int, event_size: int = 1) -> tuple[Any, Ints]:
+    def play_logged(self, key: int, game_number: int) -> tuple[Any, Ints]:
         """One game's row and its events. It is played twice: first to learn how long its log must be."""
         workspace = self.new_workspace(key)
         self._play(workspace, game_number, 1, _NO_LOG)
-        log = np.zeros(workspace.events * event_size, np.int64)
+        log = np.zeros(workspace.events, np.int64)
         return self._play(workspace, game_number, 1, log)[0], log
 
     def tally(self, rows: Rows) -> Tally:

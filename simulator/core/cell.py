@@ -14,8 +14,8 @@ import numpy.typing as npt
 if TYPE_CHECKING:
     from islandsim.simulator.core.policy import Policy
 
-# Wins are counted in 144ths, so that a tie among up to four, averaged over up to four seats, is whole.
-FULL_WIN = 144
+# A whole win, in units so small that a tie among up to five, averaged over up to five seats, is whole.
+FULL_WIN = 3600
 
 Labels = Mapping[str, str | int]
 Rows = npt.NDArray[np.void]  # one record for each game

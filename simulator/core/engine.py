@@ -12,7 +12,7 @@ from islandsim.simulator.compiler.records import Ints, Record
 from islandsim.simulator.core.policy import Choose, PolicyState, policy_signature
 from islandsim.simulator.core.tally_buffer import TallyLayout, add_alone
 
-SEATS = 4  # an engine always takes this many policies; a shorter lineup is repeated
+SEATS = 5  # an engine always takes this many policies; a shorter lineup is repeated
 
 # Placeholders: each game gets copies of the two loops below in which `with_globals` has filled them in.
 play_game: Any = None
@@ -30,6 +30,7 @@ def _play_games(
     two: Choose,
     three: Choose,
     four: Choose,
+    five: Choose,
 ) -> int:
     """Play a game into each of the blank `rows`. Returns how many were finished: fewer after an illegal move.
 
@@ -37,7 +38,7 @@ def _play_games(
     """
     for index in range(len(rows)):
         workspace.game_number = first_game + index
-        if not play_game(rules, workspace, policy_states, (one, two, three, four), rows[index], log):
+        if not play_game(rules, workspace, policy_states, (one, two, three, four, five), rows[index], log):
             return index
     return len(rows)
 

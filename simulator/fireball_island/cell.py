@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import permutations
 from typing import Any, Self
 
 import numpy as np
@@ -14,22 +12,11 @@ from islandsim.simulator.core.cell import FULL_WIN, Columns, Labels, Rows, Tally
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.core.tally_buffer import Shapes
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.engine import ENGINE
-from islandsim.simulator.fireball_island.events import EVENT_FIELDS
+from islandsim.simulator.fireball_island.engine import ENGINE, Workspace
 from islandsim.simulator.fireball_island.rules import Rules
+from islandsim.simulator.fireball_island.seating import seat_orders
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.state import Workspace
 from islandsim.simulator.fireball_island.tally import game_columns, tally_shapes
-
-
-@cache
-def seatings(players: int) -> Ints:
-    """Every way to seat a lineup, as rows that give the entrant at each seat.
-
-    The games take the rows in turn. In each block of `players` rows, every entrant has every seat once.
-    """
-    circles = [(0, *others) for others in permutations(range(1, players))]
-    return np.array([np.roll(circle, shift) for circle in circles for shift in range(players)])
 
 
 @dataclass(frozen=True)
@@ -50,13 +37,13 @@ class Cell(BaseCell):
 
     def init_workspace(self, workspace: Workspace, key: int) -> None:
         """Make a blank workspace ready for this cell's games."""
-        players = workspace.public.players = len(self.policies)
-        orders = seatings(players)
+        seating, orders = workspace.seating, seat_orders(len(self.policies))
         workspace.key = key
         workspace.space_count = self.rules.space_count
-        workspace.seating_count = len(orders)
-        workspace.seating[: len(orders), :players] = orders
-        workspace.policy_number[:players] = self._policy_numbers()
+        seating.players = len(self.policies)
+        seating.order_count = len(orders)
+        seating.order[: len(orders), : seating.players] = orders
+        seating.policy_number[: seating.players] = self._policy_numbers()
 
     def array_lengths(self) -> Mapping[int, int]:
         """The length to which a GPU may shorten the workspace's arrays of route nodes and options."""
@@ -64,12 +51,7 @@ class Cell(BaseCell):
 
     def last_decision(self, workspace: Workspace, policy_states: Any) -> Decision:
         """The entrant that was asked last, and what it was shown."""
-        return Decision(workspace.last_asked, workspace.public)
-
-    def play_with_events(self, key: int, game_number: int) -> tuple[Any, Ints]:
-        """Play one game, and return its row and its events, each as (kind, seat, subject)."""
-        row, log = self.play_logged(key, game_number, EVENT_FIELDS)
-        return row, log.reshape(-1, EVENT_FIELDS)
+        return Decision(workspace.seating.last_asked, workspace.public)
 
     def with_policies(self, policies: Sequence[Policy]) -> Self:
         """The same cell with another lineup."""
@@ -88,7 +70,7 @@ class Cell(BaseCell):
         players = len(self.policies)
         one_hot = np.eye(len(self.rated_policies()), dtype=np.int64)[self._policy_numbers()]  # by entrant
         shares = (rows["share"][:, :players, None] * one_hot[rows["entrant"][:, :players]]).sum(axis=1)
-        return shares * (FULL_WIN // p.WHOLE_WIN // one_hot.sum(axis=0))
+        return shares * (FULL_WIN // p.WIN_SHARES[players] // one_hot.sum(axis=0))
 
     def tally_shapes(self) -> Shapes:
         """The shape of each table of this cell's tally."""
@@ -101,4 +83,5 @@ class Cell(BaseCell):
     @staticmethod
     def win_rates(tally: Tally) -> list[float]:
         """Each rated policy's share of the wins, summed over its seats."""
-        return (tally["figures"][:, p.SHARE, 0] / (p.WHOLE_WIN * tally["turns"].sum())).tolist()
+        shares = tally["figures"][:, p.SHARE, 0]
+        return (shares / shares.sum()).tolist()

@@ -1,145 +1,130 @@
-"""Drawing cards and rolling marbles, and what a marble does to the pawns in its way.
-
-A marble rolls over the spaces of a lane in order, with a chance of hitting each standing pawn. At the fork
-at the lane's end it takes another lane at random, until it reaches the sea or stops after a hit.
-"""
+"""Roll the outcomes of chance, list those that are possible, and deal out hidden cards."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import only
-from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member, roll
+from islandsim.simulator.compiler.records import Record
+from islandsim.simulator.core.bits import below, only, only_if, size
+from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member, roll, start_stream
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
-from islandsim.simulator.fireball_island.context import GameContext, ask, log_event, take_heart, use_souvenir
-from islandsim.simulator.fireball_island.rules import is_unstable
-from islandsim.simulator.fireball_island.scoring import token_count
+from islandsim.simulator.fireball_island.rules import Rules
+from islandsim.simulator.fireball_island.state import Hands, State
+
+# The purposes of a game's random streams. Those from FIRST_POLICY_PURPOSE on are for the policies.
+_DEAL, _CARDS, _SOUVENIRS, _DIE, _MARBLES, FIRST_POLICY_PURPOSE = range(6)
+
+
+class Chance(Record):
+    """A game's random streams. With one for each purpose, games on the same deal stay alike for longer."""
+
+    deal: Stream
+    cards: Stream
+    souvenirs: Stream
+    die: Stream
+    marbles: Stream
 
 
 @kernel
-def draw_souvenir(game: GameContext, seat: int) -> None:
-    """Deal a seat a souvenir, if any is left. An empty deck is first refilled from the discards."""
-    hidden, view = game.hidden, game.public
-    if not hidden.souvenir_deck:
-        hidden.souvenir_deck, view.souvenir_discard = view.souvenir_discard, 0
-    if hidden.souvenir_deck:
-        card = pick_member(hidden.souvenir_rng, hidden.souvenir_deck)
-        hidden.souvenir_deck &= ~only(card)
-        hidden.souvenirs[seat] |= only(card)
-        view.souvenir_count[seat] += 1
-        log_event(game, e.SOUVENIR_DRAWN, seat, card)
-
-
-@kernel
-def draw_action_card(game: GameContext, seat: int) -> None:
-    """Deal a seat an action card. An empty deck is refilled from the discards, which are never empty then."""
-    hidden = game.hidden
-    if not hidden.action_deck:
-        hidden.action_deck, game.public.action_discard = game.public.action_discard, 0
-    card = pick_member(hidden.action_rng, hidden.action_deck)
-    hidden.action_deck &= ~only(card)
-    hidden.hand[seat] |= only(card)
+def start_chance(chance: Chance, key: int, game_number: int) -> None:
+    """Seed the streams for one game."""
+    start_stream(chance.deal, key, game_number, _DEAL)
+    start_stream(chance.cards, key, game_number, _CARDS)
+    start_stream(chance.souvenirs, key, game_number, _SOUVENIRS)
+    start_stream(chance.die, key, game_number, _DIE)
+    start_stream(chance.marbles, key, game_number, _MARBLES)
 
 
 @inlined
-def happens(rng: Stream, chance: int) -> bool:
-    """Roll for an event that has this chance, out of CERTAIN."""
-    return roll(rng, p.CERTAIN) < chance
+def cards_in_hand(rules: Rules, state: State, seat: int) -> int:
+    """How many action cards a seat holds: one fewer than usual between playing and drawing."""
+    return rules.hand_size - (1 if seat == state.seat and state.turn.card != p.NOTHING else 0)
 
 
 @kernel
-def take_fork(game: GameContext, fork: int) -> int:
-    """Roll for the lane that a marble takes at a fork, by the odds of the fork's facing. It may be SEA."""
-    facing = game.public.facing[fork]
-    branch = pick_by_count(game.hidden.marble_rng, game.rules.branch_odds[fork, facing], p.CERTAIN)
-    return game.rules.branch_lane[fork, facing, branch]
+def deal_missing_cards(rules: Rules, state: State, hands: Hands, chance: Chance) -> None:
+    """Fill every hand up from the decks, to the size that the state shows.
+
+    That deals a new game. It also guesses at hidden cards, once they have been taken out of `hands`.
+    """
+    for seat in range(state.players):
+        while size(hands.cards[seat]) < cards_in_hand(rules, state, seat):
+            hands.cards[seat] |= only(pick_member(chance.cards, s.action_deck(rules, state, hands)))
+        while size(hands.souvenirs[seat]) < state.souvenir_count[seat]:
+            hands.souvenirs[seat] |= only(pick_member(chance.souvenirs, s.souvenir_deck(rules, state, hands)))
+
+
+@inlined
+def _chance_of_yes(rules: Rules, state: State) -> int:
+    """The chance of YES, out of CERTAIN, when the game awaits HIT, FLY_OFF or MARBLE_STOP."""
+    if state.awaits == e.HIT:
+        return rules.hit_chance[state.space[state.turn.victim]]
+    return rules.ember_flies_off if state.awaits == e.FLY_OFF else rules.marble_stops
+
+
+@inlined
+def _roll_lane(rules: Rules, state: State, rng: Stream) -> int:
+    """The lane that an ember is aimed at, if its aim holds. Otherwise one by the odds of the fork."""
+    turn = state.turn
+    if turn.aim != p.NOTHING and roll(rng, p.CERTAIN) < rules.ember_accuracy:
+        return turn.aim
+    facing = state.facing[turn.fork]
+    branch = pick_by_count(rng, rules.branch_odds[turn.fork, facing], p.CERTAIN)
+    return rules.branch_lane[turn.fork, facing, branch]
+
+
+@inlined
+def _roll_landing(rules: Rules, state: State, rng: Stream) -> int:
+    turn = state.turn
+    if state.posture[turn.victim] == p.ACROSS:
+        return roll(rng, rules.degree[state.space[turn.victim]])
+    return min(turn.lane_index + roll(rng, rules.carry + 1), rules.lane_length[turn.lane] - 1)
 
 
 @kernel
-def _knock_down(game: GameContext, seat: int, lane: int, index: int) -> None:
-    """Roll for where a pawn lands that was hit on the lane's space number `index`."""
-    rules, view, rng = game.rules, game.public, game.hidden.marble_rng
-    space = view.space[seat]
-    fall = pick_by_count(rng, rules.fall_odds[1 if is_unstable(rules, space) else 0], p.CERTAIN)
-    if fall == p.IN_RIVER and rules.river_end[space] == p.NOTHING:
-        fall = p.BESIDE_PATH
-    view.posture[seat] = fall
-    view.fell_to[seat] = space
-    if fall == p.ACROSS:
-        view.fell_to[seat] = rules.neighbour[space, roll(rng, rules.degree[space])]
-    elif fall == p.IN_RIVER:
-        view.fell_to[seat] = rules.river_end[space]
-    elif fall == p.BESIDE_PATH:
-        swept_to = index + roll(rng, rules.carry + 1)
-        view.fell_to[seat] = rules.lane_space[lane, min(swept_to, rules.lane_length[lane] - 1)]
-    if fall != p.IN_PLACE and fall != p.ACROSS:
-        s.place_pawn(view, seat, p.OFF_THE_PATH)
-    game.row.knocked_down[seat] += 1
-    game.row.falls[space] += 1
-    log_event(game, e.KNOCKED_DOWN, seat, fall)
+def roll_outcome(rules: Rules, state: State, hands: Hands, chance: Chance) -> int:
+    """Roll for the chance event that the game awaits."""
+    awaits = state.awaits
+    if awaits == e.DRAW_CARD:
+        return pick_member(chance.cards, s.action_deck(rules, state, hands))
+    if awaits == e.LANE:
+        return _roll_lane(rules, state, chance.marbles)
+    if awaits == e.DRAW_SOUVENIR:
+        return pick_member(chance.souvenirs, s.souvenir_deck(rules, state, hands))
+    if awaits == e.CAVE_DIE:
+        return roll(chance.die, rules.die_sides)
+    if awaits == e.FALL:
+        return pick_by_count(chance.marbles, rules.fall_odds[state.space[state.turn.victim]], p.CERTAIN)
+    if awaits == e.LANDING:
+        return _roll_landing(rules, state, chance.marbles)
+    return e.YES if roll(chance.marbles, p.CERTAIN) < _chance_of_yes(rules, state) else e.NO
+
+
+@inlined
+def _possible_marble_outcomes(rules: Rules, state: State) -> int:
+    turn, awaits = state.turn, state.awaits
+    if awaits == e.LANE:
+        is_sure_aim = turn.aim != p.NOTHING and rules.ember_accuracy == p.CERTAIN
+        return only(turn.aim) if is_sure_aim else rules.lanes_from[turn.fork, state.facing[turn.fork]]
+    if awaits == e.FALL:
+        falls = 0
+        for fall in range(len(p.FALLS)):
+            falls |= only_if(rules.fall_odds[state.space[turn.victim], fall], fall)
+        return falls
+    if awaits == e.LANDING and state.posture[turn.victim] == p.ACROSS:
+        return below(rules.degree[state.space[turn.victim]])
+    if awaits == e.LANDING:
+        return below(min(turn.lane_index + rules.carry + 1, rules.lane_length[turn.lane])) & ~below(
+            turn.lane_index
+        )
+    yes = _chance_of_yes(rules, state)
+    return only_if(yes > 0, e.YES) | only_if(yes < p.CERTAIN, e.NO)
 
 
 @kernel
-def _lose_token(game: GameContext, victim: int) -> None:
-    """Have the victim give up a token: to the active player or, if that is the victim, to the Maw."""
-    view = game.public
-    if not token_count(view, victim):
-        return
-    for colour in range(p.COLOUR_COUNT):
-        if view.tokens[victim, colour]:
-            s.offer(view, colour)
-    colour = ask(game, victim, s.GIVE_UP, 0)
-    view.tokens[victim, colour] -= 1
-    if victim == view.active:
-        view.maw[colour] += 1
-        log_event(game, e.TOKEN_DROPPED, victim, colour)
-    else:
-        view.tokens[view.active, colour] += 1
-        log_event(game, e.TOKEN_STOLEN, victim, colour)
-
-
-@kernel
-def _steal_from(game: GameContext, victim: int) -> None:
-    """Take a fallen rival's Heart or else a token, and more with a souvenir. The rival draws a souvenir."""
-    view = game.public
-    game.row.knocked_others[view.active] += 1
-    if view.heart_holder == victim:
-        take_heart(game)
-    else:
-        _lose_token(game, victim)
-    if token_count(view, victim):
-        view.question.detail = victim
-        for _ in range(use_souvenir(game, view.active, p.EXTRA_THEFT)):
-            _lose_token(game, victim)
-    draw_souvenir(game, victim)
-
-
-@kernel
-def _hit_pawn(game: GameContext, seat: int, lane: int, index: int) -> None:
-    """Knock a pawn down and take a treasure from it, unless its player uses a shield."""
-    if use_souvenir(game, seat, p.SHIELD):
-        return
-    _knock_down(game, seat, lane, index)
-    if seat != game.public.active:
-        _steal_from(game, seat)
-    elif game.public.heart_holder == seat:
-        game.public.heart_holder = p.NOBODY
-        log_event(game, e.HEART_DROPPED, seat, 0)
-    else:
-        _lose_token(game, seat)
-
-
-@kernel
-def roll_marble(game: GameContext, lane: int) -> None:
-    """Roll one of the active player's marbles from the top of a lane to the end of its run."""
-    rules, view, rng = game.rules, game.public, game.hidden.marble_rng
-    while lane != p.SEA:
-        log_event(game, e.LANE_ENTERED, view.active, lane)
-        for index in range(rules.lane_length[lane]):
-            space = rules.lane_space[lane, index]
-            seat = view.occupant[space]
-            is_in_the_way = seat != p.NOBODY and view.posture[seat] == p.STANDING
-            if is_in_the_way and happens(rng, rules.hit_chance[space]):
-                _hit_pawn(game, seat, lane, index)
-                if happens(rng, rules.marble_stops):
-                    return
-        lane = take_fork(game, rules.lane_fork[lane])
+def possible_outcomes(rules: Rules, state: State, hands: Hands) -> int:
+    """The set of events that `roll_outcome` can return, by which game records are checked."""
+    if state.awaits == e.DRAW_CARD:
+        return s.action_deck(rules, state, hands)
+    if state.awaits == e.DRAW_SOUVENIR:
+        return s.souvenir_deck(rules, state, hands)
+    return below(rules.die_sides) if state.awaits == e.CAVE_DIE else _possible_marble_outcomes(rules, state)

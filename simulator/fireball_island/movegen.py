@@ -1,141 +1,194 @@
-"""List every route that the active pawn can take, as a tree of spaces.
-
-The tree is built breadth first from the pawn's space, and a route is the path from the root to a node. No
-route enters a space twice. Each node also records what can be collected on the way to it, so that a policy
-can value a route without walking it. One tree serves every move up to its depth: `required_steps` and
-`can_end` pick out the nodes at which a move of a given length may end.
-"""
+"""List the legal moves of the question that a game awaits. This is the one source of legality."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import first, has, only, only_if, size
+from islandsim.simulator.compiler.records import Ints
+from islandsim.simulator.core.bits import below, first, has, members, only
+from islandsim.simulator.fireball_island import events as e
+from islandsim.simulator.fireball_island import moving, routes
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.rules import Rules, is_unstable
-from islandsim.simulator.fireball_island.state import Routes, View, in_last_turns
-
-# A node's kind. A route can go on from the first two, and stops at the others however many steps are left.
-WALK, JUMP, UNSTABLE, CAVE_MOUTH, BOARD = range(5)
-_HEART_BIT = p.COLOUR_COUNT  # in a node's `items`, after the colours of the snapshots
-HEART = 1 << _HEART_BIT
-_VISITED_BITS = 63  # a space's bit in a node's `visited` is its number modulo this
+from islandsim.simulator.fireball_island import state as s
+from islandsim.simulator.fireball_island.actions import current_action
+from islandsim.simulator.fireball_island.rules import FAR, Rules
+from islandsim.simulator.fireball_island.state import Hands, Question, View
 
 
 @inlined
-def available_snapshot(rules: Rules, view: View, space: int, held: int) -> int:
-    """The snapshot that a player with the colours `held` can take on a space: a set of one colour or none."""
-    colours = rules.snapshot[space] & ~held
-    return colours if colours and view.snapshot_supply[first(colours)] else 0
+def _offer(question: Question, option: int) -> None:
+    question.option[question.option_count] = option
+    question.option_count += 1
 
 
 @inlined
-def snapshots_needed(rules: Rules, view: View) -> int:
-    """How many snapshots a player needs to board. In the last turns none are needed."""
-    return 0 if in_last_turns(view) else rules.snapshots_to_board
-
-
-@inlined
-def _items_on(rules: Rules, view: View, space: int, kind: int, held: int) -> int:
-    """The set of items that a pawn can gain by entering or jumping a space."""
-    if kind == JUMP:
-        return only_if(view.occupant[space] == view.heart_holder, _HEART_BIT)
-    is_heart_here = (space == rules.heart_space) & (view.heart_holder == p.NOBODY)
-    return only_if(is_heart_here, _HEART_BIT) | available_snapshot(rules, view, space, held)
-
-
-@inlined
-def _add_node(rules: Rules, view: View, parent: int, space: int, kind: int) -> None:
-    routes, node = view.routes, view.routes.node_count
-    routes.parent[node], routes.space[node], routes.kind[node] = parent, space, kind
-    routes.steps[node] = routes.steps[parent] + (0 if (kind == JUMP) | (kind == BOARD) else 1)
-    routes.visited[node] = routes.visited[parent] | only(space % _VISITED_BITS)
-    token = rules.token_slot[space] & view.tokens_lying
-    routes.tokens[node] = routes.tokens[parent] | (0 if kind == JUMP else token)
-    routes.items[node] = routes.items[parent] | _items_on(rules, view, space, kind, routes.items[parent])
-    routes.most_steps = max(routes.most_steps, routes.steps[node])
-    routes.node_count += 1
-
-
-@inlined
-def _has_visited(routes: Routes, node: int, space: int) -> bool:
-    """Whether a space is on the route to a node. The hashed set rules most out without climbing the tree."""
-    if not has(routes.visited[node], space % _VISITED_BITS):
-        return False
-    while node and routes.space[node] != space:
-        node = routes.parent[node]
-    return routes.space[node] == space
-
-
-@inlined
-def _kind_of_step(rules: Rules, view: View, space: int) -> int:
-    if view.occupant[space] != p.NOBODY:
-        return JUMP
-    if rules.terrain[space] == p.CAVE:
-        return CAVE_MOUTH
-    return UNSTABLE if is_unstable(rules, space) else WALK
-
-
-@inlined
-def _may_board(rules: Rules, view: View, node: int) -> bool:
-    """Whether the pawn can board from a node. It must have been beyond the helipad first."""
-    routes = view.routes
-    on_helipad = routes.space[node] == rules.helipad and routes.kind[node] == WALK
-    comes_back = view.has_set_out[view.active] != 0
-    return on_helipad and comes_back and size(routes.items[node] & ~HEART) >= snapshots_needed(rules, view)
-
-
-@inlined
-def _expand(rules: Rules, view: View, node: int) -> None:
-    """Give a node a child for each neighbouring space that its route has not visited."""
-    routes, here = view.routes, view.routes.space[node]
-    for index in range(rules.degree[here]):
-        space = rules.neighbour[here, index]
-        if space != routes.space[routes.parent[node]] and not _has_visited(routes, node, space):
-            _add_node(rules, view, node, space, _kind_of_step(rules, view, space))
+def _offer_each(question: Question, options: int) -> None:
+    for option in members(options):
+        _offer(question, option)
 
 
 @kernel
-def clear_routes(routes: Routes) -> None:
-    """Erase the tree, whose depth would tell the other players what is in its owner's hand."""
-    for node in range(routes.node_count):
-        routes.parent[node] = routes.space[node] = routes.steps[node] = 0
-        routes.kind[node] = routes.visited[node] = routes.tokens[node] = routes.items[node] = 0
-    routes.node_count = routes.most_steps = 0
+def _offer_once(question: Question, option: int) -> None:
+    for index in range(question.option_count):
+        if question.option[index] == option:
+            return
+    _offer(question, option)
+
+
+@inlined
+def _is_free(view: View, space: int) -> bool:
+    return view.occupant[space] == p.NOBODY or view.occupant[space] == view.active
 
 
 @kernel
-def generate_routes(rules: Rules, view: View, length: int) -> None:
-    """Build the active pawn's tree of routes of up to `length` steps, in `view.routes`."""
-    routes = view.routes
-    clear_routes(routes)
-    routes.space[0] = view.space[view.active]
-    routes.items[0] = view.snapshots[view.active]
-    routes.visited[0] = only(routes.space[0] % _VISITED_BITS)
-    routes.node_count = 1
-    node = 0
-    while node < routes.node_count:
-        if _may_board(rules, view, node):
-            _add_node(rules, view, node, p.HELICOPTER, BOARD)
-        if routes.kind[node] <= JUMP and routes.steps[node] < length:
-            _expand(rules, view, node)
-        node += 1
+def _offer_nearest_free(rules: Rules, view: View, wanted: int) -> None:
+    """Offer the space `wanted` if it is free, or else each of the nearest spaces that are."""
+    if _is_free(view, wanted):
+        _offer_once(view.question, wanted)
+        return
+    nearest = FAR
+    for space in range(rules.space_count):
+        if _is_free(view, space) and rules.distance[wanted, space] < nearest:
+            nearest = int(rules.distance[wanted, space])
+    for space in range(rules.space_count):
+        if _is_free(view, space) and rules.distance[wanted, space] == nearest:
+            _offer_once(view.question, space)
+
+
+@inlined
+def _offer_caves(rules: Rules, view: View, caves: int) -> None:
+    for cave in members(moving.free_caves(rules, view, caves)):
+        _offer(view.question, rules.cave_space[cave])
 
 
 @kernel
-def required_steps(routes: Routes, length: int) -> int:
-    """The steps that a move of `length` must take: all of them or, if no route is full, the most possible.
+def _offer_places_to_stand(rules: Rules, view: View) -> None:
+    posture, fell_to = view.posture[view.active], view.fell_to[view.active]
+    if posture == p.OFF_MAP:
+        _offer_caves(rules, view, below(rules.cave_count))
+        if not view.question.option_count:
+            _offer_nearest_free(rules, view, rules.cave_space[0])
+    elif posture == p.IN_RIVER:
+        for end in range(rules.river_end_count[fell_to]):
+            _offer_nearest_free(rules, view, rules.river_end[fell_to, end])
+    elif posture == p.ACROSS:
+        _offer(view.question, view.space[view.active])
+        if _is_free(view, fell_to):
+            _offer(view.question, fell_to)
+    else:
+        _offer_nearest_free(rules, view, fell_to)
 
-    A route that a bridge, ladder or cave cuts short counts as full. One that boards does not.
+
+@inlined
+def _largest(values: Ints, cards: int) -> int:
+    """The largest of the values of a set of cards, or 0 for the empty set."""
+    largest = 0
+    for card in members(cards):
+        largest = max(largest, values[card])
+    return largest
+
+
+@inlined
+def _offer_cards(rules: Rules, view: View) -> None:
+    """Offer the hand. So that a policy can choose a card by where it leads, the routes are generated now.
+
+    They serve any card with one souvenir. There are none for a pawn that is aboard or must roll for a cave.
     """
-    if routes.most_steps >= length:
-        return length
-    for node in range(routes.node_count):
-        if routes.kind[node] == UNSTABLE or routes.kind[node] == CAVE_MOUTH:
-            return length
-    return routes.most_steps
+    question = view.question
+    _offer_each(question, question.hand)
+    if not view.boarded[view.active] and not moving.starts_with_cave_roll(rules, view):
+        extra = _largest(rules.souvenir_amount, question.souvenirs & rules.souvenirs_with[p.EXTRA_MOVE])
+        routes.generate_routes(rules, view, _largest(rules.card_move, question.hand) + extra)
 
 
 @inlined
-def can_end(routes: Routes, node: int, required: int) -> bool:
-    """Whether a move can end at a node, given its `required_steps`."""
-    if routes.kind[node] > JUMP:
-        return routes.steps[node] <= required
-    return routes.kind[node] == WALK and routes.steps[node] == required
+def _offer_routes(rules: Rules, view: View) -> None:
+    length, question = view.turn.steps, view.question
+    if view.routes.length < length:
+        routes.generate_routes(rules, view, length)
+    required = routes.required_steps(view.routes, length)
+    for number in range(view.routes.node_count):
+        if routes.can_end(view.routes.node[number], length, required):
+            _offer(question, number)
+
+
+@kernel
+def _offer_aims(rules: Rules, view: View) -> None:
+    """Offer each lane of each ember that has not been launched this turn."""
+    for ember in members(below(rules.ember_count) & ~view.turn.embers_launched):
+        fork = p.FIRST_EMBER + ember
+        for lane in members(rules.lanes_from[fork, 0] & ~only(p.SEA)):
+            _offer(view.question, e.fork_option(fork, lane))
+
+
+@inlined
+def _offer_facings(rules: Rules, view: View, fork: int, notches: int) -> None:
+    """Offer each other facing of a piece that is within so many notches, either way."""
+    for facing in range(rules.facing_count[fork]):
+        apart = abs(facing - view.facing[fork])
+        if 0 < min(apart, rules.facing_count[fork] - apart) <= notches:
+            _offer(view.question, e.fork_option(fork, facing))
+
+
+@kernel
+def _offer_rotations(rules: Rules, view: View) -> None:
+    action = current_action(rules, view)
+    if action != p.TURN_TREE:
+        _offer_facings(
+            rules, view, p.VUL_KAR, 1 if action == p.ROTATE else rules.card_notches[view.turn.card]
+        )
+    if action != p.TURN_VUL_KAR:
+        for tree in range(rules.tree_count):
+            _offer_facings(rules, view, p.FIRST_TREE + tree, p.MAX_FACINGS)
+
+
+@inlined
+def _offer_tokens(rules: Rules, view: View) -> None:
+    slab = first(rules.slab_at[view.space[view.active]])
+    for colour in range(p.COLOUR_COUNT):
+        if has(view.slabs_with[colour], slab):
+            _offer(view.question, colour)
+
+
+@inlined
+def _offer_optional(rules: Rules, view: View, hands: Hands) -> None:
+    """Offer the options of a question that may be declined."""
+    question, awaits = view.question, view.awaits
+    if awaits != e.TAKE_SNAPSHOT or not moving.needs_snapshot_to_board(rules, view):
+        _offer(question, e.DECLINE)
+    if awaits == e.TAKE_TOKEN:
+        _offer_tokens(rules, view)
+    elif awaits == e.AIM_EMBER:
+        _offer_aims(rules, view)
+    elif awaits == e.TURN_PIECE:
+        _offer_rotations(rules, view)
+    elif awaits == e.USE_EXTRA_MOVE:
+        _offer_each(question, moving.usable_extra_moves(rules, view, hands))
+    elif e.is_souvenir_question(awaits):
+        _offer_each(question, s.souvenirs_with(rules, hands, question.seat, e.souvenir_effect(awaits)))
+    else:
+        _offer(question, e.YES)
+
+
+@kernel
+def list_moves(rules: Rules, view: View, hands: Hands) -> None:
+    """Fill in `view.question` for the question that the game awaits. There is always an option."""
+    question, awaits = view.question, view.awaits
+    for index in range(question.option_count):  # the last question's options may be another player's cards
+        question.option[index] = 0
+    question.option_count = 0
+    question.seat = s.asked_seat(view)
+    question.hand = hands.cards[question.seat]
+    question.souvenirs = hands.souvenirs[question.seat]
+    if awaits == e.CARD:
+        _offer_cards(rules, view)
+    elif awaits == e.ROUTE:
+        _offer_routes(rules, view)
+    elif awaits == e.STAND:
+        _offer_places_to_stand(rules, view)
+    elif awaits == e.PICK_CAVE:
+        _offer_caves(rules, view, rules.caves_numbered[view.turn.die])
+    elif awaits == e.GIVE_UP:
+        _offer_each(question, s.treasures_of(view, view.turn.victim))
+    elif awaits == e.TAKE_FROM_MAW:
+        _offer_each(question, s.treasures_of(view, p.MAW) & only(p.PENNY))  # first, since it wins a tie
+        _offer_each(question, s.treasures_of(view, p.MAW) & ~only(p.PENNY))
+    else:
+        _offer_optional(rules, view, hands)

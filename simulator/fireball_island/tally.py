@@ -10,14 +10,17 @@ import numpy as np
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.core.bits import has, members, only_if, size
+from islandsim.simulator.core.bits import first, has, members, only, only_if, size
 from islandsim.simulator.core.cell import CodedColumn, Columns, Rows
 from islandsim.simulator.core.tally_buffer import Shapes, TallyBuffer, add, add_moments
+from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
+from islandsim.simulator.fireball_island import routes, scoring
+from islandsim.simulator.fireball_island.marbles import is_rival_victim
 from islandsim.simulator.fireball_island.rules import Rules
-from islandsim.simulator.fireball_island.scoring import points_by_source, ranking_key, winners
+from islandsim.simulator.fireball_island.seating import Seating
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.state import View, Workspace
+from islandsim.simulator.fireball_island.state import State, View, seat_of
 
 MAX_LEAD_CHANGES = 50  # games with more are tallied as having this many
 # The tally's tables, in the order of `tally_shapes`.
@@ -31,31 +34,71 @@ class Row(Record):
     """One game's record. Arrays over the players are by seat."""
 
     entrant: Ints = array(p.MAX_PLAYERS)  # which place of the lineup sat there
-    share: Ints = array(p.MAX_PLAYERS)  # of the win, out of WHOLE_WIN
+    share: Ints = array(p.MAX_PLAYERS)  # of the win, out of WIN_SHARES
     ending: int  # one of ENDINGS
     turns: int
     lead_changes: int
     leader: int  # the last seat to have led alone, or NOBODY
     lead_turn: int  # the turn in which it took the lead
-    boarded: Ints = array(p.MAX_PLAYERS)  # 1 for the first aboard, and so on; 0 for one left behind
+    boarded: Ints = array(
+        p.MAX_PLAYERS
+    )  # 1 if its pawn was the first aboard, and so on; 0 if one was left behind
     knocked_down: Ints = array(p.MAX_PLAYERS)  # how often the seat's pawn fell
     knocked_others: Ints = array(p.MAX_PLAYERS)  # how often its marbles knocked a rival down
     points: Ints = array(p.MAX_PLAYERS, len(p.SOURCES))
-    visits: Ints = array(p.PLACES, of=np.int16)  # how often a pawn stepped on each space
+    score: Ints = array(p.MAX_PLAYERS)  # the sum of those, and any points that the settings give the seat
+    rank: Ints = array(p.MAX_PLAYERS)  # see `scoring.rank`
+    visits: Ints = array(p.PLACES, of=np.int16)  # how often a pawn's route entered each space
     falls: Ints = array(p.PLACES, of=np.int16)  # how often one was knocked down there
 
 
 @kernel
-def record_result(rules: Rules, view: View, row: Row) -> None:
+def _record_standings(rules: Rules, state: State, row: Row) -> None:
+    """Record any new sole leader on points."""
+    leaders, best = 0, -1
+    for seat in range(state.players):
+        points = scoring.score(rules, state, seat)
+        leaders = only(seat) if points > best else leaders | only_if(points == best, seat)
+        best = max(best, points)
+    if size(leaders) == 1 and first(leaders) != row.leader:
+        if row.leader != p.NOBODY:
+            row.lead_changes += 1
+        row.leader = first(leaders)
+        row.lead_turn = state.turn_number
+
+
+@inlined
+def record_event(rules: Rules, view: View, event: int, row: Row) -> None:
+    """Record in the row what is kept of an event that is about to be applied."""
+    if view.awaits == e.ROUTE:
+        while event:
+            node = view.routes.node[event]
+            row.visits[node.space] += 0 if node.kind == routes.JUMP else 1
+            event = node.parent
+    elif view.awaits == e.DRAW_CARD:
+        _record_standings(rules, view, row)
+    elif view.awaits == e.FALL:
+        row.falls[view.space[view.turn.victim]] += 1
+        row.knocked_down[seat_of(view, view.turn.victim)] += 1
+        if is_rival_victim(view):
+            row.knocked_others[view.seat] += 1
+
+
+@kernel
+def record_result(rules: Rules, state: State, row: Row) -> None:
     """Write a finished game's ending, winners and points into its row."""
-    row.ending = view.ending
-    row.turns = view.turn_number
-    won = winners(rules, view)
-    share = p.WHOLE_WIN // size(won)
-    for seat in range(view.players):
+    _record_standings(rules, state, row)
+    row.ending = state.ending
+    row.turns = state.turn_number
+    won = scoring.winners(rules, state)
+    share = p.WIN_SHARES[state.players] // size(won)
+    for seat in range(state.players):
         row.share[seat] = share if has(won, seat) else 0
-        row.boarded[seat] = view.boarded[seat]
-        for source, points in enumerate(points_by_source(rules, view, seat)):
+        row.score[seat] = scoring.score(rules, state, seat)
+        row.rank[seat] = scoring.rank(rules, state, seat)
+        if scoring.is_aboard(state, seat):
+            row.boarded[seat] = max(state.boarded[seat], state.boarded[scoring.last_pawn(state, seat)])
+        for source, points in enumerate(scoring.points_by_source(rules, state, seat)):
             row.points[seat, source] = points
 
 
@@ -67,7 +110,7 @@ def tally_shapes(settings: Settings, players: int, policies: int) -> Shapes:
     return {
         "figures": (policies, len(p.METRICS), moments),  # each policy's metrics
         "duels": (policies, policies),  # head to head: AHEAD for each finish ahead of the other policy
-        "seats": (policies, players, p.WHOLE_WIN + 1),  # games by seat and share of the win
+        "seats": (policies, players, p.WIN_SHARES[players] + 1),  # games by seat and share of the win
         "scores": (policies, scores),
         "turns": (len(p.ENDINGS), settings.max_turns + 1),
         "margins": (scores,),  # games by the points between first and second
@@ -79,18 +122,10 @@ def tally_shapes(settings: Settings, players: int, policies: int) -> Shapes:
 
 
 @inlined
-def _score(row: Row, seat: int) -> int:
-    total = 0
-    for source in range(len(p.SOURCES)):
-        total += row.points[seat, source]
-    return total
-
-
-@inlined
 def _metric(row: Row, seat: int, metric: int) -> int:
     """One seat's value of the metric with this number."""
     if metric < _FIRST_SOURCE:
-        return _score(row, seat) if metric == _SCORE else row.share[seat]
+        return row.score[seat] if metric == _SCORE else row.share[seat]
     if metric < _BOARDED:
         return row.points[seat, metric - _FIRST_SOURCE]
     if metric == _BOARDED:
@@ -99,11 +134,11 @@ def _metric(row: Row, seat: int, metric: int) -> int:
 
 
 @kernel
-def _count_policy(workspace: Workspace, row: Row, policy: int, buffer: TallyBuffer) -> None:
+def _count_policy(seating: Seating, row: Row, policy: int, buffer: TallyBuffer) -> None:
     """Tally each metric's total over the seats of one policy."""
     seats = 0
-    for seat in range(workspace.public.players):
-        seats |= only_if(workspace.policy_number[row.entrant[seat]] == policy, seat)
+    for seat in range(seating.players):
+        seats |= only_if(seating.policy_number[row.entrant[seat]] == policy, seat)
     for metric in range(len(p.METRICS)):
         total = 0
         for seat in members(seats):
@@ -112,16 +147,15 @@ def _count_policy(workspace: Workspace, row: Row, policy: int, buffer: TallyBuff
 
 
 @kernel
-def _count_seat(workspace: Workspace, row: Row, seat: int, buffer: TallyBuffer) -> None:
+def _count_seat(seating: Seating, row: Row, seat: int, buffer: TallyBuffer) -> None:
     """Tally a seat's share of the win, its score, and its result against every seat, itself included."""
-    policy = workspace.policy_number[row.entrant[seat]]
+    policy = seating.policy_number[row.entrant[seat]]
     add(buffer, _SEATS, (policy, seat, row.share[seat]), 1)
-    add(buffer, _SCORES, (policy, _score(row, seat)), 1)
-    key = ranking_key(_score(row, seat), row.boarded[seat])
-    for other in range(workspace.public.players):
-        lead = key - ranking_key(_score(row, other), row.boarded[other])
+    add(buffer, _SCORES, (policy, row.score[seat]), 1)
+    for other in range(seating.players):
+        lead = row.rank[seat] - row.rank[other]
         if lead >= 0:
-            rival = workspace.policy_number[row.entrant[other]]
+            rival = seating.policy_number[row.entrant[other]]
             add(buffer, _DUELS, (policy, rival), p.AHEAD if lead else p.AHEAD // 2)
 
 
@@ -129,9 +163,9 @@ def _count_seat(workspace: Workspace, row: Row, seat: int, buffer: TallyBuffer) 
 def _count_margins(row: Row, players: int, buffer: TallyBuffer) -> None:
     """Tally the best score's lead over the second best, and over the worst."""
     best = second = 0
-    worst = _score(row, 0)
+    worst = row.score[0]
     for seat in range(players):
-        score = _score(row, seat)
+        score = row.score[seat]
         second = max(second, min(best, score))
         best, worst = max(best, score), min(worst, score)
     add(buffer, _MARGINS, (best - second,), 1)
@@ -139,18 +173,18 @@ def _count_margins(row: Row, players: int, buffer: TallyBuffer) -> None:
 
 
 @kernel
-def count_game(workspace: Workspace, row: Row, buffer: TallyBuffer) -> None:
+def count_game(seating: Seating, space_count: int, row: Row, buffer: TallyBuffer) -> None:
     """Add one game's row to the tally."""
     policies = 0
-    for seat in range(workspace.public.players):
-        _count_seat(workspace, row, seat, buffer)
-        policies = max(policies, workspace.policy_number[seat] + 1)
+    for seat in range(seating.players):
+        _count_seat(seating, row, seat, buffer)
+        policies = max(policies, seating.policy_number[seat] + 1)
     for policy in range(policies):
-        _count_policy(workspace, row, policy, buffer)
-    _count_margins(row, workspace.public.players, buffer)
+        _count_policy(seating, row, policy, buffer)
+    _count_margins(row, seating.players, buffer)
     add(buffer, _TURNS, (row.ending, row.turns), 1)
     add(buffer, _LEAD_CHANGES, (min(row.lead_changes, MAX_LEAD_CHANGES),), 1)
-    for space in range(workspace.space_count):
+    for space in range(space_count):
         add_moments(buffer, _VISITS, (space,), int(np.int64(row.visits[space])))
         add_moments(buffer, _FALLS, (space,), int(np.int64(row.falls[space])))
 
@@ -165,8 +199,8 @@ def _seat_columns(rows: Rows, seat: int, lineup: list[str]) -> Columns:
     codes = np.array([names.index(name) for name in lineup])
     columns = {
         "policy": CodedColumn(column(codes[rows["entrant"]]), names),
-        "win_share": column(rows["share"] / p.WHOLE_WIN, float),
-        "score": column(rows["points"].sum(axis=2)),
+        "win_share": column(rows["share"] / p.WIN_SHARES[len(lineup)], float),
+        "score": column(rows["score"]),
         **{source: column(rows["points"][:, :, number]) for number, source in enumerate(p.SOURCES)},
         **{name: column(rows[name]) for name in ("boarded", "knocked_down", "knocked_others")},
     }
@@ -175,7 +209,7 @@ def _seat_columns(rows: Rows, seat: int, lineup: list[str]) -> Columns:
 
 def game_columns(rows: Rows, lineup: list[str]) -> Columns:
     """The rows as the columns of the per-game table. `lineup` holds the label of each entrant's policy."""
-    scores = np.sort(rows["points"][:, : len(lineup)].sum(axis=2), axis=1)
+    scores = np.sort(rows["score"][:, : len(lineup)], axis=1)
     metrics = {
         "turns": rows["turns"],
         "margin": scores[:, -1] - scores[:, -2],

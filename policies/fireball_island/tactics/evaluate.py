@@ -1,174 +1,139 @@
-"""Value marbles and routes by a policy's goals. Values have UNIT to the point.
-
-A marble's gain is the expected value of the pawns that it knocks down. `evaluate_lanes` works it out for
-every lane, and the `..._gain` functions read the result. A route's value is that of what it collects, plus
-that of standing where it ends.
-"""
-
-import numpy as np
+"""Value routes by a policy's goals: what a route collects, plus the value of standing where it ends."""
 
 from islandsim.policies.arithmetic import NO_VALUE, UNIT, ranked, scaled
-from islandsim.policies.fireball_island.tactics.goals import ALWAYS, Goals, Memory, boarding_points, ends_game
+from islandsim.policies.fireball_island.tactics import outlook
+from islandsim.policies.fireball_island.tactics.goals import ALWAYS, Memory
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import members, rest, size
-from islandsim.simulator.fireball_island import movegen
+from islandsim.simulator.core.bits import rest, size
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.rules import FAR, Rules
-from islandsim.simulator.fireball_island.state import View, in_last_turns
+from islandsim.simulator.fireball_island import routes
+from islandsim.simulator.fireball_island import state as s
+from islandsim.simulator.fireball_island.rules import SLAB_RANGES, Rules
+from islandsim.simulator.fireball_island.state import Node, View
 
-# How much a token counts at each distance, out of 2 ** _DECAY_BITS: a parabola that ends at 15 steps, and
-# a faint line that ends at 64, which leads a pawn out of regions that have no tokens left.
-_DECAY_BITS = 8
-_DECAY = np.array([max(0, 15 - steps) ** 2 + max(0, 32 - steps // 2) for steps in range(FAR + 1)])
-_PACE_SPREAD = 3  # steps by which the last moves may fall short of the expected pace, or exceed it
-
-
-@inlined
-def fork_gain(rules: Rules, memory: Memory, fork: int, facing: int) -> int:
-    """The gain of a marble that reaches a fork with this facing."""
-    gain = 0
-    for branch in range(rules.branch_count[fork, facing]):
-        lane = rules.branch_lane[fork, facing, branch]
-        gain += rules.branch_odds[fork, facing, branch] * memory.lane_gain[lane]
-    return gain // p.CERTAIN
-
-
-@kernel
-def evaluate_lanes(rules: Rules, view: View, memory: Memory, own_fall_cost: int) -> None:
-    """Fill `memory.lane_gain` for the pawns and facings as they are, ignoring that a marble can stop.
-
-    A lane gains from the pawns on it, and from the lanes that follow it. Those have lower numbers, so one
-    pass in order is enough.
-    """
-    for lane in range(rules.lane_count):
-        memory.lane_gain[lane] = 0
-    lanes_to_pawns = 0
-    for seat in range(view.players):
-        space = view.space[seat] if view.posture[seat] == p.STANDING else p.OFF_THE_PATH
-        gain = -own_fall_cost if seat == view.active else memory.goals.theft[seat]
-        if gain:
-            lanes_to_pawns |= rules.lanes_leading_to[space]
-            for lane in members(rules.lanes_over[space]):
-                memory.lane_gain[lane] += gain * rules.hit_chance[space] // p.CERTAIN
-    for lane in members(lanes_to_pawns):
-        fork = rules.lane_fork[lane]
-        memory.lane_gain[lane] += fork_gain(rules, memory, fork, view.facing[fork])
-
-
-@inlined
-def ember_gain(rules: Rules, memory: Memory, fork: int, lane: int) -> int:
-    """The gain of the ember at a fork, if it is aimed at this lane."""
-    unaimed = fork_gain(rules, memory, fork, 0)
-    return unaimed + (memory.lane_gain[lane] - unaimed) * rules.ember_accuracy // p.CERTAIN
-
-
-@inlined
-def cataclysm_gain(rules: Rules, view: View, memory: Memory) -> int:
-    """The gain of launching every fireball in the Scar."""
-    return view.scar * fork_gain(rules, memory, p.VUL_KAR, view.facing[p.VUL_KAR])
-
-
-@kernel
-def best_ember_gain(rules: Rules, memory: Memory) -> int:
-    """The gain of the best ember at its best aim, or 0 if none gains anything."""
-    best = 0
-    for fork in range(p.FIRST_EMBER, p.FIRST_EMBER + rules.ember_count):
-        lane = rules.branch_lane[fork, 0, 0]
-        for branch in range(1, rules.branch_count[fork, 0]):
-            other = rules.branch_lane[fork, 0, branch]
-            lane = other if memory.lane_gain[other] > memory.lane_gain[lane] else lane
-        best = max(best, ember_gain(rules, memory, fork, lane))
-    return best
-
-
-@inlined
-def _nearby_token_value(rules: Rules, view: View, goals: Goals, space: int, slots: int) -> int:
-    """The value of the tokens in a set of slots, each discounted by its distance from a space."""
-    value = 0
-    for slot in members(slots):
-        value += goals.token[view.token_colour[slot]] * _DECAY[rules.distance[space, rules.slot_space[slot]]]
-    return value >> _DECAY_BITS
-
-
-@inlined
-def _late_boarding_value(rules: Rules, view: View, goals: Goals, space: int, snapshots: int) -> int:
-    """The points for boarding, times a rough chance of reaching the helipad in the turns that are left."""
-    spare_steps = goals.last_pace * (view.turns_left[view.active] - 1) - UNIT * rules.tour_steps[0, space]
-    chance = max(0, min(UNIT, UNIT // 2 + spare_steps // (2 * _PACE_SPREAD)))
-    return chance * boarding_points(rules, view, snapshots)
+NO_SLABS = 0
 
 
 @inlined
 def is_final_turn(view: View) -> bool:
-    """Whether this is the last of the active player's last turns."""
-    return in_last_turns(view) and view.turns_left[view.active] == 1
+    """Whether this is the last of the active pawn's last turns."""
+    return s.in_last_turns(view) and not view.turns_left[view.active]
+
+
+@inlined
+def boarding_points(rules: Rules, memory: Memory, snapshots: int) -> int:
+    """The points for boarding with a set of snapshots, and for the pick from the Maw."""
+    return rules.snapshot_points * size(snapshots) + memory.maw_points
+
+
+@inlined
+def _token_value(memory: Memory, slabs: int) -> int:
+    """The value of the best token of each of a set of slabs."""
+    value = 0
+    for colour in range(p.COLOUR_COUNT):
+        value += memory.goals.token[colour] * size(slabs & memory.best_slabs[colour])
+    return value
+
+
+@inlined
+def _nearby_token_value(rules: Rules, memory: Memory, space: int, passed: int) -> int:
+    """The value of the slabs near a space, without those that are emptied by passing a set of slabs."""
+    emptied = passed & memory.last_token_slabs
+    value = 0
+    for index in range(len(SLAB_RANGES)):
+        value += memory.goals.slab_by_range[index] * _token_value(
+            memory, rules.slabs_within[space, index] & ~emptied
+        )
+    return scaled(value // UNIT, memory.goals.nearby_tokens)
+
+
+@inlined
+def _later_boarding_value(rules: Rules, memory: Memory, space: int, snapshots: int) -> int:
+    """The points for boarding, times a rough chance of getting to the helipad in the moves that are left."""
+    goals = memory.goals
+    spare_steps = goals.reach - UNIT * rules.tour_steps[outlook.NO_COLOURS, space]
+    chance = max(0, min(UNIT, UNIT // 2 + spare_steps // (2 * goals.reach_spread)))
+    return scaled(chance * boarding_points(rules, memory, snapshots), goals.later_boarding)
+
+
+@inlined
+def _steps_to_heart(rules: Rules, view: View, space: int) -> int:
+    """The distance to the Heart, on its space or with a pawn that is on the island."""
+    holder = view.heart_holder
+    return int(rules.travel[space, rules.heart_space if holder == p.NOBODY else s.whereabouts(view, holder)])
 
 
 @kernel
-def space_value(rules: Rules, view: View, goals: Goals, space: int, tokens: int, items: int) -> int:
+def space_value(rules: Rules, view: View, memory: Memory, space: int, passed: int, items: int) -> int:
     """The value of standing on a space: how near it is to the goals, less the risk from marbles.
 
-    `tokens` is the set of slots emptied on the way there. `items` is the set of snapshots then held, with
-    HEART if the Heart was taken on the way.
+    `passed` is the set of slabs on the way there. `items` is the set of snapshots then held, with HEART if
+    the Heart was taken on the way.
     """
+    goals, snapshots = memory.goals, items & ~routes.HEART
     value = -goals.caution * rules.exposure[space] // p.CERTAIN
     if is_final_turn(view):
         return value
-    if goals.nearby_tokens:
-        nearby = _nearby_token_value(rules, view, goals, space, view.tokens_lying & ~tokens)
-        value += scaled(nearby, goals.nearby_tokens)
-    if goals.heart_step_cost and not items & movegen.HEART:
-        heart = rules.heart_space if view.heart_holder == p.NOBODY else view.space[view.heart_holder]
-        if heart < p.MAX_SPACES:
-            value -= goals.heart_step_cost * rules.distance[space, heart]
-    if in_last_turns(view):
-        return value + _late_boarding_value(rules, view, goals, space, items & ~movegen.HEART)
-    return value - goals.tour_step_cost * rules.tour_steps[goals.tour & ~items, space]
+    value += _nearby_token_value(rules, memory, space, passed)
+    if goals.heart_step_cost and not items & routes.HEART:
+        value -= goals.heart_step_cost * _steps_to_heart(rules, view, space)
+    if goals.later_boarding:
+        value += _later_boarding_value(rules, memory, space, snapshots)
+    if goals.tour_step_cost:
+        tour = goals.tour & ~s.colours_of(snapshots & ~view.snapshots[view.seat])
+        value -= goals.tour_step_cost * outlook.tour_length(rules, view, tour, space)
+    return value
 
 
 @kernel
-def total_cave_value(rules: Rules, view: View, goals: Goals, tokens: int, items: int) -> int:
-    """The sum of `space_value` over the caves."""
+def mean_cave_value(rules: Rules, view: View, memory: Memory, passed: int, items: int) -> int:
+    """The mean of `space_value` over the caves."""
     total = 0
     for cave in range(rules.cave_count):
-        total += space_value(rules, view, goals, rules.cave_space[cave], tokens, items)
-    return total
+        total += space_value(rules, view, memory, rules.cave_space[cave], passed, items)
+    return total // rules.cave_count
+
+
+@inlined
+def _calls_helicopter(rules: Rules, view: View, node: Node, snapshots: int) -> bool:
+    """Whether a route that ends at this node begins the last turns, by reaching the helipad."""
+    is_home = node.space == rules.helipad and snapshots == s.every_snapshot(view)
+    return is_home and routes.begins_last_turns(rules, p.HELIPAD_CALL) and not s.in_last_turns(view)
 
 
 @kernel
-def route_value(rules: Rules, view: View, memory: Memory, node: int, length: int) -> int:
+def route_value(rules: Rules, view: View, memory: Memory, number: int, length: int) -> int:
     """The value of ending a move of `length` steps at a node of the tree of routes."""
-    goals, routes = memory.goals, view.routes
-    held = view.snapshots[view.active]
-    tokens = routes.tokens[node]
-    heart = routes.items[node] & movegen.HEART
-    new_snapshots = routes.items[node] & ~movegen.HEART & ~held
-    value = goals.heart if heart else 0
-    for slot in members(tokens):
-        value += goals.token[view.token_colour[slot]]
-    if ends_game(rules, held | new_snapshots):
-        if memory.is_winning:
+    goals, node, held = memory.goals, view.routes.node[number], view.snapshots[view.seat]
+    heart = node.items & routes.HEART
+    new_snapshots = node.items & ~routes.HEART & ~held
+    value = _token_value(memory, node.slabs) + (max(goals.heart, 0) if heart else 0)
+    if new_snapshots and outlook.ends_game(rules, view, held | new_snapshots):
+        if outlook.lead(rules, view, 0, 0) > 0:
             value += ALWAYS
         else:
-            new_snapshots = rest(new_snapshots)  # it will decline one
-    if not in_last_turns(view):
+            new_snapshots = rest(new_snapshots)  # a player who is behind leaves the last one
+    snapshots = held | new_snapshots
+    if not s.in_last_turns(view):
         value += goals.snapshot * size(new_snapshots)
-    if routes.kind[node] == movegen.BOARD:
-        points = boarding_points(rules, view, held | new_snapshots)
-        return value + (UNIT * points if in_last_turns(view) else goals.board)
-    items = held | new_snapshots | heart
-    if routes.kind[node] == movegen.CAVE_MOUTH:
-        value += goals.cave_step * (length - routes.steps[node])
-        return value + total_cave_value(rules, view, goals, tokens, items) // rules.cave_count
-    return value + space_value(rules, view, goals, routes.space[node], tokens, items)
+    if node.kind == routes.BOARD:
+        return value + (
+            UNIT * boarding_points(rules, memory, snapshots) if s.in_last_turns(view) else goals.board
+        )
+    if node.kind == routes.CAVE_MOUTH:
+        value += goals.cave_step * (length - node.steps)
+        return value + mean_cave_value(rules, view, memory, node.slabs, snapshots | heart)
+    if _calls_helicopter(rules, view, node, snapshots):
+        return value + goals.board - UNIT  # nearly as good, or as bad, as boarding at once
+    return value + space_value(rules, view, memory, node.space, node.slabs, snapshots | heart)
 
 
 @kernel
 def best_route(rules: Rules, view: View, memory: Memory, length: int) -> int:
     """The best end for a move of `length` steps, as its value and its node packed by `ranked`."""
-    required = movegen.required_steps(view.routes, length)
+    required = routes.required_steps(view.routes, length)
     best = ranked(NO_VALUE, 0)
-    for node in range(view.routes.node_count):
-        if movegen.can_end(view.routes, node, required):
-            best = max(best, ranked(route_value(rules, view, memory, node, length), node))
+    for number in range(view.routes.node_count):
+        if routes.can_end(view.routes.node[number], length, required):
+            best = max(best, ranked(route_value(rules, view, memory, number, length), number))
     return best
