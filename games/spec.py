@@ -110,6 +110,10 @@ def get_game(name: str) -> GameSpec:
 
 def learner_for(game: GameSpec, config: TrainingConfig, cells_for: CellsFor) -> Learner:
     """What trains the policy: self-play for a network, and CMA-ES for plain weights."""
-    if game.self_play and has_network(config.start):
-        return game.self_play(config, cells_for(config.start))
-    return Evolution(config, cells_for)
+    if not has_network(config.start):
+        return Evolution(config, cells_for)
+    if game.self_play is None:
+        raise InputError(
+            f"{config.start.name} cannot be trained in {game.title}. Choose another {arg('policy')}."
+        )
+    return game.self_play(config, cells_for(config.start))

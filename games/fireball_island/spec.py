@@ -35,7 +35,9 @@ def _lineups(grid: Grid) -> list[Lineup]:
     if names := grid.lineup_names(p.MIN_PLAYERS, p.MAX_PLAYERS):
         return grid.at_each_skill(CATALOGUE, names)
     counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
-    pools = grid.policies_by_skill(CATALOGUE, list(CATALOGUE.policies))
+    pools = grid.policies_by_skill(
+        CATALOGUE, [name for name, one in CATALOGUE.policies.items() if one.slowness == 1]
+    )
     return without_repeats(lineup for pool in pools for lineup in _round_robin(pool, counts))
 
 
@@ -49,7 +51,11 @@ def _cells(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
 
 def _training_cells(settings: Settings, grid: Grid, start: Policy) -> Callable[[Policy], list[Cell]]:
     """The candidate meets every lineup of the other trained strategies."""
-    rivals = [one for one in CATALOGUE.policies.values() if one.weights and one.choose is not start.choose]
+    rivals = [
+        one
+        for one in CATALOGUE.policies.values()
+        if one.weights and one.slowness == 1 and one.choose is not start.choose
+    ]
     counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or PRINTED_COUNTS
     lineups = [(start, *others) for others in _round_robin(rivals, [players - 1 for players in counts])]
     cells = _cells(settings, replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY), lineups)
@@ -61,7 +67,7 @@ def _study_grid(grid: Grid) -> Grid:
     grid = replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY)
     if grid.lineup is not None:
         return grid
-    trained = [name for name, policy in CATALOGUE.policies.items() if policy.weights]
+    trained = [name for name, policy in CATALOGUE.policies.items() if policy.weights and policy.slowness == 1]
     return replace(grid, players=grid.players or p.PRINTED_MAX_PLAYERS, policy=grid.policy or trained)
 
 

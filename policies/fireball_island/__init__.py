@@ -1,9 +1,11 @@
-"""The built-in policies of Fireball Island: `random`, and five trained ones that share `tactics`."""
+"""The built-in policies of Fireball Island: `random`, five strategies that share `tactics`, and `master`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from islandsim.policies.catalogue import Catalogue, built_in
 from islandsim.policies.fireball_island import balanced, collector, heart_hunter, photographer, raider, random
+from islandsim.policies.fireball_island.master import policy as master
 from islandsim.simulator.core.policy import Choose
 from islandsim.simulator.fireball_island.pieces import GAME
 
@@ -15,13 +17,23 @@ _TRAINED: dict[str, tuple[str, Choose]] = {
     "balanced": ("Weighs all points against risk, and brings on the end when ahead", balanced.choose),
 }
 
-CATALOGUE = Catalogue(
-    GAME,
-    [
-        built_in("random", "Picks among the options of every choice, each as likely", random.choose),
-        *(
-            built_in(name, summary, choose, Path(__file__).parent / "weights" / f"{name}.toml")
-            for name, (summary, choose) in _TRAINED.items()
-        ),
-    ],
+_WEIGHTS = Path(__file__).parent / "weights"
+_MASTER_SLOWNESS = 200
+
+_RANDOM = built_in("random", "Picks among the options of every choice, each as likely", random.choose)
+_STRATEGIES = {
+    name: built_in(name, summary, choose, _WEIGHTS / f"{name}.toml")
+    for name, (summary, choose) in _TRAINED.items()
+}
+_SEARCH = built_in(
+    "master",
+    "Searches on guesses at the hidden cards, and plays to win. Slow",
+    master.choose,
+    _WEIGHTS / "master.toml",
+    network=_WEIGHTS / "master.npy",
 )
+_MASTER = replace(
+    _SEARCH, weights={**_STRATEGIES["balanced"].weights, **_SEARCH.weights}, slowness=_MASTER_SLOWNESS
+)
+
+CATALOGUE = Catalogue(GAME, [_RANDOM, *_STRATEGIES.values(), _MASTER])

@@ -74,6 +74,7 @@ def _best_move(rules: Rules, view: View, memory: Memory, card: int) -> tuple[int
 @inlined
 def plan_move(rules: Rules, view: View, memory: Memory, card: int, boost: int, route: int) -> None:
     """Remember the boost and the route that go with a card. Without a tree of routes, none is planned."""
+    memory.card = card
     memory.boost = boost
     memory.route = route
     steps = rules.card_move[card] + (0 if boost == e.DECLINE else rules.souvenir_amount[boost])
@@ -107,10 +108,10 @@ def index_of(question: s.Question, wanted: int) -> int:
 
 
 @inlined
-def planned_option(view: View, memory: Memory) -> int:
+def planned_option(rules: Rules, view: View, memory: Memory) -> int:
     """The index of the boost or the route that was planned with the card, or NOTHING. A plan serves once."""
     if view.awaits == e.USE_EXTRA_MOVE:
-        is_planned = view.turn.steps < memory.route_steps
+        is_planned = memory.card == view.turn.card and view.turn.steps == rules.card_move[view.turn.card]
         return max(index_of(view.question, memory.boost), 0) if is_planned else 0
     is_planned = view.turn.steps == memory.route_steps
     memory.route_steps = 0
@@ -196,7 +197,7 @@ def answer(rules: Rules, view: View, memory: Memory) -> int:
     if view.awaits == e.CARD:
         return _choose_card(rules, view, memory)
     if view.awaits == e.ROUTE or view.awaits == e.USE_EXTRA_MOVE:
-        planned = planned_option(view, memory)
+        planned = planned_option(rules, view, memory)
         if planned != p.NOTHING:
             return planned
     if is_about_marbles(rules, view):

@@ -71,7 +71,8 @@ class Memory(Record):
     best_slabs: Ints = array(p.COLOUR_COUNT)  # the set of slabs whose most valuable token has each colour
     last_token_slabs: int  # the set of slabs with just one token
     maw_points: int  # of the best thing in the Maw
-    # The rest of the move that was planned with the card.
+    # The move that was planned when the card was chosen.
+    card: int
     boost: int  # the extra-move souvenir to use, or DECLINE
     route_steps: int  # the length of the move, or 0 if none is planned
     route: int  # the node at which it ends
@@ -158,6 +159,8 @@ def finish_goals(rules: Rules, view: View, memory: Memory) -> None:
     """Work out from a turn's goals what the valuing of every route will need."""
     token = memory.goals.token
     memory.turn_number = view.turn_number
+    memory.card = p.NOTHING
+    memory.route_steps = 0
     memory.maw_points = outlook.maw_points(rules, view, view.seat)
     for colour in range(p.COLOUR_COUNT):
         slabs = view.slabs_with[colour]
