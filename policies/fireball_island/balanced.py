@@ -47,7 +47,8 @@ class Weights(collector.Weights):
 def _plan_way_home(rules: Rules, view: View, w: Weights, goals: g.Goals, lead: int) -> None:
     """Before the last turns: choose a tour, and whether to end it aboard. `lead` is as if it had boarded."""
     goals.later_boarding = w.home
-    goals.reach_spread += scaled(outlook.moves_before_last_turns(rules, view), w.doubt) // UNIT
+    spread = g.PACE_SPREAD + scaled(outlook.moves_before_last_turns(rules, view), w.doubt) // UNIT
+    goals.chance_for_step = max(1, UNIT // (2 * spread))
     goals.tour = g.best_tour(rules, view, goals, w.detour, w.right_to_board)
     snapshots = view.snapshots[view.seat]
     points = rules.snapshot_points * size(snapshots) + outlook.maw_points(rules, view, view.seat)

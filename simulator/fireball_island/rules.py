@@ -18,16 +18,7 @@ from islandsim.simulator.fireball_island.settings import Settings
 FAR = 255  # the greatest distance, which also stands for no way at all
 _CAVE_STEPS = 25  # the distance between any two caves: the die seldom gives the one that is wanted
 _UNSTABLE_STEPS = 2  # added to a tour for each bridge or ladder, which wastes the rest of a move
-SLAB_RANGES = (
-    0,
-    2,
-    4,
-    6,
-    9,
-    13,
-    20,
-    32,
-)  # in steps: the distances by which policies sort the slabs near them
+SLAB_RANGES = (0, 2, 4, 7, 12, 24)  # in steps: the distances by which policies sort the slabs near them
 
 
 class Rules(Record):

@@ -25,7 +25,7 @@ _STEP = 2  # the value of one step
 _FARTHEST = 50  # steps; a longer way counts as this
 _MOST_SPARE_STEPS = 20  # either way
 _PACE = 5  # steps of a move
-_RANGES = (0, 2, 4, 6)  # indices of SLAB_RANGES
+_RANGES = (0, 2, 3, 4)  # indices of SLAB_RANGES
 
 
 class PawnFeatures(Record):

@@ -140,7 +140,7 @@ def _souvenir_value(rules: Rules, view: View, memory: Memory) -> int:
         for cave in members(rules.caves_numbered[view.turn.die]):
             value = evaluate.space_value(rules, view, memory, rules.cave_space[cave], evaluate.NO_SLABS, held)
             rolled = max(rolled, value)
-        return evaluate.mean_cave_value(rules, view, memory, evaluate.NO_SLABS, held) - rolled
+        return evaluate.mean_cave_value(rules, view, memory, held) - rolled
     if view.awaits == e.USE_TREE_TURNER:
         return has(rules.cards_with[p.CATACLYSM], view.turn.card)
     return 1

@@ -40,10 +40,11 @@ def _nearby_token_value(rules: Rules, memory: Memory, space: int, passed: int) -
     """The value of the slabs near a space, without those that are emptied by passing a set of slabs."""
     emptied = passed & memory.last_token_slabs
     value = 0
-    for index in range(len(SLAB_RANGES)):
-        value += memory.goals.slab_by_range[index] * _token_value(
-            memory, rules.slabs_within[space, index] & ~emptied
-        )
+    for colour in range(p.COLOUR_COUNT):
+        slabs, nearness = memory.best_slabs[colour] & ~emptied, 0
+        for index in range(len(SLAB_RANGES)):
+            nearness += memory.goals.slab_by_range[index] * size(slabs & rules.slabs_within[space, index])
+        value += nearness * memory.goals.token[colour]
     return scaled(value // UNIT, memory.goals.nearby_tokens)
 
 
@@ -52,7 +53,7 @@ def _later_boarding_value(rules: Rules, memory: Memory, space: int, snapshots: i
     """The points for boarding, times a rough chance of getting to the helipad in the moves that are left."""
     goals = memory.goals
     spare_steps = goals.reach - UNIT * rules.tour_steps[outlook.NO_COLOURS, space]
-    chance = max(0, min(UNIT, UNIT // 2 + spare_steps // (2 * goals.reach_spread)))
+    chance = max(0, min(UNIT, UNIT // 2 + scaled(spare_steps, goals.chance_for_step)))
     return scaled(chance * boarding_points(rules, memory, snapshots), goals.later_boarding)
 
 
@@ -86,12 +87,15 @@ def space_value(rules: Rules, view: View, memory: Memory, space: int, passed: in
 
 
 @kernel
-def mean_cave_value(rules: Rules, view: View, memory: Memory, passed: int, items: int) -> int:
-    """The mean of `space_value` over the caves."""
-    total = 0
-    for cave in range(rules.cave_count):
-        total += space_value(rules, view, memory, rules.cave_space[cave], passed, items)
-    return total // rules.cave_count
+def mean_cave_value(rules: Rules, view: View, memory: Memory, items: int) -> int:
+    """The mean of `space_value` over the caves. Many routes end in a cave, so the last result is kept."""
+    if memory.cave_items != items:
+        total = 0
+        for cave in range(rules.cave_count):
+            total += space_value(rules, view, memory, rules.cave_space[cave], NO_SLABS, items)
+        memory.cave_items = items
+        memory.cave_value = total // rules.cave_count
+    return memory.cave_value
 
 
 @inlined
@@ -122,7 +126,7 @@ def route_value(rules: Rules, view: View, memory: Memory, number: int, length: i
         )
     if node.kind == routes.CAVE_MOUTH:
         value += goals.cave_step * (length - node.steps)
-        return value + mean_cave_value(rules, view, memory, node.slabs, snapshots | heart)
+        return value + mean_cave_value(rules, view, memory, snapshots | heart)
     if _calls_helicopter(rules, view, node, snapshots):
         return value + goals.board - UNIT  # nearly as good, or as bad, as boarding at once
     return value + space_value(rules, view, memory, node.space, node.slabs, snapshots | heart)

@@ -50,7 +50,7 @@ class Goals(Record):
     later_boarding: int  # factor on the points of a boarding that is still within reach after the move
     reach: int  # the steps, times UNIT, that the pawn expects to have left after this move
     pace: int  # the steps, times UNIT, that it expects of one move
-    reach_spread: int  # the steps by which the reach may be wrong, either way
+    chance_for_step: int  # how much each spare step adds to the chance of getting home, out of UNIT
     theft: Ints = array(p.MAX_PAWNS)  # the value of knocking each of the other pawns down
     cataclysm: int  # the value of moving the Tracker on
     # These are as in CommonWeights.
@@ -71,6 +71,8 @@ class Memory(Record):
     best_slabs: Ints = array(p.COLOUR_COUNT)  # the set of slabs whose most valuable token has each colour
     last_token_slabs: int  # the set of slabs with just one token
     maw_points: int  # of the best thing in the Maw
+    cave_value: int  # the mean value of standing in a cave
+    cave_items: int  # the items for which that was worked out, or NOTHING
     # The move that was planned when the card was chosen.
     card: int
     boost: int  # the extra-move souvenir to use, or DECLINE
@@ -79,7 +81,7 @@ class Memory(Record):
     lane_gain: Ints = array(p.SEA + 1)  # the expected value of a marble that enters each lane
 
 
-_PACE_SPREAD = 3  # steps by which the last moves may fall short of the expected pace, or exceed it
+PACE_SPREAD = 3  # steps by which the last moves may fall short of the expected pace, or exceed it
 
 
 @inlined
@@ -108,7 +110,7 @@ def set_default_goals(rules: Rules, view: View, w: CommonWeights, goals: Goals) 
     moves = outlook.moves_before_last_turns(rules, view) + UNIT * outlook.last_moves(rules, view, view.active)
     goals.reach = scaled(moves, w.last_pace)
     goals.pace = w.last_pace
-    goals.reach_spread = _PACE_SPREAD
+    goals.chance_for_step = UNIT // (2 * PACE_SPREAD)
     for pawn in range(view.pawns):
         goals.theft[pawn] = w.theft * _loot_points(rules, view, pawn)
     goals.caution = w.caution_with_heart if view.heart_holder == view.active else w.caution
@@ -159,7 +161,7 @@ def finish_goals(rules: Rules, view: View, memory: Memory) -> None:
     """Work out from a turn's goals what the valuing of every route will need."""
     token = memory.goals.token
     memory.turn_number = view.turn_number
-    memory.card = p.NOTHING
+    memory.card = memory.cave_items = p.NOTHING
     memory.route_steps = 0
     memory.maw_points = outlook.maw_points(rules, view, view.seat)
     for colour in range(p.COLOUR_COUNT):
