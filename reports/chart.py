@@ -21,24 +21,27 @@ from islandsim.reports.tallies import RunData
 from islandsim.simulator.config.names import match
 
 WIDTH_INCHES, DEFAULT_HEIGHT_INCHES, NOTE_LINE_INCHES = 5.6, 3.9, 0.13
-TITLE_CHARACTERS, NOTE_CHARACTERS = 58, 84  # in one line
+MIN_DOT_PLOT_INCHES = 2.6
+TITLE_CHARACTERS, NOTE_CHARACTERS = 58, 84  # the most that fit in one line
 NOTE_FONT_SIZE = 7.5
 MAX_NAMES_IN_NOTE = 6
 
-Tables = Mapping[str, pd.DataFrame]  # by the chart's name
+Tables = Mapping[str, pd.DataFrame]  # each chart's table, by the chart's name
 Plot = Callable[[Axes, pd.DataFrame], None]
 
 
 def dot_plot_height(frame: pd.DataFrame, rows: str, hue: str = "series") -> float:
     """The height in inches that `plots.dots` needs for these rows and their legend."""
     series = frame[hue].nunique()
-    return max(2.6, 1.5 + 0.12 * series + frame[rows].nunique() * (0.17 + 0.07 * series))
+    axis_and_legend = 1.5 + 0.12 * series
+    row_height = 0.17 + 0.07 * series
+    return max(MIN_DOT_PLOT_INCHES, axis_and_legend + frame[rows].nunique() * row_height)
 
 
 def with_series(frame: pd.DataFrame, *keys: str, default: str | None = None) -> pd.DataFrame:
     """Add the column `series`, which names each row by those of the columns `keys` that vary.
 
-    If none does, rows are named by the column `default`, or else by the first key.
+    If none varies, rows are named by the column `default`, or else by the first key.
     """
     varying = [key for key in keys if frame[key].nunique() > 1] or [default or keys[0]]
     return frame.assign(series=frame[varying].astype(str).agg(", ".join, axis="columns"))
@@ -53,8 +56,8 @@ def sample_size_note(frame: pd.DataFrame) -> str:
 
 def _distinct_names(values: Iterable[object]) -> str:
     names = list(dict.fromkeys(shorten(value, 2 * NOTE_CHARACTERS) for value in values))
-    rest = len(names) - MAX_NAMES_IN_NOTE
-    return ", ".join(names[:MAX_NAMES_IN_NOTE]) + (f" and {rest} more" if rest > 0 else "")
+    unlisted = len(names) - MAX_NAMES_IN_NOTE
+    return ", ".join(names[:MAX_NAMES_IN_NOTE]) + (f" and {unlisted} more" if unlisted > 0 else "")
 
 
 def _note(frame: pd.DataFrame, runs: Sequence[RunData]) -> str:
@@ -70,17 +73,17 @@ def _note(frame: pd.DataFrame, runs: Sequence[RunData]) -> str:
 
 @dataclass(frozen=True)
 class Panel:
-    """All that goes on one pair of axes, in a run's report or a study's."""
+    """One pair of axes in a report: its title, its data, and the function that plots it."""
 
     title: str
     frame: pd.DataFrame
     plot: Plot
-    height: float = DEFAULT_HEIGHT_INCHES  # without the note
+    height: float = DEFAULT_HEIGHT_INCHES  # in inches, not counting the note
     note: str = ""  # the small print under the title
 
     @property
     def alt_text(self) -> str:
-        """The words that stand for the image on a web page."""
+        """The image's alternative text, for a web page."""
         return f"{self.title}. {self.note}"
 
     @property
@@ -114,25 +117,29 @@ class Panel:
 class Chart:
     """One chart of a game's report: where its data comes from, and how that is split up and plotted."""
 
-    name: str  # as in `islandsim.charts`
+    name: str  # the name of its function in `islandsim.charts`
     section: str  # the heading that it goes under on the page
     title: str
     caption: str
     table: Callable[[RunData], pd.DataFrame]
     plot: Plot
     split: tuple[str, ...]  # there is a panel for each combination of these columns, which may be `series`
-    series: tuple[str, ...] = ()  # the columns that tell series apart, besides `run`
-    height: Callable[[pd.DataFrame], float] = lambda _: DEFAULT_HEIGHT_INCHES  # of a panel with these rows
+    series: tuple[str, ...] = ()  # the columns whose values define a series, besides `run`
+    height: Callable[[pd.DataFrame], float] = lambda _: DEFAULT_HEIGHT_INCHES  # a panel's, from its rows
     backdrop: Callable[[Axes, RunData], None] | None = None  # draws the board, in a chart split by run
 
     @property
     def panel_keys(self) -> list[str]:
         """The columns of the table whose values choose a panel."""
-        return [key for name in self.split for key in (("run", *self.series) if name == "series" else [name])]
+        keys: list[str] = []
+        for name in self.split:
+            keys += ["run", *self.series] if name == "series" else [name]
+        return keys
 
     def combined_table(self, runs: Sequence[RunData]) -> pd.DataFrame:
         """The runs' tables as one, with each run's name in a first column, `run`."""
-        tables = [table.assign(run=run.name) for run in runs if len(table := self.table(run))]
+        tables = [self.table(run).assign(run=run.name) for run in runs]
+        tables = [table for table in tables if len(table)]
         if not tables:
             return pd.DataFrame()
         frame = pd.concat(tables, ignore_index=True)
@@ -165,8 +172,8 @@ class ReportSpec:
     """A game's charts, and the functions that write its findings from their tables."""
 
     charts: Sequence[Chart]
-    findings: Callable[[Tables, Significance], list[str]]  # from one run's tables
-    comparison: Callable[[Tables, Significance], list[str]]  # from all the runs' tables
+    findings: Callable[[Tables, Significance], list[str]]  # writes sentences from one run's tables
+    comparison: Callable[[Tables, Significance], list[str]]  # writes sentences that compare several runs
 
     def chart(self, name: str) -> Chart:
         """The chart with this name. An unknown name raises InputError."""

@@ -14,10 +14,10 @@ from islandsim.simulator.core.intervals import Z_95, mean_and_margin, wilson
 
 
 def balancing_weights(games: pd.Series) -> pd.Series:
-    """The weights with which samples of these sizes count alike when their counts are added up.
+    """The weights that give samples of these sizes equal influence when their counts are summed.
 
-    They scale every sample to the harmonic mean of the sizes, at which the sum has the variance of the
-    samples' plain average. Equal samples get exactly 1.
+    They scale every sample to the harmonic mean of the sizes. An interval worked out from the summed counts
+    is then as wide as that of the samples' plain average. The rounding gives equal samples exactly 1.
     """
     return (1 / (games * (1 / games).mean())).round(12)
 
@@ -36,7 +36,7 @@ def _round_counts(frame: pd.DataFrame, *counts: str) -> pd.DataFrame:
 def with_wilson(
     frame: pd.DataFrame, name: str, rate: pd.Series, games: pd.Series, seats: pd.Series | int = 1
 ) -> pd.DataFrame:
-    """Add `rate` as the column `name`, with Wilson's interval over so many `games`.
+    """Add `rate` as the column `name`, with Wilson's interval for samples of `games`.
 
     Where a policy fills several `seats`, `rate` is for one of them. They win at most one game between them,
     so the interval is found for their sum and then divided.
@@ -57,9 +57,9 @@ def with_mean(frame: pd.DataFrame, name: str) -> pd.DataFrame:
 
 
 def standard_error(frame: pd.DataFrame) -> pd.Series:
-    """Each rate's standard error, from its interval's width, so that it is not zero for a rate of 0 or 1.
+    """Each rate's standard error, found from its interval so that it is not zero for a rate of 0 or 1.
 
-    Wilson's interval is as narrow as if there were Z_95**2 more games, which is undone here.
+    Wilson's interval is as narrow as if there were Z_95**2 more games. The last factor corrects for that.
     """
     return (frame["ci_high"] - frame["ci_low"]) / (2 * Z_95) * (1 + Z_95**2 / frame["games"]) ** 0.5
 
@@ -92,13 +92,12 @@ def shares(counts: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
     frame = wide.melt(ignore_index=False, value_name="count").reset_index()
     frame = frame.sort_values([*by, value], ignore_index=True)
     frame["games"] = frame.groupby(list(by), observed=True)["count"].transform("sum")
-    return _round_counts(
-        with_wilson(frame, "share", frame["count"] / frame["games"], frame["games"]), "count"
-    )
+    share = frame["count"] / frame["games"]
+    return _round_counts(with_wilson(frame, "share", share, frame["games"]), "count")
 
 
 def pooled(frame: pd.DataFrame, by: Sequence[str], means: Sequence[str] = ()) -> pd.DataFrame:
-    """Average `win_rate` over each group of rows, which come from independent games and all count alike.
+    """Average `win_rate` over each group of rows, with equal weights. The rows must be independent.
 
     The columns `means` are averaged too. Each needs its margin in a column `{name}_ci`.
     """
@@ -107,10 +106,9 @@ def pooled(frame: pd.DataFrame, by: Sequence[str], means: Sequence[str] = ()) ->
     groups = extended.groupby(list(by), sort=False, observed=True)
     sizes = groups.size()
     seats = groups["seats"].min()
-    effective_games = sizes**2 / groups["inverse_games"].sum()  # unequal rows are worth less than their sum
-    result = with_wilson(
-        groups[["games"]].sum(), "win_rate", groups["win_rate"].mean(), effective_games, seats
-    )
+    effective_games = sizes**2 / groups["inverse_games"].sum()  # less than their sum if games are unequal
+    rate = groups["win_rate"].mean()
+    result = with_wilson(groups[["games"]].sum(), "win_rate", rate, effective_games, seats)
     if "seats" in frame:
         result.insert(0, "seats", seats)
     for name in means:

@@ -20,16 +20,16 @@ from matplotlib.transforms import ScaledTranslation
 from islandsim.reports import style
 
 MAX_LABEL_CHARACTERS = 44
-LEGEND_CHARACTERS = 62  # that fit in one row under a chart
+LEGEND_CHARACTERS = 62  # how many characters fit in one row of a legend
 LEGEND_HANDLE_CHARACTERS = 6  # the room that an entry takes besides its label
-LEGEND_DROP_INCHES = 0.48  # below the axis, to clear its numbers and its label
+LEGEND_DROP_INCHES = 0.48  # how far a legend lies below the axis, to clear its numbers and label
 MARKERS = "osD^vP"
 LINE_STYLES = ("-", "--", ":")
-MAX_LABELLED_SERIES = 2  # with more, a dot's value is not written beside it
-MAX_MARKED_POINTS = 14  # a line with more has no markers
+MAX_LABELLED_SERIES = 2  # a plot with more series does not write each dot's value beside it
+MAX_MARKED_POINTS = 14  # a line with more points has no markers
 DODGE = 0.62  # the share of a row's height over which its series are spread
 HEAT_MAP_POINTS = 52  # a heat map's font size is at most this, divided by the squares along a side
-FULL_SCALE = (0, 100)  # of an axis in percent
+FULL_SCALE = (0, 100)  # the limits of an axis in percent
 
 _LEGEND_SPACING: dict[str, Any] = {"borderaxespad": 0, "columnspacing": 1.2, "handletextpad": 0.4}
 _SLANTED: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
@@ -44,7 +44,7 @@ class Quantity:
     scale: int = 1  # multiplies the values: 100 turns a rate into a percentage
     unit: str = ""
     is_difference: bool = False  # if so, a dot plot has a line at zero
-    limits: tuple[float, float] | None = None  # of a dot plot's axis, where panels are to be compared
+    limits: tuple[float, float] | None = None  # fixes a dot plot's axis, so that panels can be compared
 
 
 WIN_RATE = Quantity("win_rate", "Win rate", 100, "%")
@@ -111,9 +111,8 @@ def dots(
     entries = []
     for number, name, series in _series(frame, hue):
         value, low, high = _estimates(series, x)
-        y = np.array([order.index(row) for row in series[rows]]) + DODGE * (
-            (number + 0.5) / series_count - 0.5
-        )
+        offset = DODGE * ((number + 0.5) / series_count - 0.5)  # centres the series on their row
+        y = np.array([order.index(row) for row in series[rows]]) + offset
         errors = np.nan_to_num([value - low, high - value]).clip(0)
         look: dict[str, Any] = {"fmt": MARKERS[number % len(MARKERS)], "color": style.colour(number)}
         handle = ax.errorbar(value, y, xerr=errors, markersize=4.5, capsize=2.5, clip_on=False, **look)
@@ -153,7 +152,7 @@ def lines(ax: Axes, frame: pd.DataFrame, x: Quantity, y: Quantity, hue: str, das
             value, low, high = _estimates(line, y)
             ax.fill_between(line[x.column], low, high, color=style.colour(number), alpha=0.18, linewidth=0)
             ax.plot(line[x.column], value, line_style, **look)
-        entries.append((ax.plot([], [], **look)[0], name))
+        entries.append((ax.plot([], [], **look)[0], name))  # an empty line, only for the legend
     if dash:
         for kind, line_style in line_styles:
             entries.append((ax.plot([], [], line_style, color=style.INK)[0], str(kind)))
@@ -172,14 +171,14 @@ def heat_map(
     `at` holds the squares' columns and their rows. Given a `centre`, the colours diverge from that value.
     """
     values, lows, highs = _estimates(frame, quantity)
-    columns, rows = (np.asarray(axis) - np.min(axis) for axis in at)
+    columns, rows = (np.asarray(axis) - np.min(axis) for axis in at)  # shifted to start at 0
     height, width = rows.max() + 1, columns.max() + 1
     grid = np.full((height, width), np.nan)
     grid[rows, columns] = values
     if centre is None:
         norm = Normalize(values.min(), values.max())
     else:
-        reach = max(np.abs(values - centre).max(), 1e-9)
+        reach = max(np.abs(values - centre).max(), 1e-9)  # never 0, which would make an empty colour scale
         norm = Normalize(centre - reach, centre + reach)
     colours = colormaps["Blues" if centre is None else "RdBu"]
     ax.pcolormesh(np.arange(width), np.arange(height), grid, cmap=colours, norm=norm, edgecolors="white")

@@ -9,11 +9,11 @@ from enum import Enum, auto
 
 from islandsim.simulator.core.intervals import z_for
 
-NEGLIGIBLE = 0.01  # a difference between rates of under one percentage point
+NEGLIGIBLE = 0.01  # a difference between rates is negligible if it is under one percentage point
 
 
 class Verdict(Enum):
-    """What the games show about a difference between two rates."""
+    """The conclusion about a difference between two rates."""
 
     REAL = auto()  # surely not zero, and estimated at more than NEGLIGIBLE
     NEGLIGIBLE = auto()  # surely less than NEGLIGIBLE
@@ -28,11 +28,11 @@ class Significance:
     comparisons, and then with that count as `comparisons`.
     """
 
-    comparisons: int = 1  # that `verdict` allows for
-    counted: int = 0  # by `count`, so far
+    comparisons: int = 1  # the number of comparisons for which `verdict` corrects
+    counted: int = 0  # the total that has been passed to `count`
 
     def count(self, comparisons: int) -> None:
-        """Count comparisons: all that could have been picked for a claim, not just the one that was."""
+        """Add to the count of comparisons. Pass all that a claim was picked from, not just the one picked."""
         self.counted += comparisons
 
     def verdict(self, difference: float, standard_error: float) -> Verdict:

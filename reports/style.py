@@ -22,7 +22,7 @@ _FONTS = ["sans-serif", *sorted(_CJK_FONTS & set(fontManager.get_font_names()))]
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": _FONTS,
-    "text.parse_math": False,  # a $ in a user's name is a dollar
+    "text.parse_math": False,  # a $ in a user's text must not start a formula
     "font.size": 9.5,
     "text.color": INK,
     "axes.titlesize": 10.5,
@@ -32,7 +32,7 @@ _SETTINGS: dict[Any, Any] = {
     "grid.color": PALE,
     "legend.frameon": False,
     "svg.hashsalt": "islandsim",  # so that the same figure gives the same file
-    "svg.fonttype": "none",  # text stays text
+    "svg.fonttype": "none",  # an SVG holds text as text, not as outlines
 }
 
 

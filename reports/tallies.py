@@ -1,8 +1,8 @@
-"""A run as reports take it, and its tallies as tidy DataFrames.
+"""The input to reports: a run's RunData, and its tallies as tidy DataFrames.
 
-A *cell* is one combination of difficulty, players, team and policies. Its *tally* is a set of named integer
-arrays, summed over its games. Most are histograms: `tally["turns"][outcome, turns]` counts the games that
-ended that way after so many turns.
+A *cell* is one combination of difficulty, player count, roles and lineup, and its *labels* are those values.
+Its *tally* is a set of named integer arrays, summed over its games. Most are histograms:
+`tally["turns"][outcome, turns]` counts the games that had that outcome after that many turns.
 """
 
 from collections.abc import Sequence
@@ -40,9 +40,10 @@ class Tallies:
         return pd.DataFrame(rows).rename_axis("cell")
 
     def frame(self, name: str, *axes: str) -> pd.DataFrame:
-        """A row for each entry that is not zero in the array `name` of each cell's tally.
+        """The array `name` of every cell's tally, as one table with a row for each entry that is not zero.
 
-        The columns are `cell`, the entry's indices under the names `axes`, and `count`.
+        `axes` are the column names to give to the array's axes. So `frame("turns", "outcome", "length")`
+        reads the array "turns", and has the columns `cell`, `outcome`, `length` and `count`.
         """
         blocks = []
         for number, cell in enumerate(self.counts):
@@ -54,8 +55,9 @@ class Tallies:
     def labelled(self, name: str, *axes: str, within: Sequence[str] | None = None) -> pd.DataFrame:
         """Like `frame`, with columns for each cell's labels. Labels that are text sort in the run's order.
 
-        If the counts are to be added up over the cells that share some labels, name those in `within`. The
-        counts are then weighted so that those cells count alike, however many games each has.
+        If you will sum the counts over the cells that share some labels, name those labels in `within`. For
+        example, `within=["difficulty"]` weights the cells of each difficulty equally, whatever their numbers
+        of games. `count` is then a float.
         """
         cells = self.cells.drop(columns="games")
         text_labels = cells.select_dtypes(exclude="number")
@@ -69,10 +71,10 @@ class Tallies:
 
 @dataclass(frozen=True)
 class RunData:
-    """All that a report needs of one run."""
+    """The data of one run, from which a report is made."""
 
-    name: str  # tells it from the report's other runs
+    name: str  # the run's name in legends and headings
     rule_set: RuleSet[Any]
-    rows: pd.DataFrame  # as `Result.rows`, but a policy's name includes its skill
+    rows: pd.DataFrame  # like `Result.rows`, except that a policy's name includes its skill
     tallies: Tallies
     meta: dict[str, Any]  # `Result.meta`, and the `command` that repeats the run

@@ -1,4 +1,4 @@
-"""Forbidden Island as the API sees it: how a grid becomes cells, and which parts serve what."""
+"""Forbidden Island's GameSpec, and the functions that turn a Grid into cells."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from islandsim.simulator.config.names import match, repeated
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.cell import ANY_TEAM, Cell, cell_from_position
+from islandsim.simulator.forbidden_island.cell import Cell, cell_from_position
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.rules import build_rules
 from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, Settings
@@ -28,6 +28,7 @@ DEFAULT_POLICY = "greedy"
 
 
 def _fixed_team(names: list[str], counts: list[int]) -> list[tuple[int, tuple[str, ...]]]:
+    """Pair each number of players in `counts` with the named roles, which every team must include."""
     roles = [match("role", name, p.ROLES) for name in names]
     if twice := repeated(roles):
         raise InputError(f"{arg('roles')} has the {twice} twice, but each player has a different role.")
@@ -36,7 +37,8 @@ def _fixed_team(names: list[str], counts: list[int]) -> list[tuple[int, tuple[st
         raise InputError(
             f"{arg('roles')} names {len(roles)} roles for {seats} players. Name no more than there are seats."
         )
-    return [(players, tuple(sorted(roles))) for players in counts or [max(len(roles), p.MIN_PLAYERS)]]
+    counts = counts or [max(len(roles), p.MIN_PLAYERS)]  # by default, a seat for each named role
+    return [(players, tuple(sorted(roles))) for players in counts]
 
 
 def _teams(grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
@@ -46,36 +48,38 @@ def _teams(grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
     names = [name.strip().lower() for item in items("roles", grid.roles) for name in item.split("+")]
     if names == [EVERY_TEAM]:
         return [(players, team) for players in every_count for team in combinations(p.ROLES, players)]
-    if names in ([], [ANY_TEAM]):
+    if names in ([], [p.ANY_TEAM]):
         return [(players, ()) for players in every_count]
     return _fixed_team(names, counts)
 
 
 def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
-    if name := min(grid.given().keys() & {"difficulty", "players", "roles"}, default=None):
+    """A cell for each lineup, whose games all go on from the position in `grid.start`."""
+    clashes = sorted(grid.given().keys() & {"difficulty", "players", "roles"})
+    if clashes:
         raise InputError(
-            f"{arg(name)} does not apply: the position of {arg('start')} decides it. Leave it out."
+            f"{arg(clashes[0])} does not apply: the position of {arg('start')} decides it. Leave it out."
         )
-    game = open_position(settings, grid.start, Watcher())
-    if len(lineups[0]) not in (1, game.state.players):
+    opened = open_position(settings, grid.start, Watcher())
+    if len(lineups[0]) not in (1, opened.state.players):
         raise InputError(
-            f"The position has {game.state.players} players, but {arg('lineup')} has {len(lineups[0])}. "
+            f"The position has {opened.state.players} players, but {arg('lineup')} has {len(lineups[0])}. "
             "Name one for each."
         )
-    return [cell_from_position(game.settings, game.rules, game.state, lineup) for lineup in lineups]
+    return [cell_from_position(opened.settings, opened.rules, opened.state, lineup) for lineup in lineups]
 
 
 def _cells(settings: Settings, grid: Grid) -> list[Cell]:
-    """A cell for each difficulty, team and lineup. A lineup of one policy plays all the seats."""
-    if names := grid.lineup_names(p.MIN_PLAYERS, p.MAX_PLAYERS):
-        lineups = grid.at_each_skill(CATALOGUE, names)
+    """A cell for each difficulty, player count, set of roles and lineup. A lone policy plays every seat."""
+    if lineup_names := grid.lineup_names(p.MIN_PLAYERS, p.MAX_PLAYERS):
+        lineups = grid.at_each_skill(CATALOGUE, lineup_names)
     else:
         lineups = [(policy,) for policy in grid.policies(CATALOGUE, [DEFAULT_POLICY])]
     if grid.start is not None:
         return _cells_from_position(settings, grid, lineups)
     difficulties = grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
     rules = build_rules(settings)
-    teams = _teams(replace(grid, players=len(names)) if names else grid)
+    teams = _teams(replace(grid, players=len(lineup_names)) if lineup_names else grid)
     cells = []
     for difficulty, (players, roles), lineup in product(difficulties, teams, lineups):
         settings.check_start(difficulty, players)
@@ -84,6 +88,7 @@ def _cells(settings: Settings, grid: Grid) -> list[Cell]:
 
 
 def _training_cells(settings: Settings, grid: Grid, _start: Policy) -> Callable[[Policy], list[Cell]]:
+    """Return a function that gives the grid's cells with a candidate policy in every seat."""
     cells = _cells(settings, grid)
     return lambda policy: [replace(cell, policies=(policy,)) for cell in cells]
 
@@ -102,7 +107,7 @@ SPEC = GameSpec(
     title="Forbidden Island",
     settings=Settings,
     catalogue=CATALOGUE,
-    default_games=200_000,
+    default_games=200_000,  # gives a 95% margin of at most 0.22 points on a win rate
     trained_policy=DEFAULT_POLICY,
     cells=_cells,
     training_cells=_training_cells,
@@ -122,7 +127,7 @@ SPEC = GameSpec(
     aliases=DIFFICULTY_ALIASES,
     listings={"layout": LAYOUTS},
     search_space=SEARCH_SPACE,
-    study_games=60_000,
+    study_games=60_000,  # gives a 95% margin of at most 0.4 points on a win rate
     ladder=(DEFAULT_POLICY, "planner", "master"),
     self_play=_self_play,
     position=read_position,

@@ -12,6 +12,7 @@ from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.forbidden_island.pieces import GAME
 
 STYLE_FACTOR = 6  # defender multiplies greedy's value of shoring up by this, and collector divides it
+# `master/memory.py` explains each of these.
 MASTER_SEARCH_WEIGHTS = {"forks": 2, "finalists": 4, "playouts": 16, "turns": 2, "margin": 12}
 _HERE = Path(__file__).parent
 _GREEDY = built_in(

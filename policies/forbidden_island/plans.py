@@ -23,7 +23,7 @@ from islandsim.simulator.forbidden_island.turn import update_phase
 
 MAX_PLANS = 16
 MAX_PLAN_MOVES = 64  # a longer plan is dropped
-ROLLOUT_KEYS = 1 << 31  # a key for `start_rollout` is drawn from this many
+ROLLOUT_KEYS = 1 << 31  # a key for `start_rollout` is a random number below this
 _STATE_WORDS = word_count(State)
 _TREASURE_STREAM, _FLOOD_STREAM = range(2)
 
@@ -33,7 +33,7 @@ class Plans(Record):
 
     count: int
     chosen: int  # the plan that is being played
-    played: int  # how many of its moves have been
+    played: int  # how many of its moves have been played
     final_draw: int  # the `_draw_number` of the draw at which it ends
     length: Ints = array(MAX_PLANS + 1)
     moves: Ints = array(MAX_PLANS + 1, MAX_PLAN_MOVES)
@@ -68,7 +68,7 @@ def advance(rules: Rules, rollout: Rollout, move: int) -> None:
 
 @kernel
 def start_rollout(plans: Plans, plan: int, rollout: Rollout, key: int, deal: int) -> None:
-    """Set the rollout to a plan's end. Plans that are given the same key and deal meet the same cards."""
+    """Set the rollout to a plan's end. Rollouts with the same `key` and `deal` number draw the same cards."""
     copy_words(plans.end[plan], as_words(rollout.state).words)
     start_stream(rollout.treasure_rng, key, deal, _TREASURE_STREAM)
     start_stream(rollout.flood_rng, key, deal, _FLOOD_STREAM)
@@ -95,7 +95,7 @@ def extend_plan(rules: Rules, plans: Plans, rollout: Rollout, move: int) -> bool
 
 @kernel
 def finish_plan(plans: Plans, rollout: Rollout) -> bool:
-    """Record the state in which the new plan ends. Returns False if another plan ends in it too.
+    """Record the state in which the new plan ends. Returns False if another plan ends in the same one.
 
     The caller keeps the plan by adding one to `plans.count`.
     """
@@ -124,7 +124,7 @@ def best_members(values: Ints, candidates: int, count: int) -> int:
 
 @inlined
 def _draw_number(state: State) -> int:
-    """A number that tells the coming draw from every other draw of the game."""
+    """A number that identifies the coming draw among all the draws of the game."""
     return ranked(state.turn_number, state.draws_left * len(p.PHASES) + state.phase)
 
 

@@ -4,7 +4,7 @@ Before each draw it gathers a few different plans, which are ways to play on to 
 each it has greedy play the game out many times, with cards of its own drawing. It picks the plan that does
 best by successive halving: after each round of rollouts, the worse half of the plans is dropped.
 
-It needs no network, so it is the check on `master` under rules far from those that the network learned.
+It needs no network, so it can check `master` under rules far from those that the network was trained on.
 """
 
 from islandsim.policies.arithmetic import UNIT, scaled
@@ -25,21 +25,21 @@ from islandsim.simulator.forbidden_island.movegen import MoveList, can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-PERTURBED_TRIES = 24  # plans that greedy makes with each weight multiplied by one of the PERTURBATIONS
+PERTURBED_TRIES = 24  # how many times greedy plans with each weight multiplied by one of PERTURBATIONS
 PERTURBATIONS = (UNIT // 4, UNIT // 2, UNIT, UNIT, UNIT * 2, UNIT * 4)
-RANDOM_FIRST_MOVE_TRIES = 24
-ASK_GREEDY = -1  # in place of a first move
-ROLLOUTS_PER_ROUND = 320  # shared among the plans that remain
-MAX_ROLLOUTS_PER_PLAN = 96  # in one round
+RANDOM_FIRST_MOVE_TRIES = 24  # how many times it plans after a random first move
+ASK_GREEDY = -1  # passed as a first move, it leaves that move to greedy
+ROLLOUTS_PER_ROUND = 320  # the plans that remain share these equally
+MAX_ROLLOUTS_PER_PLAN = 96  # the most that one plan gets in one round
 WIN_REWARD = 32
-TREASURE_REWARD = 2  # for each treasure of a lost game, which tells plans apart when few games are won
-HEAD_START = 2 * WIN_REWARD  # for greedy's own plan, which is right more often than a lucky few rollouts
+TREASURE_REWARD = 2  # a lost game earns this for each treasure, so plans differ even if few games are won
+HEAD_START = 2 * WIN_REWARD  # greedy's own plan starts with this reward, so that luck seldom displaces it
 
 
 class Memory(Record):
     """The scratch space of the `rollout` policy."""
 
-    plans: pl.Plans  # the first is greedy's own
+    plans: pl.Plans  # the first plan is greedy's own
     rollout: pl.Rollout
     perturbed: Weights
     move_list: MoveList
@@ -55,7 +55,7 @@ def _reset_greedy(w: Weights, memory: Memory) -> None:
 
 @kernel
 def _greedy_move(rules: Rules, w: Weights, memory: Memory) -> int:
-    """Greedy's move in the rollout's game. PASS if that is over, or there is nothing to do but draw."""
+    """Greedy's move in the rollout's game. It is PASS if the game is over, or only a draw is possible."""
     state = memory.rollout.state
     if state.awaits == p.GAME_OVER or can_only_pass(state):
         return e.PASS

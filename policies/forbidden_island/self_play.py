@@ -24,7 +24,7 @@ from islandsim.simulator.compiler.cache import ALL_SOURCES
 from islandsim.simulator.compiler.jit import EntryPoint, inlined, kernel, type_of
 from islandsim.simulator.compiler.records import Array, Record
 from islandsim.simulator.core.cell import stream_key
-from islandsim.simulator.core.policy import TABLE_DTYPE, Choose, Policy, new_policy_states
+from islandsim.simulator.core.policy import ARRAY_DTYPE, Choose, Policy, new_policy_states
 from islandsim.simulator.core.streams import roll
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -38,23 +38,31 @@ from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import update_phase
 from islandsim.simulator.runner.progress import Watcher, run_compiling
 
-NETWORK_KEY = "network"  # among a policy's weights
-CHECKPOINT_KEYS = ("weights", "factors", "momentum", "variance", "steps")  # fields of OptimizerState
-INITIAL_BIAS, INITIAL_NOISE = 0.25, 0.01  # so that a new network's hidden units start active, and all differ
-MAX_WEIGHT = 8  # larger ones are clipped when the network is stored
+NETWORK_KEY = "network"  # the key under which a policy's weights hold its network
+CHECKPOINT_KEYS = (
+    "weights",
+    "factors",
+    "momentum",
+    "variance",
+    "steps",
+)  # the saved fields of OptimizerState
+INITIAL_BIAS, INITIAL_NOISE = 0.25, 0.01  # these make a new network's hidden units active and all different
+MAX_WEIGHT = 8  # larger weights are clipped when the network is stored
 
-SAMPLE_ONE_IN = 5  # of the positions that are not always sampled: see `_play_game`
-SAMPLES_PER_GAME = 48  # room for more than a usual game gives
-MAX_SAMPLES = 50_000  # from one cell in one generation
-BOOTSTRAP = 0.6  # 1 - lambda: the weight in a target of the network's next estimate, against what came after
+SAMPLE_ONE_IN = 5  # how seldom `_play_game` samples the positions that it does not always sample
+SAMPLES_PER_GAME = 48  # the room allowed for each game, which is more than a usual game fills
+MAX_SAMPLES = 50_000  # the most that one cell gives in one generation
+# This is 1 - lambda. A target is this share of the network's next estimate, and the rest is the next target.
+BOOTSTRAP = 0.6
 TEACHER_GENERATIONS, TEACHER_BOOTSTRAP = 6, 0.1  # a new network never wins, so a teacher plays at first
 
 BATCH_SIZE = 4000
 RATE_PER_STEP = 1 / 2000  # the peak learning rate is the hyperparameter `step` times this
-WARM_UP_STEPS = 20  # over which the learning rate rises to its peak
-STEADY_SHARE, FINAL_RATE = 1 / 3, 0.02  # after this share of the generations it falls, to this share of that
-RATE_SCALES = (0.5, 1, 1, 1)  # by the kind of factor
-WEIGHT_DECAYS = (0, 0, 0.3, 1)  # likewise
+WARM_UP_STEPS = 20  # the learning rate rises to its peak over this many steps
+STEADY_SHARE = 1 / 3  # it starts to fall after this share of the generations
+FINAL_RATE = 0.02  # it never falls below this share of its peak
+RATE_SCALES = (0.5, 1, 1, 1)  # multiplies the learning rate, for each kind of factor in `optimizer`
+WEIGHT_DECAYS = (0, 0, 0.3, 1)  # the weight decay for each kind of factor
 
 _PLANNER = Policy("planner", "", planner.choose)
 
@@ -63,7 +71,7 @@ class Sampler(Record):
     """The scratch space for taking samples."""
 
     evaluator: Evaluator
-    count: int  # of the samples taken
+    count: int  # how many samples have been taken
 
 
 @kernel
@@ -77,7 +85,7 @@ def _take_sample(rules: Rules, state: State, net: Network, sampler: Sampler, sam
     sample.count = 0
     update_context(rules, state, evaluator.context, stage_of(rules, state))
     acc = network.empty_accumulator(net)
-    add_board(acc, sample, rules, state, evaluator)  # given a sample for a network, these only list features
+    add_board(acc, sample, rules, state, evaluator)  # with a Sample as the network, these two list features
     add_hands(acc, sample, rules, state, evaluator)
     for index in range(sample.count):
         acc = network.add(acc, net, sample.rows[index])
@@ -89,17 +97,17 @@ def _play_game(
     rules: Rules,
     workspace: Workspace,
     policy_states: Any,
-    ask: Choose,
+    choose: Choose,
     net: Network,
     sampler: Sampler,
     samples: Any,
 ) -> None:
-    """Play one game. Sample each turn before its first draw, and by chance at its start and other draws."""
+    """Play one game. Sample before each turn's first draw, and at random at its start and other draws."""
     state = workspace.state
     last_turn_begun = last_turn_drawn = 0
     sampler.evaluator.context.distances.land = 0  # the last game's distances do not hold
     while state.awaits != p.GAME_OVER:
-        move = e.PASS if can_only_pass(state) else ask(rules, state, policy_states[0])
+        move = e.PASS if can_only_pass(state) else choose(rules, state, policy_states[0])
         is_start = state.awaits == p.ACTIONS and state.turn_number != last_turn_begun
         is_picked = (is_start or move == e.PASS) and roll(policy_states[0].rng, SAMPLE_ONE_IN) == 0
         if is_picked or (move == e.PASS and state.turn_number != last_turn_drawn):
@@ -118,20 +126,20 @@ def _play_games(
     rules: Rules,
     workspace: Workspace,
     policy_states: Any,
-    ask: Choose,
+    choose: Choose,
     net: Network,
     sampler: Sampler,
     samples: Any,
     games: int,
     bootstrap: float,
 ) -> None:
-    """Play so many games, or until the samples are full, and give each sample its TD(lambda) target."""
+    """Play `games` games, or until the samples are full, and give each sample its TD(lambda) target."""
     for number in range(games):
         start = sampler.count
         if start == len(samples):
             return
         begin_game(rules, workspace, policy_states, number)
-        _play_game(rules, workspace, policy_states, ask, net, sampler, samples)
+        _play_game(rules, workspace, policy_states, choose, net, sampler, samples)
         target = 1.0 if workspace.state.outcome == p.WON else 0.0
         if sampler.count == len(samples):  # the game's end may be missing
             target = samples[sampler.count - 1].target
@@ -151,14 +159,17 @@ def _collect_samples(cell: Cell, key: int, learner: Policy, games: int, bootstra
     net = learner.weights_record.view(np.recarray)[0]
     sampler = Sampler.blank()
     samples = np.empty(min(games * SAMPLES_PER_GAME, MAX_SAMPLES), Sample.dtype)
-    game = cell.rules, cell.new_workspace(key), new_policy_states(cell.policies), cell.policies[0].compiled()
-    play_games(*game, net, sampler, samples, games, bootstrap)
+    policy_states = new_policy_states(cell.policies)
+    choose = cell.policies[0].compiled()
+    play_games(
+        cell.rules, cell.new_workspace(key), policy_states, choose, net, sampler, samples, games, bootstrap
+    )
     return samples[: sampler.count]
 
 
 def _quantized(weights: Array) -> bytes:
     """Floating-point weights as the fixed-point network that policies play with."""
-    matrix = np.round(np.clip(weights, -MAX_WEIGHT, MAX_WEIGHT) * (1 << WEIGHT_BITS)).astype(TABLE_DTYPE)
+    matrix = np.round(np.clip(weights, -MAX_WEIGHT, MAX_WEIGHT) * (1 << WEIGHT_BITS)).astype(ARRAY_DTYPE)
     matrix[OUTPUT_ROW] = weights[OUTPUT_ROW]
     return matrix.tobytes()
 
@@ -166,7 +177,7 @@ def _quantized(weights: Array) -> bytes:
 def _new_optimizer(start: Policy | None, seed: int) -> OptimizerState:
     """The optimizer's state before its first step, with the network of `start`, or else a random one."""
     optimizer = OptimizerState.blank()
-    kinds = factor_links()[2]
+    _, _, kinds = factor_links()
     optimizer.rate_scale[:] = np.take(RATE_SCALES, kinds)
     optimizer.weight_decay[:] = np.take(WEIGHT_DECAYS, kinds)
     if start:
@@ -176,7 +187,7 @@ def _new_optimizer(start: Policy | None, seed: int) -> OptimizerState:
         optimizer.factors[:] = rng.normal(0, INITIAL_NOISE, optimizer.factors.shape)
         optimizer.factors[kinds > ONE_AXIS] = 0  # only the most widely shared factors start with noise
         optimizer.initial[features.BIAS[0]] = INITIAL_BIAS
-    optimizer.initial[OUTPUT_ROW] = np.resize([1, -1], network.HIDDEN_UNITS)
+    optimizer.initial[OUTPUT_ROW] = np.resize([1, -1], network.HIDDEN_UNITS)  # the signs alternate
     optimizer.weights[:] = optimizer.initial
     return optimizer
 

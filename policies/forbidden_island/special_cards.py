@@ -11,7 +11,7 @@ from islandsim.simulator.forbidden_island.state import State
 
 @kernel
 def fullest_holder(state: State, card: int) -> int:
-    """The seat with the largest hand among those that hold this card: it gains most room by playing it."""
+    """The seat with the largest hand among those that hold this card. That hand most needs the room."""
     holder = largest = 0
     for seat in range(p.MAX_PLAYERS):
         cards = value_if(state.hand[seat, card] > 0, state.hand_size[seat])

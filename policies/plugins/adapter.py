@@ -19,7 +19,8 @@ from islandsim.simulator.core.streams import Stream
 
 ALTERED_GAME = "it altered the game. Read it through the helpers only"
 
-# Placeholders. Each plug-in gets a copy of one of the two wrappers below, with its own values for them.
+# The two `_choose_*` functions are templates, and these globals are their placeholders. `with_globals` makes
+# a filled-in copy for each plug-in. A closure would be simpler, but numba cannot cache closures.
 plug_in_function: Any = None
 open_game: Any = None
 checksum: Any = None
@@ -29,14 +30,26 @@ WEIGHT_COUNT = 0
 
 @dataclass(frozen=True)
 class GameAdapter:
-    """The records and kernels that the wrappers need from a game."""
+    """The Record classes and the kernels that the wrappers need from a game.
+
+    Attributes
+    ----------
+    memory : type
+        A plug-in's scratch space. The legal moves are listed in its `moves[:count]`.
+    open_game : callable
+        Takes the rules, view, memory and rng. Lists the legal moves, and returns the plug-in's `game`.
+    checksum : callable
+        Takes the view, and returns a number that changes if the view is altered.
+    answer : callable
+        Takes the memory and an index, and returns the listed move at that index, as the engine takes it.
+    """
 
     rules: type[Record]
     view: type[Record]
-    memory: type[Record]  # a plug-in's scratch space. The legal moves are listed in its `moves[:count]`
-    open_game: Callable[..., Any]  # (rules, view, memory, rng): lists the moves, returns the user's `game`
-    checksum: Callable[..., int]  # (view): changes if the view is altered
-    answer: Callable[..., int]  # (memory, index): the listed move at that index, as the engine takes it
+    memory: type[Record]
+    open_game: Callable[..., Any]
+    checksum: Callable[..., int]
+    answer: Callable[..., int]
 
 
 def _choose_by_score(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) -> int:
@@ -81,5 +94,5 @@ def make_choose(
     bindings = {**kernels, "plug_in_function": function, "WEIGHT_COUNT": len(weight_names)}
     choose = with_globals(wrapper, f"plug_in_{digest}", **bindings)
     records = {"rules": adapter.rules, "view": adapter.view, "weights": weights, "memory": adapter.memory}
-    choose.__annotations__ = {**records, "rng": Stream}  # from which a Policy learns the records' layouts
+    choose.__annotations__ = {**records, "rng": Stream}  # a Policy reads its Record classes from these
     return helper(choose)

@@ -1,6 +1,6 @@
-"""Connect plug-ins to Forbidden Island: list the moves for them, and make the `game` that the helpers take.
+"""Build the `game` argument of a Forbidden Island plug-in, and list its legal moves.
 
-The helpers themselves, which are all that a plug-in's author sees, are in `forbidden_island`.
+The functions that a plug-in calls on that argument, its *helpers*, are in `forbidden_island.py`.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,7 @@ _STATE_WORDS = word_count(State)
 
 
 class Game(NamedTuple):
-    """The `game` that a plug-in is given, and passes to the helpers. Its fields are not public."""
+    """The type of a plug-in's `game` argument: a handle to pass to the helpers. Its fields are private."""
 
     rules: Rules
     state: State
@@ -50,8 +50,10 @@ def _checksum(state: State) -> int:
 
 
 @kernel
-def _listed_move(memory: Memory, index: int) -> int:
+def _move_at(memory: Memory, index: int) -> int:
     return memory.moves[index]
 
 
-ADAPTER = GameAdapter(Rules, State, Memory, _open_game, _checksum, _listed_move)
+ADAPTER = GameAdapter(
+    rules=Rules, view=State, memory=Memory, open_game=_open_game, checksum=_checksum, answer=_move_at
+)

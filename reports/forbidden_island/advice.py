@@ -18,8 +18,8 @@ LINE_WIDTH = 100
 def rows(plans: Sequence[str], paired_games: PairedGames) -> pd.DataFrame:
     """A row for each plan, best first, with its win rate and how far that is behind the best plan's.
 
-    Each plan is one side of `paired_games`. The best is picked by these same games, so the margins in
-    `behind_ci` allow for every pair of plans.
+    `paired_games` holds the games of every plan, on the same deals. The best plan is picked by these same
+    games, so the margins in `behind_ci` are corrected for the number of pairs of plans.
     """
     (policy,) = paired_games.rated_policies
     frame = pd.DataFrame(

@@ -12,15 +12,15 @@ from islandsim.reports.plots import FULL_SCALE_WIN_RATE, WIN_RATE, Quantity
 from islandsim.reports.tallies import RunData
 
 POLICY = ("policy",)
-POLICY_AND_DIFFICULTIES = ("policy", "difficulties")  # averages over other difficulties are other series
+POLICY_AND_DIFFICULTIES = ("policy", "difficulties")  # runs of other difficulties get their own series
 BY_PLAYERS, BY_SERIES = ("players",), ("series",)
 AVERAGED = "averaged over the difficulties played"
 
 MakeTable = Callable[[RunData], pd.DataFrame]
 
 
-def _share_of(games: str) -> Quantity:
-    return Quantity("share", f"Share of {games}", 100, "%")
+def _share_of(whole: str) -> Quantity:
+    return Quantity("share", f"Share of {whole}", 100, "%")
 
 
 def _difference(column: str, label: str) -> Quantity:

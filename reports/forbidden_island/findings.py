@@ -15,6 +15,7 @@ from islandsim.reports.chart import Tables
 from islandsim.reports.estimates import balanced_totals, pooled, standard_error
 from islandsim.reports.significance import Significance, Verdict, pairs
 from islandsim.reports.text import breakdown, games, joined, points, rate_with_interval, signed
+from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 
 CAUSES = {
     "water": "the water reaching the skull",
@@ -34,7 +35,7 @@ def _win_rates(policy: str, rates: pd.DataFrame) -> str:
     """Say how often the policy wins at each difficulty."""
     by_difficulty = pooled(rates, ["difficulty"])
     wins = [f"{rate_with_interval(row)} on {row['difficulty']}" for _, row in by_difficulty.iterrows()]
-    team = "" if (rates["roles"] == "any").all() else f", with {rates['roles'].iloc[0]} in every team"
+    team = "" if (rates["roles"] == ANY_TEAM).all() else f", with {rates['roles'].iloc[0]} in every team"
     players = f"{'averaged over' if rates['players'].nunique() > 1 else 'with'} {_distinct(rates['players'])}"
     return f"{policy} wins {joined(wins)}, {players} players{team} ({games(rates['games'].sum())})."
 
@@ -75,8 +76,8 @@ def _losses(losses: pd.DataFrame, significance: Significance) -> Iterator[str]:
     significance.count(pairs(len(CAUSES)))
     if lost := counts.sum():
         counts = counts[counts > 0]
-        top, second = [*(counts / lost), 0][:2]
-        # The standard error of the difference between two shares of one total.
+        top, second = [*(counts / lost), 0][:2]  # the second share is 0 if there is only one cause
+        # The standard error of the difference between two shares of one total. `1 / lost` keeps it above 0.
         error = ((top + second - (top - second) ** 2 + 1 / lost) / lost) ** 0.5
         if significance.verdict(top - second, error) == Verdict.REAL:
             opening = f"What kills the team most often is {CAUSES[counts.index[0]]}"
@@ -102,9 +103,9 @@ def _scope(one: pd.DataFrame, other: pd.DataFrame) -> str:
     """Say which cells two sets of win rates are compared in, with a warning if their teams differ."""
     scope = f"on {_distinct(one['difficulty'])} with {_distinct(one['players'])} players"
     teams, other_teams = _distinct(one["roles"]), _distinct(other["roles"])
-    return (
-        scope if teams == other_teams else f"{scope}. Their teams differ too: {teams} against {other_teams}"
-    )
+    if teams == other_teams:
+        return scope
+    return f"{scope}. Their teams differ too: {teams} against {other_teams}"
 
 
 def _pair_orders(teams: pd.DataFrame, significance: Significance) -> Iterator[bool | None]:
@@ -116,7 +117,7 @@ def _pair_orders(teams: pd.DataFrame, significance: Significance) -> Iterator[bo
 
 
 def _ranking_agreement(rankings: Sequence[pd.DataFrame], significance: Significance) -> Iterator[str]:
-    """Say how many pairs of teams two rankings put in opposite orders, of those that both clearly order."""
+    """Say how many pairs of teams both rankings clearly order, and on how many of those they disagree."""
     common = rankings[0].merge(rankings[1], on=["difficulties", "players", "team"])
     for players, frame in common.groupby("players"):
         significance.count(2 * pairs(len(frame)))
@@ -129,18 +130,28 @@ def _ranking_agreement(rankings: Sequence[pd.DataFrame], significance: Significa
             )
 
 
+def _in_cells_of(other: pd.DataFrame, rates: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `rates` for the difficulties and player counts that `other` has too."""
+    return rates.merge(other[["difficulty", "players"]])
+
+
+def _policy_in_run(labels: Sequence[object]) -> str:
+    """The name of a group of rows: "POLICY in RUN" for the labels (run, policy), or else its only label."""
+    return " in ".join(map(str, reversed(labels)))
+
+
 def comparison(tables: Tables, significance: Significance) -> list[str]:
     """Compare each policy of each run with the first, over the cells that both played."""
     rates, teams = tables["win_rates"], tables["teams"]
     keys = [key for key in ("run", "policy") if rates[key].nunique() > 1]
     (base_labels, base), *others = rates.groupby(keys or ["run"], sort=False)
-    findings = []
+    paragraphs = []
     for labels, frame in others:
         significance.count(1)
-        both = [one.merge(other[["difficulty", "players"]]) for one, other in ((frame, base), (base, frame))]
-        this, that = (" in ".join(map(str, reversed(side))) for side in (labels, base_labels))
+        both = [_in_cells_of(base, frame), _in_cells_of(frame, base)]
+        this, that = _policy_in_run(labels), _policy_in_run(base_labels)
         if both[0].empty:
-            findings.append(f"{this} and {that} have no difficulty and number of players in common.")
+            paragraphs.append(f"{this} and {that} have no difficulty and number of players in common.")
             continue
         means = pd.concat([pooled(side, ["run"]) for side in both])
         gap = means["win_rate"].iloc[0] - means["win_rate"].iloc[1]
@@ -153,5 +164,5 @@ def comparison(tables: Tables, significance: Significance) -> list[str]:
         if len(teams):
             rankings = [teams.merge(side[["run", "policy"]].drop_duplicates()) for side in (frame, base)]
             sentences += _ranking_agreement(rankings, significance)
-        findings.append(" ".join(sentences))
-    return findings
+        paragraphs.append(" ".join(sentences))
+    return paragraphs

@@ -10,11 +10,20 @@ from islandsim.simulator.forbidden_island.layouts import tile_coordinates
 if TYPE_CHECKING:
     from islandsim.simulator.forbidden_island.position import Position
 
-NAME_WIDTH = 10
+NAME_WIDTH = 10  # with this width, the six columns of the classic island fit in LINE_WIDTH
+TILE_WIDTH = NAME_WIDTH + 2  # with a bracket on each side
+ROLE_WIDTH = max(map(len, p.ROLES))
 LINE_WIDTH = 79
-_PAWN_LETTERS = dict(zip(p.ROLES, "DEXMNP", strict=True))
-_COMMON_WORDS = {"Temple", "Cave", "of", "the", "Fool's"}  # that do not tell one tile from another
-_ENDINGS = {
+_PAWN_LETTERS = {
+    "diver": "D",
+    "engineer": "E",
+    "explorer": "X",
+    "messenger": "M",
+    "navigator": "N",
+    "pilot": "P",
+}
+_COMMON_WORDS = {"Temple", "Cave", "of", "the", "Fool's"}  # skipped when a tile's name is shortened
+_OUTCOME_TEXT = {
     "won": "Won: the team escapes",
     "water": "Lost: the water reaches the skull",
     "drowned": "Lost: a pawn drowns",
@@ -22,20 +31,20 @@ _ENDINGS = {
     "landing": "Lost: Fool's Landing sinks",
     "timeout": "Lost: the turn limit is reached",
 }
-LEGEND = "[dry]  ~flooded~  . sunk .  Under a tile: its treasure, until captured, and pawns by letter."
+LEGEND = "[dry]  ~flooded~  . sunk .\nUnder a tile: its treasure, until captured, and pawns by letter."
 
 
 def _short_name(tile: str) -> str:
-    """The tile's name, or one word of it if it is too long for the map."""
+    """The tile's name, or if that is too long for the map, as much of one word of it as fits."""
     if len(tile) <= NAME_WIDTH:
         return tile
-    word = next(word for word in tile.split() if word not in _COMMON_WORDS)
+    word = next(word for word in tile.split() if word not in _COMMON_WORDS)[:NAME_WIDTH]
     return word.upper() if tile == p.TILES[p.LANDING_NAME] else word
 
 
 def _treasure_on(tile: str, captured: list[str]) -> str:
     """The treasure that can still be captured on the tile, or "" if there is none."""
-    index = (p.TILES.index(tile) - p.FIRST_SHRINE_NAME) // p.SHRINES_PER_TREASURE
+    index = (p.TILES.index(tile) - p.FIRST_SHRINE_ID) // p.SHRINES_PER_TREASURE
     return p.TREASURES[index] if 0 <= index < p.TREASURE_COUNT and p.TREASURES[index] not in captured else ""
 
 
@@ -44,24 +53,33 @@ def _tile_lines(position: "Position", tile: str) -> tuple[str, str]:
     pawns = "".join(_PAWN_LETTERS[player.role] for player in position.players if player.at == tile)
     if tile in position.sunk:
         return f" {'. . .':^{NAME_WIDTH}} ", f" {pawns:^{NAME_WIDTH}} "
-    left, right = "~~" if tile in position.flooded else "[]"
+    left, right = ("~", "~") if tile in position.flooded else ("[", "]")
     below = f"{_treasure_on(tile, position.captured)} {pawns}".strip()
     return f"{left}{_short_name(tile):^{NAME_WIDTH}}{right}", f" {below:^{NAME_WIDTH}} "
 
 
+def _map_lines(position: "Position") -> list[str]:
+    """The island as text, with two lines for each row of tiles."""
+    squares = tile_coordinates(position.layout or "classic")
+    drawn = {
+        square: _tile_lines(position, tile) for square, tile in zip(squares, position.tiles, strict=True)
+    }
+    rows, columns = zip(*squares, strict=True)
+    sea = (" " * TILE_WIDTH, " " * TILE_WIDTH)
+    lines = []
+    for row in range(min(rows), max(rows) + 1):
+        tiles = [drawn.get((row, column), sea) for column in range(min(columns), max(columns) + 1)]
+        lines += [" ".join(parts).rstrip() for parts in zip(*tiles, strict=True)]
+    return lines
+
+
 def _format_position(position: "Position") -> str:
     """The map, each player's hand, the water level and the captured treasures."""
-    places = tile_coordinates(position.layout or "classic")
-    drawn = {spot: _tile_lines(position, tile) for spot, tile in zip(places, position.tiles, strict=True)}
-    rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*places, strict=True))
-    sea = (" " * (NAME_WIDTH + 2),) * 2
-    lines = [
-        " ".join(drawn.get((row, column), sea)[line] for column in columns).rstrip()
-        for row in rows
-        for line in (0, 1)
-    ]
+    lines = _map_lines(position)
     for player in position.players:
-        lines.append(f"{_PAWN_LETTERS[player.role]} {player.role:9}  {', '.join(player.hand) or 'no cards'}")
+        lines.append(
+            f"{_PAWN_LETTERS[player.role]} {player.role:{ROLE_WIDTH}}  {', '.join(player.hand) or 'no cards'}"
+        )
     captured = ", ".join(position.captured) or "nothing"
     return "\n".join([*lines, f"Water level {position.water_level}. Captured: {captured}."])
 
@@ -76,5 +94,5 @@ def format_game(start: "Position", turns: Sequence[tuple[list[str], "Position"]]
         paragraphs.append(f"Turn {before.turn_number}: {before.turn}\n{textwrap.fill(text, LINE_WIDTH)}")
         paragraphs.append(_format_position(after))
         before = after
-    ending = _ENDINGS[before.outcome] if before.outcome else "The game goes on"
-    return "\n\n".join([*paragraphs, f"{ending} in turn {before.turn_number}."])
+    outcome = _OUTCOME_TEXT[before.outcome] if before.outcome else "The game goes on"
+    return "\n\n".join([*paragraphs, f"{outcome} in turn {before.turn_number}."])

@@ -1,6 +1,6 @@
 """The tables on teams, roles and pairs of roles.
 
-A *team* is a set of roles. Teams are compared only with others of their size, and each counts alike. A run of
+A *team* is a set of roles. Teams are compared only with others of their size, and have equal weight. A run of
 random teams serves as well as one with a cell for each, since every game is tallied under its team.
 
 A role's effect and a pair's synergy are *contrasts*: sums of the teams' win rates, with weights that add up
@@ -21,7 +21,7 @@ from islandsim.simulator.forbidden_island.pieces import ROLE_COUNT, ROLES
 
 GROUP = ["policy", "difficulties", "players"]  # teams are compared with those that share these labels
 
-Contrasts = Iterator[tuple[dict[str, str], pd.Series]]  # each one's labels, and its weight for each team
+Contrasts = Iterator[tuple[dict[str, str], pd.Series]]  # each contrast's labels and team weights
 
 
 def _team_name(role_bits: int) -> str:
@@ -70,7 +70,7 @@ def _estimate_contrasts(
 
 
 def role_effects(run: RunData) -> pd.DataFrame:
-    """Each role's `effect`: the mean win rate of the teams with it, less that of the teams without it."""
+    """Each role's `effect`: the mean win rate of the teams with it, minus that of the teams without it."""
 
     def contrasts(frame: pd.DataFrame) -> Contrasts:
         for role in ROLES:
@@ -80,7 +80,7 @@ def role_effects(run: RunData) -> pd.DataFrame:
 
 
 def synergy(run: RunData) -> pd.DataFrame:
-    """Each pair's `synergy`: one role's effect in teams with the other, less its effect in teams without.
+    """Each pair's `synergy`: one role's effect in teams with the other, minus its effect in teams without.
 
     It is zero if the two roles' effects just add up.
     """
@@ -89,10 +89,8 @@ def synergy(run: RunData) -> pd.DataFrame:
         for pair in combinations(ROLES, 2):
             one, other = (_has(frame, role) for role in pair)
             both_or_neither = _mean_over(one & other) + _mean_over(~one & ~other)
-            yield (
-                {"pair": "+".join(pair)},
-                both_or_neither - _mean_over(one & ~other) - _mean_over(~one & other),
-            )
+            weights = both_or_neither - _mean_over(one & ~other) - _mean_over(~one & other)
+            yield {"pair": "+".join(pair)}, weights
 
     return _estimate_contrasts(run, "synergy", contrasts)
 

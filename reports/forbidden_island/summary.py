@@ -6,7 +6,7 @@ from islandsim.reports.estimates import mean_of
 from islandsim.reports.tallies import Tallies
 from islandsim.reports.text import TextTable, games_column, percent, plus_minus, rate_columns
 from islandsim.simulator.core.intervals import wilson
-from islandsim.simulator.forbidden_island.pieces import OUTCOMES, WON
+from islandsim.simulator.forbidden_island.pieces import ANY_TEAM, OUTCOMES, WON
 
 LOSSES = OUTCOMES[1:]
 LEGEND = (
@@ -39,7 +39,7 @@ def rows(tallies: Tallies) -> pd.DataFrame:
 def to_text(rows: pd.DataFrame) -> str:
     """The rows as text, with a legend. Teams are shown if any was fixed, and timeouts if any occurred."""
     labels = {label: rows[label] for label in ("difficulty", "players", "roles", "policy")}
-    if (rows["roles"] == "any").all():
+    if (rows["roles"] == ANY_TEAM).all():
         del labels["roles"]
     values = games_column(rows) | rate_columns(rows)
     for loss in LOSSES:

@@ -1,6 +1,6 @@
 """The tables behind Forbidden Island's charts, apart from those on teams and roles, which are in `roles`.
 
-Each function turns a run into a table of estimates. Where cells are taken together they count alike, however
+Each function turns a run into a table of estimates. Where cells are pooled they have equal weight, however
 many games each has.
 """
 
@@ -11,8 +11,8 @@ from islandsim.reports.tallies import RunData
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.layouts import tile_coordinates
 
-GROUP = ["policy", "difficulty"]  # most tables take together the cells that share these labels
-LATE_RISE = 10  # a first Waters Rise in a later turn counts as in this one
+GROUP = ["policy", "difficulty"]  # most tables pool the cells that share these labels
+LATE_RISE = 10  # a first Waters Rise in a later turn is counted under this turn
 MANY_SHRINES = 4  # more flooded treasure tiles count as this many
 MIN_GAMES_IN_TURN = 30  # a turn that fewer games reached has no mean
 
@@ -26,7 +26,7 @@ def _final_counts(run: RunData, metric: str) -> pd.DataFrame:
 def win_rates(run: RunData) -> pd.DataFrame:
     """The win rate by policy, difficulty and players. Cells for several teams are averaged, as "any" team."""
     team_count = run.rows.groupby([*GROUP, "players"])["roles"].transform("size")
-    rows = run.rows.assign(roles=run.rows["roles"].where(team_count == 1, "any"))
+    rows = run.rows.assign(roles=run.rows["roles"].where(team_count == 1, p.ANY_TEAM))
     return estimates.pooled(rows, [*GROUP, "players", "roles"])
 
 
@@ -47,7 +47,7 @@ def game_length(run: RunData) -> pd.DataFrame:
 
 
 def _games_by_turn(run: RunData) -> pd.DataFrame:
-    """How many won games, and how many lost ones, had each turn: those that ended in it or later."""
+    """How many won games, and how many lost ones, had each turn. A game had every turn up to its last."""
     groups = _final_counts(run, "turns").groupby([*GROUP, "result", "turns"], observed=True)
     ended = groups["count"].sum().unstack(fill_value=0)
     last_to_first = pd.RangeIndex(int(max(ended.columns)), 0, -1, name="turn")
@@ -58,6 +58,7 @@ def _games_by_turn(run: RunData) -> pd.DataFrame:
 def mean_by_turn(run: RunData, metric: str) -> pd.DataFrame:
     """The mean of one of `pieces.TURN_METRICS` at the end of each turn, over the games that had that turn."""
     keys = [*GROUP, "result", "turn"]
+    # A moment of 0 is the sum of the values, and 1 is the sum of their squares.
     sums = run.tallies.labelled("course", "won", "turn", "metric", "moment", within=GROUP)
     sums = sums[sums["metric"] == p.TURN_METRICS.index(metric)]
     sums = sums.assign(result=sums["won"].map({0: "lost", 1: "won"}), turn=sums["turn"] + 1)
@@ -70,7 +71,7 @@ def mean_by_turn(run: RunData, metric: str) -> pd.DataFrame:
 
 
 def treasures_at_loss(run: RunData) -> pd.DataFrame:
-    """The distribution of the treasures captured in lost games."""
+    """The distribution of the number of treasures captured in lost games."""
     return estimates.shares(_final_counts(run, "treasures").query("result == 'lost'"), GROUP, "treasures")
 
 
@@ -87,7 +88,7 @@ def tiles_at_win(run: RunData) -> pd.DataFrame:
 
 
 def landing_place(run: RunData) -> pd.DataFrame:
-    """Each policy's win rate by the place of Fool's Landing, with that place's row and column."""
+    """Each policy's win rate by the square on which Fool's Landing lies, with its row and column."""
     counts = run.tallies.labelled("landing_place", "won", "place", within=["policy"])
     places = pd.DataFrame(tile_coordinates(run.rule_set.settings.layout), columns=["row", "column"])
     return estimates.win_rates(counts, ["policy", "place"]).join(places, on="place")

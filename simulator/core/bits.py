@@ -21,6 +21,8 @@ def first(bits: int) -> int:
     return int(bits & -bits).bit_length() - 1
 
 
+# In compiled code these two are single instructions. numba calls the outer lambda with the argument's type,
+# and compiles the inner one.
 implement(size, lambda bits: lambda bits: population_count(bits))
 implement(first, lambda bits: lambda bits: trailing_zeros(bits))
 
@@ -51,13 +53,16 @@ def rest(bits: int) -> int:
 
 @inlined
 def below(count: int) -> int:
-    """The set of 0 to count - 1."""
+    """The set of the numbers from 0 to count - 1."""
     return (1 << count) - 1
 
 
 @inlined
 def nth(bits: int, index: int) -> int:
-    """The member with `index` smaller ones: a binary search, since a loop would mispredict."""
+    """The member at `index` in ascending order, counting from 0.
+
+    This is a binary search of fixed length, because a CPU would mispredict a loop over the members.
+    """
     member = 0
     for width in (32, 16, 8, 4, 2, 1):
         if size(bits & below(member + width)) <= index:

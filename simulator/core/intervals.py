@@ -1,11 +1,11 @@
-"""95% intervals. They work on numbers, NumPy arrays and pandas columns alike."""
+"""95% confidence intervals. The functions work on numbers, NumPy arrays and pandas columns alike."""
 
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 
-RISK = 0.05  # that an interval misses
+RISK = 0.05  # the chance that an interval misses the true value
 Z_95 = NormalDist().inv_cdf(0.975)
 
 
@@ -24,7 +24,10 @@ def wilson(rate: Any, games: Any) -> tuple[Any, Any]:
 
 
 def mean_and_margin(count: Any, total: Any, squares: Any) -> tuple[Any, Any]:
-    """A mean and its interval's half-width from sums over games; NaN where there are too few."""
+    """A mean and half the width of its interval, from the count, sum and sum of squares of some values.
+
+    The mean is NaN if there are no values, and the half-width is NaN if there are fewer than two.
+    """
     with np.errstate(divide="ignore", invalid="ignore"):
         mean = np.divide(total, count)
         variance = np.maximum(squares - mean * total, 0) / np.where(count > 1, count - 1, np.nan)
@@ -36,8 +39,8 @@ class Estimate(NamedTuple):
 
     value: float
     error: float
-    games: int = 0  # behind it, where that is reported
+    games: int = 0  # how many games it rests on, or 0 if that is not reported
 
     def interval(self, z: float) -> tuple[float, float]:
-        """The value less and plus `z` standard errors."""
+        """The interval of `z` standard errors on each side of the value."""
         return self.value - z * self.error, self.value + z * self.error

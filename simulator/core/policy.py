@@ -1,15 +1,17 @@
 """A policy is a computer player: a kernel that chooses moves, with its weights and its scratch memory.
 
-Each policy declares its own Record classes for weights and memory. An engine knows neither. It calls every
-policy through one function pointer type, with a `PolicyState` that the policy's wrapper reinterprets. So the
-engine is compiled once, whoever plays.
+Each policy declares its own Record classes for weights and memory, and an engine knows neither. The engine
+calls every policy through one type of function pointer, and passes it a `PolicyState`. A wrapper,
+`_call_policy`, finds the weights and the memory from that. So the engine is compiled once, whoever plays.
+
+A policy's skill becomes `PolicyState.error_rate`, from which each game's engine draws the policy's mistakes.
 """
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numba import types
@@ -20,24 +22,25 @@ from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of, with_
 from islandsim.simulator.compiler.records import Ints, Record, aligned_zeros, array, word_count
 from islandsim.simulator.core.streams import Stream, roll
 
-MEMORY_WORDS = 12_288  # the most scratch memory that a policy may declare
+MEMORY_WORDS = 12_288  # 96 KiB: a policy may declare this much scratch memory, and the built-in ones fit
 FULL_SKILL = 1.0
 SKILL_MARK = "@"  # as in greedy@0.5
-MAX_ERROR_RATE = 10_000  # at skill 0; it falls in a line to 0 at full skill
-TABLE_DTYPE = np.dtype("<i2")
+MAX_ERROR_RATE = 10_000  # the error rate at skill 0. It falls linearly to 0 at full skill
+_PERCENT = 100
+ARRAY_DTYPE = np.dtype("<i2")
 
 Choose = Callable[..., int]  # a function that returns a move
-Weights = Mapping[str, int | list[int] | bytes]  # bytes are a table of TABLE_DTYPE, such as a network
+Weights = Mapping[str, int | list[int] | bytes]  # bytes are an array of ARRAY_DTYPE, such as a network
 
 
 class PolicyState(Record):
-    """What one entrant of a lineup keeps between its moves."""
+    """The state of one policy in a lineup: scratch memory, random streams and a pointer to its weights."""
 
-    memory: Ints = array(MEMORY_WORDS)  # first, so that the policy can view the record as its own Memory
-    memory_used: int  # in words
-    weights_address: int  # of the policy's weights record
-    error_rate: int  # out of MAX_ERROR_RATE
-    code: int  # on a GPU, which has no function pointers: the index of its policy's function
+    memory: Ints = array(MEMORY_WORDS)  # comes first, so that this record can be cast to a policy's Memory
+    memory_used: int  # how many words of `memory` the policy uses
+    weights_address: int  # the address of the policy's weights record
+    error_rate: int  # how often it makes mistakes, from 0 to MAX_ERROR_RATE
+    code: int  # the index of the policy's function, for a GPU, which has no function pointers
     rng: Stream  # for the policy's own random choices
     mistake_rng: Stream
 
@@ -52,7 +55,7 @@ def clear_memory(policy_state: PolicyState) -> None:
 @inlined
 def makes_mistake(policy_state: PolicyState, percent: int) -> bool:
     """Draw whether this player makes a mistake that a player of skill 0 makes `percent` of the time."""
-    return roll(policy_state.mistake_rng, MAX_ERROR_RATE * 100) < policy_state.error_rate * percent
+    return roll(policy_state.mistake_rng, MAX_ERROR_RATE * _PERCENT) < policy_state.error_rate * percent
 
 
 def policy_signature(rules: type[Record], view: type[Record]) -> Any:
@@ -60,17 +63,28 @@ def policy_signature(rules: type[Record], view: type[Record]) -> Any:
     return types.int64(type_of(rules), type_of(view), type_of(PolicyState))
 
 
+class _ParameterTypes(NamedTuple):
+    """The Record classes with which the parameters of a policy's `choose` are annotated."""
+
+    rules: type[Record]
+    view: type[Record]
+    weights: type[Record]
+    memory: type[Record]
+    rng: type[Record]
+
+
 @cache
-def _parameter_types(choose: Choose) -> list[type[Record]]:
-    return [parameter.annotation for parameter in inspect.signature(choose).parameters.values()]
+def _parameter_types(choose: Choose) -> _ParameterTypes:
+    return _ParameterTypes(*(one.annotation for one in inspect.signature(choose).parameters.values()))
 
 
-# Placeholders: each policy gets a copy of `_ask` in which `with_globals` has filled them in.
+# `_call_policy` is a template, and these globals are its placeholders. `with_globals` makes a copy of it for
+# each policy, with the placeholders filled in. A closure would be simpler, but numba cannot cache closures.
 choose: Any = None
 WEIGHTS = MEMORY = Record.dtype
 
 
-def _ask(rules: Any, view: Any, policy_state: PolicyState) -> int:
+def _call_policy(rules: Any, view: Any, policy_state: PolicyState) -> int:
     weights = record_at(policy_state.weights_address, WEIGHTS)
     return choose(rules, view, weights, recast(policy_state, MEMORY), policy_state.rng)
 
@@ -81,44 +95,52 @@ def as_engine_callback(function: Choose) -> Choose:
     if word_count(memory) > MEMORY_WORDS:
         raise ValueError(f"The memory of {function.__module__} exceeds {MEMORY_WORDS} words.")
     name = f"{function.__module__}.{function.__name__}"
-    return with_globals(_ask, name, choose=function, WEIGHTS=weights.dtype, MEMORY=memory.dtype)
+    return with_globals(_call_policy, name, choose=function, WEIGHTS=weights.dtype, MEMORY=memory.dtype)
 
 
 @cache
 def _entry_point(function: Choose) -> EntryPoint:
-    signature = policy_signature(*_parameter_types(function)[:2])
+    records = _parameter_types(function)
+    signature = policy_signature(records.rules, records.view)
     return EntryPoint(as_engine_callback(function), signature, sources=ALL_SOURCES)
 
 
 @dataclass(frozen=True)
 class Policy:
-    """A named player.
+    """A named computer player. The subclass `PlugIn`, in `policies/plugins`, is one that a user wrote.
 
-    `choose(rules, view, weights, memory, rng)` is a kernel that returns a legal move. Its
-    annotations name the Record classes of its weights and memory; `Record` itself stands for none. The
-    view is the part of the game's state that a player may see.
+    Attributes
+    ----------
+    choose : callable
+        A kernel, `choose(rules, view, weights, memory, rng)`, that returns a legal move. The view is the part
+        of the game's state that a player may see. Each parameter is annotated with its Record class. Use
+        plain `Record` if the policy has no weights or no memory.
+    slowness : int
+        Roughly how many times slower it is than the fastest policies. It divides the default number of games.
+    source : str
+        The name of the built-in policy whose `choose` this one uses, or else the plug-in's file and function.
+    training : mapping
+        How the weights were trained, as recorded in the weights file.
     """
 
     name: str
     summary: str
     choose: Choose
     weights: Weights = field(default_factory=dict)
-    slowness: int = (
-        1  # roughly its cost beside the fastest policies; default numbers of games are divided by it
-    )
-    source: str = ""  # whose code it runs: a built-in's name, or a plug-in's file and function
-    training: Mapping[str, Any] = field(default_factory=dict, compare=False)  # as in its weights file
+    slowness: int = 1
+    source: str = ""
+    training: Mapping[str, Any] = field(default_factory=dict, compare=False)
     skill: float = FULL_SKILL
     debug: bool = False  # whether a plug-in runs as plain Python
 
     @property
     def is_built_in(self) -> bool:
-        """Whether it ships with islandsim. A plug-in does not, and is checked more closely as it plays."""
+        """Whether the policy ships with islandsim. `PlugIn` overrides this, so that its play is checked."""
         return True
 
     @property
     def label(self) -> str:
-        """Its name in results: NAME, or NAME@SKILL below full skill."""
+        """The policy's name in results: NAME, or NAME@SKILL below full skill."""
         return self.name if self.skill == FULL_SKILL else f"{self.name}{SKILL_MARK}{self.skill:g}"
 
     def with_weights(self, weights: Weights) -> Self:
@@ -127,8 +149,8 @@ class Policy:
 
     @property
     def memory_words(self) -> int:
-        """The size of its scratch memory."""
-        return word_count(_parameter_types(self.choose)[3])
+        """The size of the policy's scratch memory, in words."""
+        return word_count(_parameter_types(self.choose).memory)
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickle the fields alone, and not the cached `weights_record`."""
@@ -141,20 +163,26 @@ class Policy:
     @cached_property
     def weights_record(self) -> Any:
         """The weights as the kernel reads them: an array of one record, which all threads share."""
-        record = aligned_zeros(_parameter_types(self.choose)[2].dtype)
+        record = aligned_zeros(_parameter_types(self.choose).weights.dtype)
         for name, value in self.weights.items():
             if isinstance(value, bytes):
-                record[name] = np.frombuffer(value, TABLE_DTYPE).reshape(record[name].shape)
+                record[name] = np.frombuffer(value, ARRAY_DTYPE).reshape(record[name].shape)
             else:
                 record[name] = value
         return record
 
     def python_callable(self) -> Choose:
-        """The function to hand to an engine that runs uncompiled, as it does in debug mode."""
+        """The function to hand to an engine that runs as plain Python, as it does in debug mode.
+
+        A built-in policy stays compiled even then. `PlugIn` overrides this to run the user's code uncompiled.
+        """
         return self.compiled()
 
     def explain(self, error: Exception, arguments: Sequence[Any]) -> str:
-        """Word the `error` that it raised for these `arguments`, as the rest of a sentence on its name."""
+        """Return the text that follows the policy's name in an error message, such as "failed: KeyError(3)."
+
+        The policy raised `error` when it was called with `arguments`. `PlugIn` adds the file and line.
+        """
         return f"failed: {error!r}."
 
 

@@ -1,4 +1,6 @@
-"""Random streams keyed by (cell key, game number, purpose), so that any game can be played alone.
+"""Random number streams. Each is seeded by a key, a game's number and a purpose, such as the flood deck.
+
+So any game can be played again alone, without the games before it.
 
 The generator is SplitMix64 (Steele, Lea and Flood, 2014), with the constants of Stafford's Mix13.
 """
@@ -24,7 +26,7 @@ class Stream(Record):
 
 @inlined
 def _mix(word: np.uint64) -> np.uint64:
-    """Scramble a word, so that consecutive ones look unrelated."""
+    """Scramble a 64-bit word, so that consecutive inputs give outputs that look unrelated."""
     word = (word ^ (word >> _FIRST_SHIFT)) * _FIRST_MULTIPLIER
     word = (word ^ (word >> _SECOND_SHIFT)) * _SECOND_MULTIPLIER
     return word ^ (word >> _THIRD_SHIFT)
@@ -39,7 +41,10 @@ def start_stream(stream: Stream, key: int, game_number: int, purpose: int) -> No
 
 @inlined
 def roll(stream: Stream, sides: int) -> int:
-    """A number from 0 to sides - 1, each as likely to within sides / 2**32."""
+    """A uniform random number from 0 to sides - 1.
+
+    It multiplies 32 random bits by `sides`, which is faster than a modulo. The bias is under sides / 2**32.
+    """
     position = np.uint64(stream.position) + _GOLDEN_STEP
     stream.position = np.int64(position)  # type: ignore[assignment]
     return np.int64(((_mix(position) >> _HALF_WORD) * np.uint64(sides)) >> _HALF_WORD)  # type: ignore[return-value]
@@ -47,17 +52,20 @@ def roll(stream: Stream, sides: int) -> int:
 
 @inlined
 def pick_member(stream: Stream, bits: int) -> int:
-    """One member of a set that is not empty, each as likely."""
+    """A uniformly random member of a set that is not empty."""
     return nth(bits, roll(stream, size(bits)))
 
 
 @inlined
 def pick_by_count(stream: Stream, counts: Ints, total: int) -> int:
-    """An index drawn in proportion to `counts`. With a `total` below their sum, the last are left out."""
+    """A random index into `counts`, with a chance in proportion to its count.
+
+    `total` is usually the sum of the counts. A smaller one leaves the last items out of the draw.
+    """
     ticket = roll(stream, total)
     index = 0
     cumulative = 0
-    for position in range(len(counts)):  # to the end, since stopping early would be mispredicted
+    for position in range(len(counts)):  # never breaks early, since a CPU would mispredict where
         cumulative += counts[position]
         if cumulative <= ticket:
             index += 1

@@ -1,7 +1,7 @@
 """Let kernels count games into a tally, by the same code on the CPU and on a GPU.
 
 A tally is several named arrays of counts, such as games by outcome and length. A kernel cannot hold a dict of
-arrays, so they lie end to end in one flat array, and it knows each by its number in the order of `Shapes`.
+arrays, so they lie end to end in one flat array. A kernel names an array by its index in the game's `Shapes`.
 """
 
 import math
@@ -20,12 +20,12 @@ Shapes = Mapping[str, tuple[int, ...]]
 class TallyLayout(Record):
     """Where each array of a tally lies in the flat one."""
 
-    uncounted: int  # the index of an extra count, of games that could not be counted
-    start: Ints = array(MAX_ARRAYS)
-    lengths: Ints = array(MAX_ARRAYS, MAX_AXES)
+    uncounted: int  # the index of an extra element, which counts the additions that were out of range
+    start: Ints = array(MAX_ARRAYS)  # the index at which each array begins
+    lengths: Ints = array(MAX_ARRAYS, MAX_AXES)  # the shape of each array
 
 
-# The layout, the flat array, and the function that adds to an element: on a GPU, atomically.
+# The layout, the flat array, and the function that adds to an element (atomically, on a GPU).
 TallyBuffer = tuple[TallyLayout, Ints, Callable[[Ints, int, int], None]]
 
 

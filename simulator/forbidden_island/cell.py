@@ -20,13 +20,12 @@ from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.tally import game_columns, tally_shapes
 
-ANY_TEAM = "any"  # the label of a cell that fixes no roles
-FROM_POSITION = "position"  # in place of a difficulty, for games that go on from a position
+FROM_POSITION = "position"  # the `difficulty` label of a cell whose games go on from a position
 
 
 @dataclass(frozen=True)
 class Cell(BaseCell):
-    """One combination of rule set, difficulty, number of players, team and policies."""
+    """One combination of rule set, difficulty, player count, set of roles and lineup."""
 
     engine = ENGINE
 
@@ -34,17 +33,17 @@ class Cell(BaseCell):
     rules: Rules  # built from the settings, once for a whole grid
     difficulty: str
     players: int
-    roles: tuple[str, ...]  # those that are in every team; the others are drawn at random
-    policies: tuple[Policy, ...]  # one for all the seats, or one for each
-    start: State | None = None  # the position from which every game goes on; None deals each afresh
+    roles: tuple[str, ...]  # the roles that every team includes. Any others are drawn at random
+    policies: tuple[Policy, ...]  # the lineup: one policy for all the seats, or one for each seat
+    start: State | None = None  # the position from which every game goes on; None sets up new games
     draws_first: bool = False  # whether the draw that `start` awaits is made without asking a policy
 
     def labels(self) -> Labels:
-        """The values that tell this cell from the others of its grid."""
+        """The values that identify this cell within its grid."""
         return {
             "difficulty": self.difficulty,
             "players": self.players,
-            "roles": "+".join(sorted(self.roles)) or ANY_TEAM,
+            "roles": "+".join(sorted(self.roles)) or p.ANY_TEAM,
             "policy": ",".join(policy.label for policy in self.policies),
         }
 
@@ -61,9 +60,9 @@ class Cell(BaseCell):
             copy_record(self.start, workspace.start)
 
     def last_decision(self, workspace: Workspace, policy_states: Any) -> Decision:
-        """The entrant whose policy was asked last, and the state that it was shown."""
+        """The lineup index of the policy that was asked last, and the state that it was shown."""
         entrant = workspace.seating.last_asked
-        view = workspace.seating.last_view if policy_states[entrant].error_rate else workspace.state
+        view = workspace.seating.perceived if policy_states[entrant].error_rate else workspace.state
         return Decision(entrant, view)
 
     def with_policies(self, policies: Sequence[Policy]) -> Self:
@@ -71,7 +70,7 @@ class Cell(BaseCell):
         return replace(self, policies=tuple(policies))
 
     def rated_policies(self) -> list[str]:
-        """The names of those who have a win rate. The game is cooperative, so there is one: the lineup's."""
+        """The labels that get a win rate. The game is cooperative, so the whole lineup shares one."""
         return [str(self.labels()["policy"])]
 
     def wins(self, rows: Rows) -> Ints:
@@ -79,11 +78,11 @@ class Cell(BaseCell):
         return np.where(rows["outcome"] == p.WON, FULL_WIN, 0)[:, None]
 
     def tally_shapes(self) -> Shapes:
-        """The name and shape of each table in this cell's tally."""
+        """The name and shape of each array in this cell's tally."""
         return tally_shapes(self.settings)
 
     def columns(self, rows: Rows) -> Columns:
-        """The rows as the columns of a table of games."""
+        """The games' rows as the columns of the per-game table."""
         return game_columns(rows, self.settings, self.players)
 
     @staticmethod
@@ -94,7 +93,7 @@ class Cell(BaseCell):
 
 
 def cell_from_position(settings: Settings, rules: Rules, state: State, policies: tuple[Policy, ...]) -> Cell:
-    """A cell whose games all go on from `state`. Its turn counts as their first."""
+    """A cell whose games all go on from `state`. The turn in progress counts as turn 1."""
     roles = tuple(p.ROLES[role] for role in state.role[: state.players])
     start = copied(state)
     start.turn_number = 1

@@ -1,4 +1,4 @@
-"""What each legal move does to the state. `movegen` says which are legal, and `chance` draws the cards."""
+"""Apply a legal move to the state. `movegen` says which moves are legal, and `chance` draws the cards."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import members, only

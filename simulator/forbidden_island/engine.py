@@ -17,7 +17,13 @@ from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.seating import NOBODY, Seating, ask_lineup
 from islandsim.simulator.forbidden_island.setup import FIRST_POLICY_PURPOSE, Chance, SetupOptions, set_up
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.forbidden_island.tally import Row, count_game, record_opening, record_turn
+from islandsim.simulator.forbidden_island.tally import (
+    Row,
+    count_game,
+    record_draw,
+    record_opening,
+    record_turn,
+)
 from islandsim.simulator.forbidden_island.turn import update_phase
 
 
@@ -38,7 +44,7 @@ class Workspace(Record):
 def begin_game(rules: Rules, workspace: Workspace, policy_states: Any, game_number: int) -> None:
     """Set up one game, seat the lineup, and reset each policy's random streams and memory.
 
-    The entrants take the first seat in turn from game to game, unless the games go on from a position.
+    The lineup moves round by one seat from game to game, unless the games go on from a position.
     """
     set_up(rules, workspace.state, workspace.setup_options, workspace.chance, game_number)
     seating = workspace.seating
@@ -65,9 +71,9 @@ def play_game(
     Parameters
     ----------
     policy_states, policies
-        The PolicyState and the compiled function of each entrant in the lineup.
+        The PolicyState and the compiled function of each policy in the lineup.
     row
-        A blank row, which is filled in.
+        A blank Row, which is filled in with the game's result.
     log
         Receives as many of the game's events as fit.
 
@@ -80,6 +86,7 @@ def play_game(
     state = workspace.state
     record_opening(state, row)
     policy, policy_state = policies[0], policy_states[0]
+    # One policy at full skill is the usual case, and is called directly for speed.
     needs_seating = workspace.seating.entrants != 1 or policy_state.error_rate != 0
     workspace.events = 0
     while state.awaits != p.GAME_OVER:
@@ -91,8 +98,7 @@ def play_game(
             event = policy(rules, state, policy_state)
         if event == e.PASS and awaits_draw(state):
             event = draw_card(rules, state, workspace.chance.treasure, workspace.chance.flood)
-            is_first_rise = (event == e.stem(e.DRAW, 0, p.WATERS_RISE)) & (row.first_rise_turn == 0)
-            row.first_rise_turn = state.turn_number if is_first_rise else row.first_rise_turn
+            record_draw(state, row, event)
         elif is_legal(rules, state, event):
             make_move(rules, state, event)
         else:
@@ -108,4 +114,13 @@ def play_game(
     return state.awaits == p.GAME_OVER
 
 
-ENGINE = Engine("forbidden_island", Rules, State, Workspace, Row, ("outcome",), play_game, count_game)
+ENGINE = Engine(
+    game="forbidden_island",
+    rules=Rules,
+    view=State,  # the state holds no secrets, so a policy sees all of it
+    workspace=Workspace,
+    row=Row,
+    win_fields=("outcome",),
+    play_game=play_game,
+    count_game=count_game,
+)

@@ -17,8 +17,11 @@
 
 END gives up the turn's remaining actions. PASS declines to play a special card before a draw.
 
-An event without its tiles is called a stem. Unused fields are 0, so a kind that has no seat or detail is its
-own stem: END is a whole move, and so is `on_tile(MOVE, tile)`.
+`stem` builds an event from the first three fields, and `on_tile` or `on_tiles` adds the tiles. Unused fields
+are 0, so the constant END is a whole move, and so is `on_tile(MOVE, tile)`.
+
+A move's *stem* is the move without its tiles, such as "the pilot swims". Move generation lists each stem
+once, with the set of tiles that can complete it.
 """
 
 from islandsim.simulator.compiler.jit import inlined
@@ -33,7 +36,7 @@ _SEAT_SHIFT, _DETAIL_SHIFT, _TILES_SHIFT = 4, 8, 12
 
 @inlined
 def stem(kind: int, seat: int, detail: int) -> int:
-    """The event with this kind, seat and detail, and no tiles yet."""
+    """The event with this kind, seat and detail, and no tiles."""
     return kind | seat << _SEAT_SHIFT | detail << _DETAIL_SHIFT
 
 

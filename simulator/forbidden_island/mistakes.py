@@ -1,8 +1,11 @@
 """The mistakes of a casual player, which can be added to any policy.
 
-Most are oversights: for a whole turn the policy is shown a view of the game with something missing, and so
-plays what would have been its second choice. The others replace the move that it chose with a similar one.
-The chance of each is the percentage below at a skill of 0, and falls linearly to nothing at a skill of 1.
+Most are oversights: for a whole turn the policy is shown a *perceived* state, which is a copy of the state
+with something missing, and so it may choose a worse move. The others replace the chosen move with a similar
+one. `seating._ask_seat` applies both kinds.
+
+The chance of each mistake is the percentage below at a skill of 0, and falls linearly to 0 at a skill of 1.
+The percentages are a model's assumptions, not measurements of people. `calibrate` fits only the skill.
 """
 
 from islandsim.simulator.compiler.intrinsics import copy_record
@@ -14,21 +17,21 @@ from islandsim.simulator.core.streams import pick_member
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, reshuffle_treasure
-from islandsim.simulator.forbidden_island.movegen import targets
+from islandsim.simulator.forbidden_island.movegen import legal_tiles
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-FORGET_DISCARDS_PERCENT = 100  # for each turn
-OVERLOOK_TILE_PERCENT = 50  # for each flooded tile, in each turn
-OVERLOOK_HAND_PERCENT = 40  # for each other player's treasure cards, in each turn
-WRONG_MOVE_PERCENT = 20  # for each move of a pawn, except by helicopter, and for each discard
+FORGET_DISCARDS_PERCENT = 100  # drawn once in each turn
+OVERLOOK_TILE_PERCENT = 50  # drawn for each flooded tile, in each turn
+OVERLOOK_HAND_PERCENT = 40  # drawn for each other player's treasure cards, in each turn
+WRONG_MOVE_PERCENT = 20  # drawn for each move of a pawn, except by helicopter, and for each discard
 _PAWN_MOVES = set_of((e.MOVE, e.FLY, e.NAVIGATE, e.SWIM))
 
 
 class Oversights(Record):
     """What one player fails to notice during one turn."""
 
-    turn: int  # the number of that turn; 0 before any have been drawn
+    turn: int  # the number of that turn; 0 until the oversights are first drawn
     forgets_discards: int  # whether the cards of both discard piles seem to be in their decks
     tiles: int  # the set of tiles that seem dry even when they are flooded
     seats: int  # the set of seats whose treasure cards seem to be in the deck
@@ -44,42 +47,43 @@ def _pick_overlooked(policy_state: PolicyState, candidates: int, percent: int) -
 
 
 @inlined
-def _forget_discards(view: State) -> None:
-    """Shuffle both discard piles into their decks. What was known of the flood deck's order goes too."""
-    view.flood_deck[0] = view.land
-    view.flood_groups = 1
-    view.flood_discard = 0
-    reshuffle_treasure(view)
+def _forget_discards(perceived: State) -> None:
+    """Shuffle both discard piles into their decks. This also forgets the order of the flood deck."""
+    perceived.flood_deck[0] = perceived.land  # the deck becomes one shuffled group of every card in play
+    perceived.flood_groups = 1
+    perceived.flood_discard = 0
+    reshuffle_treasure(perceived)
 
 
 @inlined
-def _hide_hand(rules: Rules, view: State, seat: int) -> None:
+def _hide_hand(rules: Rules, perceived: State, seat: int) -> None:
     """Put a player's treasure cards back in the deck. The special cards stay in the hand."""
     for card in range(p.TREASURE_COUNT):
-        view.deck[card] += view.hand[seat, card]
-        view.deck_size += view.hand[seat, card]
-        change_hand(rules, view, seat, card, -view.hand[seat, card])
+        perceived.deck[card] += perceived.hand[seat, card]
+        perceived.deck_size += perceived.hand[seat, card]
+        change_hand(rules, perceived, seat, card, -perceived.hand[seat, card])
 
 
 @kernel
-def fill_view(
-    rules: Rules, state: State, seat: int, policy_state: PolicyState, oversights: Oversights, view: State
+def fill_perceived_state(
+    rules: Rules, state: State, seat: int, policy_state: PolicyState, oversights: Oversights, perceived: State
 ) -> None:
-    """Fill `view` with the game as the player in `seat` sees it. The first call in a turn draws `oversights`.
+    """Fill `perceived` with the state as the player in `seat` sees it.
 
-    A hand that is over the limit is never hidden, so that the view awaits the same discard as the game.
+    The first call in a turn draws that turn's `oversights`. A hand that is over the limit is never hidden, so
+    that the perceived state awaits the same discard as the real one.
     """
     if oversights.turn != state.turn_number:
         oversights.turn = state.turn_number
         oversights.forgets_discards = makes_mistake(policy_state, FORGET_DISCARDS_PERCENT)
         oversights.tiles = _pick_overlooked(policy_state, state.land, OVERLOOK_TILE_PERCENT)
         oversights.seats = _pick_overlooked(policy_state, below(state.players), OVERLOOK_HAND_PERCENT)
-    copy_record(state, view)
-    view.flooded &= ~oversights.tiles
+    copy_record(state, perceived)
+    perceived.flooded &= ~oversights.tiles
     if oversights.forgets_discards:
-        _forget_discards(view)
+        _forget_discards(perceived)
     for other in members(oversights.seats & ~only(seat) & ~state.overfull):
-        _hide_hand(rules, view, other)
+        _hide_hand(rules, perceived, other)
 
 
 @kernel
@@ -90,11 +94,15 @@ def perturb_move(rules: Rules, state: State, policy_state: PolicyState, move: in
     """
     kind, seat = e.kind_of(move), e.seat_of(move)
     if has(_PAWN_MOVES, kind) and makes_mistake(policy_state, WRONG_MOVE_PERCENT):
-        near = targets(rules, state, move) & rules.surrounding[e.tile_of(move)]
-        return e.on_tile(e.stem(kind, seat, 0), pick_member(policy_state.mistake_rng, near)) if near else move
+        near = legal_tiles(rules, state, move) & rules.surrounding[e.tile_of(move)]
+        if not near:
+            return move
+        tile = pick_member(policy_state.mistake_rng, near)
+        return e.on_tile(e.stem(kind, seat, 0), tile)
     if kind == e.DISCARD and makes_mistake(policy_state, WRONG_MOVE_PERCENT):
         others = 0
         for card in range(p.TREASURE_COUNT):
             others |= only_if(state.hand[seat, card] > 0 and card != e.detail_of(move), card)
-        return e.stem(kind, seat, pick_member(policy_state.mistake_rng, others)) if others else move
+        if others:
+            return e.stem(kind, seat, pick_member(policy_state.mistake_rng, others))
     return move

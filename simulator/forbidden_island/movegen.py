@@ -1,9 +1,9 @@
 """Move generation: test whether a move is legal, and list all the legal moves.
 
 A move is a stem and, for most kinds, a set of tiles (see `events`). `is_available` says whether a stem may
-be played now, and `targets` says which tiles may go with it. Both `is_legal` and `generate_moves` are built
-on these two, so they agree, with one exception: a flight to a tile that the pilot could walk to is legal, but
-is not listed.
+be played now, and `legal_tiles` says which tiles may go with it. Both `is_legal` and `generate_moves` are
+built on these two, so they agree, with one exception: a flight to a tile that the pilot could walk to is
+legal, but is not listed.
 """
 
 from islandsim.simulator.compiler.jit import inlined, kernel
@@ -16,7 +16,7 @@ from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
 
-MAX_ENTRIES = 128  # at most 60 lifts, 31 shorings, 12 gifts, 4 sandbags, 4 escapes, 3 navigations, a few more
+MAX_ENTRIES = 128  # room for 60 lifts, 31 shorings, 12 gifts, 4 sandbags, 4 escapes, 3 navigations, and more
 MAX_MOVES = 4096  # at most 60 lifts to each of 47 tiles, and a few hundred other moves
 _KINDS_WITH_TILES = set_of((e.MOVE, e.FLY, e.NAVIGATE, e.SHORE, e.SANDBAG, e.LIFT, e.SWIM))
 
@@ -24,8 +24,8 @@ _KINDS_WITH_TILES = set_of((e.MOVE, e.FLY, e.NAVIGATE, e.SHORE, e.SANDBAG, e.LIF
 class MoveList(Record):
     """The legal moves in short form. An entry is a stem and a set of tiles, with one move for each tile."""
 
-    moves: int  # how many the entries stand for, in all
-    entries: int  # how many are in use
+    moves: int  # how many moves the entries stand for, in all
+    entries: int  # how many entries are in use
     stem: Ints = array(MAX_ENTRIES)
     tiles: Ints = array(MAX_ENTRIES)  # the empty set if `stem` is a whole move by itself
 
@@ -135,7 +135,7 @@ def _takes_tiles(move: int) -> bool:
 
 
 @inlined
-def targets(rules: Rules, state: State, move: int) -> int:
+def legal_tiles(rules: Rules, state: State, move: int) -> int:
     """The set of tiles that may go with the stem of `move`, which must be available."""
     kind = e.kind_of(move)
     here = state.pawn[state.active]
@@ -164,7 +164,7 @@ def is_legal(rules: Rules, state: State, move: int) -> bool:
     if not _takes_tiles(move):
         return tiles == 0
     most = reach.tiles_per_shoring(rules, state.ability[state.active]) if e.kind_of(move) == e.SHORE else 1
-    return 1 <= size(tiles) <= most and tiles & ~targets(rules, state, move) == 0
+    return 1 <= size(tiles) <= most and tiles & ~legal_tiles(rules, state, move) == 0
 
 
 @inlined
@@ -180,9 +180,9 @@ def _add_if_legal(rules: Rules, state: State, move_list: MoveList, stem: int) ->
     """Add an entry for the legal moves that have this stem, if there are any."""
     if not is_available(rules, state, stem):
         return
-    tiles = targets(rules, state, stem)
+    tiles = legal_tiles(rules, state, stem)
     if stem == e.FLY:
-        tiles &= ~targets(rules, state, e.MOVE)  # walking there saves the flight
+        tiles &= ~legal_tiles(rules, state, e.MOVE)  # to walk there is always as good
     if tiles or not _takes_tiles(stem):
         _append(move_list, stem, tiles)
 
@@ -192,7 +192,7 @@ def _add_actions(rules: Rules, state: State, move_list: MoveList) -> None:
     """Add the active player's actions. Each way to shore up is an entry, as it may name several tiles."""
     for kind in (e.MOVE, e.FLY, e.END):
         _add_if_legal(rules, state, move_list, kind)
-    in_reach = subset = targets(rules, state, e.SHORE)
+    in_reach = subset = legal_tiles(rules, state, e.SHORE)
     while subset:
         if size(subset) <= reach.tiles_per_shoring(rules, state.ability[state.active]):
             _append(move_list, e.on_tiles(e.SHORE, subset), 0)

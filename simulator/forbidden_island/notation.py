@@ -85,7 +85,7 @@ class Notation:
         words = compact.split(maxsplit=max(len(placeholders), 1))[1:]
         if len(words) != len(placeholders):
             raise InputError(f"Write it as: {FORMS[kind]}.")
-        return kind | sum(map(self._parse_field, placeholders, words))
+        return kind | sum(map(self._parse_field, placeholders, words))  # the fields share no bits
 
     def _format_field(self, placeholder: str, event: int) -> str:
         """The text that takes the place of one placeholder."""

@@ -3,15 +3,17 @@
 A role, treasure, card, outcome or phase is numbered by its index in the tuple of names. A treasure's card has
 the treasure's number. A shrine is one of the two tiles on which a treasure can be captured.
 
-The tiles are shuffled for each game, so a tile's number is its place on the island (see `layouts`). Its index
-in TILES is called its name, and `State.tile_named` leads from the name to the number.
+A tile has two numbers. Its *id* is its index in TILES, and never changes. The kernels use the other, which is
+simply called a *tile*: the index, in reading order, of the square of the layout onto which it was shuffled.
+`State.tile_of_id` leads from the id to that number.
 """
 
 GAME = "forbidden-island"
+ANY_TEAM = "any"  # the `roles` label of a cell that fixes no roles
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
 MIN_TILES, MAX_TILES = 14, 48
-MAX_LEVELS = 30  # of the water meter
-MAX_ACTIONS = 12  # in a turn
+MAX_LEVELS = 30  # the most levels that a water meter may have
+MAX_ACTIONS = 12  # the most actions that a turn may have
 
 ROLES = ("diver", "engineer", "explorer", "messenger", "navigator", "pilot")
 DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR, PILOT, NO_ABILITY = range(7)
@@ -19,7 +21,7 @@ ROLE_COUNT = len(ROLES)
 
 TREASURES = ("earth", "ocean", "wind", "fire")
 TREASURE_COUNT = len(TREASURES)
-ALL_TREASURES = (1 << TREASURE_COUNT) - 1  # as a bit set
+ALL_TREASURES = (1 << TREASURE_COUNT) - 1  # the bit set of all four
 CARDS = (*TREASURES, "helicopter", "sandbags", "waters-rise")
 HELICOPTER, SANDBAGS, WATERS_RISE = range(TREASURE_COUNT, len(CARDS))
 CARD_KINDS = len(CARDS)
@@ -50,5 +52,5 @@ _PLAIN_TILES = (
 _PRINTED_TILES = (*_STARTING_TILES, *_SHRINES, *_PLAIN_TILES)
 TILES = (*_PRINTED_TILES, *(f"Shoal {n + 1}" for n in range(MAX_TILES - len(_PRINTED_TILES))))
 LANDING_NAME = PILOT  # Fool's Landing is the pilot's starting tile
-FIRST_SHRINE_NAME = len(_STARTING_TILES)
+FIRST_SHRINE_ID = len(_STARTING_TILES)
 SHRINES_PER_TREASURE = 2

@@ -69,7 +69,7 @@ class Position(Schema):
 
     format_version: int = FORMAT_VERSION
     game: Game = p.GAME
-    layout: Annotated[str, AfterValidator(checked_layout)] | None = None  # None takes the rule set's
+    layout: Annotated[str, AfterValidator(checked_layout)] | None = None  # None means the rules' layout
     tiles: Annotated[list[Tile], BeforeValidator(_flatten_rows)]  # in reading order, sunk ones too
     flooded: list[Tile] = Field(default_factory=list)
     sunk: list[Tile] = Field(default_factory=list)
@@ -79,10 +79,10 @@ class Position(Schema):
     turn: Role  # whose turn it is
     turn_number: Count = Field(1, ge=1)
     phase: Phase = "actions"
-    actions_left: Count | None = None  # None is all of the turn's
-    draws_left: Count | None = None  # None is all of the phase's
-    pilot_flew: bool = False  # in this turn
-    flights_used: Count | None = None  # says more than pilot_flew, where the rules allow several
+    actions_left: Count | None = None  # None means that no action has been taken
+    draws_left: Count | None = None  # None means that the phase has drawn no card yet
+    pilot_flew: bool = False  # whether the pilot has flown in this turn
+    flights_used: Count | None = None  # how many times, for rules that allow several flights in a turn
     flood_discard: list[Tile] = Field(default_factory=list)
     flood_top: list[list[Tile]] = Field(default_factory=list)  # groups laid on the flood deck, topmost first
     treasure_discard: list[Card] = Field(default_factory=list)
@@ -102,7 +102,7 @@ class Position(Schema):
         self._check_counters(settings)
 
     def _check_tiles(self, count: int) -> None:
-        """Check that the position has the tiles of an island of `count`, and none in two places."""
+        """Check that the position has the tiles of an island of `count`, and lists none twice."""
         expected = p.TILES[:count]
         stacked = [tile for group in self.flood_top for tile in group]
         named = [*self.tiles, *self.flooded, *self.sunk, *self.flood_discard, *stacked]
@@ -184,7 +184,7 @@ def _load_island(rules: Rules, state: State, position: Position) -> None:
     def tile_set(names: Iterable[str]) -> int:
         return set_of(map(position.tiles.index, names))
 
-    state.tile_named[: rules.tile_count] = [position.tiles.index(n) for n in p.TILES[: rules.tile_count]]
+    state.tile_of_id[: rules.tile_count] = [position.tiles.index(n) for n in p.TILES[: rules.tile_count]]
     find_landing_and_shrines(state)
     state.land = rules.island & ~tile_set(position.sunk)
     state.flooded = tile_set(position.flooded)
@@ -236,7 +236,7 @@ def to_state(settings: Settings, rules: Rules, position: Position) -> State:
 
 def tile_names(rules: Rules, state: State) -> list[str]:
     """The name of each tile, in reading order."""
-    return [p.TILES[name] for name in state.tile_named[: rules.tile_count].argsort()]
+    return [p.TILES[tile_id] for tile_id in state.tile_of_id[: rules.tile_count].argsort()]
 
 
 def _card_names(counts: Ints) -> list[str]:

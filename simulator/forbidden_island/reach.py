@@ -9,7 +9,7 @@ from islandsim.simulator.forbidden_island.pieces import DIVER, ENGINEER, EXPLORE
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-_FORWARD_DIRECTIONS = 2  # tile numbers rise in the first two of `layouts.DIRECTIONS`, and fall in the others
+_FORWARD_DIRECTIONS = 2  # tile numbers rise along the first two `layouts.DIRECTIONS`, and fall along the rest
 
 
 @inlined

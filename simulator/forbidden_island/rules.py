@@ -10,7 +10,7 @@ from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.layouts import DIAGONALS, DIRECTIONS, Coordinates, tile_coordinates
 from islandsim.simulator.forbidden_island.settings import Settings
 
-MAX_DISTANCE = 15  # greater distances are stored as this
+MAX_DISTANCE = 15  # any greater distance is stored as this one
 
 
 class Rules(Record):
@@ -44,23 +44,23 @@ class Rules(Record):
     adjacent: Ints = array(p.MAX_TILES)  # by tile: the set of tiles up, down, left and right of it
     surrounding: Ints = array(p.MAX_TILES)  # by tile: the set of adjacent and diagonal tiles
     line: Ints = array(p.MAX_TILES, len(DIRECTIONS))  # the set of tiles straight ahead, as far as the sea
-    # The steps between two tiles while none is sunk, up to FAR: to adjacent tiles [0], or diagonally too [1].
+    # The steps between two tiles while none is sunk. The first index is 1 if diagonal steps count, or else 0.
     distance: Bytes = array(2, p.MAX_TILES, p.MAX_TILES, of=np.uint8)
 
 
-def _tiles_at(places: list[Coordinates], wanted: list[Coordinates]) -> int:
+def _tiles_at(coordinates: list[Coordinates], wanted: list[Coordinates]) -> int:
     """The set of tiles at the `wanted` coordinates, some of which may be open sea."""
-    return set_of(places.index(place) for place in wanted if place in places)
+    return set_of(coordinates.index(square) for square in wanted if square in coordinates)
 
 
-def _line_from(places: list[Coordinates], start: Coordinates, direction: Coordinates) -> int:
+def _line_from(coordinates: list[Coordinates], start: Coordinates, direction: Coordinates) -> int:
     """The set of tiles straight ahead of `start`, as far as the open sea."""
     ahead = ((start[0] + direction[0] * steps, start[1] + direction[1] * steps) for steps in count(1))
-    return _tiles_at(places, list(takewhile(lambda place: place in places, ahead)))
+    return _tiles_at(coordinates, list(takewhile(lambda square: square in coordinates, ahead)))
 
 
 def _distances(neighbours: Ints) -> Ints:
-    """The steps between any two tiles, up to FAR, by a breadth-first search from all of them at once."""
+    """The steps between any two tiles, up to MAX_DISTANCE, by a breadth-first search from every tile."""
     is_neighbour = ((neighbours[:, None] >> np.arange(p.MAX_TILES)) & 1).astype(bool)  # a column for each bit
     reached = np.eye(p.MAX_TILES, dtype=bool)
     steps = np.zeros(reached.shape, np.int64)
@@ -70,16 +70,16 @@ def _distances(neighbours: Ints) -> Ints:
     return steps
 
 
-def _fill_geometry(rules: Rules, places: list[Coordinates]) -> None:
-    """Fill in the fields that follow from the layout. `places` has the coordinates of each tile."""
-    rules.tile_count = len(places)
-    rules.island = below(len(places))
-    for tile, (row, column) in enumerate(places):
+def _fill_geometry(rules: Rules, coordinates: list[Coordinates]) -> None:
+    """Fill in the fields that follow from the layout. `coordinates` has the row and column of each tile."""
+    rules.tile_count = len(coordinates)
+    rules.island = below(len(coordinates))
+    for tile, (row, column) in enumerate(coordinates):
         sides = [(row + down, column + right) for down, right in DIRECTIONS]
         corners = [(row + down, column + right) for down, right in DIAGONALS]
-        rules.adjacent[tile] = _tiles_at(places, sides)
-        rules.surrounding[tile] = _tiles_at(places, sides + corners)
-        rules.line[tile] = [_line_from(places, (row, column), direction) for direction in DIRECTIONS]
+        rules.adjacent[tile] = _tiles_at(coordinates, sides)
+        rules.surrounding[tile] = _tiles_at(coordinates, sides + corners)
+        rules.line[tile] = [_line_from(coordinates, (row, column), direction) for direction in DIRECTIONS]
     rules.distance[:] = _distances(rules.adjacent), _distances(rules.surrounding)
 
 

@@ -1,8 +1,8 @@
 """Ask the right policy for the next move, when the seats differ in policy or make mistakes.
 
-The lineup is the policies at the seats, and an entrant is a place in it. Either each seat has its own
-entrant, or a single entrant plays them all. The arguments `policy_states` and `policies` hold each entrant's
-PolicyState and compiled function.
+The *lineup* is the list of policies that play together, and an *entrant* is an index into that list. It is
+not a seat, since the lineup moves round from game to game. Either each seat has its own entrant, or one plays
+them all. The arguments `policy_states` and `policies` hold each entrant's PolicyState and compiled function.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ from islandsim.simulator.core.bits import first, has, only
 from islandsim.simulator.core.policy import clear_memory
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.mistakes import Oversights, fill_view, perturb_move
+from islandsim.simulator.forbidden_island.mistakes import Oversights, fill_perceived_state, perturb_move
 from islandsim.simulator.forbidden_island.movegen import awaits_draw, is_legal
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -25,12 +25,12 @@ NOBODY = -1
 class Seating(Record):
     """Where the entrants sit in one game, and what each of them has been shown."""
 
-    entrants: int  # how many there are; 1 if all the seats play alike
-    first_entrant: int  # the one in seat 0; the others follow in the order of the lineup
+    entrants: int  # the length of the lineup, which is 1 if one policy plays every seat
+    first_entrant: int  # the entrant in seat 0; the others follow in the order of the lineup
     last_asked: int  # the entrant to name if a policy fails
     last_mover: int  # the entrant who chose the last move, or NOBODY if a mistake replaced it
-    oversights: Any = array(p.MAX_PLAYERS, of=Oversights.dtype)  # by entrant
-    last_view: State  # the game as it was last shown to an entrant who makes mistakes
+    oversights: Any = array(p.MAX_PLAYERS, of=Oversights.dtype)  # one for each entrant
+    perceived: State  # the game as it was last shown to an entrant who makes mistakes
 
 
 @kernel
@@ -48,11 +48,11 @@ def _ask_seat(
     seating.last_mover = entrant
     if not policy_state.error_rate:
         return policy(rules, state, policy_state)
-    fill_view(rules, state, seat, policy_state, seating.oversights[entrant], seating.last_view)
-    move = policy(rules, seating.last_view, policy_state)
-    if not is_legal(rules, state, move):  # its plan was made for an earlier view
+    fill_perceived_state(rules, state, seat, policy_state, seating.oversights[entrant], seating.perceived)
+    move = policy(rules, seating.perceived, policy_state)
+    if not is_legal(rules, state, move):  # its plan was made for a state that it perceived earlier
         clear_memory(policy_state)
-        move = policy(rules, seating.last_view, policy_state)
+        move = policy(rules, seating.perceived, policy_state)
     played = perturb_move(rules, state, policy_state, move) if is_legal(rules, state, move) else move
     seating.last_mover = entrant if played == move else NOBODY
     return played

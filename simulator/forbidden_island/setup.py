@@ -17,14 +17,14 @@ _ISLAND, _TEAM, _TREASURE, _FLOOD, FIRST_POLICY_PURPOSE = range(5)  # the purpos
 class SetupOptions(Record):
     """The choices at set-up that all the games of one cell share."""
 
-    key: int  # of the random streams
+    key: int  # the key that seeds the cell's random streams
     players: int
-    water_level: int  # at the start
+    water_level: int  # the level at which each game starts
     fixed_roles: int  # the set of roles that are in every team; the others are drawn at random
 
 
 class Chance(Record):
-    """A game's random streams. Each has one purpose, so that a change of rules leaves the others alone."""
+    """A game's random streams. Each has one purpose, so extra draws from one do not shift the others."""
 
     island: Stream
     team: Stream
@@ -42,18 +42,18 @@ def _shuffle_in(rng: Stream, items: Ints, count: int, item: int) -> None:
 
 @kernel
 def find_landing_and_shrines(state: State) -> None:
-    """Fill in `state.landing` and `state.shrines` from `state.tile_named`."""
-    state.landing = state.tile_named[p.LANDING_NAME]
+    """Fill in `state.landing` and `state.shrines` from `state.tile_of_id`."""
+    state.landing = state.tile_of_id[p.LANDING_NAME]
     for treasure in range(p.TREASURE_COUNT):
-        name = p.FIRST_SHRINE_NAME + p.SHRINES_PER_TREASURE * treasure
-        state.shrines[treasure] = only(state.tile_named[name]) | only(state.tile_named[name + 1])
+        tile_id = p.FIRST_SHRINE_ID + p.SHRINES_PER_TREASURE * treasure
+        state.shrines[treasure] = only(state.tile_of_id[tile_id]) | only(state.tile_of_id[tile_id + 1])
 
 
 @kernel
 def _lay_out_island(rules: Rules, state: State, chance: Chance) -> None:
     """Shuffle the tiles onto the layout, all dry, and then draw the initial flood cards."""
     for tile in range(rules.tile_count):
-        _shuffle_in(chance.island, state.tile_named, tile, tile)
+        _shuffle_in(chance.island, state.tile_of_id, tile, tile)
     find_landing_and_shrines(state)
     state.land = state.flood_deck[0] = rules.island
     state.flood_groups = 1
@@ -75,7 +75,7 @@ def _seat_team(rules: Rules, state: State, setup_options: SetupOptions, rng: Str
         team &= ~only(role)
         state.role[seat] = role
         state.ability[seat] = rules.ability[role]
-        state.pawn[seat] = state.tile_named[role]  # TILES begins with the roles' starting tiles
+        state.pawn[seat] = state.tile_of_id[role]  # TILES begins with the roles' starting tiles
 
 
 @kernel

@@ -124,7 +124,7 @@ def prepare_stepping() -> None:
 
 
 def record_game(cell: Cell, key: int, game_number: int) -> GameRecord:
-    """Play one game of a simulation again, and return its record. `key` is that of the cell's streams."""
+    """Play one game of a simulation again, and return its record. `key` seeds the cell's streams."""
     workspace = cell.new_workspace(key)
     if cell.start is None:
         _set_up(cell.rules, workspace.start, workspace.setup_options, workspace.chance, game_number)

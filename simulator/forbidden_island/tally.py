@@ -1,4 +1,7 @@
-"""What is recorded of each game (its row), and the tally and the columns that are made from the rows."""
+"""Record each game's result in a Row, and turn rows into a tally or into the columns of the per-game table.
+
+The engine calls the `record_*` functions as it plays, and sets the row's `outcome` when play stops.
+"""
 
 from typing import Any
 
@@ -9,33 +12,32 @@ from islandsim.simulator.compiler.records import Bytes, Record, array
 from islandsim.simulator.core.bits import has, members, only, size
 from islandsim.simulator.core.cell import CodedColumn, Columns, Rows
 from islandsim.simulator.core.tally_buffer import Shapes, TallyBuffer, add, add_moments
+from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import State
 
-# The number of each of the tally's tables, in the order of `tally_shapes`.
+# The index of each of the tally's arrays, in the order of `tally_shapes`.
 _TURNS, _SUNK, _TREASURES, _WATER, _TEAMS, _LANDING, _OPENING_FLOODS, _FIRST_RISE, _HISTORY = range(9)
 _TEAM_NAMES = ["+".join(p.ROLES[role] for role in members(team)) for team in range(2**p.ROLE_COUNT)]
 
 
 class Row(Record):
-    """The record of one game."""
+    """The result of one game, and what else is kept of it."""
 
     outcome: int
     turns: int
     sunk: int  # how many tiles had sunk by the end
     treasures: int  # how many had been captured by the end
-    water_level: int  # at the end
-    team: int  # a set of roles
+    water_level: int  # the level at the end
+    team: int  # the set of roles that played
     landing_place: int  # the tile of Fool's Landing
     landing_flooded: int  # whether it was flooded at the start
     shrines_flooded: int  # how many of the treasures' tiles were flooded at the start
     first_rise_turn: int  # the turn in which Waters Rise was first drawn; 0 if it never was
-    roles: Bytes = array(p.MAX_PLAYERS, of=np.uint8)  # by seat
-    history: Bytes = array(
-        p.HISTORY_TURNS, len(p.TURN_METRICS), of=np.uint8
-    )  # the TRACED metrics after each turn
+    roles: Bytes = array(p.MAX_PLAYERS, of=np.uint8)  # the role in each seat
+    history: Bytes = array(p.HISTORY_TURNS, len(p.TURN_METRICS), of=np.uint8)  # the metrics after each turn
 
 
 @kernel
@@ -51,23 +53,38 @@ def record_opening(state: State, row: Row) -> None:
 
 
 @inlined
+def record_draw(state: State, row: Row, event: int) -> None:
+    """Write the turn's number into the row if `event` is the game's first draw of Waters Rise."""
+    # `&` and a conditional expression compile without a branch, which a random card would mispredict.
+    is_first_rise = (event == e.stem(e.DRAW, 0, p.WATERS_RISE)) & (row.first_rise_turn == 0)
+    row.first_rise_turn = state.turn_number if is_first_rise else row.first_rise_turn
+
+
+@inlined
 def record_turn(rules: Rules, state: State, row: Row, turn: int) -> None:
-    """Write the metrics at the end of `turn` into the row. The last call leaves those of the game's end."""
+    """Write the metrics at the end of `turn` into the row. The last call records the game's end."""
     row.turns = turn
     row.water_level = state.water_level
     row.sunk = rules.tile_count - size(state.land)
     row.treasures = size(state.captured)
     if turn <= p.HISTORY_TURNS:
         metrics = row.history[turn - 1]
-        metrics[0], metrics[1], metrics[2] = row.water_level, row.sunk, row.treasures  # in TRACED's order
+        metrics[0], metrics[1], metrics[2] = row.water_level, row.sunk, row.treasures  # as in TURN_METRICS
 
 
 def tally_shapes(settings: Settings) -> Shapes:
-    """The name and shape of each of the tally's tables.
+    """The name and shape of each of the tally's arrays. Saved runs store the names, so they are fixed.
 
-    The first four count games by their outcome and one metric of their end. The first axis of the others is
-    0 for a loss and 1 for a win. Four of these count games by a feature of their start. The last holds the
-    sum and the sum of squares of each TRACED metric at the end of each turn, over the games that had it.
+    | array                               | axes                                                        |
+    |-------------------------------------|-------------------------------------------------------------|
+    | turns, sunk, treasures, water_level | the outcome; that metric's value at the end                 |
+    | teams                               | won (0 or 1); the set of roles                              |
+    | landing_place                       | won; the tile of Fool's Landing                             |
+    | opening_floods                      | won; landing flooded at the start; shrines flooded then     |
+    | first_rise                          | won; the turn of the first Waters Rise, or 0                |
+    | course                              | won; the turn; one of TURN_METRICS; sum or sum of squares   |
+
+    Each array counts games, except "course", which sums `Row.history` over the games that had each turn.
     """
     outcomes = len(p.OUTCOMES)
     return {
@@ -75,9 +92,9 @@ def tally_shapes(settings: Settings) -> Shapes:
         "sunk": (outcomes, settings.tile_count + 1),
         "treasures": (outcomes, p.TREASURE_COUNT + 1),
         "water_level": (outcomes, len(settings.water_meter) + 2),  # from 0 to the skull
-        "teams": (2, len(_TEAM_NAMES)),  # by the set of roles
+        "teams": (2, len(_TEAM_NAMES)),
         "landing_place": (2, settings.tile_count),
-        "opening_floods": (2, 2, p.TREASURE_COUNT * p.SHRINES_PER_TREASURE + 1),  # the landing, the shrines
+        "opening_floods": (2, 2, p.TREASURE_COUNT * p.SHRINES_PER_TREASURE + 1),
         "first_rise": (2, p.HISTORY_TURNS + 1),
         "course": (2, p.HISTORY_TURNS, len(p.TURN_METRICS), 2),
     }
@@ -101,7 +118,7 @@ def count_game(_workspace: Any, row: Row, buffer: TallyBuffer) -> None:
 
 
 def game_columns(rows: Rows, settings: Settings, players: int) -> Columns:
-    """The rows as the columns of a table of games. An empty seat, or no Waters Rise, is a missing value."""
+    """The rows as the columns of the per-game table. An empty seat, or no Waters Rise, is a missing value."""
     is_empty_seat = np.broadcast_to(np.arange(p.MAX_PLAYERS) >= players, rows["roles"].shape)
     roles = np.ma.masked_array(rows["roles"].copy(), is_empty_seat)
     numbers = ("turns", "sunk", "treasures", "water_level", "landing_place", "shrines_flooded")

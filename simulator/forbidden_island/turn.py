@@ -51,7 +51,7 @@ def loss_by_sinking(rules: Rules, state: State) -> int:
 
 @inlined
 def _treasure_draws_are_over(rules: Rules, state: State) -> bool:
-    """Whether all are drawn, or the rest are skipped: no card is left, and none is about to be discarded."""
+    """Whether the turn's treasure cards are all drawn, or no card is left to draw and no discard is due."""
     no_cards = state.deck_size + state.discard_size == 0
     return state.draws_left == 0 or (no_cards and not must_discard(rules, state))
 

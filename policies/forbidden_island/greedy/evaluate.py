@@ -6,7 +6,8 @@
   is captured), a partner for a gift, and the landing.
 
 `find_key_tiles`, `estimate_risks`, `summarize_hands` and `find_goals` put in memory what the other functions
-read, so they must be called first. weights.py explains each weight.
+read, so they must be called first. weights.py explains each weight. `value_if` and `only_if` stand for an
+`if` where a CPU would mispredict the branch.
 """
 
 from islandsim.policies.arithmetic import (
@@ -133,13 +134,14 @@ def summarize_hands(rules: Rules, state: State, hands: Hands) -> None:
 @inlined
 def useful_treasures(hands: Hands, seat: int) -> int:
     """The set of uncaptured treasures of which the seat holds a card."""
-    return hands.useful >> seat * p.TREASURE_COUNT & p.ALL_TREASURES
+    return (hands.useful >> (seat * p.TREASURE_COUNT)) & p.ALL_TREASURES
 
 
 @inlined
 def _shared_treasures(hands: Hands, seat: int) -> int:
     """The members of `hands.useful` in which another seat holds a treasure that this seat holds too."""
-    return hands.useful & useful_treasures(hands, seat) * (_EVERY_SEAT ^ only(seat * p.TREASURE_COUNT))
+    other_seats = _EVERY_SEAT ^ only(seat * p.TREASURE_COUNT)
+    return hands.useful & (useful_treasures(hands, seat) * other_seats)
 
 
 @inlined
@@ -153,7 +155,7 @@ def cards_to_give(rules: Rules, giver_has: int, receiver_has: int) -> int:
 def _gift_value(
     rules: Rules, state: State, w: Weights, hands: Hands, giver: int, receiver: int, treasure: int
 ) -> tuple[int, int]:
-    """The value of each card, and their number, if the giver gives all that the receiver can use."""
+    """The value of each card given, and how many cards, if the giver gives all that the receiver can use."""
     giver_has, receiver_has = state.hand[giver, treasure], state.hand[receiver, treasure]
     cards = cards_to_give(rules, giver_has, receiver_has)
     value = lookup(w.gift_by_short, rules.cards_to_capture - receiver_has - cards)
@@ -205,12 +207,11 @@ def _find_shrine(rules: Rules, state: State, w: Weights, goals: Goals, seat: int
         most = max(most, ranked(cards, treasure))
     cards, treasure = unranked(most)
     tiles = state.shrines[treasure] & state.land
-    one, other = first_two(tiles | only_if(tiles == 0, state.landing))
+    one, other = first_two(tiles | only_if(tiles == 0, state.landing))  # the set must not be empty
     distance = rules.distance[goals.moves_diagonally, state.pawn[seat]]
     goals.shrine = other if distance[other] < distance[one] else one
-    goals.shrine_priority = value_if(
-        cards > 0, lookup(w.shrine_pull_by_short, rules.cards_to_capture - cards)
-    )
+    priority = lookup(w.shrine_pull_by_short, rules.cards_to_capture - cards)
+    goals.shrine_priority = value_if(cards > 0, priority)
 
 
 @inlined
@@ -250,18 +251,21 @@ def find_goals(rules: Rules, state: State, w: Weights, memory: Memory, seat: int
 def tabulate_distance_factors(w: Weights, memory: Memory) -> None:
     """Fill `memory.distance_factor` with the running sum of the `detour` weights."""
     for distance in range(1, len(memory.distance_factor)):
-        memory.distance_factor[distance] = memory.distance_factor[distance - 1] + lookup(
-            w.detour, distance - 1
-        )
+        last_step = lookup(w.detour, distance - 1)
+        memory.distance_factor[distance] = memory.distance_factor[distance - 1] + last_step
 
 
 @inlined
 def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tile: int) -> int:
     """How good it is for the pawn in `seat` to stand on `tile`. `memory.goals` must be that pawn's."""
     goals, factor = memory.goals, memory.distance_factor
-    far = goals.shrine_priority * factor[rules.distance[goals.moves_diagonally, goals.shrine, tile]]
-    far += goals.partner_priority * factor[rules.distance[goals.moves_diagonally, goals.partner, tile]]
-    far += goals.landing_priority * factor[rules.distance[goals.moves_diagonally, state.landing, tile]]
+    distance_cost = goals.shrine_priority * factor[rules.distance[goals.moves_diagonally, goals.shrine, tile]]
+    distance_cost += (
+        goals.partner_priority * factor[rules.distance[goals.moves_diagonally, goals.partner, tile]]
+    )
+    distance_cost += (
+        goals.landing_priority * factor[rules.distance[goals.moves_diagonally, state.landing, tile]]
+    )
     ability = state.ability[seat]
     exits = neighbours(rules, ability, tile) & state.land
     in_reach = exits | only(tile)
@@ -270,7 +274,7 @@ def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat:
     value += value_if(has(memory.key_tiles.under_pawns & ~only(state.pawn[seat]), tile), w.company)
     dangerous = value_if((ability != p.PILOT) & (ability != p.DIVER), state.flooded)
     value -= value_if(has(dangerous, tile), lookup(w.danger_by_exits, size(exits)))
-    return value - far // UNIT
+    return value - distance_cost // UNIT
 
 
 @kernel

@@ -11,18 +11,18 @@ from islandsim.simulator.forbidden_island.rules import MAX_DISTANCE
 
 FIRST_TEAM_TASK = MAX_TILES
 MAX_TEAM_TASKS = 14
-NO_TASK = FIRST_TEAM_TASK + MAX_TEAM_TASKS  # its rank is always zero
-TASKS_PER_ROUTE = 3  # a turn with actions for more plans again after these
-ROOT = MAX_TILES  # in place of a tile: the empty route, which every other extends
-NO_PLAN = 0  # in place of a turn's number
+NO_TASK = FIRST_TEAM_TASK + MAX_TEAM_TASKS  # the number of a dummy task, whose rank is always zero
+TASKS_PER_ROUTE = 3  # if a turn has actions for more tasks, greedy plans again after doing this many
+ROOT = MAX_TILES  # a dummy tile that stands for the empty route, which every other route extends
+NO_PLAN = 0  # the value of `Plan.turn` when there is no plan
 
 
 class KeyTiles(Record):
     """The sets of tiles that cost more than others to lose. Shrines count until sunk or captured."""
 
-    last_shrines: int  # those whose treasure has no other left
+    last_shrines: int  # the shrines whose treasure has no other shrine left
     shrines: int
-    shrines_with_flooded_twin: int  # flooded, as is their treasure's other shrine
+    shrines_with_flooded_twin: int  # the flooded shrines whose treasure's other shrine is flooded too
     beside_last_shrines: int
     beside_shrines: int
     under_pawns: int
@@ -35,7 +35,7 @@ class Risks(Record):
     top_risk: int
     second_group: int  # the set from which the cards come after those
     second_risk: int
-    discard_risk: int  # for the tiles in the flood discard pile
+    discard_risk: int  # the risk of the tiles whose cards are in the flood discard pile
 
 
 class Hands(Record):
@@ -74,7 +74,7 @@ class Routes(Record):
     came_from: Ints = array(ROOT + 1)  # the tile before this one
     next_tile: Ints = array(ROOT + 1)  # the tile after this one, on the chosen route only
     tasks: Ints = array(ROOT + 1)  # the set of tasks that can be done along the route
-    task_value: Ints = array(ROOT + 1)  # the value of those for which it leaves enough actions
+    task_value: Ints = array(ROOT + 1)  # the value of the tasks that it leaves actions for
     best_ranks: Ints = array(ROOT + 1, TASKS_PER_ROUTE)  # the highest ranks of its tasks, the best first
 
 
@@ -84,7 +84,7 @@ class Plan(Record):
     turn: int  # the number of the turn for which it was made, or NO_PLAN
     value: int
     end: int  # the route's last tile
-    tasks: int  # the set of those still to do
+    tasks: int  # the set of tasks still to do
     is_final: int  # whether planning again at its end, with actions to spare, would find nothing new
 
 
@@ -94,8 +94,8 @@ class Memory(Record):
     key_tiles: KeyTiles
     risks: Risks
     hands: Hands
-    goals: Goals  # of whichever pawn `find_goals` was last called for
+    goals: Goals  # the goals of the pawn for which `find_goals` was last called
     tasks: Tasks
     plan: Plan
-    distance_factor: Ints = array(MAX_DISTANCE + 1)  # by distance: what turns a goal's priority into a cost
+    distance_factor: Ints = array(MAX_DISTANCE + 1)  # a goal's cost is its priority times this, by distance
     routes: Routes

@@ -18,7 +18,7 @@ from islandsim.simulator.forbidden_island.rules import MAX_DISTANCE, Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
 
-_SHORINGS = below(FIRST_TEAM_TASK)  # as a set of tasks
+_SHORINGS = below(FIRST_TEAM_TASK)  # the set of all the tasks that shore up a tile
 
 
 @inlined
@@ -96,7 +96,7 @@ def choose(rules: Rules, state: State, w: Weights, memory: Memory, _rng: Stream)
         return e.PASS
     if state.awaits == p.FLOOD_DRAW and state.draws_left < rules.flood_cards[state.water_level]:
         return e.PASS  # special cards are considered only before the first flood card
-    if not memory.distance_factor[MAX_DISTANCE]:  # memory is cleared before each game
+    if not memory.distance_factor[MAX_DISTANCE]:  # the engine has cleared the memory since it was filled
         evaluate.tabulate_distance_factors(w, memory)
     if state.awaits == p.ACTIONS:
         return _act(rules, state, w, memory)

@@ -15,7 +15,7 @@ from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
 _NO_SEAT = -1
-_IMPOSSIBLE = -NO_VALUE  # above every real cost
+_IMPOSSIBLE = -NO_VALUE  # a cost above every real one
 _Option = tuple[int, int]  # a move that takes a card out of a hand, and its cost
 
 

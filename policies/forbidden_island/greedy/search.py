@@ -10,7 +10,7 @@ many as it leaves actions for, plus the value of standing on its last tile, less
 This is greedy's hottest code, so its loops avoid branches that a CPU could not predict.
 """
 
-from islandsim.policies.arithmetic import NO_VALUE, UNIT, ranked, scaled, unranked, value_if
+from islandsim.policies.arithmetic import NO_VALUE, factor_if, ranked, scaled, unranked, value_if
 from islandsim.policies.forbidden_island.greedy import evaluate
 from islandsim.policies.forbidden_island.greedy import memory as m
 from islandsim.policies.forbidden_island.greedy.memory import Memory, Routes, Tasks
@@ -23,8 +23,10 @@ from islandsim.simulator.forbidden_island import reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-_Ranks = tuple[int, int, int]  # of a route's TASKS_PER_ROUTE best tasks, the best first
-_TASKS_PER_PASS = 3  # a move seldom brings more into reach, so a loop over this many at a time is predictable
+_Ranks = tuple[int, int, int]  # the ranks of a route's TASKS_PER_ROUTE best tasks, the best first
+# A move seldom brings more tasks than this into reach. Taking this many at a time, padded with NO_TASK, makes
+# a loop that nearly always runs once, which a CPU predicts.
+_TASKS_PER_PASS = 3
 
 
 @inlined
@@ -45,7 +47,7 @@ def best_task(tasks: Tasks, candidates: int) -> int:
 
 @inlined
 def _add_team_task(tasks: Tasks, move: int, value: int) -> int:
-    """List a team task. Returns a set of just that task, which is empty if it is worthless or has no room."""
+    """List a team task. Returns the task as a set of one, or 0 if it is worthless or the list is full."""
     if value <= 0 or tasks.team_count == m.MAX_TEAM_TASKS:
         return 0
     task = m.FIRST_TEAM_TASK + tasks.team_count
@@ -118,8 +120,8 @@ def _task_value(ranks: _Ranks, actions: int, extra_factor: int) -> int:
     The ranks are summed as they are, since the task numbers in their low bits come to less than a point.
     """
     best, second, third = ranks
-    second_factor = extra_factor if actions == 1 else UNIT
-    third_factor = 0 if actions == 1 else extra_factor if actions == 2 else UNIT
+    second_factor = factor_if(actions == 1, extra_factor)
+    third_factor = value_if(actions != 1, factor_if(actions == 2, extra_factor))
     return unranked(best + scaled(second, second_factor) + scaled(third, third_factor))[0]
 
 
@@ -166,7 +168,7 @@ def _search_frontier(
     beyond = 0
     for tile in members(frontier):
         steps = reach.steps(rules, state, state.ability[state.active], tile)
-        origin = _best_origin(memory.routes, previous & steps | sole_origin)
+        origin = _best_origin(memory.routes, (previous & steps) | sole_origin)
         best = max(best, ranked(_extend_route(rules, state, w, memory, origin, tile, actions), tile))
         beyond |= steps
     return best, beyond
@@ -213,7 +215,7 @@ def _flight_targets(memory: Memory) -> int:
 @kernel
 def plan_route(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
     """Fill `memory.plan` with the best route for the rest of the turn. `list_tasks` must come first."""
-    flights = _flight_targets(memory) | only(state.landing) if reach.can_fly(rules, state) else 0
+    flights = (_flight_targets(memory) | only(state.landing)) if reach.can_fly(rules, state) else 0
     previous, frontier = only(m.ROOT), only(state.pawn[state.active])
     unseen = state.land
     actions = state.actions_left
@@ -234,7 +236,7 @@ def plan_route(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
 
 @kernel
 def better_by_helicopter(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
-    """A set of the best tile to lift the active pawn to, which is empty unless that beats the plan."""
+    """The best tile to lift the active pawn to, as a set of one. The set is empty if the plan is better."""
     here = state.pawn[state.active]
     to_beat = memory.plan.value - state.actions_left * w.step + evaluate.helicopter_cost(rules, state, w)
     better = 0

@@ -1,4 +1,4 @@
-"""What each of greedy's weights means. The shipped values are in weights.toml.
+"""Greedy's weights, and the meaning of each. The shipped values are in weights.toml.
 
 Greedy does whatever is worth most *points*. A weight is a number of points, unless its comment calls it a
 *factor*: a multiplier in 64ths, so that 64 changes nothing and 32 halves. In a list, the comment says what
@@ -14,7 +14,7 @@ each entry is for, and "2+" means two or more.
 
 from islandsim.simulator.compiler.records import Ints, Record, array
 
-MAX_POINTS = 1 << 20  # a cap on products of weights, far above any sensible one, against overflow
+MAX_POINTS = 1 << 20  # products of weights are capped at this, far above sensible values, to avoid overflow
 
 
 class Weights(Record):

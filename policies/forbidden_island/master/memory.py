@@ -14,7 +14,7 @@ MAX_EXPANSIONS = 64
 class Weights(Network):
     """The value network, and how widely and deeply to search. The fields are the keys of a weights file."""
 
-    forks: int  # at how many positions within the plans the other moves are tried, up to MAX_EXPANSIONS
+    forks: int  # how many nodes the search expands (see search.py), up to MAX_EXPANSIONS
     finalists: int  # the most plans that are compared by rollouts
     playouts: int  # the rollouts in each round of halving, shared among the finalists that remain
     turns: int  # how many turns a rollout lasts before the network values its position
@@ -39,4 +39,4 @@ class Memory(Record):
     rollout: Rollout
     node: Node
     expansions: int  # how many nodes this search has expanded
-    expanded: Ints = array(MAX_EXPANSIONS)  # for each of them, a hash of the moves that lead to it
+    expanded: Ints = array(MAX_EXPANSIONS)  # a hash of the moves that lead to each expanded node

@@ -1,7 +1,7 @@
 """Master's choice among its candidate plans, by successive halving.
 
-The plans that the network values most are the *finalists*. Each round plays the same deals from the end of
-every finalist that remains, and drops the worse half. The last one is played move by move.
+The plans that the network values most are the *finalists*. Each round plays rollouts with the same cards from
+the end of every finalist, and drops the worse half. The one that remains is then played move by move.
 """
 
 import numpy as np
@@ -29,7 +29,7 @@ _NETWORK_DTYPE = Network.dtype
 
 @inlined
 def _finalists(plans: pl.Plans, w: Weights) -> int:
-    """The set of the best plans within the margin of the very best. A plan that wins outright is alone."""
+    """The set of the best plans within `w.margin` of the very best. A sure win is the only finalist."""
     best = plans.reward[first(pl.best_members(plans.reward, below(plans.count), 1))]
     close = 0
     for plan in range(plans.count):
@@ -80,7 +80,8 @@ def best_plans(master: Policy, rules: Rules, state: State, count: int) -> list[t
     searcher = master.with_weights({**master.weights, **_WIDEST_SEARCH})
     policy_state = new_policy_states([searcher])[0]
     searcher.compiled()(rules, state, policy_state)
-    plans = policy_state.memory[: word_count(Memory)].view(Memory.dtype).view(np.recarray)[0].plans
+    memory = policy_state.memory[: word_count(Memory)].view(Memory.dtype)  # the search left its plans here
+    plans = memory.view(np.recarray)[0].plans
     ends = plans.end.copy().view(State.dtype).view(np.recarray)
     order = np.argsort(-plans.reward[: plans.count], kind="stable")
     return [(plans.moves[plan, : plans.length[plan]].tolist(), ends[plan, 0]) for plan in order[:count]]

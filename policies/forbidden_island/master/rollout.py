@@ -1,7 +1,7 @@
 """Master's rollouts: planner plays a few turns on a copy of the game, and the network values the result.
 
-A *value* is the log-odds of a win, times LOGIT. Rollouts are summed as chances of winning, so that one sure
-win or loss does not outweigh the others.
+A *value* is the log-odds of a win, times LOGIT_SCALE. Rollouts are summed as chances of winning, so that one
+sure win or loss does not outweigh the others.
 """
 
 import numpy as np
@@ -19,9 +19,7 @@ from islandsim.simulator.forbidden_island.movegen import can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 
 WIN_VALUE = 12 * LOGIT_SCALE  # the value of a game that is won; that of a lost one is its negative
-MAX_ESTIMATE = (
-    WIN_VALUE - LOGIT_SCALE
-)  # the network's values are clamped to this, so that a real win beats them
+MAX_ESTIMATE = WIN_VALUE - LOGIT_SCALE  # the network's values are clamped to this, so that a real win is best
 CERTAIN_WIN = 1 << 24  # chances of winning are out of this
 # The logistic function at evenly spaced values, between which `win_chance` interpolates.
 _SPACING = LOGIT_SCALE // 32
@@ -38,7 +36,7 @@ def win_chance(value: int) -> int:
 
 @kernel
 def planner_move(rules: Rules, net: Network, memory: Memory) -> int:
-    """Planner's move in the rollout's game. PASS if that is over, or there is nothing to do but draw."""
+    """Planner's move in the rollout's game. It is PASS if the game is over, or only a draw is possible."""
     state = memory.rollout.state
     if state.awaits == p.GAME_OVER or can_only_pass(state):
         return e.PASS

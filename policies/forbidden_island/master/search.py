@@ -26,12 +26,12 @@ from islandsim.simulator.forbidden_island.movegen import awaits_draw, generate_m
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-ASK_PLANNER = -1  # in place of a move
-NO_NODE = -1  # in place of a depth
+ASK_PLANNER = -1  # passed as a move, it leaves that move to planner
+NO_NODE = -1  # returned as a depth when every node of a plan has been expanded
 BEST_LIFT_TILES = 3  # how many of the network's favourite destinations are tried for a lift
-DEPTH_COST = (
-    LOGIT_SCALE // 32
-)  # so that the early moves of a good plan are varied before the late ones of the best
+# With this cost, the search varies the early moves of a good plan before the late moves of the best plan.
+DEPTH_COST = LOGIT_SCALE // 32
+# A polynomial hash of a node's moves. It is kept to 40 bits, so that the next product cannot overflow.
 _HASH_MULTIPLIER = 1_000_003
 _HASH_MASK = (1 << 40) - 1
 
@@ -71,22 +71,23 @@ def _try_plan(rules: Rules, net: Network, memory: Memory, move: int) -> None:
 
 @kernel
 def _lift_destinations(rules: Rules, net: Network, memory: Memory, passengers: int, tiles: int) -> int:
-    """Those of `tiles` to try a lift to: the best for the first passenger, the landing, and any pawn's."""
+    """The `tiles` worth a lift: the best few for the first passenger, the landing, and any with a pawn."""
     state, values = memory.node.state, memory.node.tile_values
     evaluator = memory.planner.evaluator
     update_context(rules, state, evaluator.context, stage_of(rules, state))
-    total = accumulate(net, rules, state, evaluator)
-    evaluate_tiles(rules, state, net, evaluator, total, first(passengers), tiles, values)
+    acc = accumulate(net, rules, state, evaluator)
+    evaluate_tiles(rules, state, net, evaluator, acc, first(passengers), tiles, values)
     meeting_places = occupied(state, below(state.players)) | only(state.landing)
-    return pl.best_members(values, tiles, BEST_LIFT_TILES) | tiles & meeting_places
+    return pl.best_members(values, tiles, BEST_LIFT_TILES) | (tiles & meeting_places)
 
 
 @inlined
 def _promising_tiles(rules: Rules, net: Network, memory: Memory, stem: int, tiles: int) -> int:
-    """Those of a move's legal `tiles` that are worth trying. Only special cards are pruned.
+    """The subset of a move's legal `tiles` that is worth trying.
 
-    They have hundreds of uses. Unless a discard or a rescue forces one, only the fullest holder's card is
-    tried, with no lift during the flood, and no sandbag during the actions: it loses nothing by waiting.
+    Only special cards are pruned, because they have hundreds of uses. Unless a discard or a rescue is due,
+    only the fullest holder's card is tried. Then no lift is tried during the flood, and no sandbag during the
+    actions, since a sandbag loses nothing by waiting.
     """
     kind = e.kind_of(stem)
     if kind != e.SANDBAG and kind != e.LIFT:
@@ -100,7 +101,7 @@ def _promising_tiles(rules: Rules, net: Network, memory: Memory, stem: int, tile
         return _lift_destinations(rules, net, memory, e.detail_of(stem), tiles)
     if state.awaits == p.TREASURE_DRAW:  # a sandbag this early only serves to get the card into a reshuffle
         return tiles if state.deck_size <= state.draws_left else 0
-    return tiles & next_flood_cards(state) if awaits_draw(state) else tiles
+    return (tiles & next_flood_cards(state)) if awaits_draw(state) else tiles
 
 
 @kernel

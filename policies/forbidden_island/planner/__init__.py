@@ -5,6 +5,6 @@ the network find the *gain* of each task, which is how much it adds to the logit
 ending the turn on each tile. `search` then finds the route on which these add up to most. A route may have
 one *air move*: the pilot's flight, or a helicopter lift.
 
-Any task but a shoring changes the gains of the others, so after one planner plans again. `reactions` chooses
+Any task but a shoring changes the gains of the others, so planner then plans again. `reactions` chooses
 discards, swims and special cards with the same network.
 """

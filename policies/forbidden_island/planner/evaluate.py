@@ -28,8 +28,8 @@ from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
 ACTION_VALUE = LOGIT_SCALE // 8  # about what a spare action gains, for choosing among gifts of one treasure
-LEAST_GAIN = 8  # of a shoring or a capture, which do no harm. It outweighs the cost of walking there
-_SPECIAL_CARD_COST = 1000  # of discarding one: above that of any treasure card
+LEAST_GAIN = 8  # a shoring or a capture does no harm, so it gains at least this, which outweighs the walk
+_SPECIAL_CARD_COST = 1000  # discarding a special card costs more than discarding any treasure card
 
 Choice = tuple[int, int]  # the value after a move, and that move
 
@@ -121,14 +121,15 @@ def _add_candidate(candidates: m.Candidates, move: int, tiles: int, gain: int) -
     """List a task that can be done from any of `tiles`, if it gains anything."""
     index = candidates.count
     candidates.gain[index], candidates.move[index], candidates.tiles[index] = gain, move, tiles
-    candidates.count += gain > 0  # otherwise the next one overwrites it
+    candidates.count += 1 if gain > 0 else 0  # an entry that is not counted is overwritten by the next
 
 
 @kernel
 def _guess_discard(rules: Rules, trial: State, seat: int, kept: int) -> None:
-    """Discard from an overfull hand, without asking the network, some card other than `kept`.
+    """Discard a card other than `kept` from an overfull hand, by a rule of thumb instead of the network.
 
-    It is one of a captured treasure, or else of the treasure of which this hand and the team hold least.
+    A card of a captured treasure goes first. Next is the treasure of which this hand has fewest cards, with
+    ties going to the one of which the team has fewest.
     """
     cheapest = ranked(-NO_VALUE, kept)
     for card in range(p.WATERS_RISE):
@@ -180,7 +181,7 @@ def _best_gift_size(
 def _most_cards_to_give(rules: Rules, state: State, receiver: int, treasure: int) -> int:
     """How many cards of a treasure the active player might give to `receiver`: never more than fill a set.
 
-    A hand with none of them is given any only to make room, or if it is the messenger's.
+    A receiver who has none gets some only if the giver's hand is nearly full, or if it is the messenger.
     """
     mine, theirs = state.hand[state.active, treasure], state.hand[receiver, treasure]
     is_crowded = state.hand_size[state.active] + rules.treasure_draws > rules.hand_limit
@@ -190,7 +191,10 @@ def _most_cards_to_give(rules: Rules, state: State, receiver: int, treasure: int
 
 @inlined
 def _meeting(rules: Rules, state: State, memory: Memory, receiver: int) -> tuple[int, int, int]:
-    """The tile on which to give, the actions then left, and a navigation that fetches the receiver, or 0."""
+    """Find where the active player can give cards to `receiver`.
+
+    Returns the tile, the actions left on arrival, and the navigation that brings the receiver there, or 0.
+    """
     ability = state.ability[state.active]
     here = state.pawn[state.active]
     tile = here if ability == p.MESSENGER else state.pawn[receiver]
@@ -224,17 +228,19 @@ def _try_gift(
 
 
 @inlined
-def _list_gifts(rules: Rules, state: State, net: Network, memory: Memory, board: Vector, kind: int) -> None:
-    """List the gifts of one kind of card, to the best receiver only, since a card cannot go to two.
+def _list_gifts(
+    rules: Rules, state: State, net: Network, memory: Memory, board: Vector, treasure: int
+) -> None:
+    """List the gifts of one treasure, to the best receiver only, since a card cannot go to two.
 
     Each of the actions that they take is a task, with an equal share of the gain.
     """
     best = memory.gift
     best.score = best.actions = 0
     for receiver in members(below(state.players) & ~only(state.active)):
-        most = _most_cards_to_give(rules, state, receiver, kind)
+        most = _most_cards_to_give(rules, state, receiver, treasure)
         if most > 0:
-            _try_gift(rules, state, net, memory, board, e.stem(e.GIVE, receiver, kind), most)
+            _try_gift(rules, state, net, memory, board, e.stem(e.GIVE, receiver, treasure), most)
     for _ in range(best.actions):
         _add_candidate(memory.candidates, best.move, best.tiles, best.gain // best.actions)
 

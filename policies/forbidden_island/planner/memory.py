@@ -5,11 +5,13 @@ from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.forbidden_island.pieces import MAX_ACTIONS, MAX_TILES
 from islandsim.simulator.forbidden_island.state import State
 
-MAX_CANDIDATES = MAX_TILES + 4 * MAX_ACTIONS + 5  # shorings, gifts of 4 kinds, 3 navigations, capture, spare
-NO_TASK = MAX_TASKS = 30  # each task is a bit of a route: see search.py
+# Room for a shoring of each tile, a gift of each of 4 treasures with each action, 3 navigations, a capture,
+# and one spare entry for `_add_candidate` to overwrite.
+MAX_CANDIDATES = MAX_TILES + 4 * MAX_ACTIONS + 5
+NO_TASK = MAX_TASKS = 30  # a route has one bit for each task (see search.py). NO_TASK is a dummy task
 NO_TILE = MAX_TILES
 NO_AIR_MOVE = -1
-AFTER_AIR_MOVE, BEFORE_AIR_MOVE = range(2)  # the layers of the search. Every route starts in the second
+AFTER_AIR_MOVE, BEFORE_AIR_MOVE = range(2)  # the layers of the search. Routes start in BEFORE_AIR_MOVE
 
 
 class Candidates(Record):
@@ -18,7 +20,7 @@ class Candidates(Record):
     count: int
     gain: Ints = array(MAX_CANDIDATES)
     move: Ints = array(MAX_CANDIDATES)
-    tiles: Ints = array(MAX_CANDIDATES)  # from which it can be done
+    tiles: Ints = array(MAX_CANDIDATES)  # the set of tiles from which each task can be done
 
 
 class Gift(Record):
@@ -26,16 +28,16 @@ class Gift(Record):
 
     score: int  # the gain, plus the value of the actions left over
     gain: int
-    actions: int  # that it takes, not counting the walk
+    actions: int  # how many actions the gift takes, not counting the walk
     move: int  # the first of those actions
-    tiles: int  # from which it can be done
+    tiles: int  # the set of tiles from which the gift can be made
 
 
 class Tasks(Record):
     """The best candidates, numbered by falling gain, so that the best of a set is its first member."""
 
     shorings: int  # the set of the tasks that are shorings
-    gain: Ints = array(MAX_TASKS + 1)  # 0 for NO_TASK
+    gain: Ints = array(MAX_TASKS + 1)  # the gain of NO_TASK is 0
     move: Ints = array(MAX_TASKS + 1)
     at: Ints = array(MAX_TILES)  # the set of the tasks that can be done from each tile, and NO_TASK
 
@@ -45,7 +47,7 @@ class Routes(Record):
 
     air_move: int  # the stem of the flight or the lift that it could make, or NO_AIR_MOVE
     exits: Ints = array(MAX_TILES)  # the tiles to which one move leads from each tile
-    within: Ints = array(MAX_ACTIONS + 1)  # the tiles to which it can walk and still have so many actions
+    within: Ints = array(MAX_ACTIONS + 1)  # entry n: the tiles that it can walk to and still have n actions
     end_value: Ints = array(2, MAX_TILES)  # by layer and tile: the logit if the turn ends there
     # By layer, actions left and tile: the best route from there, and its first step.
     best: Ints = array(2, MAX_ACTIONS + 1, NO_TILE + 1)
@@ -74,4 +76,4 @@ class Memory(Record):
     candidates: Candidates
     tasks: Tasks
     routes: Routes
-    tile_values: Ints = array(MAX_TILES)  # for `best_pawn_tile`
+    tile_values: Ints = array(MAX_TILES)  # scratch space for `best_pawn_tile`

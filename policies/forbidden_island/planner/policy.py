@@ -18,7 +18,7 @@ from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
 
-NO_PLAN = 0  # as a plan's turn
+NO_PLAN = 0  # the value of `Plan.turn` when there is no plan
 
 
 @kernel
@@ -43,7 +43,7 @@ def _next_planned(rules: Rules, state: State, net: Network, memory: Memory) -> i
 
 @inlined
 def _make_plan(rules: Rules, state: State, net: Network, memory: Memory) -> None:
-    """Plan the rest of the turn: around a capture, if one is in reach and the best route makes it."""
+    """Plan the rest of the turn. If a capture is in reach, first try a plan that includes it."""
     update_context(rules, state, memory.evaluator.context, BEFORE_DRAWS)
     search.find_reach(rules, state, memory)
     for treasure in range(p.TREASURE_COUNT):

@@ -34,7 +34,7 @@ def _best_sandbag(
     """The best use of a sandbags card on one of `tiles`. With no tiles, the choice is to discard it."""
     trial = ev.trial_without_card(rules, state, memory, holder, p.SANDBAGS)
     acc = accumulate(net, rules, trial, memory.evaluator)
-    best = NO_VALUE if tiles else logit(net, acc), e.stem(e.DISCARD, holder, p.SANDBAGS)
+    best = (NO_VALUE if tiles else logit(net, acc)), e.stem(e.DISCARD, holder, p.SANDBAGS)
     for tile in members(tiles):
         value = ev.evaluate_shoring(rules, trial, net, memory.evaluator, acc, tile)
         best = _better(best, (value, e.on_tile(e.stem(e.SANDBAG, holder, 0), tile)))
@@ -43,7 +43,7 @@ def _best_sandbag(
 
 @kernel
 def _best_lift(rules: Rules, state: State, net: Network, memory: Memory, holder: int, seats: int) -> Choice:
-    """The best lift of one of `seats`, with any who should come along. If none gains, it is to discard."""
+    """The best lift of one of `seats` and any companions. If no lift gains, the choice is to discard."""
     trial = ev.trial_without_card(rules, state, memory, holder, p.HELICOPTER)
     acc = accumulate(net, rules, trial, memory.evaluator)
     best = logit(net, acc), e.stem(e.DISCARD, holder, p.HELICOPTER)
@@ -106,7 +106,7 @@ def before_flood(rules: Rules, state: State, net: Network, memory: Memory) -> in
     """
     may_sink = next_flood_cards(state) & state.flooded
     may_shore = state.held[p.SANDBAGS] and may_sink
-    may_lift = state.held[p.HELICOPTER] and not rules.helicopter_rescue  # or else it can wait for the rescue
+    may_lift = state.held[p.HELICOPTER] and not rules.helicopter_rescue  # else the lift can wait for a rescue
     trapped = _trapped(rules, state, may_sink) if may_lift else 0
     if not may_shore and not trapped:
         return e.PASS

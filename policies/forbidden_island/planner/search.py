@@ -29,8 +29,8 @@ _VALUE_SHIFT = _TASKS_SHIFT + m.MAX_TASKS + 1
 _STEP_MASK = (1 << _TASKS_SHIFT) - 1
 _BY_AIR, _STAY = 64, 128  # a step is a tile to walk to, _BY_AIR plus a tile, or _STAY
 _NO_ROUTE = -(1 << 63)
-_MOVE_COST = 1 << _VALUE_SHIFT  # the least value that there is, so that no pawn moves for nothing
-_USUAL_EXITS = 4
+_MOVE_COST = 1 << _VALUE_SHIFT  # the smallest unit of value. Each move costs it, so no pawn moves in vain
+_USUAL_EXITS = 4  # a tile has at most this many exits, except for the explorer and the diver
 
 
 @inlined
@@ -60,14 +60,14 @@ def actions_on_arrival(state: State, memory: Memory, tiles: int) -> int:
     routes = memory.routes
     on_foot = 0
     for actions in range(1, state.actions_left + 1):
-        on_foot += routes.within[actions] & tiles != 0
+        on_foot += 1 if routes.within[actions] & tiles else 0
     by_air = state.actions_left - 1 if routes.air_move == e.FLY else state.actions_left
     return on_foot if routes.air_move == m.NO_AIR_MOVE else max(on_foot, by_air)
 
 
 @inlined
 def _rank_tasks(candidates: Candidates, tasks: Tasks) -> None:
-    """Make tasks of the best candidates. A task's number is how many candidates are better."""
+    """Copy the best candidates into `tasks`. A task's number is how many candidates are better."""
     tasks.shorings = 0
     for tile in range(p.MAX_TILES):
         tasks.at[tile] = only(m.NO_TASK)
@@ -76,7 +76,7 @@ def _rank_tasks(candidates: Candidates, tasks: Tasks) -> None:
         tiles = candidates.tiles[candidate]
         task = 0
         for other in range(candidates.count):
-            task += ranked(candidates.gain[other], other) > rank
+            task += 1 if ranked(candidates.gain[other], other) > rank else 0
         if task < m.MAX_TASKS:
             tasks.gain[task], tasks.move[task] = candidates.gain[candidate], candidates.move[candidate]
             tasks.shorings |= only_if(e.kind_of(candidates.move[candidate]) == e.SHORE, task)
@@ -86,13 +86,14 @@ def _rank_tasks(candidates: Candidates, tasks: Tasks) -> None:
 
 @inlined
 def _tasks_of(route: int) -> int:
-    return route >> _TASKS_SHIFT & below(m.MAX_TASKS)
+    return (route >> _TASKS_SHIFT) & below(m.MAX_TASKS)
 
 
 @inlined
 def _with_task(tasks: Tasks, route: int, task: int) -> int:
     """The route with a task and its gain added. NO_TASK adds nothing."""
-    return route + (tasks.gain[task] << _VALUE_SHIFT) | (only(task) & below(m.MAX_TASKS)) << _TASKS_SHIFT
+    task_bit = only(task) & below(m.MAX_TASKS)
+    return (route + (tasks.gain[task] << _VALUE_SHIFT)) | (task_bit << _TASKS_SHIFT)
 
 
 @inlined
@@ -103,11 +104,11 @@ def _route_by_staying(tasks: Tasks, route: int, tile: int, tiles_per_action: int
     """
     undone = tasks.at[tile] & ~_tasks_of(route)
     route = _with_task(tasks, route, first(undone))
-    more = rest(undone) & tasks.shorings if has(tasks.shorings, first(undone)) else 0
+    more = (rest(undone) & tasks.shorings) if has(tasks.shorings, first(undone)) else 0
     for _ in range(tiles_per_action - 1):
         route = _with_task(tasks, route, first(more | only(m.NO_TASK)))
         more = rest(more)
-    return route & ~_STEP_MASK | _STAY
+    return (route & ~_STEP_MASK) | _STAY
 
 
 @inlined
@@ -126,10 +127,13 @@ def _route_by_walking(routes_from: Ints, exits: int) -> int:
 
 
 @inlined
-def _fill(memory: Memory, layer: int, actions: int, tiles: int, by_air: int, tiles_per_action: int) -> int:
-    """Find the best route from each of `tiles` with so many actions left. `by_air` is open to them all.
+def _fill_layer(
+    memory: Memory, layer: int, actions: int, tiles: int, by_air: int, tiles_per_action: int
+) -> int:
+    """Find the best route from each of `tiles`, in this layer and with `actions` left.
 
-    Returns the best of those routes, as one that starts with an air move to its tile.
+    `by_air` is the best route that starts with an air move, which can be taken from any tile. Returns the
+    best of the routes found, with an air move to its tile as its first step.
     """
     routes = memory.routes
     best = routes.best[layer, actions, m.NO_TILE] = _NO_ROUTE
@@ -139,26 +143,27 @@ def _fill(memory: Memory, layer: int, actions: int, tiles: int, by_air: int, til
             staying = _route_by_staying(memory.tasks, later[tile], tile, tiles_per_action)
             route = max(staying, _route_by_walking(later, routes.exits[tile]))
         else:
-            route = routes.end_value[layer, tile] << _VALUE_SHIFT | _STAY
+            route = (routes.end_value[layer, tile] << _VALUE_SHIFT) | _STAY
         route = max(route, by_air)
         routes.step[layer, actions, tile] = route & _STEP_MASK
-        routes.best[layer, actions, tile] = route = route & ~_STEP_MASK | tile  # the step that leads here
+        route = (route & ~_STEP_MASK) | tile  # from here on its step is the one that leads to this tile
+        routes.best[layer, actions, tile] = route
         best = max(best, route)
-    return best + _BY_AIR - 2 * _MOVE_COST  # so that a step on foot is preferred
+    return best + _BY_AIR - 2 * _MOVE_COST  # costs two moves, so that a step on foot is preferred
 
 
 @inlined
 def _search(rules: Rules, state: State, memory: Memory) -> None:
-    """Fill both layers. A lift leads to a route with as many actions, and a flight to one with one fewer."""
+    """Fill both layers. A lift takes no action and a flight takes one, which sets the order of the calls."""
     routes = memory.routes
     tiles_per_action = tiles_per_shoring(rules, state.ability[state.active])
     by_air = _NO_ROUTE
     for actions in range(state.actions_left + 1):
         if routes.air_move != m.NO_AIR_MOVE and routes.air_move != e.FLY:
-            by_air = _fill(memory, m.AFTER_AIR_MOVE, actions, state.land, _NO_ROUTE, tiles_per_action)
-        _fill(memory, m.BEFORE_AIR_MOVE, actions, routes.within[actions], by_air, tiles_per_action)
+            by_air = _fill_layer(memory, m.AFTER_AIR_MOVE, actions, state.land, _NO_ROUTE, tiles_per_action)
+        _fill_layer(memory, m.BEFORE_AIR_MOVE, actions, routes.within[actions], by_air, tiles_per_action)
         if routes.air_move == e.FLY and actions < state.actions_left:
-            by_air = _fill(memory, m.AFTER_AIR_MOVE, actions, state.land, _NO_ROUTE, tiles_per_action)
+            by_air = _fill_layer(memory, m.AFTER_AIR_MOVE, actions, state.land, _NO_ROUTE, tiles_per_action)
 
 
 @inlined

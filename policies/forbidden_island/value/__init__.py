@@ -5,8 +5,8 @@ owns one row of a weight matrix. The sum of those rows is the position's *accumu
 for each hidden unit. The output layer turns an accumulator into the *logit* (log-odds) of a win.
 
 A move changes few features, so it is evaluated by subtracting their rows and adding the new ones. No feature
-names a tile or a place on the map, so one network serves every layout.
+names a tile or a square of the layout, so one network serves every layout.
 
-`features` lays out the rows, and the three `*_features` modules find those that are active. `evaluate` is
-the way in, and `optimizer` fits the weights.
+`features` lays out the rows, and the three `*_features` modules find those that are active. Policies call
+`evaluate`, and `optimizer` fits the weights.
 """

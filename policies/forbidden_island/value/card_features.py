@@ -33,7 +33,7 @@ def _useful_cards_and_kinds(state: State, seat: int) -> tuple[int, int]:
     for treasure in range(p.TREASURE_COUNT):
         count = useful_cards(state, seat, treasure)
         cards += count
-        kinds += count > 0
+        kinds += 1 if count > 0 else 0
     return cards, kinds
 
 
@@ -44,7 +44,7 @@ def _special_cards(state: State, seat: int) -> int:
 
 @inlined
 def _collector(state: State, context: Context, treasure: int) -> int:
-    """The seat with the most cards of a treasure; of several, the one that moves first."""
+    """The seat with the most cards of a treasure; ties go to the seat that moves first."""
     best = 0
     for seat in range(state.players):
         tie_break = p.MAX_PLAYERS - 1 - context.order[seat]
@@ -65,9 +65,10 @@ def add_treasure(
     condition = size(shrines & state.flooded) + (_ONE_SHRINE_SUNK if one_shrine else 0)
     room = rules.hand_limit - _useful_cards_and_kinds(state, seat)[0] - _special_cards(state, seat)
     to_landing = context.distances.steps[FIRST_TREASURE + treasure, state.landing]
+    fours = state.deck_size // 4
     collector = missing, team_missing, context.order[seat], room, state.players - p.MIN_PLAYERS
     acc = add(acc, net, feature(f.SHRINES, (condition, missing, team_missing + 1)))  # 0 means a card to spare
-    acc = add(acc, net, feature(f.CARD_SUPPLY, (team_missing, state.deck[treasure], state.deck_size >> 2)))
+    acc = add(acc, net, feature(f.CARD_SUPPLY, (team_missing, state.deck[treasure], fours)))
     acc = add(acc, net, feature(f.SHRINE_TO_LANDING, (one_shrine, missing <= 1, to_landing)))
     return add(acc, net, feature(f.COLLECTOR, collector))
 

@@ -4,13 +4,13 @@ No move changes these, so they are worked out once for all the positions that on
 value network's features describe them in these terms:
 
 stage
-    How far the turn has gone: its start, before or between the treasure draws, or some cards from its end.
+    How far the turn has gone: its start, before or between the treasure draws, or the flood cards left.
 pile
     Where a tile's flood card is. The flood deck is a stack of shuffled groups, one more after each rise.
 threat
     How soon a tile's flood card may be drawn, in five grades.
 risk
-    The same in thirteen finer grades, with another thirteen for when treasure draws are still to come.
+    The threat in thirteen finer grades. A second thirteen are used while treasure draws are still to come.
 importance
     What a tile's sinking would cost. A shrine's *twin* is the other shrine of its treasure.
 """
@@ -42,7 +42,7 @@ _RISK_GRADES = len(_THREAT_BY_RISK)
 
 
 class Context(Record):
-    """What the positions of one decision have in common."""
+    """The facts that hold for all the positions that one decision compares."""
 
     distances: Distances
     stage: int
@@ -53,7 +53,7 @@ class Context(Record):
     risk: Ints = array(_PILES)
     threat: Ints = array(_PILES)
     order: Ints = array(p.MAX_PLAYERS)  # by seat: how many turns start before its next one
-    next_seat: int  # the one whose order is 0
+    next_seat: int  # the seat whose `order` is 0
 
 
 @inlined
@@ -61,7 +61,7 @@ def _grade(chance: int, thresholds: tuple[int, ...]) -> int:
     """How many of the thresholds the chance exceeds."""
     grade = 0
     for threshold in thresholds:
-        grade += chance > threshold
+        grade += 1 if chance > threshold else 0
     return grade
 
 
@@ -102,7 +102,7 @@ def _grade_risks(rules: Rules, state: State, context: Context) -> None:
 
 @inlined
 def stage_of(rules: Rules, state: State) -> int:
-    """The stage of the turn. Once its first action is taken, it counts as if the last had been."""
+    """The stage of the turn. After the first action it is BEFORE_DRAWS, as if all the actions were over."""
     if state.phase == p.FLOOD_DRAW:
         return LAST_FLOOD_CARD + state.draws_left - 1
     if state.phase == p.TREASURE_DRAW:
@@ -156,5 +156,6 @@ def needed_shrines(state: State) -> tuple[int, int, int]:
 def importance_of(state: State, shrines: tuple[int, int, int], tile: int) -> int:
     """What a tile's sinking would cost, from PLAIN to LANDING. `shrines` is what `needed_shrines` returns."""
     needed, no_dry_twin, no_twin = shrines
+    # Each set lies within the one before, so this counts up from PLAIN to LAST_SHRINE.
     as_shrine = has(needed, tile) + has(no_dry_twin, tile) + has(no_twin, tile)
     return LANDING if tile == state.landing else as_shrine

@@ -20,7 +20,7 @@ from islandsim.simulator.forbidden_island.state import State
 # Kinds of movement. A diver passes sunk tiles for free; what it gains by flooded ones is left out.
 WALKING, DIVING, EXPLORING = range(3)
 MOVEMENTS = 3
-FIRST_TREASURE = p.MAX_TILES  # among the rows of one kind of movement
+FIRST_TREASURE = p.MAX_TILES  # within one kind of movement, the treasures' rows start here
 ROWS_PER_MOVEMENT = FIRST_TREASURE + p.TREASURE_COUNT
 ROW_LENGTH = 64  # MAX_TILES, rounded up to whole SIMD vectors
 DISTANT = DISTANCES - 2  # longer distances are stored as this, and a tile that is cut off as one more
@@ -31,7 +31,7 @@ class Distances(Record):
     """The distance matrix of one shape of the island."""
 
     steps: Array = array(MOVEMENTS * ROWS_PER_MOVEMENT, ROW_LENGTH, of=np.int8)  # by `distance_row` and tile
-    land: int  # the tiles for which it was worked out
+    land: int  # the `State.land` for which the matrix was worked out
     treasure_paths: Ints = array(p.TREASURE_COUNT)  # the tiles on a shortest walk from shrine to landing
 
 
@@ -63,6 +63,7 @@ def _link_neighbours(rules: Rules, state: State, distances: Distances, ability: 
 
 @inlined
 def _floyd_warshall(rules: Rules, distances: Distances, first_row: int, passable: int) -> None:
+    """Turn the paths of one step into shortest paths, by the Floyd-Warshall algorithm, a row at a time."""
     for via in members(passable):
         onward = load(distances.steps, first_row + via)
         for row in range(first_row, first_row + rules.tile_count):
@@ -91,6 +92,7 @@ def _fill_rows(rules: Rules, state: State, distances: Distances, ability: int) -
 
 @inlined
 def _find_treasure_paths(rules: Rules, state: State, distances: Distances) -> None:
+    """Fill in, for each treasure, the tiles on a shortest walk from its nearer shrine to the landing."""
     for treasure in range(p.TREASURE_COUNT):
         row = distance_row(WALKING, FIRST_TREASURE + treasure)
         shortest = distances.steps[row, state.landing]
@@ -122,9 +124,10 @@ def is_bridge(rules: Rules, state: State, tile: int) -> bool:
     corners = rules.surrounding[tile] & ~rules.adjacent[tile]
     touched_once = touched_twice = 0
     for _ in range(len(rules.line[tile])):  # always all four directions, so that the loop has no branch
-        adjacent = rules.adjacent[first(unseen | only(p.MAX_TILES - 1))]
+        adjacent = rules.adjacent[first(unseen | only(p.MAX_TILES - 1))]  # any valid tile if none is left
         touched = adjacent if unseen else 0
         touched_twice |= touched_once & touched
         touched_once |= touched
         unseen = rest(unseen)
+    # Each corner tile that touches two neighbours joins them, which makes one group fewer.
     return size(sides) - size(touched_twice & corners & state.land) > 1

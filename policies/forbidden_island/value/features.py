@@ -14,7 +14,7 @@ order
 missing, team_missing
     How many cards of a set a hand lacks, and how many all the hands together lack.
 room
-    The free places in a hand. A card of a captured treasure counts as a free place.
+    How many more cards fit in a hand. Cards of captured treasures are not counted as filling it.
 x_over_two, pairs_of_x, fours_of_x, and the like
     x less two, x divided by two, x divided by four.
 """
@@ -25,10 +25,10 @@ from islandsim.simulator.compiler.intrinsics import clamped_index
 
 Block = tuple[int, ...]  # its first row, then the size of each axis
 BLOCKS: list[Block] = []
-DISTANCES = 8  # 0 to 5 steps, more, or cut off
+DISTANCES = 8  # the length of a distance axis: 0 to 5 steps, more than 5, or no path
 RISKS, THREATS, IMPORTANCES, STAGES = 26, 5, 5, 8
 
-feature = clamped_index
+feature = clamped_index  # takes a block and a value for each axis, and returns the row
 
 
 def _rows_so_far() -> int:
@@ -45,7 +45,7 @@ BIAS = _block(always=1)
 
 # The settings.
 TURN_RULES = _block(actions_over_two=3, draws_over_one=3, helicopter_rescue=2)
-SPARE_CARDS = _block(hand_limit_over_set=4, cards_over_set=3)  # beyond a set: in a hand, and in the game
+SPARE_CARDS = _block(hand_limit_over_set=4, cards_over_set=3)  # a set is what one capture takes
 SET_SIZE = _block(cards_over_three=3)
 RISE_CARDS = _block(cards_over_two=3, players=3)
 SPECIAL_CARDS = _block(helicopters_over_two=3, sandbags=4)
@@ -60,7 +60,7 @@ FLOOD_DECK = _block(top_group=12, draws_this_turn=6)
 FLOOD_DISCARDS = _block(discards=15, rise_risk=5)
 LANDING_ACCESS = _block(landing_neighbours=5, captured=5)
 
-# Each flooded tile: its danger, and what it links. The landing and needed shrines have the first even if dry.
+# Each flooded tile's danger, and what it links. The landing and needed shrines have TILE_DANGER even if dry.
 TILE_DANGER = _block(importance=IMPORTANCES, flooded=2, risk=RISKS, sandbags_held=2)
 TILE_LOCATION = _block(threat=THREATS, steps_to_landing=6, neighbours=5, is_bridge=2)
 TILE_AS_PATH = _block(threat=THREATS, landing_entrances=4, shrine_entrances=4, treasure_paths=3)

@@ -19,7 +19,7 @@ LOGIT_BITS = 12
 LOGIT_SCALE = 1 << LOGIT_BITS  # a logit of 1.0, as an integer
 OUTPUT_ROW = FEATURE_COUNT  # +1 for each hidden unit that counts toward a win, and -1 for the others
 ROWS = FEATURE_COUNT + 1
-MAX_SAMPLE_FEATURES = 189  # makes a Sample six cache lines. Only huge flooded islands have more
+MAX_SAMPLE_FEATURES = 189  # a Sample then fills six cache lines. Only huge flooded islands have more features
 
 Accumulator = Vector  # a sum of features' rows
 
@@ -57,6 +57,7 @@ def _append_to_sample(acc, net, row):  # type: ignore[no-untyped-def]  # noqa: A
     return acc
 
 
+# numba calls the lambda with the arguments' types, and compiles the function that it returns.
 implement(add, lambda acc, net, row: _append_to_sample if "count" in net.fields else _add_row)
 
 
@@ -68,6 +69,6 @@ def empty_accumulator(net: Network) -> Accumulator:
 
 @inlined
 def logit(net: Network, acc: Accumulator) -> int:
-    """The log-odds of a win, times LOGIT: each hidden unit's squared ReLU, summed with its sign."""
+    """The log-odds of a win, times LOGIT_SCALE: the signed sum of the hidden units' squared ReLUs."""
     relu = maximum(acc, filled(acc, 0))
     return dot(relu, relu * load(net.network, OUTPUT_ROW)) >> (2 * WEIGHT_BITS - LOGIT_BITS)

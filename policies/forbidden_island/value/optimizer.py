@@ -22,16 +22,19 @@ from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of
 from islandsim.simulator.compiler.records import Array, Ints, Record, array
 from islandsim.simulator.compiler.simd import dot, filled, load, maximum, store
 
-THRESHOLD, ONE_AXIS, TWO_AXES, MORE_AXES = range(4)  # kinds of factor, by what picks its rows
+THRESHOLD, ONE_AXIS, TWO_AXES, MORE_AXES = range(4)  # the kinds of factor, by which rows share it
 _NO_FACTOR = -1
 _SHORTEST_ORDERED_AXIS = 4  # an axis with fewer values gets no threshold factors
 MOMENTUM_RATE, VARIANCE_RATE = np.float32(0.1), 0.002  # Adam's 1 - beta1 and 1 - beta2
-EPSILON = np.float32(0.1)  # Adam's, but so large that a factor that is seldom seen stays put
+EPSILON = np.float32(0.1)  # Adam's epsilon. It is large, so that a factor that is seldom seen barely moves
 TINY = np.float32(1e-20)  # keeps the momentum and variance of unused factors clear of slow subnormal numbers
 
 
 def _factorings(sizes: list[int]) -> Iterator[tuple[Ints, int]]:
-    """Each way to group the rows of a block: every row's factor (from 0, or _NO_FACTOR), and their kind."""
+    """Yield each way to group the rows of a block whose axes have these sizes.
+
+    Each is an array of every row's factor (numbered from 0, or _NO_FACTOR), and the kind of those factors.
+    """
     indices = np.indices(sizes).reshape(len(sizes), -1)
     for kind in (ONE_AXIS, TWO_AXES)[: len(sizes) - 1]:
         for axes in combinations(range(len(sizes)), kind):
@@ -39,12 +42,12 @@ def _factorings(sizes: list[int]) -> Iterator[tuple[Ints, int]]:
     for axis, size in enumerate(sizes):
         for threshold in range(1, size if size >= _SHORTEST_ORDERED_AXIS else 0):
             yield np.where(indices[axis] >= threshold, 0, _NO_FACTOR), THRESHOLD
-    yield np.arange(indices.shape[1]), min(len(sizes), MORE_AXES)  # each row's own
+    yield np.arange(indices.shape[1]), min(len(sizes), MORE_AXES)  # each row also has a factor of its own
 
 
 @cache
 def factor_links() -> tuple[Ints, Ints, Ints]:
-    """Which factors make up which rows.
+    """List the factors that make up each row.
 
     Returns
     -------

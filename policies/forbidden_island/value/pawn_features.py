@@ -22,9 +22,9 @@ from islandsim.simulator.forbidden_island.reach import neighbours
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-MAX_GOALS = 1 + p.TREASURE_COUNT + 2 * (p.MAX_PLAYERS - 1) + p.MAX_TILES  # a partner counts twice
+MAX_GOALS = 1 + p.TREASURE_COUNT + 2 * (p.MAX_PLAYERS - 1) + p.MAX_TILES  # each partner is two goals
 _ON_FOOT, _FLIES, _DIVES = range(3)  # a pawn's mobility
-_NO_NEED_TO_MEET = 3  # in place of the number of cards that two partners are missing
+_NO_NEED_TO_MEET = 3  # the last value of the partners' `missing` axis, for a pair with no reason to meet
 # The ability that most helps two partners to exchange cards.
 _NO_HELP, _NAVIGATOR_HELPS, _PILOT_HELPS, _MESSENGER_RECEIVES, _MESSENGER_GIVES = range(5)
 
@@ -66,9 +66,10 @@ def list_key_tiles(rules: Rules, state: State, context: Context, goals: Goals, s
 
 @inlined
 def _best_exchange(rules: Rules, state: State, early: int, late: int) -> tuple[int, int, int]:
-    """Of the uncaptured treasures that two seats both collect, the one of which they hold most cards.
+    """Find the uncaptured treasure that two seats both collect, and of which they hold most cards.
 
-    Returns how many they hold together, how many of those `late` holds, and how many treasures they share.
+    `early` is the seat that moves first. Returns how many cards of that treasure they hold together,
+    how many of those `late` holds, and how many treasures they share.
     """
     best = kinds = 0
     for treasure in range(p.TREASURE_COUNT):
@@ -77,14 +78,14 @@ def _best_exchange(rules: Rules, state: State, early: int, late: int) -> tuple[i
         is_shared = both_collect & (has(state.captured, treasure) == 0)
         rank = ranked(one + other, other)
         best = max(best, rank if is_shared else 0)
-        kinds += is_shared
+        kinds += 1 if is_shared else 0
     together, late_share = unranked(best)
     return together, late_share, kinds
 
 
 @inlined
 def _exchange_help(giver: int, receiver: int) -> int:
-    """What most helps a giver and a receiver with these abilities to exchange cards."""
+    """The `exchange_help` value for a giver and a receiver who have these abilities."""
     best = _NAVIGATOR_HELPS if (giver == p.NAVIGATOR) | (receiver == p.NAVIGATOR) else _NO_HELP
     best = _PILOT_HELPS if (giver == p.PILOT) | (receiver == p.PILOT) else best
     best = _MESSENGER_RECEIVES if receiver == p.MESSENGER else best
@@ -123,7 +124,8 @@ def list_flooded_tiles(state: State, context: Context, goals: Goals, seat: int, 
     shrines = needed_shrines(state)
     order = context.order[seat]
     ability = state.ability[seat]
-    tiles &= state.flooded if order == 0 else state.flooded & (shrines[1] | only(state.landing))
+    _, no_dry_twin, _ = shrines
+    tiles &= state.flooded if order == 0 else state.flooded & (no_dry_twin | only(state.landing))
     for tile in members(tiles if order < state.players - 1 else 0):
         threat = context.threat[pile_of(state, context, tile)]
         flooded = importance_of(state, shrines, tile), order, threat, ability == p.PILOT, 0

@@ -16,11 +16,12 @@ from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-_MANY_ENTRANCES = 3  # a tile with more neighbours counts as having so many
+_MANY_ENTRANCES = 3  # a tile with more neighbours counts as having this many
 
 
 @inlined
 def _add_settings(acc: Accumulator, net: Network, rules: Rules, players: int) -> Accumulator:
+    """Add the features of the rules. The subtractions make each axis start at 0: see `features`."""
     deck = rules.deck
     set_size = rules.cards_to_capture
     turn_rules = rules.actions_per_turn - 2, rules.treasure_draws - 1, rules.helicopter_rescue
@@ -34,7 +35,7 @@ def _add_settings(acc: Accumulator, net: Network, rules: Rules, players: int) ->
 
 @inlined
 def _more_draws(rules: Rules, state: State, rises: int) -> int:
-    """How many more flood cards a turn would draw after so many rises of the water."""
+    """How many more flood cards a turn would draw after the water has risen `rises` times."""
     level = min(state.water_level + rises, rules.top_level)
     return lookup(rules.flood_cards, level) - rules.flood_cards[state.water_level]
 
@@ -76,7 +77,7 @@ def _entrances(rules: Rules, state: State, tile: int, key_tiles: int) -> int:
 def add_location(
     acc: Accumulator, net: Network, rules: Rules, state: State, context: Context, tile: int, shrines: int
 ) -> Accumulator:
-    """Add the features of where a flooded tile lies, and of what it leads to. `shrines` are those needed."""
+    """Add the features of where a flooded tile lies and what it leads to. `shrines` are the needed ones."""
     threat = context.threat[pile_of(state, context, tile)]
     paths = 0
     for treasure in range(p.TREASURE_COUNT):
@@ -105,9 +106,10 @@ def add_tiles(
 ) -> Accumulator:
     """Add the features of those of `tiles` that are flooded, a needed shrine, or the landing."""
     shrines = needed_shrines(state)
+    needed, _, _ = shrines
     flooded = tiles & state.flooded
-    for tile in members(tiles & (state.flooded | shrines[0] | only(state.landing))):
+    for tile in members(tiles & (state.flooded | needed | only(state.landing))):
         acc = add_danger(acc, net, state, context, tile, importance_of(state, shrines, tile))
     for tile in members(flooded):
-        acc = add_location(acc, net, rules, state, context, tile, shrines[0])
+        acc = add_location(acc, net, rules, state, context, tile, needed)
     return acc
