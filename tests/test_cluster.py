@@ -40,6 +40,7 @@ class Cluster:
     def __init__(self, folder):
         self.folder = folder
         self.processes = []
+        self.workers_before = {}  # how many workers there were before each one
         port = free_port()
         self.address = f"tcp://127.0.0.1:{port}"
         self.scheduler = self._start("scheduler", "--port", port, "--dashboard-address", "127.0.0.1:0")
@@ -59,12 +60,13 @@ class Cluster:
             "worker", self.address, "--name", name, "--nthreads=1", "--no-nanny", **environment
         )
         self.client.wait_for_workers(count + 1, timeout=60)
+        self.workers_before[process] = count
         return process
 
     def kill(self, worker):
-        count = len(self.client.nthreads())
+        """Kill the newest worker, which may have crashed already, and wait for the scheduler to notice."""
         worker.kill()
-        while len(self.client.nthreads()) == count:
+        while len(self.client.nthreads()) > self.workers_before[worker]:
             time.sleep(0.05)
 
 

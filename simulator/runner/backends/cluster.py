@@ -52,9 +52,9 @@ def _make_task() -> Callable[..., Any]:
         from distributed import get_worker
 
         try:
-            pass
+            from islandsim.simulator.runner.backends import cluster  # the worker's own copy of this module
 
-            worker_build = f"islandsim {build()}"
+            worker_build = f"islandsim {cluster.build()}"
         except ImportError:
             worker_build = "no islandsim that can play on a cluster"
         outcome = b""
