@@ -1,6 +1,7 @@
 """`moves` and `replay` on positions and game records."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -98,6 +99,14 @@ def test_a_written_record_replays_under_its_own_rules(command):
     assert command.output("replay", "--file", "game.json") == narration
     assert "Turn 2: " in narration
     assert "actions_left is 5" in command.refusal("replay", "--file", "game.json", "--rules", "published")
+
+
+def test_every_tile_on_the_map_has_the_same_width(command):
+    narration = command.output("replay", *CELL)
+    tiles = re.findall(r"[\[~]([A-Za-z ]+)[\]~]", narration.split("\n\n")[1])
+    assert len(tiles) == 24
+    assert {len(tile) for tile in tiles} == {10}
+    assert max(map(len, narration.splitlines())) <= 79
 
 
 def test_a_record_is_overwritten_only_on_request(command):
