@@ -25,6 +25,7 @@ POSITION = json.loads((PACKAGE / "examples" / "position.json").read_text("utf-8"
 CELL = {"difficulty": "normal", "players": 2, "games": 40, "seed": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_help_gives_every_argument_the_result_and_an_example_that_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

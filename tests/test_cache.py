@@ -34,6 +34,7 @@ def run(package, cache):
     ).split()
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_callee_is_compiled_anew(package, tmp_path):
     assert run(package, tmp_path / "cache") == ["landing", "0"]
     assert run(package, tmp_path / "cache") == ["landing", "1"]

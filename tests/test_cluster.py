@@ -103,6 +103,7 @@ class Trigger(islandsim.Watcher):
             self.act()
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_the_middle_changes_no_count(cluster):
     arguments = {"difficulty": "normal", "games": 30_000, "seed": 3}
     doomed = cluster.add_worker("doomed")
@@ -136,6 +137,7 @@ def test_each_game_comes_back_for_a_saved_run(cluster, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["greedy", "planner"])
 def test_training_gives_the_local_weights(cluster, tmp_path, policy):
     arguments = {"policy": policy, "difficulty": "normal", "players": 2, "seed": 1}
@@ -144,6 +146,7 @@ def test_training_gives_the_local_weights(cluster, tmp_path, policy):
     assert remote.weights == islandsim.train(out=tmp_path / "local.toml", **arguments).weights
 
 
+@pytest.mark.slow
 def test_a_plug_in_is_sent_with_its_imports(cluster, tmp_path):
     (tmp_path / "mine.py").write_text(PLUG_IN)
     (tmp_path / "tastes.py").write_text("def liking(move):\n    return move % 7\n")
@@ -154,6 +157,7 @@ def test_a_plug_in_is_sent_with_its_imports(cluster, tmp_path):
     assert copies and all("move % 7" in copy.read_text() for copy in copies)
 
 
+@pytest.mark.slow
 def test_a_fault_on_a_worker_names_the_file_as_its_author_knows_it(cluster, command, tmp_path):
     Path("faulty.py").write_text(FAULTY)
     done = command.run("simulate", "--policy", "faulty.py", "--games", 5, "--scheduler", cluster.address)
@@ -162,6 +166,7 @@ def test_a_fault_on_a_worker_names_the_file_as_its_author_knows_it(cluster, comm
     assert "islandsim replay" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_version_is_refused_by_name(cluster, command, tmp_path):
     (tmp_path / "islandsim").mkdir()
     for folder in ("simulator", "policies"):
@@ -175,6 +180,7 @@ def test_a_worker_with_another_version_is_refused_by_name(cluster, command, tmp_
     assert "The worker veteran has islandsim 0.0.1" in message
 
 
+@pytest.mark.slow
 def test_a_worker_that_lacks_the_backend_is_refused_by_name(cluster, command, tmp_path):
     (tmp_path / "islandsim").mkdir()
     (tmp_path / "islandsim" / "__init__.py").touch()
@@ -191,6 +197,7 @@ def test_another_python_is_refused_before_any_task_can_crash_it(cluster, command
     assert "scheduler runs Python 3." in command.refusal("simulate", "--scheduler", cluster.address)
 
 
+@pytest.mark.slow
 def test_chunks_in_flight_are_bounded(cluster):
     counts = []
     watcher = islandsim.Watcher()
@@ -206,6 +213,7 @@ def test_an_unreachable_scheduler_is_refused(command, monkeypatch, address):
     assert "No Dask scheduler answers" in command.refusal("simulate", "--scheduler", address)
 
 
+@pytest.mark.slow
 def test_no_workers_and_then_no_scheduler_each_end_the_run_with_a_message(command, tmp_path, monkeypatch):
     monkeypatch.setattr(dask_backend, "FIRST_WORKER_SECONDS", 0)
     with running_cluster(tmp_path) as cluster:

@@ -47,6 +47,7 @@ def test_no_summary_is_cut_short(command):
     assert "..." not in command.output("--help").partition("Commands:")[2]
 
 
+@pytest.mark.slow
 def test_the_example(tmp_path, monkeypatch, capsys):
     mpl.use("agg")
     monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "run"), "40000"])
@@ -56,6 +57,7 @@ def test_the_example(tmp_path, monkeypatch, capsys):
     assert (tmp_path / "run" / "opening-luck.png").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     [

@@ -51,6 +51,7 @@ def host(monkeypatch):
     return stand_in
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [
@@ -71,6 +72,7 @@ def test_the_rows_equal_the_cpus(host, command, words):
     assert len(host.launches) > 1
 
 
+@pytest.mark.slow
 def test_a_saved_run_has_the_same_tallies_and_games(host, tmp_path):
     arguments = {"difficulty": "novice", "games": 200, "seed": 1, "per_game": True}
     results = [islandsim.simulate(out=tmp_path / name, device=name, **arguments) for name in ("cuda", "cpu")]
@@ -82,6 +84,7 @@ def test_a_saved_run_has_the_same_tallies_and_games(host, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_generation_of_training_shares_its_launches(host, tmp_path):
     arguments = {"difficulty": "normal", "generations": 2, "population": 4, "games": 5, "seed": 1}
     on_gpu = islandsim.train(out=tmp_path / "device.toml", device="cuda", **arguments)
@@ -89,6 +92,7 @@ def test_a_generation_of_training_shares_its_launches(host, tmp_path):
     assert max(host.launches) == 4 * 3
 
 
+@pytest.mark.slow
 def test_the_kernel_assembles_for_an_h100_with_a_small_state(host):
     program = Program.for_cells(
         new_simulation(SimulationRequest("fireball-island", Grid(lineup="balanced,random"))).cells
@@ -107,6 +111,7 @@ def test_a_thread_has_room_for_every_route_and_option():
             assert cells[0].settings.max_route_nodes <= field.shape[0] < MAX_ROUTE_NODES
 
 
+@pytest.mark.slow
 def test_a_gpu_that_plays_other_games_is_caught(host, command, monkeypatch):
     correct = Launcher._initial_workspace
     monkeypatch.setattr(Launcher, "_initial_workspace", lambda *given: np.append(7, correct(*given)[1:]))
@@ -145,6 +150,7 @@ def run(words, **environment):
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words", [f"{FAST} --difficulty legendary --players 2 --games 5", f"{FIREBALL} --games 2"]
 )

@@ -19,6 +19,7 @@ def plug_in(body, name="mine.py", signature="game, move"):
     return f"{name}:play"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "policy_flag"), [("forbidden-island", "--policy"), ("fireball-island", "--lineup")]
 )
@@ -40,6 +41,7 @@ def test_debug_lets_it_print(command):
     assert "\nend\n" in command.output("simulate", *CELL, "--policy", policy, "--debug")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "message"),
     [
@@ -69,6 +71,7 @@ def test_an_illegal_move_names_the_command_that_shows_it(command):
     assert re.search(r"turn \d+ of game \d+", failure)[0] in again.stderr
 
 
+@pytest.mark.slow
 def test_it_is_cached_until_it_or_what_it_imports_changes(command):
     def results(kind):
         Path("likes.py").write_text(f"def likes(kind):\n    return kind == {kind}\n" + "#" * len(kind))
@@ -141,6 +144,7 @@ def test_a_wrong_file_or_name_is_bad_input(command):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["forbidden-island", "fireball-island"])
 def test_every_helper_compiles_and_agrees_with_plain_python(command, game):
     values = {

@@ -54,6 +54,7 @@ def test_simulate_report_writes_one_self_contained_page_with_its_charts_and_tabl
     assert len(pd.read_csv(folder / "tables/forbidden-island-teams.csv")) == 20
 
 
+@pytest.mark.slow
 def test_users_names_stay_text_and_only_a_reports_own_files_are_replaced(command):
     Path(f"{HOSTILE}.toml").write_text("hand_limit = 6")
     for rules, out in ((f"{HOSTILE}.toml", HOSTILE), ("default", "_plain")):
@@ -103,6 +104,7 @@ def overlaps_and_clips(figure):
     return clipped + [pair for pair in combinations(upright, 2) if boxes[pair[0]].overlaps(boxes[pair[1]])]
 
 
+@pytest.mark.slow
 def test_no_label_is_clipped_or_overlaps_with_one_cell_or_six_hundred(fireball):
     large = islandsim.simulate(roles="all", policy="passive,random,greedy", games=20, seed=1)
     thin = {"layout": "bridge-of-horrors", "water_meter": [1] * 30, "abilities.navigator": False}
@@ -139,6 +141,7 @@ def test_role_effects_and_synergy_worked_out_on_paper(grid):
     assert paired.chart_data("synergy").set_index("pair")["synergy"]["diver+pilot"] == pytest.approx(0.2)
 
 
+@pytest.mark.slow
 def test_equal_roles_are_seldom_called_different(grid):
     rng = np.random.default_rng(1)
     claims = 0
@@ -205,6 +208,7 @@ def test_turn_by_turn_means_agree_with_replayed_games():
         assert (row["games"], row["mean"]) == (len(levels), pytest.approx(np.mean(list(map(int, levels)))))
 
 
+@pytest.mark.slow
 def test_every_chart_is_a_function_that_takes_and_returns_axes(grid, fireball):
     for result in (grid, fireball):
         for chart in result.game.report_spec.charts:
@@ -218,6 +222,7 @@ def test_every_chart_is_a_function_that_takes_and_returns_axes(grid, fireball):
         islandsim.charts.teams(grid, Figure().subplots())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["synergy", "head_to_head"])
 def test_the_example_in_a_charts_docstring_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -53,6 +53,7 @@ def test_an_extended_run_equals_an_unbroken_one(command, flags):
     assert command.json("simulate", "--out", "run", "--resume")["rows"] == extended["rows"]
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_counts_and_was_locked_meanwhile(command):
     flags = ["simulate", *map(str, CELLS), "--precision", "0.25", "--per-game"]
     program = f"import {run_writer.__name__} as k, islandsim.cli as c; k.CHECKPOINT_SECONDS = 0.2; c.main()"
@@ -214,6 +215,7 @@ def test_fireball_rows_have_each_seats_points(command):
     assert games["seat4_score"].isna().all()
 
 
+@pytest.mark.slow
 def test_replay_finds_examples_in_a_saved_run(command):
     saved(command, "--seed", 1, games=10_000)
     drowning = command.json("replay", "run", "--find", "early-drowning", "--players", 3)

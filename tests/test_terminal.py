@@ -44,6 +44,7 @@ def test_a_closed_pipe_does_not_lose_a_study(command, closed_pipe):
     assert len(islandsim.load_study("kept").rows) == 2
 
 
+@pytest.mark.slow
 @posix
 def test_with_standard_error_closed_progress_and_errors_go_nowhere(command):
     closing = {"preexec_fn": lambda: os.close(2)}

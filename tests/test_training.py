@@ -87,6 +87,7 @@ def test_interrupted_training_resumes_to_the_same_weights(command, policy):
     assert {path.name for path in Path().iterdir()} == {"broken.toml", "whole.toml"}
 
 
+@pytest.mark.slow
 def test_self_play_teaches_a_network_from_nothing():
     cells, planner = SPEC.cells(Settings(), Grid("novice", 3)), SPEC.catalogue.find("planner")
     learner = SelfPlay(

@@ -102,6 +102,7 @@ def test_souvenirs_are_reshuffled_and_none_is_drawn_when_none_is_left():
     assert scene.turn(1).turn(1, "souvenir").view.souvenir_count.tolist() == [0, 1, 0, 0]
 
 
+@pytest.mark.slow
 def test_an_aimed_ember_hits_as_often_as_worked_out_on_paper():
     # On target by aim (0.6), or else by its own odds (0.4 x 0.5); then a hit at 0.5 x 1.4 on `fierce`.
     changes = {"odds.ember_accuracy": 0.6, "odds.knock_down.path": 0.5}

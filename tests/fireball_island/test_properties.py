@@ -1,6 +1,7 @@
 """Whole games under random settings: conservation, secrecy, and compiled against plain Python."""
 
 import numpy as np
+import pytest
 from fireball_scenes import BOARD, python_game
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -85,6 +86,7 @@ def check_conservation(game):
     assert {space: seat for space, seat in enumerate(view.occupant) if seat != pieces.NOBODY} == pawns
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(cells(), st.integers(0, 10**6))
 def test_everything_is_conserved_and_the_compiled_game_is_the_same(cell, number):
@@ -99,6 +101,7 @@ def test_everything_is_conserved_and_the_compiled_game_is_the_same(cell, number)
     assert row["share"].sum() == pieces.WHOLE_WIN
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(cells(), st.integers(0, 10**6))
 def test_many_games_stay_in_bounds_and_are_independent(cell, first):
@@ -146,6 +149,7 @@ def test_a_player_is_shown_nothing_of_other_hands_or_the_decks():
         assert shown_until_the_second_seat_has_chosen_a_card(cell, number, swap_own_hand) != plain
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(cells(), st.integers(0, 10**6))
 def test_policies_change_nothing_that_they_are_shown(cell, number):

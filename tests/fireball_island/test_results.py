@@ -73,6 +73,7 @@ def test_replay_shows_the_games_that_simulate_counted(command):
     )
 
 
+@pytest.mark.slow
 def test_intervals_cover_although_seats_depend_on_each_other():
     lineup = "collector,collector,collector,raider"
     truth = play_lineup(lineup, games=24_000, seed=0).rows.iloc[0]

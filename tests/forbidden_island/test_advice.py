@@ -68,6 +68,7 @@ def test_from_a_position_matches_its_exact_chance(command):
     assert (row["difficulty"], row["roles"]) == ("position", "diver+pilot")
 
 
+@pytest.mark.slow
 def test_a_run_from_a_position_outlives_its_file(command):
     run = ("simulate", "--from", saved("diver a1", "pilot c2"), "--lineup", "greedy,planner", "--seed", 1)
     whole = command.json(*run, "--games", 60)["rows"]

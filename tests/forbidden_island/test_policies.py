@@ -104,6 +104,7 @@ def test_greedy_makes_every_kind_of_move():
     assert any(" + " in event for event in events)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ROLES)
 def test_greedy_gains_from_every_ability(role):
     cell = {"difficulty": "normal", "players": 3, "roles": role, "games": 20_000, "seed": 1}
@@ -133,6 +134,7 @@ def test_the_network_policies_make_the_obvious_moves(name):
     assert choices(name, scene) == [f"sandbag pilot {TILE['f2']}"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ROLES)
 def test_planner_gains_from_every_ability(role):
     cell = {
@@ -147,6 +149,7 @@ def test_planner_gains_from_every_ability(role):
     assert able["win_rate"] > unable["ci_high"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changes", [{}, {"layout": "skull-island", "hand_limit": 6}])
 def test_master_beats_planner_and_planner_beats_greedy(changes):
     greedy, planner, master = (
@@ -158,6 +161,7 @@ def test_master_beats_planner_and_planner_beats_greedy(changes):
     assert greedy["ci_high"] < planner["ci_low"] < planner["ci_high"] < master["ci_low"]
 
 
+@pytest.mark.slow
 def test_rollout_beats_greedy():
     greedy, rollout = (
         simulate(difficulty="extreme", players=4, policy=name, games=games, seed=1).rows.iloc[0]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -77,6 +78,7 @@ def check_invariants(rules, state):
         assert state.hand_size.max() <= rules.hand_limit
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(cells(), st.integers(0, 10**6))
 def test_a_simulated_game_replays_with_its_invariants_and_its_result(cell, number):
@@ -90,6 +92,7 @@ def test_a_simulated_game_replays_with_its_invariants_and_its_result(cell, numbe
     assert (len(end.sunk), len(end.captured)) == (row["sunk"], row["treasures"])
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(cells(), st.integers(0, 10**6))
 def test_a_game_can_be_saved_and_resumed_at_every_moment(cell, number):
@@ -113,6 +116,7 @@ def test_policies_only_make_legal_moves_and_games_are_independent(cell, first):
     assert rows[-1] == cell.play(1, first + 59, 1)[0]
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(
     cells(["greedy", "random@0.5", "passive", "planner", "greedy@0.3", "planner@0"], mixed=True),
@@ -122,6 +126,7 @@ def test_mixed_tables_only_make_legal_moves_and_their_games_are_independent(cell
     assert cell.play(1, first, 30)[-1] == cell.play(1, first + 29, 1)[0]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     cells(["master", "rollout", "master@0.3"]) | cells(["master", "rollout@0.5", "random"], mixed=True),
@@ -145,6 +150,7 @@ def test_greedy_plays_legally_with_any_weights(cell, random):
     assert len(replace(cell, policies=(cell.policies[0].with_weights(weights),)).play(1, 0, 30)) == 30
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(cells(["planner", "master"]), st.integers(0, 10**6))
 def test_planner_and_master_play_legally_with_any_network(cell, seed):
@@ -174,6 +180,7 @@ def test_policies_leave_the_state_and_the_rules_alone(cell, number):
     assert game.rules.tobytes() == rules
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(cells(["random"]), st.integers(0, 10**6), st.randoms(use_true_random=False))
 def test_the_list_of_moves_is_exactly_what_the_engine_accepts(cell, number, random):

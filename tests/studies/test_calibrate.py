@@ -26,6 +26,7 @@ def synthetic_log(skills, plays):
     return "plays.csv"
 
 
+@pytest.mark.slow
 def test_it_finds_each_groups_skill_and_predicts_a_level_not_played(command):
     study = islandsim.calibrate(
         synthetic_log({"a": 0.4, "b": 0.8}, 600), games=600, seed=1, variants={"hand_limit": 6}

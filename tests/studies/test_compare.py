@@ -53,6 +53,7 @@ class Coin:
         return FULL_WIN * rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [0.5, 0.02])
 def test_early_stopping_finds_a_difference_between_equals_in_under_one_trial_in_twenty(rate):
     looks, found, trials = compare.games_at_looks(0.05, 1, 1, 10**6), 0, 1500
@@ -92,6 +93,7 @@ def test_it_says_when_the_rules_differ_from_the_policys_training():
     assert "differ in hand_limit from those that trained greedy." in " ".join(changed.findings)
 
 
+@pytest.mark.slow
 def test_retraining_mends_weights_that_do_not_fit(command, monkeypatch):
     monkeypatch.setattr(retraining, "RETRAINING", Hyperparameters(25, 12, 150, 0.6))
     monkeypatch.setattr(retraining, "VALIDATION_GAMES", 2000)
@@ -159,6 +161,7 @@ def test_sensitivity_ranks_steps_by_their_size_and_gets_their_sign():
     )
 
 
+@pytest.mark.slow
 def test_sensitivity_tries_the_assumed_numbers_against_the_conclusions():
     study = islandsim.sensitivity("fireball-island", lineup="balanced,random", games=48, seed=1)
     assert {"odds.ember_accuracy", "action_cards", "souvenirs", "board"} <= set(

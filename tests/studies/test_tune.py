@@ -16,6 +16,7 @@ CELL = {"difficulty": "normal", "players": 3}
 FLAGS = ("--difficulty", "normal", "--players", 3)
 
 
+@pytest.mark.slow
 def test_the_rules_file_hits_the_target_on_another_seed(command):
     study = command.json("tune", *FLAGS, "--target", 35, "--within", 2.5, "--seed", 1, "--out", "tuned.toml")
     checked = command.json("simulate", *FLAGS, "--rules", "tuned.toml", "--games", 30_000, "--seed", 2)[
@@ -36,6 +37,7 @@ def test_rules_that_already_hit_are_left_alone():
     }
 
 
+@pytest.mark.slow
 def test_out_of_reach_gives_the_nearest_within_the_bounds():
     study = islandsim.tune(
         **CELL, target=97, vary={"sandbag_cards": "1..4", "hand_limit": [5, 6]}, within=2, games=4000, seed=1
@@ -45,6 +47,7 @@ def test_out_of_reach_gives_the_nearest_within_the_bounds():
     assert "out of this search's reach" in study.findings[0]
 
 
+@pytest.mark.slow
 def test_a_limit_steers_it_away_from_a_bad_game():
     asked = {**CELL, "target": 47, "within": 7.5, "solutions": 1, "seed": 1}
     asked["vary"] = [
@@ -59,6 +62,7 @@ def test_a_limit_steers_it_away_from_a_bad_game():
     assert limited.rows.set_index("figure")["value"]["turns"] > free["turns"] + 0.5
 
 
+@pytest.mark.slow
 def test_a_target_for_each_difficulty_and_for_each_number_of_players():
     by_level = islandsim.tune(
         target="novice=68,normal=44", players=3, vary="starting_level", within=5, seed=1
@@ -69,6 +73,7 @@ def test_a_target_for_each_difficulty_and_for_each_number_of_players():
     assert even["target"].nunique() == 1
 
 
+@pytest.mark.slow
 def test_a_fair_score_table_holds_the_leader_down(tmp_path):
     asked = {"policy": "collector,heart-hunter", "players": 2, "changes": {"score.heart": 25}, "seed": 1}
     study = islandsim.tune(
