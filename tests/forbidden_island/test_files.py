@@ -103,7 +103,8 @@ def test_a_written_record_replays_under_its_own_rules(command):
 
 def test_every_tile_on_the_map_has_the_same_width(command):
     narration = command.output("replay", *CELL)
-    tiles = re.findall(r"[\[~]([A-Za-z ]+)[\]~]", narration.split("\n\n")[1])
+    first_map = narration.partition("\n\n")[2].partition("Turn 1:")[0]
+    tiles = re.findall(r"[\[~]([A-Za-z ]+)[\]~]", first_map)
     assert len(tiles) == 24
     assert {len(tile) for tile in tiles} == {10}
     assert max(map(len, narration.splitlines())) <= 79
