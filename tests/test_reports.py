@@ -158,6 +158,7 @@ def test_a_verdict_allows_for_the_error_and_the_number_of_comparisons():
     assert Significance(50).verdict(0.05, 0.02) == Verdict.UNCLEAR
 
 
+@pytest.mark.slow
 def test_runs_are_compared_only_as_far_as_the_data_goes(grid):
     def comparison(**others):
         other = islandsim.simulate(games=3000, **{"seed": 2} | others)

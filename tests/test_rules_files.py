@@ -90,6 +90,7 @@ VALUES = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.sampled_from(GAMES), st.lists(st.tuples(KEYS, VALUES | st.text(max_size=4)), min_size=1, max_size=3)

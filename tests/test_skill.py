@@ -54,6 +54,7 @@ def test_each_seat_acts_for_itself_and_the_seats_rotate():
         assert (record["events"][0] == "end") == (idle == 0)
 
 
+@pytest.mark.slow
 def test_a_run_with_skills_is_resumed_searched_and_reported(command):
     run = (
         "simulate",

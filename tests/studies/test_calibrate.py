@@ -42,6 +42,7 @@ def test_it_finds_each_groups_skill_and_predicts_a_level_not_played(command):
     assert (row["plays"], row["win_rate"]) == (0, pytest.approx(truth.rows["win_rate"][0], abs=0.06))
 
 
+@pytest.mark.slow
 def test_the_interval_covers_and_a_wrong_model_is_noticed():
     rng, plays, pools = np.random.default_rng(1), np.full(6, 10), np.arange(6)
     curves = 1 / (1 + np.exp(-(4 * SKILLS - np.linspace(1, 3.5, 6)[:, None])))
