@@ -4,7 +4,8 @@ from pathlib import Path
 
 from islandsim.reports.fireball_island.board import draw_board
 from islandsim.reports.style import image_files
-from islandsim.simulator.config.files import check_writable, read_text, user_path, write_whole
+from islandsim.simulator.config.files import check_writable, user_path, write_whole
+from islandsim.simulator.config.readers import read_text
 from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rule_set
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island.board import board_path

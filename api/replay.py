@@ -10,7 +10,8 @@ from islandsim.games.replay import Replay
 from islandsim.games.spec import DEFAULT_GAME
 from islandsim.runs import arguments
 from islandsim.runs.simulation import SimulationRequest, new_simulation
-from islandsim.simulator.config.files import error_context, read_json_values, user_path
+from islandsim.simulator.config.files import error_context, user_path
+from islandsim.simulator.config.readers import read_json_values
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, as_plain, load_rule_set
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island.position import GameRecord, Position

@@ -8,7 +8,8 @@ import pandas as pd
 
 from islandsim.games.grid import Grid
 from islandsim.games.spec import DEFAULT_GAME, get_game
-from islandsim.simulator.config.files import check_writable, read_toml, user_path, write_whole
+from islandsim.simulator.config.files import check_writable, user_path, write_whole
+from islandsim.simulator.config.readers import read_toml
 from islandsim.simulator.config.rules_file import rules_text
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, toml_error_context, value_text
 

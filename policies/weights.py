@@ -9,8 +9,9 @@ from typing import Annotated, Any, Self
 import tomlkit
 from pydantic import Field
 
-from islandsim.simulator.config.files import error_context, read_toml, write_whole
+from islandsim.simulator.config.files import error_context, write_whole
 from islandsim.simulator.config.names import match
+from islandsim.simulator.config.readers import read_toml
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.core.policy import Policy, Weights
 from islandsim.simulator.errors import InputError

@@ -8,7 +8,8 @@ import pandas as pd
 
 from islandsim.reports import notebook, study_text, text
 from islandsim.reports.output_files import delete_report
-from islandsim.simulator.config.files import contents, error_context, read_json_values, user_path, write_whole
+from islandsim.simulator.config.files import contents, error_context, user_path, write_whole
+from islandsim.simulator.config.readers import read_json_values
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError, StorageError, arg
 

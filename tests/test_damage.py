@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import islandsim
-from islandsim.simulator.config import files
+from islandsim.simulator.config import readers
 
 CELL = ("--difficulty", "normal", "--players", "2", "--seed", "1")
 TRAIN = ("train", *CELL, "--generations=2", "--population=4", "--games=5", "--out=w.toml")
@@ -109,7 +109,7 @@ def test_endless_toml_is_refused(command, words, text):
 
 
 def test_huge_toml_is_refused_unparsed(command):
-    Path("file.toml").write_text("water_meter = [" + "1," * (files.MAX_TOML_BYTES // 2) + "]")
+    Path("file.toml").write_text("water_meter = [" + "1," * (readers.MAX_TOML_BYTES // 2) + "]")
     assert "larger than" in command.refusal("rules", "check", "file.toml")
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from islandsim.games.replay import Replay
 from islandsim.reports.forbidden_island.replay import format_game
-from islandsim.simulator.config.files import error_context, read_json_or_toml
+from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import match, quoted
+from islandsim.simulator.config.readers import read_json_or_toml
 from islandsim.simulator.config.settings import DEFAULT_PRESET, as_plain, load_rule_set
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import stepping

@@ -29,8 +29,9 @@ from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.compiler.cache import cache_folder
 from islandsim.simulator.compiler.intrinsics import recast
 from islandsim.simulator.compiler.user_code import user_function
-from islandsim.simulator.config.files import check_spelling, read_text, user_path, write_whole
+from islandsim.simulator.config.files import check_spelling, user_path, write_whole
 from islandsim.simulator.config.names import listed, match
+from islandsim.simulator.config.readers import read_text
 from islandsim.simulator.core.policy import Choose, Policy
 from islandsim.simulator.errors import InputError, PolicyError
 

@@ -16,8 +16,9 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from islandsim.simulator.config.files import read_text, read_toml, user_path, within_limits
+from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.names import match, quoted, same
+from islandsim.simulator.config.readers import read_text, read_toml, within_limits
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.config.toml_lines import line_about
 from islandsim.simulator.errors import InputError, arg

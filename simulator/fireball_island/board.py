@@ -12,8 +12,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from islandsim.simulator.config.files import error_context, read_toml, user_path
+from islandsim.simulator.config.files import error_context, user_path
 from islandsim.simulator.config.names import listed, match, repeated
+from islandsim.simulator.config.readers import read_toml
 from islandsim.simulator.config.schema import Schema, check_version, one_of
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.fireball_island import pieces as p

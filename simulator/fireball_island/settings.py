@@ -11,8 +11,9 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from islandsim.simulator.config.files import error_context, read_toml
+from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import likely_typos, match
+from islandsim.simulator.config.readers import read_toml
 from islandsim.simulator.config.schema import Schema, one_of
 from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError

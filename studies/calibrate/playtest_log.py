@@ -12,8 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from islandsim.simulator.config.files import read_text
 from islandsim.simulator.config.names import match, quoted, repeated, same
+from islandsim.simulator.config.readers import read_text
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import pieces as p
 

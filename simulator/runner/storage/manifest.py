@@ -8,8 +8,9 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from islandsim.simulator.config.files import error_context, read_json_values, write_whole
+from islandsim.simulator.config.files import error_context, write_whole
 from islandsim.simulator.config.names import listed, quoted
+from islandsim.simulator.config.readers import read_json_values
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError, arg
 
