@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import signal
 import subprocess
 import sys
@@ -18,6 +19,11 @@ OLDEST_PYTHON = (3, 11)
 def _install(extras: str) -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("islandsim needs Python 3.11 or newer. Run this command with one.")
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        sys.exit(
+            "islandsim needs numba, which has no build for Intel Macs. "
+            "On Apple silicon, use an arm64 Python; otherwise use Linux or Windows."
+        )
     print(f"Installing islandsim into {FOLDER}. This takes a minute, once.", file=sys.stderr)
     try:
         venv.create(FOLDER, with_pip=True, symlinks=os.name != "nt")
