@@ -7,12 +7,18 @@ line read "Add --overwrite".
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-_FLAGS = {"changes": "--set", "start": "--from", "variants": "--with"}  # the others are spelled alike
+from islandsim.simulator.printable import printable
+
+# The other arguments are spelled like their flags.
+_FLAGS = {"changes": "--set", "columns": "--column", "start": "--from", "variants": "--with"}
 _is_command_line = False
 
 
 class InputError(ValueError):
     """Bad input: an argument, or a file that it names. The message gives the cause and the cure."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class StorageError(OSError):

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
+from pydantic import AfterValidator
 
 from islandsim.reports import notebook, study_text, text
 from islandsim.reports.output_files import delete_report
@@ -17,14 +18,24 @@ FORMAT_VERSION = 1
 FILE_NAME = "study.json"
 
 
+def _check_columns(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Refuse rows with differing keys, whose table could be as wide as it is long and fill the memory."""
+    if any(row.keys() != rows[0].keys() for row in rows):
+        raise InputError("It is damaged: its rows have different columns. Run the study again.")
+    return rows
+
+
+_Rows = Annotated[list[dict[str, Any]], AfterValidator(_check_columns)]
+
+
 class _StudyFile(Schema):
     """The contents of study.json."""
 
     format_version: int
     meta: dict[str, Any]
     findings: list[str]
-    rows: list[dict[str, Any]]
-    tables: dict[str, list[dict[str, Any]]]
+    rows: _Rows
+    tables: dict[str, _Rows]
 
 
 @dataclass(frozen=True, repr=False)

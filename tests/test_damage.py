@@ -1,4 +1,4 @@
-"""Full disks, and files that are damaged, endless or deep."""
+"""Full disks, and files that are damaged."""
 
 import errno
 import json
@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import islandsim
-from islandsim.simulator.config import readers
 
 CELL = ("--difficulty", "normal", "--players", "2", "--seed", "1")
 TRAIN = ("train", *CELL, "--generations=2", "--population=4", "--games=5", "--out=w.toml")
@@ -95,22 +94,6 @@ def test_an_altered_study_is_refused(command, key):
     command.output("sweep", *CELL, "--games=5", "--vary=hand_limit=4..5", "--save=study")
     edit("study/study.json", lambda data: data["meta"].pop(key))
     assert "damaged" in command.refusal("report", "study")
-
-
-@pytest.mark.parametrize("words", [("rules", "check"), ("board",), ("moves",)])
-@pytest.mark.parametrize(
-    "text",
-    ["a." * 40_000 + "a = 1", "a = {" + "b." * 900 + "b = 1}", "hand_limit = 0x" + "f" * 5000],
-    ids=["key", "table", "number"],
-)
-def test_endless_toml_is_refused(command, words, text):
-    Path("file.toml").write_text(text)
-    assert "too deeply, or has an endless number" in command.refusal(*words, "file.toml")
-
-
-def test_huge_toml_is_refused_unparsed(command):
-    Path("file.toml").write_text("water_meter = [" + "1," * (readers.MAX_TOML_BYTES // 2) + "]")
-    assert "larger than" in command.refusal("rules", "check", "file.toml")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import os
 import shlex
 import subprocess
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from islandsim.simulator.errors import InputError
@@ -15,14 +15,14 @@ LONGEST_QUOTE = 80
 
 
 @lru_cache(maxsize=4096)
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     """Drop what people vary: case, spacing, punctuation and a plural's s."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())).removesuffix("s")
 
 
 def same(one: str, other: str) -> bool:
     """Whether two texts spell one name, as loosely as people type it."""
-    return _normalised(one) == _normalised(other)
+    return normalised(one) == normalised(other)
 
 
 def likely_typos(kind: str, names: Iterable[str], usual: Sequence[str]) -> list[str]:
@@ -51,16 +51,22 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:LONGEST_LIST]) + (f" and {rest} more" if rest > 0 else "")
 
 
+@lru_cache(maxsize=64)
+def _spellings(names: tuple[str, ...], aliases: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """The name that each normalised name or alias stands for."""
+    spellings = {normalised(alias): name for alias, name in aliases if name in names}
+    return spellings | {normalised(name): name for name in names}
+
+
 def match(kind: str, text: str, choices: Iterable[str], aliases: Mapping[str, str] | None = None) -> str:
     """The choice that `text` spells, however loosely. Otherwise refuse it as an unknown `kind` of thing."""
-    names = list(choices)
+    names = tuple(choices)
     if text in names:
         return text
-    spellings = {_normalised(alias): name for alias, name in (aliases or {}).items() if name in names}
-    spellings |= {_normalised(name): name for name in names}
-    if _normalised(text) in spellings:
-        return spellings[_normalised(text)]
-    near = difflib.get_close_matches(_normalised(text[:LONGEST_QUOTE]), spellings, n=1)
+    spellings = _spellings(names, tuple((aliases or {}).items()))
+    if normalised(text) in spellings:
+        return spellings[normalised(text)]
+    near = difflib.get_close_matches(normalised(text[:LONGEST_QUOTE]), spellings, n=1)
     cure = f"Did you mean {spellings[near[0]]!r}?" if near else f"Choose from: {listed(names)}."
     raise InputError(f"Unknown {kind} {quoted(text)}. {cure}")
 
@@ -73,6 +79,14 @@ def repeated(names: Sequence[str]) -> str | None:
             return name
         seen.add(name)
     return None
+
+
+def check_distinct(keys: Iterable[object], spelling: Callable[[str], str]) -> None:
+    """Refuse a table in which two keys have one `spelling`, so that one would replace the other unnoticed."""
+    seen: dict[str, object] = {}
+    for key in keys:
+        if (earlier := seen.setdefault(spelling(str(key)), key)) != key:
+            raise InputError(f"{quoted(earlier)} and {quoted(key)} are one name. Remove or rename one.")
 
 
 def command_line(words: Iterable[str]) -> str:

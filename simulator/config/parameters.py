@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from islandsim.simulator.config.names import match, quoted
+from islandsim.simulator.config.names import match, quoted, repeated
 from islandsim.simulator.config.settings import GameSettings, parse_value, value_text
 from islandsim.simulator.errors import InputError, arg
 
@@ -106,12 +106,17 @@ def _parse_values(settings: GameSettings, key: str, given: object) -> list[Any]:
 
 def asked_to_vary(settings: GameSettings, vary: Vary) -> dict[str, Any]:
     """Parse `vary` into a list of values for each setting's key, or None where it names only the setting."""
-    if not isinstance(vary, Mapping):
+    if isinstance(vary, Mapping):
+        pairs = list(vary.items())
+    else:
         parts = [text.partition("=") for text in ([vary] if isinstance(vary, str) else vary or ())]
-        vary = {key.strip(): values if equals else None for key, equals, values in parts}
+        pairs = [(key.strip(), values if equals else None) for key, equals, values in parts]
     current = values_by_key(settings)
     known = dict.fromkeys([*current, *(key.partition(".")[0] for key in current)])
-    asked = {match("setting", key, known): given for key, given in vary.items()}
+    pairs = [(match("setting", key, known), given) for key, given in pairs]
+    if twice := repeated([key for key, _ in pairs]):
+        raise InputError(f"{arg('vary')} has {twice} twice. Give all its values at once, as in 4,6.")
+    asked = dict(pairs)
     for key, given in asked.items():
         if key not in current and given is not None:
             part = next(name for name in current if name.startswith(f"{key}."))

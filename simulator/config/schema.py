@@ -1,15 +1,38 @@
 """Validate users' data with pydantic, and word its first error as one message."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
-from pydantic_core import ErrorDetails
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    GetCoreSchemaHandler,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import CoreSchema
 
-from islandsim.simulator.config.names import match, quoted
+from islandsim.simulator.config.names import check_distinct, match, normalised, quoted
 from islandsim.simulator.errors import InputError
 
 _STORED = "stored"
+
+
+def _fail_fast(schema: Any) -> None:
+    """Have each list and table in a pydantic schema stop at its first bad entry.
+
+    Only that one is reported, and the errors of a million bad entries would take gigabytes.
+    """
+    if isinstance(schema, dict):
+        if schema.get("type") in ("list", "dict"):
+            schema["fail_fast"] = True
+        schema = list(schema.values())
+    if isinstance(schema, list):
+        for part in schema:
+            _fail_fast(part)
 
 
 class Schema(BaseModel):
@@ -31,7 +54,24 @@ class Schema(BaseModel):
             return data
         known = [field.alias or name for name, field in cls.model_fields.items()]
         spelled = {match("key", str(key), known): value for key, value in data.items()}
+        if len(spelled) < len(data):
+            check_distinct(data, normalised)
         return cls.added_fields | spelled if info.context == _STORED else spelled
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _spell_named_value(cls, value: Any, info: ValidationInfo) -> Any:
+        """Match the value of a `Literal` field as loosely as any other name."""
+        annotation = cls.model_fields[str(info.field_name)].annotation
+        if get_origin(annotation) is Literal and isinstance(value, str):
+            return match("value", value, map(str, get_args(annotation)))
+        return value
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        schema = handler(source)
+        _fail_fast(schema)
+        return schema
 
     @classmethod
     def parse(cls, data: object, *, stored: bool = False) -> Self:
@@ -39,7 +79,7 @@ class Schema(BaseModel):
         try:
             return cls.model_validate(data, context=_STORED if stored else None)
         except ValidationError as error:
-            raise InputError(_sentence(error.errors()[0])) from None
+            raise InputError(first_fault(error)) from None
 
 
 def stable_dump(data: Any) -> Any:
@@ -59,8 +99,9 @@ def one_of(kind: str, choices: Iterable[str], aliases: Mapping[str, str] | None 
     return AfterValidator(lambda text: match(kind, text, choices, aliases))
 
 
-def _sentence(error: ErrorDetails) -> str:
-    """Word a pydantic error for someone who does not program. Lists are counted from 1."""
+def first_fault(failure: ValidationError) -> str:
+    """Word pydantic's first error for someone who does not program. Lists are counted from 1."""
+    error = failure.errors()[0]
     parts = [f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in error["loc"]]
     place = "".join(parts).removeprefix(".")
     if error["type"] == "missing":

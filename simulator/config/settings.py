@@ -6,9 +6,8 @@ Later sources win: the preset's values, then the file's, then the changes. A key
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +16,8 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from islandsim.simulator.config.files import user_path
-from islandsim.simulator.config.names import match, quoted, same
-from islandsim.simulator.config.readers import read_text, read_toml, within_limits
+from islandsim.simulator.config.names import check_distinct, match, normalised, quoted, same
+from islandsim.simulator.config.readers import parse_json, parse_toml, read_text, read_toml
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.config.toml_lines import line_about
 from islandsim.simulator.errors import InputError, arg
@@ -27,6 +26,7 @@ RULES_FORMAT_VERSION = 1
 DEFAULT_PRESET = "default"
 MAX_KEY_DEPTH = 8
 HEADER_KEYS = ("format_version", "game", "preset")  # of a rules file; all its other keys are settings
+_THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")  # as in max_turns=1,000
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -37,6 +37,8 @@ class GameSettings(Schema):
     presets: ClassVar[dict[str, dict[str, Any]]]
     whole_settings: ClassVar[tuple[str, ...]] = ()  # those, like a board, that are replaced and never merged
     named_values: ClassVar[dict[str, Sequence[str]]] = {}  # the choices of each setting that takes a name
+    key_aliases: ClassVar[Mapping[str, str]] = {}  # other names for the keys of its tables, in lower case
+    setup_settings: ClassVar[tuple[str, ...]] = ()  # those that a game from a position has no use for
 
     @classmethod
     def preset_values(cls, preset: str) -> dict[str, Any]:
@@ -128,23 +130,18 @@ def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 
 def parse_value(text: str) -> object:
     """The opposite of `value_text`: a number, a switch such as `off`, a list, a table, or else the text."""
-    value = _parsed(text)
-    return value if within_limits(value) else text
-
-
-def _parsed(text: str) -> object:
     if text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
+    if _THOUSANDS.fullmatch(text):
+        return int(text.replace(",", ""))
     text = re.sub(r"^\.(?=\d+$)", "0.", text)  # TOML does not take .5
     is_bare_list = "," in text and text[0] not in "[{"
-    try:
-        return tomllib.loads(f"value = [{text}]" if is_bare_list else f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        pass
-    try:
-        return json.loads(text)  # as results write a list of tables
-    except (ValueError, RecursionError):
-        return text
+    with suppress(InputError):
+        return parse_toml(Path(), f"value = [{text}]" if is_bare_list else f"value = {text}")["value"]
+    with suppress(ValueError):  # also raised if there are several values
+        [(_, value)] = parse_json(Path(), text, exact=True)  # as results write a list of tables
+        return value
+    return text
 
 
 def _nested(path: list[str], value: object) -> object:
@@ -161,7 +158,7 @@ def as_plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
 
-def _merged(old: object, new: object) -> object:
+def _merged(old: object, new: object, aliases: Mapping[str, str]) -> object:
     """A table, such as `abilities`, is changed one entry at a time. So is a list, by position from 1."""
     if isinstance(old, list) and isinstance(new, int):
         return [new]
@@ -170,11 +167,19 @@ def _merged(old: object, new: object) -> object:
         if unknown := new.keys() - entries.keys():
             raise InputError(f"A list of {len(old)} has no entry {quoted(min(unknown))}. Count them from 1.")
         return [
-            _merged(entry, new[position]) if position in new else entry for position, entry in entries.items()
+            _merged(entry, new[position], aliases) if position in new else entry
+            for position, entry in entries.items()
         ]
     if not isinstance(old, dict) or not isinstance(new, dict):
         return new
-    return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+
+    def spelling(key: object) -> str:
+        return aliases.get(str(key).lower(), str(key).lower())
+
+    check_distinct(new, spelling)
+    old_keys = {spelling(key): key for key in old}
+    spelled = {key if key in old else old_keys.get(spelling(key), key): value for key, value in new.items()}
+    return old | {key: _merged(old.get(key), value, aliases) for key, value in spelled.items()}
 
 
 def _changed(settings: GameSettings, changes: Mapping[str, Any], folder: Path) -> Any:
@@ -187,7 +192,8 @@ def _changed(settings: GameSettings, changes: Mapping[str, Any], folder: Path) -
         if parts and not is_table:
             raise InputError(f"{name} has no parts, so {quoted(key)} is not a setting. Set {name} itself.")
         value = settings.read_linked_file(name, _nested(parts, as_plain(value)), folder)
-        values[name] = value if name in settings.whole_settings else _merged(values[name], value)
+        is_whole = name in settings.whole_settings
+        values[name] = value if is_whole else _merged(values[name], value, settings.key_aliases)
     return settings.parse(values)
 
 
@@ -205,7 +211,10 @@ def toml_error_context(path: Path) -> Iterator[None]:
 
 def _from_keys(kind: type[S], data: Mapping[str, Any], path: Path | None = None) -> RuleSet[S]:
     """The rule set that a rules file's keys give. Without a `path`, it goes by the name of its preset."""
-    check_version(dict(data), "rules file", RULES_FORMAT_VERSION)
+    check_distinct(data, lambda key: ".".join(map(normalised, key.split("."))))
+    headers = {normalised(key): key for key in HEADER_KEYS}
+    data = {headers.get(normalised(str(key)), key): value for key, value in data.items()}
+    check_version(data, "rules file", RULES_FORMAT_VERSION)
     game = data.get("game", kind.game)
     if not same(str(game), kind.game):
         raise InputError(f"These rules are for {quoted(game)}, not {kind.game}. Name that game instead.")

@@ -27,6 +27,7 @@ LAYOUTS = {
 # Steps as (rows, columns): right, down, left, up. The first two lead to tiles with higher numbers.
 DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 DIAGONALS = ((1, 1), (1, -1), (-1, 1), (-1, -1))
+_HOW_TO_DRAW = "Use # for a tile and . for sea, as in ..##.. for the top row of the classic island."
 
 Coordinates = tuple[int, int]  # a row and a column
 
@@ -48,16 +49,27 @@ def _is_connected(places: list[Coordinates]) -> bool:
     return not unreached
 
 
+def _is_shaped_by_spaces(rows: list[str]) -> bool:
+    """Whether the indentation of a drawing's rows may be meant as sea."""
+    drawn = [row.rstrip() for row in rows if row.strip()]
+    indents = {len(row) - len(row.lstrip()) for row in drawn}
+    is_full_grid = any("." in row for row in drawn) and len({len(row.lstrip()) for row in drawn}) == 1
+    return len(indents) > 1 and not is_full_grid
+
+
 def checked_layout(text: str) -> str:
     """A layout as a user typed it, in its standard form: a proper name, or a drawing on one line.
 
     Raises InputError for an unknown name, or a drawing that cannot be played on.
     """
-    if "#" not in text:
+    rows = re.split(r" / |[/\n]", text)
+    if "#" not in text and sum(bool(row.strip()) for row in rows) <= 1:
         return match("layout", text, LAYOUTS)
-    drawing = "/".join(row.strip() for row in re.split(r"[/\n]", text.strip()))
+    drawing = "/".join(row.strip() for row in rows).strip("/")
     if stray := re.search(r"[^#./]", drawing):
-        raise InputError(f"A layout is drawn with # for a tile and . for sea, not {stray[0]!r}.")
+        raise InputError(f"The layout has {stray[0]!r}. {_HOW_TO_DRAW}")
+    if _is_shaped_by_spaces(rows):
+        raise InputError(f"The layout's rows are indented unevenly, and a space is not sea. {_HOW_TO_DRAW}")
     count = drawing.count("#")
     if not MIN_TILES <= count <= MAX_TILES:
         raise InputError(f"The layout has {count} tiles. Draw {MIN_TILES} to {MAX_TILES}.")

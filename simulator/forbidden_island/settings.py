@@ -1,6 +1,6 @@
 """Every setting of Forbidden Island, with its limits and the two presets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -34,6 +34,8 @@ class Settings(GameSettings):
         },
     }
     named_values: ClassVar[dict[str, Sequence[str]]] = {"layout": list(LAYOUTS)}
+    key_aliases: ClassVar[Mapping[str, str]] = DIFFICULTY_ALIASES
+    setup_settings: ClassVar[tuple[str, ...]] = ("initial_floods", "starting_hand", "starting_level")
 
     diver_path: Literal["straight", "any"] = Field(
         "straight", description="A diver's move keeps one direction (straight) or may turn (any)"

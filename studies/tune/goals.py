@@ -152,8 +152,11 @@ def limit_goals(game: GameSpec, limits: LimitArgument) -> list[Goal]:
     """A goal for every metric that can be limited. One without a limit has no bounds, but is reported."""
     goals = {TURNS: Goal(TURNS, 0, MAX_TURNS, mean_turns, maximum=MAX_TURNS)}
     goals |= {name: Goal(name, 0, 1, metric) for name, metric in game.search_space.shares.items()}
-    for key, text in _keys_and_values([limits] if isinstance(limits, str) else limits or ()):
-        name = match("limit", key, goals)
+    pairs = _keys_and_values([limits] if isinstance(limits, str) else limits or ())
+    names = [match("limit", key, goals) for key, _ in pairs]
+    if twice := repeated(names):
+        raise InputError(f"{arg('limit')} has {twice} twice. Give it once, as MOST or LEAST..MOST.")
+    for name, (_, text) in zip(names, pairs, strict=True):
         low, high = _parse_limit(name, text)
         if not 0 <= low < high:
             limit = arg("limit", f"{name}={text}")

@@ -22,7 +22,7 @@ def test_moves_prints_a_list_for_each_line(command):
     assert list(map(json.loads, printed)) == [["pass"], swims]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_encoding_spacing_and_case_do_not_change_a_position(command, encoding):
     data = position_data("pilot f2 fire", flooded="f2")
     text = (
@@ -64,9 +64,10 @@ def test_an_impossible_position_is_refused_with_the_reason(command, changes, cau
         (b'{"tiles": [', "not valid JSON"),
         (b"[" * 100_000, "not valid JSON"),
         (b"\0\1\2", "not a text"),
+        ('{"turn": "pilot\u2019s"}'.encode("cp1252"), "Save it as UTF-8"),
         (b"7", "named keys"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_damaged_file_is_refused_with_the_reason(command, content, cause):
     Path("in.json").write_bytes(content)
