@@ -8,13 +8,29 @@ from typer import Argument, Option
 import islandsim
 from islandsim.commands import options as o
 from islandsim.commands.run_study import run_study
+from islandsim.simulator.errors import flag
 
 
 def calibrate(
     plays: Annotated[
-        Path,
-        Argument(metavar="PLAYS.csv", help="Columns difficulty, players, result; and roles, rules, group."),
+        list[Path],
+        Argument(
+            metavar="FILE...",
+            help="Exports of BG Stats or BoardGameGeek, or CSV with the columns difficulty, players, result.",
+        ),
     ],
+    difficulty: Annotated[
+        str | None, Option(metavar="NAME", help="The level of plays that name none. Default: leave them out.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        Option(
+            flag("columns"), metavar="COLUMN=HEADING", help="A sheet's own heading for a column. Repeatable."
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Of the sheets, such as cp1252. Default: UTF-8 or UTF-16.")
+    ] = None,
     policy: Annotated[str | None, Option(metavar="NAME", help="Whose skill to fit. Default: greedy.")] = None,
     predict: Annotated[
         str | None, Option(metavar="LIST", help="Presets or rules files to predict too.")
@@ -37,8 +53,10 @@ def calibrate(
     overwrite: o.Overwrite = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
-    """Fit a skill to a log of real plays of Forbidden Island.
+    """Fit a skill to logs of real plays of Forbidden Island.
 
     Example: islandsim calibrate examples/synthetic-plays.csv --with hand_limit=6
+
+    Example: islandsim calibrate BGStatsExport.json --difficulty normal
     """
     run_study(islandsim.calibrate, locals())

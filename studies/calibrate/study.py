@@ -5,8 +5,8 @@ against skill. A skill is then fitted for each *group* of people in the log, and
 Results are shown by *pool*: the cells that differ only in their roles.
 """
 
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,21 +20,24 @@ from islandsim.policies.catalogue import split_skill
 from islandsim.reports.estimates import with_wilson
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import user_path
-from islandsim.simulator.config.names import listed
+from islandsim.simulator.config.names import quoted
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet, RulesSource
 from islandsim.simulator.core.cell import Cell, stream_key
 from islandsim.simulator.core.intervals import RISK
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.calibrate.playtest_log import Play, read_log
+from islandsim.studies.calibrate.entries import Reason
+from islandsim.studies.calibrate.log_files import ColumnsArgument, LogFiles, column_mapping
+from islandsim.studies.calibrate.plays import MAX_PROBLEMS_SHOWN, Selection, Setup
 from islandsim.studies.calibrate.skill_fit import SIMULATED_SKILLS, SKILLS, Fit, fit_skill, smooth_curve
 from islandsim.studies.context import StudyContext
 from islandsim.studies.study import Study
 
-EVERYONE, NO_GROUP = "(all)", "(no group)"
+EVERYONE = "(all)"
 POOL_COLUMNS = ["rules", "difficulty", "players"]
-MAX_PROBLEMS_SHOWN = 5
+MAX_SETUPS = 2000  # distinct ones in the logs
+MAX_RULE_SETS = 100  # that the logs name
 DEFAULT_GAMES = 500_000  # in all; divided by the policy's slowness
 MIN_CURVE_GAMES = 2000  # with fewer behind a curve, a finding warns of its error
 
@@ -61,6 +64,7 @@ class _CellCache:
 
     context: StudyContext
     policy: str | None
+    rules: ChangedRules  # of the plays that name none
     cells: dict[CellKey, Cell] = field(default_factory=dict)
     rule_sets: dict[str, RuleSet[GameSettings]] = field(default_factory=dict)  # by description
     _keys: dict[str, list[CellKey]] = field(default_factory=dict)  # by the arguments of `add`
@@ -78,41 +82,57 @@ class _CellCache:
             self._keys[request] = keys
         return self._keys[request]
 
-    def add_play(self, play: Play, folder: Path, rules: ChangedRules) -> CellKey:
-        """Add a play's cell, under its own rules (a preset, or a file in `folder`) or else under `rules`."""
-        if not play.difficulty.strip(" ,"):
-            raise InputError("The difficulty is missing. Fill it in.")
-        if play.rules:
-            rules = (str(folder / play.rules) if Path(play.rules).suffix else play.rules), None
-        keys = self.add(rules, difficulty=[play.difficulty], players=play.players, roles=play.roles or None)
-        return keys[0]
+    def rules_of(self, named: str) -> ChangedRules:
+        """The rules of a play that names this preset or file, or none."""
+        return (named, None) if named else self.rules
+
+    def add_setup(self, setup: Setup) -> CellKey:
+        """Make the cell in which a real game was played, and return its key."""
+        source, changes = self.rules_of(setup.rules)
+        rules = source, {**(changes or {}), "layout": setup.layout} if setup.layout else changes
+        return self.add(
+            rules, difficulty=[setup.difficulty], players=setup.players, roles=setup.roles or None
+        )[0]
 
 
-def _load_log(
-    path: Path, cache: _CellCache, rules: ChangedRules, skip_bad_rows: bool
-) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each play, with its group, its cell's key and `won`; and findings on what was left out."""
-    plays, problems, unused_headings = read_log(path)
-    rows = []
-    spellings: dict[str, str] = {}  # a group is named as it was first spelled
-    for play in plays:
-        plain_name = unicodedata.normalize("NFKC", play.group).casefold().rstrip(".")
-        group = spellings.setdefault(plain_name, play.group) or NO_GROUP
-        try:
-            rows.append((group, *cache.add_play(play, path.parent, rules), play.won))
-        except InputError as error:
-            problems.append((play.line, str(error)))
-    texts = [f"{path}, line {line}: {problem}" for line, problem in sorted(problems)]
-    if texts and not skip_bad_rows:
-        if len(texts) > MAX_PROBLEMS_SHOWN:
-            texts[MAX_PROBLEMS_SHOWN:] = [f"There are {len(texts) - MAX_PROBLEMS_SHOWN} more."]
-        raise InputError("\n".join([*texts, f"Correct the log, or add {arg('skip_bad_rows', True)}."]))
-    if not rows:
-        raise InputError(f"{path} has no plays below its headings. Add a row for each game.")
-    left_out = [f"Left out {text}" for text in texts]
-    if unused_headings:
-        left_out.append(f"These columns were not used: {listed(unused_headings)}.")
-    return pd.DataFrame(rows, columns=["group", *CellKey._fields, "won"]), left_out
+def _paths(plays: str | Path | Sequence[str | Path]) -> list[Path]:
+    """The files of the argument `plays`. One that is named twice is read once."""
+    names = list(plays) if isinstance(plays, Iterable) and not isinstance(plays, str) else [plays]
+    if not names or not all(isinstance(name, str | Path) for name in names):
+        raise InputError(f"The plays should be a file or a list of files, not {quoted(plays)}.")
+    return list({os.path.realpath(path): path for path in map(user_path, names)}.values())
+
+
+def _select_plays(
+    files: LogFiles, cache: _CellCache, difficulty: str | None, skip_bad_rows: bool
+) -> Selection:
+    """The plays that count. Raises InputError if there are none, or if bad rows may not be skipped."""
+    rule_names = {entry.rules for _, entry in files.entries}
+    if len(rule_names) > MAX_RULE_SETS:
+        raise InputError(f"The logs name more than {MAX_RULE_SETS} rule sets. Check their column of rules.")
+    selection = Selection(
+        lambda name: cache.context.game.rule_set(*cache.rules_of(name)).settings, difficulty
+    )
+    selection.add(files.entries)
+    if selection.left_out[Reason.UNREADABLE] and not skip_bad_rows:
+        cure = f"Correct the log, or add {arg('skip_bad_rows', True)}."
+        raise InputError("\n".join([*selection.problems(MAX_PROBLEMS_SHOWN), cure]))
+    if not selection.plays:
+        reasons = [*(selection.findings() or ["Add a row for each game."]), *files.findings()]
+        raise InputError("\n".join([f"There are no plays to count in {files.names}.", *reasons]))
+    return selection
+
+
+def _log_table(selection: Selection, cache: _CellCache) -> pd.DataFrame:
+    """A row for each play, with its group, its cell's key and `won`."""
+    setups = dict.fromkeys(play.setup for play in selection.plays)
+    if len(setups) > MAX_SETUPS:
+        raise InputError(f"The logs have more than {MAX_SETUPS:,} set-ups to simulate. Give fewer plays.")
+    keys = {setup: cache.add_setup(setup) for setup in setups}
+    rows = [
+        (play.group, *keys[play.setup], play.won) for play in selection.plays for _ in range(play.quantity)
+    ]
+    return pd.DataFrame(rows, columns=["group", *CellKey._fields, "won"])
 
 
 def _sorted_like(keys: Sequence[CellKey], log: pd.DataFrame) -> pd.DataFrame:
@@ -188,8 +208,11 @@ def _findings(rows: pd.DataFrame, policy: str) -> list[str]:
 
 
 def calibrate(
-    plays: str | Path,
+    plays: str | Path | Sequence[str | Path],
     *,
+    difficulty: str | None = None,
+    columns: ColumnsArgument = None,
+    encoding: str | None = None,
     policy: str | None = None,
     predict: Names = None,
     variants: Sequence[Mapping[str, Any]] | Mapping[str, Any] = (),
@@ -212,10 +235,17 @@ def calibrate(
 
     Parameters
     ----------
-    plays : str or pathlib.Path
-        A CSV file with a row for each game that was played. It needs the columns `difficulty`, `players` (2
-        to 4) and `result` (won or lost, yes or no, 1 or 0). It may have `roles`, `group` (who played), and
-        `rules` (a preset, or a rules file beside the log). Usual synonyms and delimiters are read too.
+    plays : str, pathlib.Path or list of them
+        Logs of plays: BG Stats' JSON or .bgsplay files, BoardGameGeek's XML or CSV, or a CSV sheet of your
+        own. A play that is in several counts once. A sheet needs the columns `difficulty`, `players` and
+        `result` (won or lost, yes or no, 1 or 0). It may have `roles`, `group` (who played), and `rules` (a
+        preset, or a rules file beside the log). Usual synonyms and delimiters are read too.
+    difficulty : str, optional
+        The level of the plays that name none. Default: they are left out.
+    columns : dict, optional
+        A sheet's own headings, by column, such as ``{"result": "Outcome"}``. "" leaves a column unread.
+    encoding : str, optional
+        The sheets' encoding, such as "cp1252". Default: UTF-8, or UTF-16.
     policy : str, optional
         Whose skill to fit: a name from `list_policies`, a weights file, or a plug-in as "FILE.py:NAME".
         Default: "greedy".
@@ -253,6 +283,7 @@ def calibrate(
 
         ``tables["fit"]`` has the real `win_rate` beside the `fitted` one, and ``tables["predictions"]`` the
         predicted `win_rate`, for each group, rule set, difficulty and number of players. Rates are fractions.
+        ``meta["left_out"]`` counts the plays that were left out, by reason, and the findings explain them.
 
     Raises
     ------
@@ -279,9 +310,11 @@ def calibrate(
     variants = [{}, variants] if isinstance(variants, Mapping) else [{}, *variants]
     to_predict: list[ChangedRules] = [(rules, {**(changes or {}), **variant}) for variant in variants]
     to_predict += [(name, None) for name in items("predict", predict)]
-    cache = _CellCache(context, policy)
+    cache = _CellCache(context, policy, (rules, changes))
     keys = list(dict.fromkeys(key for one in to_predict for key in cache.add(one)))
-    log, left_out = _load_log(user_path(plays), cache, (rules, changes), skip_bad_rows)
+    files = LogFiles.read(_paths(plays), column_mapping(columns), encoding, needs_level=difficulty is None)
+    selection = _select_plays(files, cache, difficulty, skip_bad_rows)
+    log = _log_table(selection, cache)
     names = list(log["group"].unique())
     log = _sorted_like(keys, log)
 
@@ -298,11 +331,12 @@ def calibrate(
 
     policy = cache.cells[keys[0]].policies[0].name
     rows = pd.DataFrame(skills).assign(policy=policy)
-    findings = _findings(rows, policy) + left_out
+    findings = _findings(rows, policy) + selection.findings() + files.findings()
     if curve_games < MIN_CURVE_GAMES:
         warning = f"Each table had only {curve_games:,} simulated games, whose error is in no interval."
         findings.append(f"{warning} Raise {arg('games')}.")
     findings += context.caveats(list(cache.rule_sets.values()), cache.cells.values(), can_retrain=False)
     tables = {"fit": pd.concat(fits, ignore_index=True), "predictions": pd.DataFrame(predictions)}
     meta = context.meta("calibrate", context.game.rule_set(rules, changes), played=policy)
+    meta["left_out"] = {reason.name.lower(): count for reason, count in selection.left_out.items()}
     return Study(meta, rows, findings, tables)
