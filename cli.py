@@ -6,12 +6,12 @@ import gc
 import logging
 import os
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from islandsim import __version__
-from islandsim.commands import console, options, policies, rules
+from islandsim.commands import console, policies, rules
 from islandsim.commands.advise import advise
 from islandsim.commands.bench import bench
 from islandsim.commands.board import board
@@ -25,6 +25,7 @@ from islandsim.commands.simulate import simulate
 from islandsim.commands.sweep import sweep
 from islandsim.commands.train import train
 from islandsim.commands.tune import tune
+from islandsim.commands.typed_words import LenientCommand
 from islandsim.simulator.config.files import check_spelling
 from islandsim.simulator.config.names import quoted
 from islandsim.simulator.errors import InputError, PolicyError, naming_flags
@@ -45,11 +46,8 @@ def overview(
     Example: islandsim simulate
     """
     if version or context.invoked_subcommand is None:
-        print(f"islandsim {__version__}" if version else context.get_help())
+        console.print_text(f"islandsim {__version__}" if version else context.get_help())
         raise typer.Exit
-    group: Any = context.command
-    for flag in options.repeated_lists(group.commands[context.invoked_subcommand], sys.argv):
-        print(f"{flag} is given more than once, and only the last counts.", file=sys.stderr)
 
 
 for command in (
@@ -67,7 +65,7 @@ for command in (
     tune,
     calibrate,
 ):
-    app.command()(command)
+    app.command(cls=LenientCommand)(command)
 app.add_typer(policies.app)
 app.add_typer(rules.app)
 
@@ -89,12 +87,12 @@ def _run() -> int | str | None:
     except BrokenPipeError:
         return FAILED
     except MemoryError:
-        print("Error: Out of memory. Split a large file, or ask for a smaller grid.", file=sys.stderr)
+        console.print_notice("Error: Out of memory. Split a large file, or ask for a smaller grid.")
         return FAILED
     except (InputError, PolicyError, OSError) as error:
         if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
             error = InputError(f"The name {quoted(error.filename)} is too long for a file. Shorten it.")
-        print(f"Error: {error}", file=sys.stderr)
+        console.print_notice(f"Error: {error}")
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     return 0
 
@@ -107,6 +105,6 @@ def main() -> None:
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it remarks on having no home folder
     status = _run()
     if status == INTERRUPTED:
-        print("Interrupted.", file=sys.stderr, flush=True)
+        console.print_notice("Interrupted.")
         os._exit(INTERRUPTED)  # without waiting for a compiler that may still be running
     sys.exit(status)

@@ -19,6 +19,7 @@ from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK
 from islandsim.simulator.errors import InputError, arg
+from islandsim.simulator.printable import printable
 
 FORMAT_VERSION = 1
 
@@ -153,7 +154,7 @@ class Result:
     def to_text(self) -> str:
         """The table that the command prints."""
         body = self.game.to_text(self._labelled_rows, self.tables)
-        return "\n".join([*self._heading(), "", body, self.meta["caveat"]]).rstrip()
+        return printable("\n".join([*self._heading(), "", body, self.meta["caveat"]])).rstrip()
 
     def to_csv(self) -> str:
         """`rows` as CSV text."""

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import islandsim
 from islandsim.commands import options as o
+from islandsim.commands.console import print_text
 
 
 def board(
@@ -21,4 +22,4 @@ def board(
 
     Example: islandsim board ridge --out ridge.png
     """
-    print(islandsim.board(name, out=out, overwrite=overwrite))
+    print_text(islandsim.board(name, out=out, overwrite=overwrite))

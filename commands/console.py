@@ -1,4 +1,7 @@
-"""Results go to standard output; notices and progress go to standard error."""
+"""Results go to standard output; notices and progress go to standard error.
+
+Commands print only through this module, which keeps control characters in users' text from the terminal.
+"""
 
 import io
 import os
@@ -11,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from islandsim.commands.options import TableFormat
+from islandsim.simulator.printable import printable
 from islandsim.simulator.runner.progress import Watcher
 
 if TYPE_CHECKING:
@@ -59,7 +63,7 @@ class _ProgressBar(Watcher):
 
     def notice(self, text: str) -> None:
         if text not in self.printed:
-            self.tqdm.write(text, file=sys.stderr)
+            self.tqdm.write(printable(text), file=sys.stderr)
         self.printed.add(text)
 
     def progress(self, done: int, expected: int) -> None:
@@ -93,7 +97,12 @@ def showing_progress(unit: str = GAMES) -> Iterator[Watcher]:
 
 def print_text(text: str) -> None:
     """Print to standard output, ending in exactly one newline."""
-    print(text.removesuffix("\n"), flush=True)
+    print(printable(text).removesuffix("\n"), flush=True)
+
+
+def print_notice(text: str) -> None:
+    """Print a line to standard error."""
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 def print_result(result: Any, style: TableFormat) -> None:

@@ -27,7 +27,6 @@ class TextFormat(StrEnum):
     JSON = "json"
 
 
-_LISTS = ("--difficulty", "--players", "--roles", "--policy", "--lineup", "--skill", "--rules")
 GAME = "forbidden-island"
 Game = Annotated[str, Argument(metavar="[GAME]", help="forbidden-island or fireball-island.")]
 GameOfRun = Annotated[
@@ -105,13 +104,6 @@ Variants = Annotated[
         help="Also these rules with a change; join several by ;. Repeatable.",
     ),
 ]
-
-
-def repeated_lists(command: Any, words: list[str]) -> list[str]:
-    """The flags that were repeated, perhaps to make a list, though this command does not take them so."""
-    typed = [word.partition("=")[0] for word in words]
-    single = [name for parameter in command.params if not parameter.multiple for name in parameter.opts]
-    return [name for name in single if name in _LISTS and typed.count(name) > 1]
 
 
 def _parse_assignments(assignments: Iterable[str]) -> dict[str, object]:

@@ -8,7 +8,8 @@ from typer import Option
 
 import islandsim
 from islandsim.commands import options as o
-from islandsim.commands.console import print_frame
+from islandsim.commands.console import print_frame, print_text
+from islandsim.commands.typed_words import LenientCommand
 from islandsim.simulator.config.names import command_line
 
 TEXT_WIDTH = 96
@@ -16,7 +17,7 @@ TEXT_WIDTH = 96
 app = o.command_group("policies", "List the built-in policies, or start your own.")
 
 
-@app.command("list")
+@app.command("list", cls=LenientCommand)
 def list_policies(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
     """List the built-in policies.
 
@@ -28,7 +29,7 @@ def list_policies(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) 
     print_frame(frame, style, aligned({name: frame[name] for name in ("policy", "summary")}, left=2))
 
 
-@app.command("new")
+@app.command("new", cls=LenientCommand)
 def new_policy(
     game: o.Game = o.GAME,
     out: Annotated[Path, Option(metavar="FILE", help="The Python file to write.")] = Path("my_policy.py"),
@@ -39,10 +40,10 @@ def new_policy(
     Example: islandsim policies new --out mine.py
     """
     name = islandsim.new_policy(game, out=out, overwrite=overwrite)
-    print(f"Wrote {out}. Play it with: {command_line(['simulate', game, '--policy', name])}")
+    print_text(f"Wrote {out}. Play it with: {command_line(['simulate', game, '--policy', name])}")
 
 
-@app.command()
+@app.command(cls=LenientCommand)
 def helpers(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
     """List what a policy of your own can ask about the game.
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import islandsim
 from islandsim.commands import options as o
-from islandsim.commands.console import showing_progress
+from islandsim.commands.console import print_text, showing_progress
 
 
 def report(
@@ -25,7 +25,7 @@ def report(
 
     Example: islandsim report runs/default runs/published --out both
     """
-    print(write_report(runs, out, overwrite=overwrite))
+    print_text(str(write_report(runs, out, overwrite=overwrite)))
 
 
 def write_report(

@@ -7,14 +7,15 @@ from typer import Argument, Option
 
 import islandsim
 from islandsim.commands import options as o
-from islandsim.commands.console import print_frame
+from islandsim.commands.console import print_frame, print_text
+from islandsim.commands.typed_words import LenientCommand
 
 WIDEST_VALUE = 40
 
 app = o.command_group("rules", "List the settings, or write or check a rules file.")
 
 
-@app.command("list")
+@app.command("list", cls=LenientCommand)
 def list_settings(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
     """List the settings, presets and layouts.
 
@@ -37,7 +38,7 @@ def list_settings(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) 
     print_frame(frame, style, "\n\n".join(parts).rstrip())
 
 
-@app.command()
+@app.command(cls=LenientCommand)
 def show(
     game: o.Game = o.GAME,
     rules: o.Rules = None,
@@ -50,10 +51,10 @@ def show(
     Example: islandsim rules show --rules published --out mine.toml
     """
     text = islandsim.show_rules(**o.api_arguments(locals()))
-    print(f"Wrote {out}. Edit it, and use it with --rules." if out else text.rstrip())
+    print_text(f"Wrote {out}. Edit it, and use it with --rules." if out else text.rstrip())
 
 
-@app.command()
+@app.command(cls=LenientCommand)
 def check(
     file: Annotated[Path, Argument(help="A TOML rules file.")],
     game: Annotated[str | None, Argument(metavar="[GAME]", help="If the file names none.")] = None,
@@ -64,4 +65,4 @@ def check(
     """
     summary, *warnings = islandsim.check_rules(file, game)
     verdict = [f"Warning: {warning}" for warning in warnings] or ["No faults."]
-    print(summary, *verdict, sep="\n")
+    print_text("\n".join([summary, *verdict]))

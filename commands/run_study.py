@@ -7,7 +7,7 @@ from typing import Any
 
 import islandsim
 from islandsim.commands import options as o
-from islandsim.commands.console import print_result, showing_progress
+from islandsim.commands.console import print_notice, print_result, showing_progress
 from islandsim.commands.report import new_run_folder, write_report
 from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.names import command_line
@@ -40,6 +40,6 @@ def _print_and_save(study: "islandsim.Study", folder: Path | None, flags: dict[s
         if folder:
             study = study.save(folder, overwrite=flags["overwrite"])
     if flags["style"] == o.TableFormat.CSV:
-        print(*study.findings, sep="\n", file=sys.stderr)
+        print_notice("\n".join(study.findings))
     if flags["with_report"]:
-        print(f"Report: {write_report([study], None, overwrite=False)}", file=sys.stderr)
+        print_notice(f"Report: {write_report([study], None, overwrite=False)}")

@@ -1,6 +1,5 @@
 """`islandsim simulate`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from typer import Option
 
 import islandsim
 from islandsim.commands import options as o
-from islandsim.commands.console import print_result, showing_progress
+from islandsim.commands.console import print_notice, print_result, showing_progress
 from islandsim.commands.report import new_run_folder, write_report
 from islandsim.simulator.config.names import command_line
 
@@ -51,10 +50,10 @@ def simulate(
         result = islandsim.simulate(**arguments, watcher=watcher)
     print_result(result, style)
     if style == o.TableFormat.CSV and result.meta["caveat"]:
-        print(result.meta["caveat"], file=sys.stderr)
+        print_notice(result.meta["caveat"])
     if result.partial and out:
-        print(f"To go on: {command_line(['simulate', '--out', str(out), '--resume'])}", file=sys.stderr)
+        print_notice(f"To go on: {command_line(['simulate', '--out', str(out), '--resume'])}")
     if result.partial:
         raise KeyboardInterrupt
     if with_report:
-        print(f"Report: {write_report([result], None, overwrite=False)}", file=sys.stderr)
+        print_notice(f"Report: {write_report([result], None, overwrite=False)}")

@@ -1,6 +1,5 @@
 """`islandsim train`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from typer import Option
 
 import islandsim
 from islandsim.commands import options as o
-from islandsim.commands.console import print_frame, showing_progress
+from islandsim.commands.console import print_frame, print_notice, showing_progress
 
 
 def train(
@@ -25,7 +24,7 @@ def train(
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with interrupted training.")] = False,
     seed: o.Seed = None,
-    rules: o.Rules = None,
+    rules: Annotated[str | None, Option(metavar="LIST", help="Presets or TOML rules files.")] = None,
     changes: o.Set = None,
     workers: o.Workers = None,
     device: o.Device = "cpu",
@@ -45,8 +44,6 @@ def train(
         training = islandsim.train(**arguments, watcher=watcher)
     if training.partial:
         done = training.weights.training["generations"]
-        print(
-            f"Wrote {out} after {done} generations. To go on, add --resume to the command.", file=sys.stderr
-        )
+        print_notice(f"Wrote {out} after {done} generations. To go on, add --resume to the command.")
         raise KeyboardInterrupt
     print_frame(training.test, style, training.to_text())

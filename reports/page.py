@@ -20,6 +20,7 @@ from islandsim.reports import study_charts, study_text, style, text
 from islandsim.reports.chart import Chart, Panel, ReportSpec
 from islandsim.reports.significance import NEGLIGIBLE, Significance
 from islandsim.reports.tallies import RunData
+from islandsim.simulator.printable import printable
 
 PAGE_NAME = "report.html"
 MAX_ROWS_SHOWN = 60  # of a chart's table on the page; its CSV file has them all
@@ -60,7 +61,7 @@ class GameReport:
 def _page(template: str, **values: object) -> Files:
     loader = FileSystemLoader(Path(__file__).parent)
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    return {PAGE_NAME: environment.get_template(template).render(values).encode()}
+    return {PAGE_NAME: printable(environment.get_template(template).render(values)).encode()}
 
 
 def _add_image(files: Files, stem: str, alt_text: str, figure: Figure) -> dict[str, str]:

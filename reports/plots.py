@@ -18,6 +18,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from islandsim.reports import style
+from islandsim.simulator.printable import printable
 
 MAX_LABEL_CHARACTERS = 44
 LEGEND_CHARACTERS = 62  # that fit in one row under a chart
@@ -53,7 +54,7 @@ FULL_SCALE_WIN_RATE = replace(WIN_RATE, limits=FULL_SCALE)
 
 def shorten(label: object, longest: int = MAX_LABEL_CHARACTERS) -> str:
     """The label as text, with an ellipsis for its middle if it is longer than `longest`."""
-    text = str(label)
+    text = printable(str(label))
     longest -= min(text.count("#"), longest) // 2  # each # of a drawn layout is wider than a letter
     half = longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}\u2026{text[-half:]}"

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from islandsim.reports.text import TextTable, games_column, percent, plus_minus, rate_columns
+from islandsim.simulator.printable import printable
 
 LINE_WIDTH = 110
 
@@ -173,4 +174,4 @@ def to_text(study: Any) -> str:
         )
         for text in study.findings
     ]
-    return "\n\n".join(["\n".join(heading(study)), *tables, "\n".join(findings)])
+    return printable("\n\n".join(["\n".join(heading(study)), *tables, "\n".join(findings)]))

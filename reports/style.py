@@ -9,6 +9,8 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from islandsim.simulator.printable import printable
+
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = PALETTE
@@ -57,5 +59,6 @@ def image_files(figure: Figure, *formats: str) -> list[bytes]:
             metadata = {"Date": None} if file_format == "svg" else None
             figure.savefig(buffer, format=file_format, dpi=DOTS_PER_INCH, metadata=metadata)
             figure.set_layout_engine("none")
-            files.append(buffer.getvalue())
+            content = buffer.getvalue()
+            files.append(printable(content.decode()).encode() if file_format == "svg" else content)
     return files

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from islandsim.simulator.core.intervals import wilson
+from islandsim.simulator.printable import printable, printable_line
 
 MISSING = "-"  # stands for NaN
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs text that starts with one of these
@@ -100,7 +101,7 @@ def aligned(columns: Columns, left: int = 0) -> str:
     """Lay out columns under their headings, with the first `left` aligned left and the others right."""
     padded = []
     for number, (title, values) in enumerate(columns.items()):
-        texts = [title, *map(str, values)]
+        texts = [printable_line(str(value)) for value in (title, *values)]
         width = max(map(len, texts))
         padded.append([text.ljust(width) if number < left else text.rjust(width) for text in texts])
     return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
@@ -114,7 +115,7 @@ def to_csv(frame: pd.DataFrame) -> str:
     """The table as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     text_columns = frame.select_dtypes(exclude=["number", "bool"])
     escaped = {str(name): frame[name].astype(object).map(_escape_formula) for name in text_columns}
-    return frame.assign(**escaped).to_csv(index=False, lineterminator="\n")
+    return printable(frame.assign(**escaped).to_csv(index=False, lineterminator="\n"))
 
 
 def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:

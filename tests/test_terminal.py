@@ -78,12 +78,6 @@ def test_a_folder_with_only_a_systems_litter_is_empty(command):
 
 
 def test_what_looks_like_a_list_but_is_none_is_pointed_out(command):
-    done = command.run("simulate", *CELL, "--games=5", "--roles", "pilot", "--roles=diver")
-    assert "--roles is given more than once" in done.stderr
-    assert (
-        "more than once"
-        not in command.run("compare", *CELL, "--games=5", "--roles=pilot", "--roles=diver").stderr
-    )
     assert "compare --rules" in command.refusal("simulate", "--rules", "default,published")
 
 
