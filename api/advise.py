@@ -15,6 +15,7 @@ from islandsim.policies.forbidden_island.plans import MAX_PLANS
 from islandsim.reports import notebook, text
 from islandsim.reports.forbidden_island import advice
 from islandsim.runs import arguments
+from islandsim.runs.from_position import unused_change_warnings
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, load_rule_set
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island.cell import cell_from_position
@@ -137,6 +138,8 @@ def advise(
     seed = arguments.seed_or_new(seed)
     backend = arguments.choose_backend(workers, device, scheduler)
     game = open_position(rule_set.settings, position, watcher)
+    for warning in unused_change_warnings(rule_set.settings, changes):
+        watcher.notice(warning)
     found = run_compiling(
         lambda: best_plans(CATALOGUE.find("master"), game.rules, game.state, count), watcher
     )

@@ -80,7 +80,10 @@ def replay(
         varying = " and ".join(arg(name) for name in labels[0] if len({one[name] for one in labels}) > 1)
         raise InputError(f"A game belongs to one cell, and that leaves {len(labels)}. Choose one {varying}.")
     number = arguments.whole_number("game_number", game_number, 0, arguments.MAX_GAMES)
-    return run_compiling(lambda: simulation.game.replay(job.cell, job.key, number), watcher or Watcher())
+    watcher = watcher or Watcher()
+    for warning in simulation.warnings():
+        watcher.notice(warning)
+    return run_compiling(lambda: simulation.game.replay(job.cell, job.key, number), watcher)
 
 
 def find_example(

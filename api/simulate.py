@@ -148,7 +148,7 @@ def simulate(
         raise InputError(f"{names} act on a saved run. Give its folder with {arg('out')}.")
     else:
         simulation = new_simulation(request)
-        for warning in simulation.rule_set.settings.warnings():
+        for warning in simulation.warnings():
             watcher.notice(warning)
         timing = simulation.play(backend, watcher)
         command = simulation.command

@@ -110,9 +110,7 @@ def resumed_simulation(saved: Manifest, request: SimulationRequest) -> Simulatio
         seed=saved.seed if request.seed is None else request.seed,
         per_game=request.per_game or saved.per_game,
     )
-    if request.rules is not None:
-        return new_simulation(filled)
-    return new_simulation(filled, saved_rule_set(game, saved).changed(request.changes))
+    return new_simulation(filled, saved_rule_set(game, saved))
 
 
 def _as_written_today(saved: Manifest, game: GameSpec) -> Manifest:

@@ -78,6 +78,6 @@ def simulate_into(
         check_destination(folder, may_reuse=resume or overwrite)  # another process may have been first
         saved = Manifest.read(folder) if resume and is_run(folder) else None
         simulation = resumed_simulation(saved, request) if saved else simulation or new_simulation(request)
-        for warning in simulation.rule_set.settings.warnings():
+        for warning in simulation.warnings():
             watcher.notice(warning)
         return simulation, *_play_into(folder, simulation, saved, backend, watcher)

@@ -9,6 +9,7 @@ from islandsim.games.grid import Grid, items
 from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game
 from islandsim.policies.catalogue import split_skill
 from islandsim.runs import arguments
+from islandsim.runs.from_position import rules_from_position, unused_change_warnings
 from islandsim.simulator.config.names import command_line
 from islandsim.simulator.config.settings import (
     DEFAULT_PRESET,
@@ -67,6 +68,12 @@ class Simulation:
         """The cell of each job."""
         return [job.cell for job in self.jobs]
 
+    def warnings(self) -> list[str]:
+        """What the caller should know before trusting the result."""
+        settings, position = self.rule_set.settings, self.request.grid.start
+        unused = unused_change_warnings(settings, self.request.changes, position.layout) if position else []
+        return unused + settings.warnings()
+
     def play(self, backend: Backend, watcher: Watcher) -> Timing:
         """Bring every job to the target. A policy's error gains the command that shows its game."""
         try:
@@ -119,14 +126,16 @@ def _flags(**values: object) -> list[str]:
     return [word for name, value in values.items() if value is not None for word in (flag(name), str(value))]
 
 
-def new_simulation(request: SimulationRequest, rule_set: RuleSet[GameSettings] | None = None) -> Simulation:
-    """Check a request, and build its cells. A `rule_set` is used in place of the request's rules."""
+def new_simulation(request: SimulationRequest, saved: RuleSet[GameSettings] | None = None) -> Simulation:
+    """Check a request, and build its cells. The `saved` rules of a resumed run stand in if it names none."""
     game = get_game(request.game or DEFAULT_GAME)
-    rule_set = rule_set or game.rule_set(request.rules or DEFAULT_PRESET, request.changes)
+    base = saved if saved and request.rules is None else game.rule_set(request.rules or DEFAULT_PRESET, None)
     if request.start is not None:
         request = replace(request, grid=replace(request.grid, start=game.start_from(request.start)))
-    if request.grid.start and request.grid.start.layout:
-        rule_set = rule_set.changed({"layout": request.grid.start.layout})
+    if position := request.grid.start:
+        rule_set = rules_from_position(base, request.changes, position, saved.settings if saved else None)
+    else:
+        rule_set = base.changed(request.changes) if request.changes else base
     cells = game.cells(rule_set.settings, request.grid)
     if request.games is None and request.precision is None:
         slowness = max(policy.slowness for cell in cells for policy in cell.policies)
