@@ -21,7 +21,7 @@ from islandsim.simulator.compiler.records import Array
 from islandsim.simulator.config.settings import load_rule_set
 from islandsim.simulator.core.bits import has, size
 from islandsim.simulator.core.cell import stream_key
-from islandsim.simulator.core.policy import TABLE_DTYPE
+from islandsim.simulator.core.policy import ARRAY_DTYPE
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.chance import start_chance
@@ -153,6 +153,6 @@ def train(generations: int) -> Array:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--generations", type=int, default=400)
-    limits = np.iinfo(TABLE_DTYPE)
+    limits = np.iinfo(ARRAY_DTYPE)
     trained = train(parser.parse_args().generations) * network.WEIGHT_SCALE
-    np.save(OUT, trained.round().clip(limits.min, limits.max).astype(TABLE_DTYPE))
+    np.save(OUT, trained.round().clip(limits.min, limits.max).astype(ARRAY_DTYPE))

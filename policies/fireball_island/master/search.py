@@ -13,7 +13,7 @@ from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Array, Record, array, shortened
 from islandsim.simulator.core.bits import has, size
-from islandsim.simulator.core.policy import TABLE_DTYPE
+from islandsim.simulator.core.policy import ARRAY_DTYPE
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.chance import Chance, deal_missing_cards, roll_outcome, start_chance
@@ -35,7 +35,7 @@ class Weights(balanced.Weights):
     other_plans: int  # the same for every other question
     other_rollouts: int
     horizon: int  # how many turns a rollout plays after the one in progress
-    network: Array = array(*network.SHAPE, of=TABLE_DTYPE)
+    network: Array = array(*network.SHAPE, of=ARRAY_DTYPE)
 
 
 class Rollout(Record):
