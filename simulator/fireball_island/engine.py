@@ -4,7 +4,7 @@ from typing import Any
 
 from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.compiler.records import Ints, Record
+from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.core.engine import Engine
 from islandsim.simulator.core.policy import clear_memory
 from islandsim.simulator.core.streams import start_stream
@@ -37,6 +37,8 @@ class Workspace(Record):
     seating: Seating
     start_hands: Hands  # the cards that are known at the start; the others are dealt for each game
     start: State  # the position from which every game goes on; all zeros if each game is dealt afresh
+    plan: Ints = array(p.MAX_MOVE + 1)  # the answers to every game's first questions, in place of a policy's
+    plan_length: int
     game_number: int
     events: int  # how many the game has had so far
     chance: Chance
@@ -86,11 +88,14 @@ def play_game(
             event = roll_outcome(rules, view, hands, workspace.chance)
         else:
             list_moves(rules, view, hands)
-            entrant = workspace.seating.last_asked = row.entrant[view.question.seat]
-            index = ask(rules, view, policies[entrant], policy_states[entrant])
-            if index == p.NOTHING:
-                return False
-            event = view.question.option[index]
+            if workspace.events < workspace.plan_length:
+                event = workspace.plan[workspace.events]
+            else:
+                entrant = workspace.seating.last_asked = row.entrant[view.question.seat]
+                index = ask(rules, view, policies[entrant], policy_states[entrant])
+                if index == p.NOTHING:
+                    return False
+                event = view.question.option[index]
         if workspace.events < len(log):
             log[workspace.events] = event
         workspace.events += 1
