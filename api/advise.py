@@ -1,30 +1,24 @@
-"""The best plans for a Forbidden Island position, each played out many times on the same deals."""
+"""The best plans for a position, each played out many times on the same deals."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from islandsim.games.forbidden_island.positions import open_position
 from islandsim.games.grid import Grid
-from islandsim.policies.forbidden_island import CATALOGUE
-from islandsim.policies.forbidden_island.master.policy import best_plans
-from islandsim.policies.forbidden_island.plans import MAX_PLANS
-from islandsim.reports import notebook, text
-from islandsim.reports.forbidden_island import advice
+from islandsim.games.positions import UNNAMED, position_value
+from islandsim.games.spec import game_of
+from islandsim.reports import advice, notebook, text
 from islandsim.runs import arguments
-from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, load_rule_set
+from islandsim.simulator.config.files import error_context
+from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource
 from islandsim.simulator.errors import InputError, arg
-from islandsim.simulator.forbidden_island.cell import cell_from_position
-from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.runner.paired import PairedGames
-from islandsim.simulator.runner.progress import Watcher, run_compiling
+from islandsim.simulator.runner.progress import Watcher
 
 FORMAT_VERSION = 1
-DEFAULT_POLICY = "planner"
-DEFAULT_GAMES = 100_000  # for each plan, divided by the policy's slowness
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +32,8 @@ class Advice:
     verdict : str
         Which plan is best, or which are too close to call.
     meta : dict
-        The position, the rules, the policy and the seed, and whether it is `partial` after Ctrl-C.
+        The position, the rules, the policy and the seed, and whether it is `partial` after Ctrl-C. For
+        Fireball Island, also the `seat` that is advised, and the `caveat` on what is assumed.
     """
 
     rows: pd.DataFrame
@@ -84,23 +79,25 @@ def advise(
     scheduler: str | None = None,
     watcher: Watcher | None = None,
 ) -> Advice:
-    """Rank the best plans for a Forbidden Island position by their chances of winning.
+    """Rank the best plans for a position by their chances of winning.
 
-    The policy "master" proposes plans, each a way to play on to the next draw. Then every plan is played to
-    the end of the game many times, on the same deals.
+    The policy "master" proposes plans. Then every plan is played to the end of the game many times, on the
+    same deals. In Forbidden Island, a plan is a way to play on to the next draw. In Fireball Island, it is
+    an answer by the player who is asked: for a card, with its souvenir and its route. The other players'
+    hands are then dealt at random, even if the position gives them.
 
     Parameters
     ----------
     position : path or dict
-        The position, in a TOML or JSON file or as a dict.
+        The position, in a TOML or JSON file or as a dict. Its key `game` says which game it is of.
     plans : int, default 5
         How many plans to weigh.
-    policy : str, default "planner"
-        Who plays on after the plan.
+    policy : str, optional
+        Who plays on after the plan, in every seat. Default: "planner", or "balanced" in Fireball Island.
     skill : float, default 1
         That policy's skill, from 0 to 1.
     games : int, optional
-        Games from each plan. Default: 10,000 for "planner", and more for a faster policy.
+        Games from each plan. Default: 10,000 for the default policy, and more for a faster one.
     seed : int, optional
         The same seed gives the same result, wherever it is played. Default: a random one.
     rules : str, path or dict, default "default"
@@ -127,26 +124,27 @@ def advise(
     >>> islandsim.advise(opening, plans=2, games=50, seed=1).rows["rank"].tolist()
     [1, 2]
     """
-    rule_set = load_rule_set(Settings, rules, changes)
+    origin, value = position_value(position)
+    game = game_of(origin, value)
+    positions = game.positions
+    rule_set = game.rule_set(rules, changes)
     watcher = watcher or Watcher()
-    player, *others = Grid(policy=policy, skill=skill).policies(CATALOGUE, [DEFAULT_POLICY])
+    player, *others = Grid(policy=policy, skill=skill).policies(game.catalogue, [positions.advice_policy])
     if others:
         raise InputError(f"One policy plays the plans out. Give one {arg('policy')} and one {arg('skill')}.")
-    target = arguments.target_of(DEFAULT_GAMES // player.slowness if games is None else games, None)
-    count = arguments.whole_number("plans", plans, 1, MAX_PLANS)
+    target = arguments.target_of(positions.advice_games // player.slowness if games is None else games, None)
+    count = arguments.whole_number("plans", plans, 1, positions.most_plans)
     seed = arguments.seed_or_new(seed)
     backend = arguments.choose_backend(workers, device, scheduler)
-    game = open_position(rule_set.settings, position, watcher)
-    found = run_compiling(
-        lambda: best_plans(CATALOGUE.find("master"), game.rules, game.state, count), watcher
-    )
-    cells = [cell_from_position(game.settings, game.rules, end, (player,)) for _, end in found]
-    paired_games = PairedGames.of([[replace(cell, draws_first=True)] for cell in cells], "advise", seed)
+    with error_context(origin):
+        start = positions.read_position(value)
+    name = UNNAMED if isinstance(position, Mapping) else str(position)
+    with error_context(name):
+        found = positions.candidates(rule_set.settings, start, player, count, watcher)
+    paired_games = PairedGames.of([[plan.cell] for plan in found.plans], "advise", seed)
     timing = backend.run(paired_games.jobs, target, watcher)
     if not paired_games.jobs[0].games:  # Ctrl-C came before the first game ended
         raise KeyboardInterrupt
-    texts = ["; ".join(map(game.notation.text, moves)) or "pass" for moves, _ in found]
-    rows = advice.rows(texts, paired_games)
-    name = "The position" if isinstance(position, Mapping) else str(position)
+    rows = advice.rows([plan.text for plan in found.plans], paired_games, found.rated)
     meta = {"position": name, "rules": rule_set.description, "policy": player.label, "seed": seed}
-    return Advice(rows, advice.verdict(rows), meta | {"partial": timing.interrupted})
+    return Advice(rows, advice.verdict(rows), {**meta, "partial": timing.interrupted, **found.meta})

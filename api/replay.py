@@ -4,18 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from islandsim.games.forbidden_island.positions import as_path, position_values, replay_record, settings_of
 from islandsim.games.grid import Grid, Names
+from islandsim.games.positions import as_path, position_values, record_settings
 from islandsim.games.replay import Replay
-from islandsim.games.spec import DEFAULT_GAME
+from islandsim.games.spec import DEFAULT_GAME, GameSpec, game_of
 from islandsim.runs import arguments
 from islandsim.runs.simulation import SimulationRequest, new_simulation
 from islandsim.simulator.config.files import error_context, read_json_values, user_path
-from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, as_plain, load_rule_set
+from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RulesSource, as_plain
 from islandsim.simulator.errors import InputError, arg
-from islandsim.simulator.forbidden_island.position import GameRecord, Position
-from islandsim.simulator.forbidden_island.settings import Settings
-from islandsim.simulator.forbidden_island.stepping import GameStepper, prepare_stepping
 from islandsim.simulator.runner.progress import Watcher, run_compiling
 
 
@@ -145,6 +142,19 @@ def find_example(
     return Replay(f"{title}\n\n{found.text}", {**labels, "game_number": number, **found.ending}, found.record)
 
 
+def _settings_by_game(
+    games: Sequence[GameSpec], rules: RulesSource, changes: Mapping[str, Any] | None
+) -> dict[str, GameSettings]:
+    """The settings of each game that occurs in a file, by its name."""
+    distinct = {game.name: game for game in games}
+    return {name: game.rule_set(rules, changes).settings for name, game in distinct.items()}
+
+
+def _prepare(games: Sequence[GameSpec], watcher: Watcher | None) -> None:
+    for prepare in {game.positions.prepare for game in games}:
+        run_compiling(prepare, watcher or Watcher())
+
+
 def legal_moves(
     file: str | Path | Mapping[str, Any],
     *,
@@ -152,7 +162,10 @@ def legal_moves(
     changes: Mapping[str, Any] | None = None,
     watcher: Watcher | None = None,
 ) -> list[list[str]]:
-    """List the legal moves of Forbidden Island positions, the special cards of all players included.
+    """List the legal moves of positions. Each says with its key `game` which game it is of.
+
+    In Forbidden Island, the special cards of all players are included. A Fireball Island position that awaits
+    chance gets the possible outcomes.
 
     Parameters
     ----------
@@ -178,13 +191,14 @@ def legal_moves(
     >>> "end" in moves
     True
     """
-    settings = load_rule_set(Settings, rules, changes).settings
     values = position_values(file)
-    run_compiling(prepare_stepping, watcher or Watcher())
+    games = [game_of(origin, value) for origin, value in values]
+    settings = _settings_by_game(games, rules, changes)
+    _prepare(games, watcher)
     found = []
-    for origin, value in values:
+    for game, (origin, value) in zip(games, values, strict=True):
         with error_context(origin):
-            found.append(GameStepper.from_position(settings, Position.read(value)).legal_moves())
+            found.append(game.positions.legal_moves(settings[game.name], game.positions.read_position(value)))
     return found
 
 
@@ -195,7 +209,7 @@ def replay_file(
     changes: Mapping[str, Any] | None = None,
     watcher: Watcher | None = None,
 ) -> Iterator[Replay]:
-    """Check Forbidden Island game records event by event, and show them.
+    """Check game records event by event, and show them. Each says with its key `game` which game it is of.
 
     Parameters
     ----------
@@ -225,14 +239,16 @@ def replay_file(
     >>> next(islandsim.replay_file(game.record)).ending == game.ending
     True
     """
-    given = load_rule_set(Settings, rules, changes).settings if rules is not None else None
     if isinstance(file, Mapping):
         values = [("The record", as_plain(file))]
     else:
         values = [(f"{file}, line {n}", value) for n, value in read_json_values(as_path("A record", file))]
-    run_compiling(prepare_stepping, watcher or Watcher())
-    for origin, value in values:
+    games = [game_of(origin, value) for origin, value in values]
+    given = {} if rules is None else _settings_by_game(games, rules, changes)
+    _prepare(games, watcher)
+    for game, (origin, value) in zip(games, values, strict=True):
         with error_context(origin):
-            record = GameRecord.read(value)
-            replay = replay_record(given or settings_of(record, changes), record)
+            record = game.positions.read_record(value)
+            settings = given.get(game.name) or record_settings(game.settings, record.rules, changes)
+            replay = game.positions.replay_record(settings, record)
         yield replay

@@ -88,7 +88,7 @@ def simulate(
     skill : float or list, optional
         From 0, a player who makes many mistakes, to 1, the default. "greedy@0.5" sets one policy's own.
     start : path or dict, optional
-        A Forbidden Island position from which every game goes on. It decides the difficulty and the team.
+        A position from which every game goes on. It decides the difficulty and the players.
     debug : bool, default False
         Run plug-ins as plain Python, for `print` and breakpoints.
     games : int, optional

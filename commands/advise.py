@@ -11,10 +11,14 @@ from islandsim.commands.console import print_result, showing_progress
 
 
 def advise(
-    position: Annotated[Path, Argument(help="A Forbidden Island position, in TOML or JSON.")],
+    position: Annotated[Path, Argument(help="A position of either game, in TOML or JSON.")],
     plans: Annotated[int, Option(metavar="N", help="How many plans to weigh.")] = 5,
     policy: Annotated[
-        str | None, Option(metavar="NAME", help="Who plays on after the plan. Default: planner.")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Who plays on after the plan. Default: planner, or balanced in Fireball Island.",
+        ),
     ] = None,
     skill: o.OneSkill = None,
     games: Annotated[int | None, Option(metavar="N", help="Games from each plan.")] = None,

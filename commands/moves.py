@@ -19,7 +19,7 @@ def moves(
     changes: o.Set = None,
     style: o.PlainFormat = o.TextFormat.TABLE,
 ) -> None:
-    """List the legal moves of Forbidden Island positions.
+    """List the legal moves of positions.
 
     Example: islandsim moves examples/position.json --rules published
     """

@@ -66,7 +66,7 @@ OneSkill = Annotated[
 ]
 Start = Annotated[
     Path | None,
-    Option(flag("start"), metavar="POSITION", help="Play on from this Forbidden Island position."),
+    Option(flag("start"), metavar="POSITION", help="Play on from this position."),
 ]
 Debug = Annotated[bool, Option("--debug", help="Run plug-ins as plain Python, for print and breakpoints.")]
 Games = Annotated[int | None, Option(metavar="N", help="Games in each cell.")]

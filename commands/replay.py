@@ -13,8 +13,6 @@ from islandsim.simulator.config.files import check_writable, write_whole
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 
-_NO_RECORDS = "Only forbidden-island has game records. Leave out --file and --out."
-
 
 def replay(
     source: Annotated[str, Argument(metavar="[GAME|DIR]", help="A game, or a saved run to search.")] = o.GAME,
@@ -55,8 +53,6 @@ def replay(
         check_writable(out, overwrite=overwrite)
     with showing_progress() as watcher:
         replays = _replays(source, arguments, watcher)
-    if out and replays[0].record is None:
-        raise InputError(_NO_RECORDS)
     if out:
         write_whole(out, "".join(to_json(replay.record) + "\n" for replay in replays))
     if style == o.TextFormat.JSON:
@@ -87,8 +83,6 @@ def _replays(source: str, arguments: dict[str, Any], watcher: Watcher) -> list["
     _refuse(search, "it searches a saved run, and none is named")
     if "file" in given:
         _refuse(given - {"file", "rules", "changes"}, "--file holds whole games")
-        if game.position is None:
-            raise InputError(_NO_RECORDS)
         return list(islandsim.replay_file(**arguments, watcher=watcher))
     if "seed" not in given:
         raise InputError(

@@ -15,14 +15,15 @@ class Replay:
     text : str
         The whole game, as the command `replay` prints it.
     ending : dict
-        How it ended, as plain data. In Forbidden Island it has the `outcome` and the last `position`.
-    record : dict or None
-        The start and every event, which `replay_file` takes. None for Fireball Island, which has no records.
+        How it ended, as plain data. It has the `outcome`, which is None if the game goes on, and the last
+        `position`. In Fireball Island it also has the `turns`, and the points of each of the `seats`.
+    record : dict
+        The start and every event, which `replay_file` takes.
     """
 
     text: str
     ending: dict[str, Any]
-    record: dict[str, Any] | None
+    record: dict[str, Any]
 
     def __repr__(self) -> str:
         return (

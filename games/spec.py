@@ -12,11 +12,13 @@ import pandas as pd
 
 from islandsim.games.grid import Grid
 from islandsim.games.metrics import Metric
+from islandsim.games.positions import PositionSource, PositionSpec, game_named_in, position_value
 from islandsim.games.replay import Replay
 from islandsim.policies.catalogue import Catalogue
 from islandsim.policies.learning.evolution import CellsFor, Evolution
 from islandsim.policies.learning.trainer import Learner, TrainingConfig, has_network
 from islandsim.reports.tallies import Tallies
+from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import match
 from islandsim.simulator.config.parameters import Parameter, Step
 from islandsim.simulator.config.settings import GameSettings, RuleSet, RulesSource, load_rule_set
@@ -63,6 +65,7 @@ class GameSpec:
     to_text: Callable[[pd.DataFrame, dict[str, pd.DataFrame]], str]  # the rows and tables, for the terminal
     replay: Callable[[Any, int, int], Replay]  # from a cell, its key and a game number
     examples: Mapping[str, Sequence[str]]  # for `find_example`: named conditions on the per-game columns
+    positions: PositionSpec
 
     # Training.
     trained_policy: str  # the one that `train` tunes unless it is told
@@ -76,9 +79,8 @@ class GameSpec:
     study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless it is told
     with_rivals: Callable[[Grid], Grid] = lambda grid: grid  # gives a lone policy its rivals, if it needs any
 
-    # What only some games have: a learner that trains a network in some cells, and a reader of positions.
+    # What only some games have: a learner that trains a network in some cells.
     self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = None
-    position: Callable[[Any], Any] | None = None
 
     @property
     def name(self) -> str:
@@ -90,13 +92,15 @@ class GameSpec:
         """The game's charts and findings. They load matplotlib, so they wait until they are wanted."""
         return import_module(f"islandsim.reports.{self.name.replace('-', '_')}.charts").REPORT
 
-    def start_from(self, source: object) -> Any:
+    def start_from(self, source: PositionSource | None) -> Any:
         """The position in a file or a dict, or None for None."""
         if source is None:
             return None
-        if self.position is None:
-            raise InputError(f"{self.title} has no positions. Leave {arg('start')} out.")
-        return self.position(source)
+        origin, value = position_value(source)
+        with error_context(origin):
+            if (named := game_named_in(value, GAMES)) not in (None, self.name):
+                raise InputError(f"This position is of {named}, not {self.name}. Name that game instead.")
+            return self.positions.read_position(value)
 
     def rule_set(self, rules: RulesSource, changes: Mapping[str, Any] | None) -> RuleSet[GameSettings]:
         """This game's rule set from a preset, a rules file or a dict, with `changes` on top."""
@@ -106,6 +110,12 @@ class GameSpec:
 def get_game(name: str) -> GameSpec:
     """The game of that name. Only the one asked for is imported."""
     return import_module(f"islandsim.games.{match('game', name, GAMES).replace('-', '_')}.spec").SPEC
+
+
+def game_of(origin: str, data: object) -> GameSpec:
+    """The game of a position or a record, by its key `game`. `origin` says where it came from."""
+    with error_context(origin):
+        return get_game(game_named_in(data, GAMES) or DEFAULT_GAME)
 
 
 def learner_for(game: GameSpec, config: TrainingConfig, cells_for: CellsFor) -> Learner:

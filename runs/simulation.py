@@ -104,9 +104,8 @@ class Simulation:
         texts = items("policy", grid.policy) + items("lineup", grid.lineup)
         policies = grid.find_policies(self.game.catalogue, texts) if texts else ()
         typed = {policy.name: split_skill(text)[0] for policy, text in zip(policies, texts, strict=True)}
-        seats = [
-            one.partition(SKILL_MARK) for one in str(labels.get("lineup") or labels["policy"]).split(",")
-        ]
+        played = next(cell for cell in self.cells if cell.labels() == labels).policies
+        seats = [policy.label.partition(SKILL_MARK) for policy in played]
         lineup = ",".join(typed.get(name, name) + mark + skill for name, mark, skill in seats)
         names = () if self.request.start else ("difficulty", "players", "roles")
         cell = {name: labels.get(name) for name in names if labels.get(name) != "any"}
@@ -125,8 +124,8 @@ def new_simulation(request: SimulationRequest, rule_set: RuleSet[GameSettings] |
     rule_set = rule_set or game.rule_set(request.rules or DEFAULT_PRESET, request.changes)
     if request.start is not None:
         request = replace(request, grid=replace(request.grid, start=game.start_from(request.start)))
-    if request.grid.start and request.grid.start.layout:
-        rule_set = rule_set.changed({"layout": request.grid.start.layout})
+    if request.grid.start and (changes := game.positions.rule_changes(request.grid.start)):
+        rule_set = rule_set.changed(changes)
     cells = game.cells(rule_set.settings, request.grid)
     if request.games is None and request.precision is None:
         slowness = max(policy.slowness for cell in cells for policy in cell.policies)

@@ -9,9 +9,7 @@ from typing import ClassVar
 import pytest
 
 import islandsim
-from islandsim.api import replay
 from islandsim.games.fireball_island import spec as fireball_island
-from islandsim.games.forbidden_island import positions
 from islandsim.games.forbidden_island import spec as forbidden_island
 from islandsim.simulator.config.schema import stable_dump
 from islandsim.simulator.fireball_island.settings import Score
@@ -37,7 +35,6 @@ class LaterFireballSettings(fireball_island.SPEC.settings):
 @pytest.fixture
 def later_release(monkeypatch):
     monkeypatch.setattr(forbidden_island, "SPEC", replace(forbidden_island.SPEC, settings=LaterSettings))
-    monkeypatch.setattr(positions, "Settings", LaterSettings)
     monkeypatch.setattr(stepping, "Settings", LaterSettings)
     monkeypatch.setattr(
         fireball_island, "SPEC", replace(fireball_island.SPEC, settings=LaterFireballSettings)
@@ -66,7 +63,8 @@ def test_a_stored_run_refuses_another_value_of_the_added_setting(tmp_path):
 
 @pytest.mark.usefixtures("later_release")
 def test_a_game_record_takes_the_value_that_it_was_played_by(monkeypatch):
-    monkeypatch.setattr(replay, "replay_record", lambda settings, _record: settings)
+    positions = replace(forbidden_island.SPEC.positions, replay_record=lambda settings, _record: settings)
+    monkeypatch.setattr(forbidden_island, "SPEC", replace(forbidden_island.SPEC, positions=positions))
     assert next(islandsim.replay_file(STORED / "record-1.json")).tide is False
 
 

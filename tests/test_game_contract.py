@@ -1,5 +1,6 @@
 """What the runner, the studies and the reports expect of any game. A new game passes this first."""
 
+import json
 import pickle
 import re
 from dataclasses import replace
@@ -16,10 +17,11 @@ from islandsim.simulator.core.policy import Policy
 
 PACKAGE = Path(islandsim.__file__).parent
 MODULES = {
-    "simulator": "pieces settings rules state setup movegen effects chance turn events tally engine cell",
+    "simulator": "pieces settings rules state setup movegen effects chance turn events tally engine cell "
+    "notation position stepping",
     "policies": "__init__ random",
     "reports": "summary tables charts findings replay",
-    "games": "spec search_space",
+    "games": "spec search_space positions",
 }
 KEY, GAME_COUNT = 7, 60
 
@@ -119,3 +121,39 @@ def test_a_result_has_the_common_columns_and_data_for_the_examples(spec, tmp_pat
     )
     tested = {re.match(r"\w+", text)[0] for conditions in spec.examples.values() for text in conditions}
     assert tested | {"outcome", "turns"} <= set(result.per_game())
+
+
+def test_a_record_names_its_game_and_replays_as_it_was_played(spec, cell, tmp_path):
+    played = spec.replay(cell, KEY, 3)
+    (tmp_path / "game.json").write_text(json.dumps(played.record))
+    (read,) = islandsim.replay_file(tmp_path / "game.json")
+    assert (read.text, read.ending, read.record) == (played.text, played.ending, played.record)
+    assert islandsim.legal_moves(played.ending["position"], rules="published") == [[]]
+
+
+def test_a_game_can_be_cut_in_two_at_a_position(spec, cell):
+    played = spec.replay(cell, KEY, 3)
+    record, half = played.record, len(played.record["events"]) // 2
+    (first,) = islandsim.replay_file(record | {"events": record["events"][:half]})
+    (second,) = islandsim.replay_file(
+        record | {"start": first.ending["position"], "events": record["events"][half:]}
+    )
+    assert (first.ending["outcome"], second.ending["outcome"]) == (None, played.ending["outcome"])
+    assert second.ending["position"]["players"] == played.ending["position"]["players"]
+    with pytest.raises(islandsim.InputError, match="event 1, 'fly away', is impossible"):
+        next(islandsim.replay_file(record | {"events": ["fly away"]}))
+
+
+def test_a_position_has_moves_advice_and_a_simulation(spec, cell):
+    start = spec.replay(cell, KEY, 3).record["start"]
+    (moves,) = islandsim.legal_moves(start, rules="published")
+    advice = islandsim.advise(start, rules="published", plans=2, policy=spec.trained_policy, games=20, seed=1)
+    assert len(advice.rows) == 2
+    for plan in advice.rows["plan"]:
+        assert plan.split("; ")[0] in moves
+        next(islandsim.replay_file({"rules": "published", "start": start, "events": plan.split("; ")}))
+    rows = islandsim.simulate(spec.name, start=start, rules="published", games=20, seed=1).rows
+    assert set(rows["difficulty"]) == {"position"}
+    for other in set(GAMES) - {spec.name}:
+        with pytest.raises(islandsim.InputError, match=f"This position is of {spec.name}, not {other}"):
+            islandsim.simulate(other, start=start)

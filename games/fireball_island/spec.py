@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from islandsim.games.fireball_island.positions import POSITIONS, cells_from_position, replay_record
 from islandsim.games.fireball_island.search_space import SEARCH_SPACE
 from islandsim.games.grid import Grid, Lineup, items, without_repeats
 from islandsim.games.replay import Replay
@@ -18,6 +19,7 @@ from islandsim.simulator.fireball_island.board import SHIPPED_BOARDS
 from islandsim.simulator.fireball_island.cell import Cell
 from islandsim.simulator.fireball_island.rules import build_rules
 from islandsim.simulator.fireball_island.settings import Settings
+from islandsim.simulator.fireball_island.stepping import record_game
 
 TRAINING_DIFFICULTY = "normal"
 PRINTED_COUNTS = range(p.MIN_PLAYERS, p.PRINTED_MAX_PLAYERS + 1)  # of players
@@ -81,7 +83,7 @@ def _seat_one(grid: Grid) -> Grid:
 
 
 def _replay(cell: Cell, key: int, game_number: int) -> Replay:
-    raise NotImplementedError
+    return replay_record(cell.settings, record_game(cell, key, game_number))
 
 
 SPEC = GameSpec(
@@ -90,12 +92,15 @@ SPEC = GameSpec(
     catalogue=CATALOGUE,
     default_games=2400,
     trained_policy="balanced",
-    cells=lambda settings, grid: _cells(settings, grid, _lineups(grid)),
+    cells=lambda settings, grid: (
+        cells_from_position(settings, grid) if grid.start else _cells(settings, grid, _lineups(grid))
+    ),
     training_cells=_training_cells,
     rows=summary.rows,
     tables=summary.tables,
     to_text=lambda _rows, tables: to_text(tables),
     replay=_replay,
+    positions=POSITIONS,
     win_rates=Cell.win_rates,
     examples={
         "last-turn-win": ["turns_since_lead_change=0"],

@@ -1,67 +1,47 @@
-"""Open Forbidden Island positions, and play game records through."""
+"""Open Forbidden Island positions, propose plans for them, and play game records through."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
+from islandsim.games.positions import Candidates, Plan, PositionSpec, at_event, check_goes_on
 from islandsim.games.replay import Replay
+from islandsim.policies.forbidden_island import CATALOGUE
+from islandsim.policies.forbidden_island.master.policy import best_plans
+from islandsim.policies.forbidden_island.plans import MAX_PLANS
 from islandsim.reports.forbidden_island.replay import format_game
-from islandsim.simulator.config.files import error_context, read_json_or_toml
-from islandsim.simulator.config.names import match, quoted
-from islandsim.simulator.config.settings import DEFAULT_PRESET, as_plain, load_rule_set
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.forbidden_island import stepping
+from islandsim.simulator.forbidden_island.cell import cell_from_position
 from islandsim.simulator.forbidden_island.position import GameRecord, Position
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.stepping import GameStepper
 from islandsim.simulator.runner.progress import Watcher, run_compiling
 
-PositionSource = str | Path | Mapping[str, Any]  # a file, or what such a file holds
 
-
-def position_values(source: PositionSource) -> list[tuple[str, Any]]:
-    """The data of each position in a file, or of the one in a dict, with its origin for messages."""
-    if isinstance(source, Mapping):
-        return [("The position", as_plain(source))]
-    return read_json_or_toml(as_path("A position", source))
-
-
-def as_path(what: str, source: object) -> Path:
-    """The path of a file, for an argument that takes a file or a dict."""
-    if not isinstance(source, str | Path):
-        raise InputError(f"{what} should be a file or a dict, not {quoted(source)}.")
-    return Path(source)
-
-
-def read_position(source: PositionSource) -> Position:
-    """The one position in a file or a dict."""
-    (origin, value), *others = position_values(source)
-    if others:
-        raise InputError(f"{source} holds {len(others) + 1} positions. Give a file with one.")
-    with error_context(origin):
-        return Position.read(value)
-
-
-def open_position(settings: Settings, source: PositionSource | Position, watcher: Watcher) -> GameStepper:
+def open_position(settings: Settings, position: Position, watcher: Watcher) -> GameStepper:
     """The game at a position, which must not be over."""
-    position = source if isinstance(source, Position) else read_position(source)
-    with error_context(str(source) if isinstance(source, str | Path) else "The position"):
-        position.check(settings)
-        run_compiling(stepping.resume.compiled, watcher)
-        game = GameStepper.from_position(settings, position)
-        if outcome := game.position().outcome:
-            raise InputError(f"This game is already over ({outcome}). Give a position from before its end.")
+    position.check(settings)
+    run_compiling(stepping.resume.compiled, watcher)
+    game = GameStepper.from_position(settings, position)
+    check_goes_on(game.position().outcome)
     return game
 
 
-def settings_of(record: GameRecord, changes: Mapping[str, Any] | None) -> Settings:
-    """The settings that a record names, with `changes` on top."""
-    with error_context("rules"):
-        if isinstance(record.rules, dict):
-            values = Settings.added_fields | record.rules | dict(changes or {})
-            return load_rule_set(Settings, DEFAULT_PRESET, values).settings
-        preset = match("preset", record.rules or DEFAULT_PRESET, Settings.presets)
-        return load_rule_set(Settings, preset, changes).settings
+def _candidates(
+    settings: Settings, position: Position, policy: Policy, count: int, watcher: Watcher
+) -> Candidates:
+    """`master`'s best ways to play on to the next draw."""
+    game = open_position(settings, position, watcher)
+    found = run_compiling(
+        lambda: best_plans(CATALOGUE.find("master"), game.rules, game.state, count), watcher
+    )
+    plans = [
+        Plan(
+            "; ".join(map(game.notation.text, moves)) or "pass",
+            replace(cell_from_position(game.settings, game.rules, end, (policy,)), draws_first=True),
+        )
+        for moves, end in found
+    ]
+    return Candidates(plans, policy.label)
 
 
 def replay_record(settings: Settings, record: GameRecord) -> Replay:
@@ -72,7 +52,7 @@ def replay_record(settings: Settings, record: GameRecord) -> Replay:
     events = []
     for number, event in enumerate(record.events, 1):
         turn = game.state.turn_number
-        with error_context(f"event {number}, {quoted(event)}, is impossible"):
+        with at_event(number, event):
             game.play(event)
         events.append(event)
         if game.state.turn_number != turn or number == len(record.events):
@@ -81,3 +61,17 @@ def replay_record(settings: Settings, record: GameRecord) -> Replay:
     end = game.position()
     ending = {"outcome": end.outcome, "position": end.model_dump()}
     return Replay(format_game(start, turns), ending, record.model_dump())
+
+
+POSITIONS = PositionSpec(
+    read_position=Position.read,
+    read_record=GameRecord.read,
+    prepare=stepping.prepare_stepping,
+    legal_moves=lambda settings, position: GameStepper.from_position(settings, position).legal_moves(),
+    replay_record=replay_record,
+    candidates=_candidates,
+    most_plans=MAX_PLANS,
+    advice_policy="planner",
+    advice_games=100_000,
+    rule_changes=lambda position: {"layout": position.layout} if position.layout else {},
+)

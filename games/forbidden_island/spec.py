@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations, product
 
-from islandsim.games.forbidden_island.positions import open_position, read_position, replay_record
+from islandsim.games.forbidden_island.positions import POSITIONS, open_position, replay_record
 from islandsim.games.forbidden_island.search_space import SEARCH_SPACE
 from islandsim.games.grid import Grid, Lineup, items
+from islandsim.games.positions import UNNAMED, check_grid, check_lineup
 from islandsim.games.replay import Replay
 from islandsim.games.spec import GameSpec
 from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.learning.trainer import Learner, TrainingConfig
 from islandsim.reports.forbidden_island import summary
+from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import match, repeated
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, arg
@@ -52,16 +54,10 @@ def _teams(grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
 
 
 def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
-    if name := min(grid.given().keys() & {"difficulty", "players", "roles"}, default=None):
-        raise InputError(
-            f"{arg(name)} does not apply: the position of {arg('start')} decides it. Leave it out."
-        )
-    game = open_position(settings, grid.start, Watcher())
-    if len(lineups[0]) not in (1, game.state.players):
-        raise InputError(
-            f"The position has {game.state.players} players, but {arg('lineup')} has {len(lineups[0])}. "
-            "Name one for each."
-        )
+    check_grid(grid)
+    with error_context(UNNAMED):
+        game = open_position(settings, grid.start, Watcher())
+    check_lineup(lineups[0], game.state.players)
     return [cell_from_position(game.settings, game.rules, game.state, lineup) for lineup in lineups]
 
 
@@ -125,5 +121,5 @@ SPEC = GameSpec(
     study_games=60_000,
     ladder=(DEFAULT_POLICY, "planner", "master"),
     self_play=_self_play,
-    position=read_position,
+    positions=POSITIONS,
 )

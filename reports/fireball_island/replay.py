@@ -1,141 +1,202 @@
-"""Format one game of Fireball Island as text: a paragraph for each turn, and then the final scores.
+"""Tell one game of Fireball Island: a paragraph for each turn, and then the final scores.
 
-An event is (kind, seat, subject). The simulator's `events` module says what the subject is for each kind.
+Each event is put into words from its text, and from the positions before and after it.
 """
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from islandsim.reports.fireball_island.summary import ENDING_NAMES
 from islandsim.reports.text import aligned
-from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
-from islandsim.simulator.fireball_island.board import sorted_lanes
-from islandsim.simulator.fireball_island.settings import ActionCard, Settings
+
+if TYPE_CHECKING:
+    from islandsim.simulator.fireball_island.position import Position
 
 LINE_WIDTH = 100
-_FALLS = ("where it stood", "across two spaces", "into a river", "off the map", "beside the path")
+_FALLS = dict(
+    zip(
+        p.FALLS,
+        ("where it stood", "across two spaces", "into a river", "off the map", "beside the path"),
+        strict=True,
+    )
+)
 _CAUSES = {
-    p.THREE_SNAPSHOTS: "three snapshots",
-    p.LAST_FIREBALL: "the last fireball",
-    p.FIRST_BOARDING: "a boarding",
+    "snapshots": "three snapshots",
+    "fireball": "the last fireball",
+    "boarding": "a boarding",
+    "helipad": "the call for the helicopter",
 }
-# Consecutive events of one of these kinds make one phrase: its opening, and a list of their subjects.
-_LIST_OPENINGS = {e.STEPPED: "to ", e.LANE_ENTERED: "it rolls down ", e.SCORE_NOW: "Scores: "}
-# For the other kinds, {} is the subject and {who} the seat.
+_TREASURES = {"heart": "the Heart", "penny": "the Penny", **{name: f"a {name} token" for name in p.COLOURS}}
+# By what the game awaited. {0} is the event without its verb, and {who} is the marble's victim, or else the
+# pawn whose turn it is.
 _PHRASES = {
-    e.STOOD_UP: "stands up on {}",
-    e.CARD_PLAYED: "plays {}",
-    e.SOUVENIR_USED: "{who} uses the {}",
-    e.SOUVENIR_DRAWN: "{who} draws the {}",
-    e.JUMPED: "jumps over {}",
-    e.DIE_ROLLED: "rolls a {}",
-    e.CAVE_REACHED: "comes out at {}",
-    e.TOKEN_TAKEN: "takes a {} token",
-    e.SNAPSHOT_TAKEN: "takes a {} snapshot",
-    e.HEART_TAKEN: "takes the Heart from {}",
-    e.HEART_DROPPED: "the Heart goes back to its place",
-    e.BOARDED: "boards as number {}",
-    e.EMBER_LAUNCHED: "launches {}",
-    e.FIREBALL_LAUNCHED: "a fireball leaves Vul-Kar",
-    e.PIECE_TURNED: "turns {}",
-    e.KNOCKED_DOWN: "{who} is knocked down {}",
-    e.TOKEN_STOLEN: "{who} gives up a {} token",
-    e.TOKEN_DROPPED: "{who} loses a {} token to the Maw",
-    e.FIREBALL_ADDED: "the Scar now has {} fireballs",
-    e.LAST_TURNS_BEGUN: "the last turns begin, after {}",
+    "stand": "stands up on {0}",
+    "card": "plays {0}",
+    "cave": "comes out at {0}",
+    "aim": "launches the {0}",
+    "die": "rolls a {0}",
+    "landing": "it lands at {0}",
+    "souvenir-draw": "{who} draws the {0}",
+    "shield": "{who} uses the {0}",
+    **dict.fromkeys(("extra-move", "cave-reroll", "extra-theft", "turn-tree"), "uses the {0}"),
 }
+_PHRASES_BY_EVENT = {
+    "stay": "cannot move",
+    "launch cataclysm": "calls a cataclysm",
+    "ember flies off": "it flies off the island",
+    "marble misses": "it misses {who}",
+}
+_ON_ROUTE = ("route", "token", "snapshot", "heart")  # after these questions, a pawn goes on along its route
+# Consecutive phrases that start with one of these are joined into a list.
+_STEP, _ROLL = "to ", "it rolls down "
 
 
-def _card_name(card: ActionCard) -> str:
-    """An action card, as "move 3", or as "move 3 + ember x2" if it has an action."""
-    action = "" if card.action == "none" else f" + {card.action}"
-    amount = f" x{card.amount}" if card.amount > 1 else ""
-    return f"move {card.move}{action}{amount}"
+class Step(NamedTuple):
+    """One event of a game."""
+
+    before: "Position"
+    event: str
+    after: "Position"
+    scores: list[int]  # by seat, after it
 
 
-class _EventFormatter:
-    """Puts the events of one game into words. `policies` names the policy at each seat."""
-
-    def __init__(self, settings: Settings, policies: Sequence[str]) -> None:
-        self._board = settings.board
-        self._lanes = sorted_lanes(settings.board)
-        self._policies = policies
-        self._seats = [f"seat {seat}" for seat in range(1, len(policies) + 1)]
-        souvenirs = [card.name for card in settings.souvenir_deck]
-        # For each kind of event, the names of its subjects by their numbers.
-        self._subject_names: dict[int, Any] = {
-            **dict.fromkeys((e.STOOD_UP, e.STEPPED, e.CAVE_REACHED), tuple(settings.board.spaces)),
-            **dict.fromkeys((e.SOUVENIR_USED, e.SOUVENIR_DRAWN), souvenirs),
-            **dict.fromkeys((e.TOKEN_TAKEN, e.SNAPSHOT_TAKEN, e.TOKEN_STOLEN, e.TOKEN_DROPPED), p.COLOURS),
-            e.JUMPED: self._seats,
-            e.HEART_TAKEN: dict(enumerate(self._seats)) | {p.NOBODY: "its place"},
-            e.CARD_PLAYED: [_card_name(card) for card in settings.action_deck],
-            e.LANE_ENTERED: self._lanes,
-            e.KNOCKED_DOWN: _FALLS,
-            e.LAST_TURNS_BEGUN: _CAUSES,
-        }
-
-    def _subject_name(self, kind: int, subject: int) -> str:
-        fork, choice = divmod(subject, p.OPTIONS_PER_FORK)  # for a launch or a turn of a piece
-        if kind == e.EMBER_LAUNCHED:
-            return f"the {list(self._board.embers)[fork - p.FIRST_EMBER]} ember at {self._lanes[choice]}"
-        if kind == e.PIECE_TURNED:
-            trees = [(f"the {name} tree", tree) for name, tree in self._board.trees.items()]
-            name, piece = [("Vul-Kar", self._board.vul_kar), *trees][fork]
-            return f"{name} to {list(piece.facings)[choice]}"
-        return str(self._subject_names[kind][subject] if kind in self._subject_names else subject)
-
-    def paragraphs(self, events: Sequence[Sequence[int]]) -> list[str]:
-        """A paragraph for the set-up, and one for each turn."""
-        turns = [["Set-up"]]  # each is a title, and then its phrases
-        for kind, group in groupby(events, key=lambda event: event[0]):
-            subjects = [(seat, self._subject_name(kind, subject)) for _, seat, subject in group]
-            if kind == e.TURN_BEGUN:
-                for seat, number in subjects:
-                    turns.append([f"Turn {number}, {self._seats[seat]} ({self._policies[seat]})"])
-            elif kind in _LIST_OPENINGS:
-                turns[-1].append(_LIST_OPENINGS[kind] + ", ".join(name for _, name in subjects))
-            else:
-                turns[-1] += [_PHRASES[kind].format(name, who=self._seats[seat]) for seat, name in subjects]
-        return [f"{title}: {'; '.join(rest)}.".replace("; Scores", ". Scores") for title, *rest in turns]
+def _seat(position: "Position", pawn: int) -> int:
+    """The index of the player who owns a pawn. Pawns are numbered from 1."""
+    return (pawn - 1) % len(position.players)
 
 
-def ending_of(row: Any, policies: Sequence[str]) -> dict[str, Any]:
-    """How a game ended, as plain data, from the simulator's row for it and the policy at each seat."""
-    seats = [
-        {
-            "policy": name,
-            "score": int(row["points"][seat].sum()),
-            **dict(zip(p.SOURCES, row["points"][seat].tolist(), strict=True)),
-            "boarded": int(row["boarded"][seat]),
-            "win_share": float(row["share"][seat] / p.WHOLE_WIN),
-        }
-        for seat, name in enumerate(policies)
+def _pawn_name(position: "Position", pawn: int) -> str:
+    """A pawn by its seat and, where each seat has two, by which of them it is."""
+    which = "second" if pawn > len(position.players) else "first"
+    seat = f"seat {_seat(position, pawn) + 1}"
+    return f"{seat}'s {which} pawn" if position.players[0].second_pawn else seat
+
+
+def _pickup(step: Step, subject: str) -> str:
+    """What the pawn whose turn it is takes on its way."""
+    before = step.before
+    if before.awaits == "snapshot":
+        held = list(step.after.players[_seat(before, before.turn)].snapshots)
+        for colour in before.players[_seat(before, before.turn)].snapshots:
+            held.remove(colour)
+        return f"takes a {held[0]} snapshot"
+    if before.awaits == "heart":
+        holders = (
+            _pawn_name(before, n) for n, pawn in enumerate(before.pawns, 1) if "heart" in pawn.treasures
+        )
+        return f"takes the Heart from {next(holders, 'its place')}"
+    return f"takes {_TREASURES[subject]}" + (" from the Maw" if before.awaits == "maw" else "")
+
+
+def _marble_phrases(step: Step, subject: str, who: str) -> Iterator[str]:
+    before, turn = step.before, step.before.this_turn
+    if before.awaits == "lane":
+        if turn.lane is None and turn.ember is None:
+            yield "a fireball leaves Vul-Kar"
+        yield "it rolls into the sea" if subject == "sea" else _ROLL + subject
+    elif before.awaits == "fall":
+        yield f"{who} is knocked down {_FALLS[subject]}"
+    elif before.awaits == "loss":
+        is_own = _seat(before, turn.victim or before.turn) == _seat(before, before.turn)
+        yield (
+            f"{who} loses {_TREASURES[subject]} to the Maw"
+            if is_own
+            else f"{who} gives up {_TREASURES[subject]}"
+        )
+
+
+def _event_phrases(step: Step) -> Iterator[str]:
+    """The event itself, unless it is of no interest, as is a question that is declined."""
+    before = step.before
+    subject = step.event.partition(" ")[2]
+    who = _pawn_name(before, before.this_turn.victim or before.turn)
+    if step.event in _PHRASES_BY_EVENT:
+        yield _PHRASES_BY_EVENT[step.event].format(who=who)
+    elif step.event == "pass":
+        return
+    elif before.awaits in _PHRASES:
+        yield _PHRASES[before.awaits].format(subject, who=who)
+    elif before.awaits == "rotation":
+        yield f"turns {subject}" if subject.startswith("Vul-Kar to ") else f"turns the {subject}"
+    elif before.awaits in ("token", "snapshot", "heart", "maw"):
+        yield _pickup(step, subject)
+    else:
+        yield from _marble_phrases(step, subject, who)
+
+
+def _travel_phrases(step: Step) -> Iterator[str]:
+    """The part of its route that the pawn covers before the next question."""
+    before, after = step.before, step.after
+    if before.awaits not in _ON_ROUTE:
+        return
+    ahead = step.event.partition(" ")[2].split(" > ") if before.awaits == "route" else before.this_turn.route
+    pawn = after.pawns[before.turn - 1]
+    covered = ahead[: len(ahead) - len(after.this_turn.route)]
+    if after.awaits == "over":  # which can cut a route short
+        covered = ahead[: ahead.index(pawn.at) + 1] if pawn.at in ahead else []
+    on_path = (None, "in_place", "across")
+    others = {one.at: number for number, one in enumerate(before.pawns, 1) if one.fallen in on_path}
+    for place in filter(None, covered):
+        if pawn.boarded and place == pawn.at:
+            yield f"boards as number {pawn.boarded}"
+        else:
+            yield f"jumps over {_pawn_name(before, others[place])}" if place in others else _STEP + place
+
+
+def _phrases(step: Step) -> Iterator[str]:
+    """An event, and what followed from it."""
+    yield from _event_phrases(step)
+    yield from _travel_phrases(step)
+    if step.after.scar != step.before.scar:
+        yield f"the Scar now has {step.after.scar} fireballs"
+    if step.after.last_turns and step.after.last_turns != step.before.last_turns:
+        yield f"the last turns begin, after {_CAUSES[step.after.last_turns]}"
+
+
+def _sentence(phrases: Sequence[str]) -> str:
+    """The phrases in a row, with a run of steps or of lanes as one list."""
+    joined: list[str] = []
+    for opening, group in groupby(phrases, lambda one: next(filter(one.startswith, (_STEP, _ROLL)), "")):
+        rests = [phrase.removeprefix(opening) for phrase in group]
+        joined += [opening + ", ".join(rests)] if opening else rests
+    return "; ".join(joined) or "draws a card"
+
+
+def _turn_paragraph(steps: Sequence[Step], policies: Sequence[str | None]) -> str:
+    start = steps[0].before
+    policy = policies[_seat(start, start.turn)]
+    title = f"Turn {start.turn_number}, {_pawn_name(start, start.turn)}" + (f" ({policy})" if policy else "")
+    story = _sentence([phrase for step in steps for phrase in _phrases(step)])
+    return f"{title}: {story}. Scores: {', '.join(map(str, steps[-1].scores))}."
+
+
+def _opening_paragraph(start: "Position") -> str:
+    hands = [
+        f"seat {seat} holds {', '.join([*player.cards, *(f'the {name}' for name in player.souvenirs)])}"
+        for seat, player in enumerate(start.players, 1)
+        if player.cards or player.souvenirs
     ]
-    return {"outcome": p.ENDINGS[row["ending"]], "turns": int(row["turns"]), "seats": seats}
+    title = "Set-up" if (start.turn_number, start.awaits) == (1, "card") else "At the start"
+    return f"{title}: {'; '.join(hands) or 'no hand is known'}."
 
 
-def format_game(settings: Settings, ending: dict[str, Any], events: Sequence[Sequence[int]]) -> str:
-    """A game as text, from its events and from what `ending_of` returned for it."""
+def format_game(start: "Position", steps: Sequence[Step], ending: Mapping[str, Any], caveat: str) -> str:
+    """A game as text, from its first position, its events and its `Replay.ending`."""
     seats = ending["seats"]
-    turns = _EventFormatter(settings, [seat["policy"] for seat in seats]).paragraphs(events)
+    policies = [seat["policy"] for seat in seats]
+    turns = groupby(steps, lambda step: step.before.turn_number)
+    paragraphs = [_opening_paragraph(start), *(_turn_paragraph(list(turn), policies) for _, turn in turns)]
     columns = {
         "seat": range(1, len(seats) + 1),
-        **{key: [seat[key] for seat in seats] for key in ("policy", *p.SOURCES, "score")},
+        **({"policy": policies} if any(policies) else {}),
+        **{key: [seat[key] for seat in seats] for key in (*p.SOURCES, "score")},
         "": ["wins" if seat["win_share"] else "" for seat in seats],
     }
-    outcome = list(ENDING_NAMES.values())[p.ENDINGS.index(ending["outcome"])]
+    names = dict(zip(p.ENDINGS, ENDING_NAMES.values(), strict=True))
+    end = f"The end: {names[ending['outcome']]}." if ending["outcome"] else "The game goes on."
+    table = aligned(columns, left=2 if any(policies) else 1)
     wrapper = textwrap.TextWrapper(LINE_WIDTH, subsequent_indent="    ", break_on_hyphens=False)
-    return "\n".join(
-        [
-            *map(wrapper.fill, turns),
-            "",
-            f"The end: {outcome}.",
-            aligned(columns, left=2),
-            "",
-            settings.caveat(),
-        ]
-    )
+    return "\n".join([*map(wrapper.fill, paragraphs), "", end, table, "", caveat])

@@ -1,1 +1,1 @@
-"""Forbidden Island's summary, tables, charts, findings, replays and advice."""
+"""Forbidden Island's summary, tables, charts, findings and replays."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # A whole win, in units so small that a tie among up to five, averaged over up to five seats, is whole.
 FULL_WIN = 3600
+FROM_POSITION = "position"  # in place of a difficulty, for games that go on from a position
 
 Labels = Mapping[str, str | int]
 Rows = npt.NDArray[np.void]  # one record for each game

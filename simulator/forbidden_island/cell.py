@@ -10,7 +10,7 @@ from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.records import Ints, copied
 from islandsim.simulator.core.base_cell import BaseCell, Decision
 from islandsim.simulator.core.bits import set_of
-from islandsim.simulator.core.cell import FULL_WIN, Columns, Labels, Rows, Tally
+from islandsim.simulator.core.cell import FROM_POSITION, FULL_WIN, Columns, Labels, Rows, Tally
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.core.tally_buffer import Shapes
 from islandsim.simulator.forbidden_island import pieces as p
@@ -21,7 +21,6 @@ from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.tally import game_columns, tally_shapes
 
 ANY_TEAM = "any"  # the label of a cell that fixes no roles
-FROM_POSITION = "position"  # in place of a difficulty, for games that go on from a position
 
 
 @dataclass(frozen=True)

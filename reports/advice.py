@@ -15,13 +15,12 @@ from islandsim.simulator.runner.paired import PairedGames
 LINE_WIDTH = 100
 
 
-def rows(plans: Sequence[str], paired_games: PairedGames) -> pd.DataFrame:
+def rows(plans: Sequence[str], paired_games: PairedGames, policy: str) -> pd.DataFrame:
     """A row for each plan, best first, with its win rate and how far that is behind the best plan's.
 
-    Each plan is one side of `paired_games`. The best is picked by these same games, so the margins in
-    `behind_ci` allow for every pair of plans.
+    Each plan is one side of `paired_games`, in which `policy` is rated. The best is picked by these same
+    games, so the margins in `behind_ci` allow for every pair of plans.
     """
-    (policy,) = paired_games.rated_policies
     frame = pd.DataFrame(
         {"plan": plan} | paired_games.rate((side, policy)) for side, plan in enumerate(plans)
     )
@@ -50,14 +49,23 @@ def to_text(rows: pd.DataFrame, verdict: str, meta: Mapping[str, Any]) -> str:
         f"{meta['position']}, rules {meta['rules']}, seed {meta['seed']}: each plan played out "
         f"{rows['games'].iloc[0]:,} times by {meta['policy']}"
     )
+    if "seat" in meta:
+        heading += f", with the chance that seat {meta['seat']} wins"
     gaps = [
         f"{100 * gap:.1f} +-{100 * margin:.1f}" for gap, margin in rows[["behind", "behind_ci"]].to_numpy()
     ]
     numbers = aligned({"": rows["rank"], **rate_columns(rows), "points behind": ["", *gaps[1:]]}).split("\n")
     indent = max(map(len, numbers)) + 2
     lines = [
-        textwrap.fill(plan, LINE_WIDTH, initial_indent=line.ljust(indent), subsequent_indent=" " * indent)
+        textwrap.fill(
+            plan,
+            LINE_WIDTH,
+            initial_indent=line.ljust(indent),
+            subsequent_indent=" " * indent,
+            break_on_hyphens=False,
+        )
         for line, plan in zip(numbers, ["plan", *rows["plan"]], strict=True)
     ]
     partial = ["PARTIAL: interrupted before every game was played."] if meta["partial"] else []
-    return "\n".join([*partial, heading, "", *lines, "", verdict])
+    caveat = [meta["caveat"]] if "caveat" in meta else []
+    return "\n".join([*partial, heading, "", *lines, "", verdict, *caveat])
