@@ -86,8 +86,13 @@ def _value_of(key: str, data: object) -> object:
 
 
 def game_named_in(data: object, games: Sequence[str]) -> str | None:
-    """The game that a position names, or a record or its first position. None if it names none."""
-    name = _value_of("game", data) or _value_of("game", _value_of("start", data))
+    """The game that a position names, or a record or its first position. None if it names none.
+
+    A record from another program may have a key `game` of its own, such as a number, which is passed over.
+    """
+    name = _value_of("game", data)
+    if (start := _value_of("start", data)) is not None:
+        return next((game for game in games if same(str(name), game)), None) or game_named_in(start, games)
     with error_context("game"):
         return None if name is None else match("game", str(name), games)
 

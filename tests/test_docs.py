@@ -63,6 +63,7 @@ def test_the_example(tmp_path, monkeypatch, capsys):
         "docs/commands.md",
         "docs/saved-runs.md",
         "docs/fireball-files.md",
+        "docs/fireball-positions.md",
         "docs/policies.md",
         "docs/plug-ins.md",
         "docs/studies.md",

@@ -42,6 +42,15 @@ def test_a_position_and_a_record():
     assert next(islandsim.replay_file(STORED / "record-1.json")).ending["outcome"]
 
 
+def test_a_fireball_island_position_and_record():
+    assert islandsim.legal_moves(STORED / "fireball-position-1.toml") == [
+        ["play move 4 + rotate + cataclysm", "play move 6 + ember"]
+    ]
+    assert islandsim.legal_moves(STORED / "fireball-position-1.json") == [["marble hits", "marble misses"]]
+    ending = next(islandsim.replay_file(STORED / "fireball-record-1.json")).ending
+    assert (ending["outcome"], [seat["score"] for seat in ending["seats"]]) == ENDING
+
+
 def test_a_rules_file_and_a_board():
     assert islandsim.simulate(rules=STORED / "rules-1.toml", **SMALL).meta["rules"]["hand_limit"] == 6
     played = islandsim.simulate("fireball-island", changes={"board": STORED / "board-1.toml"}, **SMALL)

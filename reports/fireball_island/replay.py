@@ -30,8 +30,7 @@ _CAUSES = {
     "helipad": "the call for the helicopter",
 }
 _TREASURES = {"heart": "the Heart", "penny": "the Penny", **{name: f"a {name} token" for name in p.COLOURS}}
-# By what the game awaited. {0} is the event without its verb, and {who} is the marble's victim, or else the
-# pawn whose turn it is.
+# By what the game awaited. {0} is the event without its verb, and {who} is the marble's victim, if any.
 _PHRASES = {
     "stand": "stands up on {0}",
     "card": "plays {0}",
@@ -112,13 +111,13 @@ def _event_phrases(step: Step) -> Iterator[str]:
     """The event itself, unless it is of no interest, as is a question that is declined."""
     before = step.before
     subject = step.event.partition(" ")[2]
-    who = _pawn_name(before, before.this_turn.victim or before.turn)
+    who = _pawn_name(before, before.this_turn.victim) if before.this_turn.victim else ""
     if step.event in _PHRASES_BY_EVENT:
         yield _PHRASES_BY_EVENT[step.event].format(who=who)
     elif step.event == "pass":
         return
     elif before.awaits in _PHRASES:
-        yield _PHRASES[before.awaits].format(subject, who=who)
+        yield _PHRASES[before.awaits].format(subject, who=who).lstrip()
     elif before.awaits == "rotation":
         yield f"turns {subject}" if subject.startswith("Vul-Kar to ") else f"turns the {subject}"
     elif before.awaits in ("token", "snapshot", "heart", "maw"):
@@ -149,9 +148,9 @@ def _travel_phrases(step: Step) -> Iterator[str]:
 def _phrases(step: Step) -> Iterator[str]:
     """An event, and what followed from it."""
     yield from _event_phrases(step)
-    yield from _travel_phrases(step)
     if step.after.scar != step.before.scar:
         yield f"the Scar now has {step.after.scar} fireballs"
+    yield from _travel_phrases(step)
     if step.after.last_turns and step.after.last_turns != step.before.last_turns:
         yield f"the last turns begin, after {_CAUSES[step.after.last_turns]}"
 

@@ -64,7 +64,7 @@ def write_json(value, name="in.json"):
 def test_every_moment_survives_text_and_plays_on_identically(preset):
     seen = set()
     for players in (2, 3, 4, 5):
-        for changes, number in ((None, 0), (EVENTFUL, 0), (EVENTFUL, 1), (EVENTFUL, 2)):
+        for number, changes in enumerate((None, EVENTFUL, EVENTFUL | {"snapshots_to_board": 0})):
             cell = cell_of(players, preset, changes)
             resumed = None
             for game, event in moments(cell, number):
@@ -83,7 +83,7 @@ def test_every_moment_survives_text_and_plays_on_identically(preset):
 
 
 def leaves(data, path=()):
-    """Yield the path of keys to each value of a position, and the value. Only `players` is entered by index."""
+    """Yield each value of a position, with the path of keys that leads to it."""
     for key, value in data.items() if isinstance(data, dict) else enumerate(data):
         if key in ("players", "this_turn", "second_pawn", *range(5)) and value is not None:
             yield from leaves(value, (*path, key))
@@ -263,6 +263,7 @@ def test_from_a_position_each_seat_has_its_exact_chance():
     assert rows["win_rate"].tolist() == pytest.approx([0.55, 0.45, 0], abs=0.015)
 
 
+@pytest.mark.slow
 def test_a_run_from_a_position_keeps_its_seats_and_outlives_its_file(command):
     Path("position.toml").write_text(EXAMPLE.read_text())
     run = ("simulate", "fireball-island", "--from", "position.toml", "--lineup", "raider,balanced,random")
