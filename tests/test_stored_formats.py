@@ -48,7 +48,7 @@ def test_a_fireball_island_position_and_record():
     ]
     assert islandsim.legal_moves(STORED / "fireball-position-1.json") == [["marble hits", "marble misses"]]
     ending = next(islandsim.replay_file(STORED / "fireball-record-1.json")).ending
-    assert (ending["outcome"], [seat["score"] for seat in ending["seats"]]) == ENDING
+    assert (ending["outcome"], [seat["score"] for seat in ending["seats"]]) == ('fireball', [22, 59])
 
 
 def test_a_rules_file_and_a_board():
