@@ -12,6 +12,7 @@ from islandsim.games.positions import UNNAMED, position_value
 from islandsim.games.spec import game_of
 from islandsim.reports import advice, notebook, text
 from islandsim.runs import arguments
+from islandsim.runs.from_position import unused_change_warnings
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource
 from islandsim.simulator.errors import InputError, arg
@@ -141,6 +142,8 @@ def advise(
     name = UNNAMED if isinstance(position, Mapping) else str(position)
     with error_context(name):
         found = positions.candidates(rule_set.settings, start, player, count, watcher)
+    for warning in unused_change_warnings(rule_set.settings, changes):
+        watcher.notice(warning)
     paired_games = PairedGames.of([[plan.cell] for plan in found.plans], "advise", seed)
     timing = backend.run(paired_games.jobs, target, watcher)
     if not paired_games.jobs[0].games:  # Ctrl-C came before the first game ended

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from islandsim.games.grid import Grid, Lineup
 from islandsim.games.replay import Replay
-from islandsim.simulator.config.files import error_context, read_json_or_toml
+from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import match, quoted, same
+from islandsim.simulator.config.readers import read_json_or_toml
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, as_plain, load_rule_set
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.policy import Policy
@@ -51,10 +52,6 @@ class PositionSpec:
     most_plans: int
     advice_policy: str  # the one that plays on unless `advise` is told
     advice_games: int  # for each plan, divided by the policy's slowness
-
-    rule_changes: Callable[[Any], Mapping[str, Any]] = (
-        lambda _position: {}
-    )  # settings that a position decides
 
 
 def as_path(what: str, source: object) -> Path:

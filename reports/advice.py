@@ -18,8 +18,9 @@ LINE_WIDTH = 100
 def rows(plans: Sequence[str], paired_games: PairedGames, policy: str) -> pd.DataFrame:
     """A row for each plan, best first, with its win rate and how far that is behind the best plan's.
 
-    Each plan is one side of `paired_games`, in which `policy` is rated. The best is picked by these same
-    games, so the margins in `behind_ci` allow for every pair of plans.
+    `paired_games` holds the games of every plan, on the same deals, and `policy` is whose wins count. The
+    best plan is picked by these same games, so the margins in `behind_ci` are corrected for the number of
+    pairs of plans.
     """
     frame = pd.DataFrame(
         {"plan": plan} | paired_games.rate((side, policy)) for side, plan in enumerate(plans)

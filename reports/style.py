@@ -9,6 +9,8 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from islandsim.simulator.printable import printable
+
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = PALETTE
@@ -22,7 +24,7 @@ _FONTS = ["sans-serif", *sorted(_CJK_FONTS & set(fontManager.get_font_names()))]
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": _FONTS,
-    "text.parse_math": False,  # a $ in a user's name is a dollar
+    "text.parse_math": False,  # a $ in a user's text must not start a formula
     "font.size": 9.5,
     "text.color": INK,
     "axes.titlesize": 10.5,
@@ -32,7 +34,7 @@ _SETTINGS: dict[Any, Any] = {
     "grid.color": PALE,
     "legend.frameon": False,
     "svg.hashsalt": "islandsim",  # so that the same figure gives the same file
-    "svg.fonttype": "none",  # text stays text
+    "svg.fonttype": "none",  # an SVG holds text as text, not as outlines
 }
 
 
@@ -57,5 +59,6 @@ def image_files(figure: Figure, *formats: str) -> list[bytes]:
             metadata = {"Date": None} if file_format == "svg" else None
             figure.savefig(buffer, format=file_format, dpi=DOTS_PER_INCH, metadata=metadata)
             figure.set_layout_engine("none")
-            files.append(buffer.getvalue())
+            content = buffer.getvalue()
+            files.append(printable(content.decode()).encode() if file_format == "svg" else content)
     return files

@@ -73,5 +73,4 @@ POSITIONS = PositionSpec(
     most_plans=MAX_PLANS,
     advice_policy="planner",
     advice_games=100_000,
-    rule_changes=lambda position: {"layout": position.layout} if position.layout else {},
 )

@@ -5,7 +5,7 @@ checks a Position against the rules, and makes the State and the Hands that kern
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
 
@@ -106,6 +106,8 @@ class Position(Schema):
 
     The decks and the Maw are not listed: each holds what is nowhere else.
     """
+
+    layout: ClassVar[None] = None  # it never replaces the rules' board with one of its own
 
     format_version: int = FORMAT_VERSION
     game: Game = p.GAME

@@ -13,8 +13,9 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from islandsim.simulator.config.files import error_context, read_toml
+from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import likely_typos, match, repeated
+from islandsim.simulator.config.readers import read_toml
 from islandsim.simulator.config.schema import Schema, one_of
 from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
@@ -167,6 +168,7 @@ class Settings(GameSettings):
         "souvenirs_by_seat": [0] * p.MAX_PLAYERS,
     }
     whole_settings: ClassVar[tuple[str, ...]] = ("board",)
+    setup_settings: ClassVar[tuple[str, ...]] = ("starting_souvenirs", "souvenirs_by_seat")
     named_values: ClassVar[dict[str, Sequence[str]]] = {
         **dict.fromkeys(
             ("three_snapshots", "helipad_with_snapshots", "last_fireball", "first_boarding"), p.CONSEQUENCES

@@ -1,6 +1,7 @@
 """`moves` and `replay` on positions and game records."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,7 @@ def test_moves_prints_a_list_for_each_line(command):
     assert list(map(json.loads, printed)) == [["pass"], swims]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_encoding_spacing_and_case_do_not_change_a_position(command, encoding):
     data = position_data("pilot f2 fire", flooded="f2")
     text = (
@@ -64,9 +65,10 @@ def test_an_impossible_position_is_refused_with_the_reason(command, changes, cau
         (b'{"tiles": [', "not valid JSON"),
         (b"[" * 100_000, "not valid JSON"),
         (b"\0\1\2", "not a text"),
+        ('{"turn": "pilot\u2019s"}'.encode("cp1252"), "Save it as UTF-8"),
         (b"7", "named keys"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_damaged_file_is_refused_with_the_reason(command, content, cause):
     Path("in.json").write_bytes(content)
@@ -98,6 +100,15 @@ def test_a_written_record_replays_under_its_own_rules(command):
     assert command.output("replay", "--file", "game.json") == narration
     assert "Turn 2: " in narration
     assert "actions_left is 5" in command.refusal("replay", "--file", "game.json", "--rules", "published")
+
+
+def test_every_tile_on_the_map_has_the_same_width(command):
+    narration = command.output("replay", *CELL)
+    first_map = narration.partition("\n\n")[2].partition("Turn 1:")[0]
+    tiles = re.findall(r"[\[~]([A-Za-z ]+)[\]~]", first_map)
+    assert len(tiles) == 24
+    assert {len(tile) for tile in tiles} == {10}
+    assert max(map(len, narration.splitlines())) <= 79
 
 
 def test_a_record_is_overwritten_only_on_request(command):
