@@ -111,9 +111,8 @@ class Simulation:
         texts = items("policy", grid.policy) + items("lineup", grid.lineup)
         policies = grid.find_policies(self.game.catalogue, texts) if texts else ()
         typed = {policy.name: split_skill(text)[0] for policy, text in zip(policies, texts, strict=True)}
-        seats = [
-            one.partition(SKILL_MARK) for one in str(labels.get("lineup") or labels["policy"]).split(",")
-        ]
+        played = next(cell for cell in self.cells if cell.labels() == labels).policies
+        seats = [policy.label.partition(SKILL_MARK) for policy in played]
         lineup = ",".join(typed.get(name, name) + mark + skill for name, mark, skill in seats)
         names = () if self.request.start else ("difficulty", "players", "roles")
         cell = {name: labels.get(name) for name in names if labels.get(name) != "any"}
