@@ -110,7 +110,7 @@ def test_no_space_is_drawn_on_another(name):
 def test_a_name_means_the_same_island_everywhere():
     members = [[generate(name) for generate in GENERATORS.values()] for name in MEMBERS[:12]]
     text = json.dumps(members, default=lambda board: board.model_dump(exclude_defaults=True))
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "DIGEST"
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "01951ff3cbc76e85"
 
 
 def test_a_member_is_copied_out_whole_and_an_edited_copy_loses_its_name(command):
