@@ -47,8 +47,12 @@ def _changed_decks(settings: Settings, change: int) -> Iterator[Step]:
     moves = [card | {"move": card["move"] + change} for card in actions]
     yield Step("action_cards", f"each move {change:+}", {"action_cards": moves}, is_assumed=True)
     for deck, cards, field in (("action_cards", actions, "action"), ("souvenirs", souvenirs, "effect")):
-        for kind in dict.fromkeys(card[field] for card in cards):
-            changed = [c | {"copies": c["copies"] + change} if c[field] == kind else c for c in cards]
+        kinds = [card[field] if isinstance(card[field], str) else card[field][-1] for card in cards]
+        for kind in dict.fromkeys(kinds):  # a card with several actions goes by its last
+            changed = [
+                card | {"copies": card["copies"] + change} if own == kind else card
+                for card, own in zip(cards, kinds, strict=True)
+            ]
             yield Step(deck, f"{kind} cards, each {change:+} copy", {deck: changed}, is_assumed=True)
 
 
