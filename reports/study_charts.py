@@ -24,6 +24,7 @@ ANSWER_UNITS = {
     "points": Quantity("value", "Percentage points", 100, is_difference=True),
     "turns": Quantity("value", "Player turns"),
 }
+MAX_NAMED_ISLANDS = 30  # with more, or with several questions, a question's islands share a row
 MAX_FAMILY_ROW_INCHES = 1.5
 MAX_STEPS = 24  # shown of a sensitivity study with one policy; half as many with several
 MAX_SOLUTIONS = 3
@@ -133,13 +134,18 @@ def _calibrate(study: Any) -> Iterator[Panel]:
 
 
 def _family(study: Any) -> Iterator[Panel]:
-    """For each measure: a row for each question, in which each island has a dot that shows its verdict."""
+    """For each measure: a dot for each island and question, whose colour shows the verdict."""
+    members = study.meta["members"]
     for measure, frame in study.tables["answers"].dropna(subset="value").groupby("measure", sort=False):
-        inches_per_row = min(0.3 + 0.045 * study.meta["members"], MAX_FAMILY_ROW_INCHES)
-        height = 1.8 + inches_per_row * frame["question"].nunique()
+        questions = frame["question"].nunique()
+        if questions == 1 and members <= MAX_NAMED_ISLANDS:
+            rows, spread_by, height = "island", "question", dot_plot_height(frame, "island", "question")
+        else:
+            row_inches = min(0.3 + 0.045 * members, MAX_FAMILY_ROW_INCHES)
+            rows, spread_by, height = "question", "island", 1.8 + row_inches * questions
         x = ANSWER_UNITS[frame["unit"].iloc[0]]
-        plot = partial(plots.dots, rows="question", x=x, hue="verdict", spread_by="island")
-        yield Panel(f"{measure}, island by island", frame, plot, height)
+        plot = partial(plots.dots, rows=rows, x=x, hue="verdict", spread_by=spread_by)
+        yield Panel(f"{measure}, island by island", frame, plot, height + 0.2 * frame["verdict"].nunique())
 
 
 _PANELS = {

@@ -144,7 +144,7 @@ def answer_text(value: float, unit: str) -> str:
     """A value in a family's table of answers, whose `unit` is "%", "points" or "turns"."""
     if unit == "%" or pd.isna(value):
         return percent(value)
-    return f"{100 * value:+.1f} points" if unit == "points" else f"{value:.1f} {unit}"
+    return f"{100 * value:+z.1f} points" if unit == "points" else f"{value:.1f} {unit}"
 
 
 def answer_range(rows: pd.DataFrame) -> list[str]:
@@ -161,9 +161,11 @@ def _family(study: Any) -> Iterator[TextTable]:
         lines = []
         for question, rows in answers.groupby("question", sort=False):
             unit, (lowest, highest) = rows["unit"].iloc[0], answer_range(rows)
-            margin = answer_text((rows["ci_high"] - rows["ci_low"]).max() / 2, unit).removeprefix("+")
+            margin = (rows["ci_high"] - rows["ci_low"]).max() / 2 * (1 if unit == "turns" else 100)
             median, games = answer_text(rows["value"].median(), unit), f"{rows['games'].min():,}"
-            lines.append((question, games, lowest, median, highest, margin))
+            lines.append(
+                (question, games, lowest, median, highest, MISSING if pd.isna(margin) else f"{margin:.1f}")
+            )
         questions, *columns = zip(*lines, strict=True)
         headings = "fewest games", "lowest", "median", "highest", "+- at most"
         yield TextTable({"": questions}, dict(zip(headings, columns, strict=True)), measure)

@@ -23,7 +23,7 @@ from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island.family import GENERATORS, member_name
 from islandsim.simulator.fireball_island.pieces import GAME
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.family_answers import answers
+from islandsim.studies.family_answers import UNSETTLED, answers
 from islandsim.studies.study import Study
 
 MIN_MEMBERS, MAX_MEMBERS = 2, 200
@@ -88,10 +88,11 @@ def _described(island: str, settings: Any) -> dict[str, Any]:
 
 
 def _counts(answered: pd.DataFrame, members: int) -> pd.DataFrame:
-    """How many members gave each verdict on each question, commonest first, and that share's interval."""
+    """How many members gave each verdict, and that share's interval. The commonest clear verdict is first."""
     judged = answered[answered["verdict"] != ""]
     counts = judged.groupby(["question", "verdict"], sort=False).size().rename("islands").reset_index()
     counts = counts.sort_values("islands", ascending=False, kind="stable")
+    counts = counts.sort_values("verdict", key=lambda verdicts: verdicts.isin(UNSETTLED), kind="stable")
     counts = counts.set_index("question").loc[judged["question"].unique()].reset_index()
     low, high = wilson(counts["islands"] / members, members)
     return counts.assign(members=members, share=counts["islands"] / members, ci_low=low, ci_high=high)
@@ -113,7 +114,7 @@ def _findings(answered: pd.DataFrame, counts: pd.DataFrame, members: int) -> Ite
 
 def _caveats(rule_sets: Sequence[RuleSet[Any]], fixed: list[str], is_retrained: bool) -> Iterator[str]:
     yield (
-        "Each island's verdict is tested by itself at 95%, so up to 1 in 20 may be wrong. More games settle "
+        "Each island's verdict is tested by itself at 95%, so about 1 in 20 is wrong at worst. More games settle "
         "close calls, and more islands narrow the shares of all such islands."
     )
     if fixed:

@@ -16,7 +16,8 @@ from islandsim.reports.fireball_island.summary import ENDING_NAMES, GROUP
 from islandsim.reports.significance import Significance, Verdict, pairs
 from islandsim.simulator.core.intervals import Z_95, Estimate, z_for
 
-TOO_CLOSE = "too close to call"
+TOO_CLOSE, NO_LEAD = "too close to call", "no clear lead"
+UNSETTLED = (TOO_CLOSE, NO_LEAD, "unclear")  # the last is `compare`'s
 STEPS_ASKED_ABOUT = 5  # of a sensitivity study: those with the largest mean effect
 
 Answer = dict[str, Any]
@@ -171,7 +172,7 @@ def _sensitivity(results: Results) -> Iterator[Answer]:
     measure = "Smallest lead under the assumed numbers"
     for ahead, behind in dict.fromkeys(key[:2] for key in leads):
         for island, study in results.items():
-            verdict, lead, margin = "no clear lead", float("nan"), 0
+            verdict, lead, margin = NO_LEAD, float("nan"), 0
             if row := leads.get((ahead, behind, island)):
                 verdict, lead, margin = row.verdict, row.smallest_lead, row.smallest_lead_ci
             games = study.tables["baseline"].set_index("policy")["games"][ahead]
