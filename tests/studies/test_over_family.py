@@ -63,10 +63,9 @@ def test_a_sweeps_direction_is_judged_from_its_ends_by_their_errors():
 
 
 def test_a_sweep_and_a_comparison_count_their_verdicts():
-    table = {"lineup": "balanced,balanced@0.9,collector", "games": 100, "seed": 1, "family": 2}
-    sweep = islandsim.sweep(GAME, vary="points_by_seat.1=0,200", **table)
+    sweep = islandsim.sweep(GAME, vary="max_turns=1,400", family=2, **DUEL)
     assert set(sweep.rows["island"]) == set(ISLANDS[:2])
-    assert sum(counts(sweep, "collector, with points_by_seat.1 from 0 to 200").values()) == 2
+    assert counts(sweep, "balanced, with max_turns from 1 to 400") == {"wins more": 2}
     compared = islandsim.compare(GAME, policy="balanced,random", games=100, seed=1, family=2)
     assert counts(compared, '"random"') == {"lower": 2}
 
