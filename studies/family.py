@@ -17,7 +17,7 @@ from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game
 from islandsim.reports.study_text import answer_range
 from islandsim.reports.text import joined
 from islandsim.runs import arguments
-from islandsim.simulator.config.settings import DEFAULT_PRESET, RuleSet, RulesSource
+from islandsim.simulator.config.settings import DEFAULT_PRESET, RuleSet, RulesSource, value_text
 from islandsim.simulator.core.intervals import wilson
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island.family import GENERATORS, member_name
@@ -161,11 +161,12 @@ def over_family(function: Callable[..., Any], given: Mapping[str, Any]) -> Study
     seed = arguments.seed_or_new(given["seed"])
     rules = given["rules"] or DEFAULT_PRESET
     sources = arguments.rule_sources(rules) if kind == "compare" else [rules]
-    base = game.rule_set(sources[0], given["changes"])
+    base, own_changes = game.rule_set(sources[0], None), given["changes"] or {}
     generated = _left_to_the_family(game, sources)
     islands = [member_name(number) for number in range(1, members + 1)]
-    changes = {island: {**dict.fromkeys(generated, island), **(given["changes"] or {})} for island in islands}
-    rule_sets = [game.rule_set(sources[0], changes[island]) for island in islands]
+    rule_sets = [base.changed(dict.fromkeys(generated, island)).changed(own_changes) for island in islands]
+    changes = {island: {**dict.fromkeys(generated, island), **own_changes} for island in islands}
+    typed = ";".join(f"{key}={value_text(value)}" for key, value in own_changes.items())
     fixed = _same_on_all(rule_sets)
 
     results = _play(function, {**given, "seed": seed}, changes)
@@ -178,7 +179,7 @@ def over_family(function: Callable[..., Any], given: Mapping[str, Any]) -> Study
         "study": "family",
         "game": game.name,
         "title": game.title,
-        "rules": base.description,
+        "rules": f"{base.description} with {typed}" if typed else base.description,
         "seed": seed,
         "games": sum(result.meta["games"] for result in results.values()),
         "seconds": time.perf_counter() - start_time,

@@ -31,7 +31,7 @@ def test_a_members_rows_are_those_that_it_gives_alone_with_the_users_changes():
     rows = study.rows[study.rows["island"] == "island-2"].drop(columns="island").reset_index(drop=True)
     pd.testing.assert_frame_equal(rows, alone.rows)
     assert study.rows.groupby("island")["mean_turns"].first().nunique() == 3
-    assert study.meta["games"] == 180
+    assert (study.meta["games"], study.meta["rules"]) == (180, "default with score.heart=20")
 
 
 def test_a_finding_says_on_how_many_islands_it_holds():
