@@ -114,8 +114,8 @@ def _findings(answered: pd.DataFrame, counts: pd.DataFrame, members: int) -> Ite
 
 def _caveats(rule_sets: Sequence[RuleSet[Any]], fixed: list[str], is_retrained: bool) -> Iterator[str]:
     yield (
-        "Each island's verdict is tested by itself at 95%, so about 1 in 20 is wrong at worst. More games settle "
-        "close calls, and more islands narrow the shares of all such islands."
+        "Each island's verdict is tested by itself at 95%, so about 1 in 20 is wrong at worst. More games "
+        "settle close calls, and more islands narrow the shares of all such islands."
     )
     if fixed:
         yield f"Your rules set {joined(fixed)}, which the family therefore does not vary."
