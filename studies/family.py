@@ -17,13 +17,13 @@ from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game
 from islandsim.reports.study_text import answer_range
 from islandsim.reports.text import joined
 from islandsim.runs import arguments
-from islandsim.simulator.config.settings import DEFAULT_PRESET, RuleSet, RulesSource
+from islandsim.simulator.config.settings import DEFAULT_PRESET, RuleSet, RulesSource, value_text
 from islandsim.simulator.core.intervals import wilson
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island.family import GENERATORS, member_name
 from islandsim.simulator.fireball_island.pieces import GAME
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.family_answers import answers
+from islandsim.studies.family_answers import UNSETTLED, answers
 from islandsim.studies.study import Study
 
 MIN_MEMBERS, MAX_MEMBERS = 2, 200
@@ -88,10 +88,11 @@ def _described(island: str, settings: Any) -> dict[str, Any]:
 
 
 def _counts(answered: pd.DataFrame, members: int) -> pd.DataFrame:
-    """How many members gave each verdict on each question, commonest first, and that share's interval."""
+    """How many members gave each verdict, and that share's interval. The commonest clear verdict is first."""
     judged = answered[answered["verdict"] != ""]
     counts = judged.groupby(["question", "verdict"], sort=False).size().rename("islands").reset_index()
     counts = counts.sort_values("islands", ascending=False, kind="stable")
+    counts = counts.sort_values("verdict", key=lambda verdicts: verdicts.isin(UNSETTLED), kind="stable")
     counts = counts.set_index("question").loc[judged["question"].unique()].reset_index()
     low, high = wilson(counts["islands"] / members, members)
     return counts.assign(members=members, share=counts["islands"] / members, ci_low=low, ci_high=high)
@@ -113,8 +114,8 @@ def _findings(answered: pd.DataFrame, counts: pd.DataFrame, members: int) -> Ite
 
 def _caveats(rule_sets: Sequence[RuleSet[Any]], fixed: list[str], is_retrained: bool) -> Iterator[str]:
     yield (
-        "Each island's verdict is tested by itself at 95%, so up to 1 in 20 may be wrong. More games settle "
-        "close calls, and more islands narrow the shares of all such islands."
+        "Each island's verdict is tested by itself at 95%, so about 1 in 20 is wrong at worst. More games "
+        "settle close calls, and more islands narrow the shares of all such islands."
     )
     if fixed:
         yield f"Your rules set {joined(fixed)}, which the family therefore does not vary."
@@ -160,11 +161,12 @@ def over_family(function: Callable[..., Any], given: Mapping[str, Any]) -> Study
     seed = arguments.seed_or_new(given["seed"])
     rules = given["rules"] or DEFAULT_PRESET
     sources = arguments.rule_sources(rules) if kind == "compare" else [rules]
-    base = game.rule_set(sources[0], given["changes"])
+    base, own_changes = game.rule_set(sources[0], None), given["changes"] or {}
     generated = _left_to_the_family(game, sources)
     islands = [member_name(number) for number in range(1, members + 1)]
-    changes = {island: {**dict.fromkeys(generated, island), **(given["changes"] or {})} for island in islands}
-    rule_sets = [game.rule_set(sources[0], changes[island]) for island in islands]
+    rule_sets = [base.changed(dict.fromkeys(generated, island)).changed(own_changes) for island in islands]
+    changes = {island: {**dict.fromkeys(generated, island), **own_changes} for island in islands}
+    typed = ";".join(f"{key}={value_text(value)}" for key, value in own_changes.items())
     fixed = _same_on_all(rule_sets)
 
     results = _play(function, {**given, "seed": seed}, changes)
@@ -177,7 +179,7 @@ def over_family(function: Callable[..., Any], given: Mapping[str, Any]) -> Study
         "study": "family",
         "game": game.name,
         "title": game.title,
-        "rules": base.description,
+        "rules": f"{base.description} with {typed}" if typed else base.description,
         "seed": seed,
         "games": sum(result.meta["games"] for result in results.values()),
         "seconds": time.perf_counter() - start_time,
