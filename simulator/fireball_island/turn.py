@@ -6,6 +6,7 @@ from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.rules import Rules
+from islandsim.simulator.fireball_island.scoring import is_aboard
 from islandsim.simulator.fireball_island.state import Hands, State
 
 
@@ -88,10 +89,18 @@ def await_card_draw(rules: Rules, state: State, hands: Hands) -> None:
     state.awaits = e.DRAW_CARD
 
 
+@inlined
+def _players_aboard(state: State) -> int:
+    count = 0
+    for seat in range(state.players):
+        count += 1 if is_aboard(state, seat) else 0
+    return count
+
+
 @kernel
 def end_turn(rules: Rules, state: State) -> None:
     """Check the endings that wait for the end of a turn, and begin the next turn unless the game is over."""
-    if state.aboard >= min(state.pawns, rules.aboard_to_end * state.pawns_each):
+    if state.aboard and _players_aboard(state) >= min(state.players, rules.aboard_to_end):
         trigger(rules, state, p.ALL_ABOARD)
     if not state.tracker:
         trigger(rules, state, p.LAST_FIREBALL)
