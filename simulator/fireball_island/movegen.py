@@ -64,7 +64,8 @@ def _offer_places_to_stand(rules: Rules, view: View) -> None:
     if posture == p.OFF_MAP:
         _offer_caves(rules, view, below(rules.cave_count))
         if not view.question.option_count:
-            _offer_nearest_free(rules, view, rules.cave_space[0])
+            for cave in range(rules.cave_count):
+                _offer_nearest_free(rules, view, rules.cave_space[cave])
     elif posture == p.IN_RIVER:
         for end in range(rules.river_end_count[fell_to]):
             _offer_nearest_free(rules, view, rules.river_end[fell_to, end])
