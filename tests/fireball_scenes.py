@@ -10,19 +10,14 @@ Vul-Kar faces `down`, feeding the lane over g to c, or `away`, feeding the lane 
 """
 
 import numpy as np
+from fireball_kernels import PLAIN, KernelGame
+from fireball_reference import HELICOPTER
 
-from islandsim.policies.fireball_island import CATALOGUE
 from islandsim.simulator.config.settings import load_rule_set
-from islandsim.simulator.core.bits import members, set_of
-from islandsim.simulator.core.policy import new_policy_states
-from islandsim.simulator.fireball_island import pieces, state
-from islandsim.simulator.fireball_island.cell import Cell
-from islandsim.simulator.fireball_island.context import GameContext
-from islandsim.simulator.fireball_island.rules import build_rules
+from islandsim.simulator.core.bits import has, members, only, set_of
+from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.settings import Settings
-from islandsim.simulator.fireball_island.setup import set_up
-from islandsim.simulator.fireball_island.tally import record_result
-from islandsim.simulator.fireball_island.turn import play_turn
+from islandsim.simulator.fireball_island.state import place_pawn, seat_of, souvenir_deck
 
 FEATURES = {
     "pad": {"terrain": "helipad"},
@@ -60,121 +55,158 @@ BOARD = {
         "two": {"space": "x", "lanes": {"side": 1.0}},
     },
 }
-CARDS = [(move, action) for move in range(1, 6) for action in pieces.ACTIONS]
+CARDS = [(move, action) for move in range(1, 6) for action in p.ACTIONS]
 SURE_HITS = {
     "board": BOARD,
-    "action_cards": [{"move": move, "action": action, "copies": 2} for move, action in CARDS],
-    "souvenirs": [{"name": effect, "effect": effect} for effect in pieces.EFFECTS],
+    "action_cards": [{"move": move, "action": action} for move, action in CARDS],
+    "souvenirs": [{"name": effect, "effect": effect, "copies": 2} for effect in p.EFFECTS],
+    "hand_size": 1,
     "starting_souvenirs": 0,
-    "odds.knock_down": dict.fromkeys(pieces.TERRAINS[:-1], 1.0),
+    "odds.knock_down": dict.fromkeys(p.TERRAINS[: p.CAVE], 1.0),
+    "odds.ember_flies_off": 0.0,
     "odds.ember_accuracy": 1.0,
     "odds.marble_stops": 0.0,
     "odds.carry": 0,
 }
+ALL = "red yellow blue"
 
 
 def always(fall):
     """The changes under which every pawn falls in this way."""
-    odds = dict.fromkeys(pieces.FALLS, 0.0) | {fall: 1.0}
+    odds = dict.fromkeys(p.FALLS, 0.0) | {fall: 1.0}
     return {"odds.falls": {"stable": odds, "unstable": odds}}
 
 
-def python_game(cell, number, policies, log=None):
-    """Set up a cell's game, for the kernels to play as plain Python."""
-    workspace = cell.new_workspace(1)
-    states = new_policy_states(cell.policies)
-    row = cell.engine.row.blank()
-    log = np.zeros(0, np.int64) if log is None else log.reshape(-1)
-    game = GameContext(cell.rules, workspace.public, workspace.hidden, row, workspace, states, policies, log)
-    set_up(game, number)
-    return game
+def marked(**spaces):
+    """The changes that give these spaces of the board other features."""
+    return {
+        "board": BOARD
+        | {"spaces": BOARD["spaces"] | {name: {"at": [0, 0], **one} for name, one in spaces.items()}}
+    }
 
 
-class Scene:
-    """Pawns start at `places`, where `-` is the helicopter. Every token on the board is red."""
+def word(kind, name):
+    """An event as scripts write it. A route goes by its last space, and an aim by its ember."""
+    if kind == "ROUTE":
+        return "aboard" if name[-1] == HELICOPTER and len(name) > 1 else name[-1]
+    if name is None or isinstance(name, bool):
+        return "yes" if name else "no"
+    if kind.startswith("USE_"):
+        return "use"
+    if kind in ("AIM_EMBER", "TURN_PIECE"):
+        return name[kind == "TURN_PIECE"]
+    return f"die{name}" if kind == "CAVE_DIE" else str(name)
 
-    def __init__(self, places, preset="default", changes=None, difficulty="normal", number=0):
-        settings = load_rule_set(Settings, preset, SURE_HITS | always("in_place") | (changes or {})).settings
-        players = len(places.split())
-        lineup = (CATALOGUE.find("random"),) * players
-        cell = Cell(settings, build_rules(settings, difficulty), difficulty, lineup)
-        self.game = python_game(cell, number, [self._answer] * players)
-        self.view, self.hidden = self.game.public, self.game.hidden
-        self.view.token_colour[:] = 0
-        for seat, place in enumerate(places.split()):
+
+class Scene(KernelGame):
+    """The pawns start at `places`, where `-` is the helicopter. The slabs hold red tokens, and the Maw none.
+
+    Four places under `published` are the pawns of two players, if `players` says so. Otherwise each player
+    has one pawn.
+    """
+
+    def __init__(self, places, preset="default", changes=None, difficulty="normal", players=None):
+        one_pawn = {} if players else {"pawns_with_two_players": 1}
+        changes = SURE_HITS | always("in_place") | one_pawn | (changes or {})
+        settings = load_rule_set(Settings, preset, changes).settings
+        super().__init__(PLAIN, settings, difficulty, players or len(places.split()), 0)
+        self.view.tokens[p.MAW] = 0
+        for slab in self.slabs:
+            self.stock(slab, (settings.board.spaces[slab].slab_size, 0, 0))
+        for pawn, place in enumerate(places.split()):
             if place != "-":
-                state.place_pawn(self.view, seat, SPACES.index(place))
-                self.view.has_set_out[seat] = True
+                self.put(pawn, place)
 
-    def _name(self, kind, option):
-        if kind in (state.STAND, state.ROUTE):
-            space = self.view.routes.space[option] if kind == state.ROUTE else option
-            return "aboard" if space == pieces.HELICOPTER else SPACES[space]
-        if option == state.DECLINE:
-            return "no"
-        if kind == state.GIVE_UP:
-            return pieces.COLOURS[option]
-        fork, choice = divmod(option, pieces.OPTIONS_PER_FORK)
-        if kind == state.TURN_PIECE:
-            return list([BOARD["vul_kar"], *BOARD["trees"].values()][fork]["facings"])[choice]
-        return list(BOARD["embers"])[fork - pieces.FIRST_EMBER] if kind == state.AIM_EMBER else "yes"
+    def put(self, pawn, space):
+        place_pawn(self.view, pawn, list(self.settings.board.spaces).index(space))
+        return self
 
-    def _answer(self, _rules, view, _policy_state):
-        """The next scripted answer if it is on offer; otherwise the last option, which is never "no"."""
-        question = view.question
-        names = [self._name(question.kind, option) for option in question.option[: question.option_count]]
-        self.offered.setdefault(int(question.kind), []).append(set(names))
-        self.asked_seat = question.seat
-        if self._script and self._script[0] in names:
-            return names.index(self._script.pop(0))
-        return len(names) - 1
+    def stock(self, space, tokens):
+        """Put so many tokens of each colour on a space's slab."""
+        self.view.slab_tokens[self.slabs.index(space)] = tokens
+        self.view.slabs_with[:] = [set_of(np.flatnonzero(counts)) for counts in self.view.slab_tokens.T]
+        return self
+
+    def give(self, pawn, tokens=(0, 0, 0), snapshots="", souvenirs="", heart=False):
+        """Set the tokens of a pawn or the Maw, and add to what else it or its player holds."""
+        view, seat = self.view, seat_of(self.view, pawn)
+        view.tokens[pawn] = tokens
+        for colour in map(p.COLOURS.index, snapshots.split()):
+            view.snapshots[seat] |= only(colour + p.COLOUR_COUNT * has(view.snapshots[seat], colour))
+        for effect in map(p.EFFECTS.index, souvenirs.split()):
+            deck = souvenir_deck(self.rules, view, self.hands)
+            self.hands.souvenirs[seat] |= only(members(deck & self.rules.souvenirs_with[effect])[0])
+            view.souvenir_count[seat] += 1
+        if heart:
+            view.heart_holder = pawn
+        return self
+
+    def _hand_over(self, card):
+        """Make a card the active player's whole hand. Whoever held it gets that player's hand instead."""
+        cards, seat = self.hands.cards, self.view.seat
+        cards[cards == only(card)] = cards[seat]
+        cards[seat] = only(card)
+        self.view.action_discard &= ~only(card)
+        self.view.tracker_cards &= ~only(card)
 
     def turn(self, move=1, action="none", script=""):
-        """Play a turn with this card. `script` holds the answers that matter, in order."""
-        self._script = script.split()
-        self.offered = {}  # by kind of question: the set of options of each that was asked
-        self.hidden.hand[self.view.active] = 1 << 2 * CARDS.index((move, action))
-        play_turn(self.game)
-        assert not self._script, f"never offered: {self._script}"
+        """Play a turn with this card. `script` holds the answers and outcomes that matter, in order.
+
+        Where its next word is not on offer, chance is rolled, a souvenir is kept, and any other question gets
+        its last option that does not board, which is never "no".
+        """
+        cards = [(card.move, card.action) for card in self.settings.action_deck]
+        self._hand_over(cards.index((move, action)))
+        words, number = script.split(), self.view.turn_number
+        self.steps = []  # each with its kind, the seat asked or None, and the words on offer
+        while self.view.turn_number == number and self.kind != "GAME_OVER":
+            self._step(words)
+        assert not words, f"never offered: {words}"
         return self
+
+    def _step(self, words):
+        events = {word(self.kind, name): event for name, event in self.events().items()}
+        self.steps.append((self.kind, None if self.awaits_chance else self.view.question.seat, set(events)))
+        if words and words[0] in events:
+            self.apply(events[words.pop(0)])
+        elif self.awaits_chance:
+            self.apply(self.roll())
+        else:
+            self.apply([event for name, event in events.items() if name not in ("use", "aboard")][-1])
+
+    def offered(self, kind):
+        """The words on offer at each step of this kind in the last turn."""
+        return [words for one, _, words in self.steps if one == kind]
+
+    def asked(self, kind):
+        """The seat that answered each question of this kind in the last turn."""
+        return [seat for one, seat, _ in self.steps if one == kind]
+
+    def kinds(self):
+        """The kind of each step of the last turn."""
+        return [kind for kind, _, _ in self.steps]
 
     def ends(self, move):
         """Play a turn, and return the spaces at which its move could have ended."""
-        return self.turn(move).offered[state.ROUTE][0]
+        return self.turn(move).offered("ROUTE")[0]
 
-    def at(self, seat):
-        space = self.view.space[seat]
-        if space == pieces.OFF_THE_PATH:
-            return None
-        return "-" if space == pieces.HELICOPTER else SPACES[space]
+    def remaining_turns(self):
+        """Play to the end, with nobody boarding, and return the pawn whose turn each was."""
+        pawns = []
+        while self.kind != "GAME_OVER":
+            pawns.append(self.view.active)
+            self.turn()
+        return pawns
 
-    def give(self, seat, tokens=(0, 0, 0), snapshots="", souvenir=None, heart=False):
-        self.view.tokens[seat] = tokens
-        self.view.snapshots[seat] = set_of(map(pieces.COLOURS.index, snapshots.split()))
-        if souvenir:
-            card = 1 << pieces.EFFECTS.index(souvenir)
-            self.hidden.souvenirs[seat] |= card
-            self.hidden.souvenir_deck &= ~card
-            self.view.souvenir_count[seat] += 1
-        if heart:
-            self.view.heart_holder = seat
-        return self
+    def __getitem__(self, key):
+        return self.summary()[key]
 
-    def tokens(self, seat):
-        return self.view.tokens[seat].tolist()
+    def at(self, pawn):
+        return self["places"][pawn]
 
-    def snapshots(self, seat):
-        return [pieces.COLOURS[colour] for colour in members(self.view.snapshots[seat])]
+    def holds(self, pawn):
+        return self["treasures"][pawn]
 
-    def is_down(self, seat):
-        return self.view.posture[seat] != pieces.STANDING
-
-    @property
-    def ending(self):
-        return None if self.view.ending == pieces.PLAYING else pieces.ENDINGS[self.view.ending]
-
-    def result(self):
-        """Each seat's score and share of the win."""
-        record_result(self.game.rules, self.view, self.game.row)
-        row, players = self.game.row, self.view.players
-        return row.points[:players].sum(axis=1).tolist(), (row.share[:players] / pieces.WHOLE_WIN).tolist()
+    def down(self):
+        """The pawns that are knocked down."""
+        return [pawn for pawn, (fall, _) in enumerate(self["falls"]) if fall]

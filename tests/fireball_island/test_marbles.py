@@ -1,122 +1,156 @@
-"""Card actions, marbles and theft."""
+"""Card actions, marbles, and what a felled pawn loses."""
 
 import pytest
-from fireball_scenes import BOARD, Scene, always
-from scipy.stats import binomtest
+from fireball_scenes import Scene, always
 
-from islandsim.simulator.fireball_island import pieces, state
-from islandsim.simulator.fireball_island.chance import roll_marble
+from islandsim.simulator.fireball_island import pieces as p
 
-
-def test_a_knocked_down_rival_chooses_a_token_to_give_and_draws_a_souvenir():
-    scene = Scene("a f").give(1, tokens=(1, 2, 0), snapshots="red").turn(1, "ember", "pad one yellow")
-    assert (scene.offered[state.GIVE_UP], scene.asked_seat) == ([{"red", "yellow"}], 1)
-    assert (scene.tokens(0), scene.tokens(1), scene.snapshots(1)) == ([0, 1, 0], [1, 1, 0], ["red"])
-    assert (scene.is_down(1), scene.view.souvenir_count[1]) == (True, 1)
+FLIES_OFF = {"odds.ember_flies_off": 1.0}
 
 
-def test_the_heart_goes_instead_of_a_token():
-    scene = Scene("a f").give(1, tokens=(1, 0, 0), heart=True).turn(1, "cataclysm", "pad")
-    assert (scene.view.heart_holder, scene.tokens(1)) == (0, [1, 0, 0])
+@pytest.mark.parametrize("action", p.ACTIONS[1:])
+def test_every_action_may_be_declined(action):
+    scene = Scene("a f").turn(1, action, "pad no")
+    assert (len(scene.kinds()), scene.down(), scene["souvenirs"][0]) == (4, [], set())
+    assert scene["facings"] == {"vul-kar": "down", "palm": "closed"}
 
 
-def test_ones_own_marble_costs_a_token_to_the_maw_or_the_heart():
-    scene = Scene("f -").give(0, tokens=(2, 0, 0))
-    maw = scene.view.maw.sum()
-    scene.turn(1, "cataclysm", "g")
-    assert (scene.tokens(0), scene.view.maw.sum() - maw, scene.view.souvenir_count[0]) == ([1, 0, 0], 1, 0)
-    scene = Scene("f -").give(0, tokens=(2, 0, 0), heart=True).turn(1, "cataclysm", "g")
-    assert (scene.tokens(0), scene.view.heart_holder) == ([2, 0, 0], pieces.NOBODY)
+def test_rotate_turns_vul_kar_by_one_notch_either_way_or_one_tree():
+    scene = Scene("a -").turn(1, "rotate", "pad far")
+    assert scene.offered("TURN_PIECE") == [{"no", "away", "far", "open"}]
+    assert scene["facings"] == {"vul-kar": "far", "palm": "closed"}
+
+
+def test_vul_kar_keeps_his_facing_which_says_where_fireballs_go():
+    assert Scene("a top x").turn(1, "turn-vul-kar", "pad away").turn(1, "cataclysm").down() == [2]
+
+
+def test_a_trees_facing_changes_the_way_at_its_fork():
+    assert Scene("y a").turn(1, "cataclysm", "x").down() == []
+    assert Scene("y a").give(0, souvenirs="turn-tree").turn(1, "cataclysm", "x use open").down() == [1]
+    assert Scene("y a").turn(1, "turn-tree", "x").offered("TURN_PIECE") == [{"no", "open"}]
+
+
+def test_a_card_may_have_several_actions_and_launches_each_ember_once_a_turn():
+    actions = ["rotate", "ember"]
+    scene = Scene("a z", changes={"action_cards": [{"move": 1, "action": actions, "amount": 2, "copies": 4}]})
+    for _ in range(2):
+        scene.turn(1, actions, "no one")
+        assert scene.offered("AIM_EMBER") == [{"no", "one", "two"}, {"no", "two"}]
+        assert scene.kinds().index("TURN_PIECE") < scene.kinds().index("AIM_EMBER")
+
+
+def test_an_aimed_ember_can_miss():
+    scene = Scene("a f", changes={"odds.ember_accuracy": 0.6}).turn(1, "ember", "pad one sea")
+    assert (scene.offered("LANE"), scene.down()) == ([{"main", "sea"}], [])
+
+
+def test_an_ember_that_flies_off_costs_its_launcher_a_treasure_to_the_maw_and_fells_nobody():
+    scene = (
+        Scene("a f", changes=FLIES_OFF).give(0, (1, 1, 0)).give(1, (1, 0, 0)).turn(1, "ember", "pad one red")
+    )
+    assert (scene["treasures"], scene["maw"]) == ([{"yellow": 1}, {"red": 1}], {"red": 1, "penny": 1})
+    assert (scene.asked("GIVE_UP"), scene.down(), scene["souvenirs"]) == ([0], [], [set(), set()])
+
+
+def test_a_launcher_with_no_treasure_pays_nothing():
+    assert "GIVE_UP" not in Scene("a f", changes=FLIES_OFF).turn(1, "ember", "pad one").kinds()
+
+
+def test_a_cataclysm_sends_every_fireball_in_the_scar_one_by_one_and_they_return_to_it():
+    scene = Scene("a g e d", changes={"scar_fireballs": 2, "odds.marble_stops": 1.0}).turn(
+        1, "cataclysm", "pad"
+    )
+    assert (scene.down(), scene["fireballs"]) == ([1, 2], (2, 3, 1))
+
+
+def test_a_marble_that_does_not_stop_goes_on_to_the_next_pawn():
+    assert Scene("a g e d").turn(1, "cataclysm", "pad").down() == [1, 2, 3]
+
+
+def test_the_third_card_on_the_tracker_has_all_played_cards_shuffled_back_and_adds_a_fireball():
+    scene = Scene("- - - -").turn(1, "cataclysm", "no").turn(2, "cataclysm", "no").turn(1)
+    assert (len(scene["cards_on_tracker"]), len(scene["played_cards"]), scene["fireballs"]) == (
+        2,
+        1,
+        (1, 3, 2),
+    )
+    scene.turn(3, "cataclysm")
+    assert (scene["cards_on_tracker"], scene["played_cards"], scene["fireballs"]) == (set(), set(), (2, 2, 0))
+    assert len(scene.offered("DRAW_CARD")[0]) == len(scene.settings.action_deck) - 3
+
+
+def test_that_fireball_joins_the_scar_after_the_launch():
+    changes = {"scar_fireballs": 0, "difficulties.normal.cataclysms_per_fireball": 1}
+    scene = Scene("a f", changes=changes).turn(1, "cataclysm", "pad")
+    assert (scene.down(), scene["fireballs"]) == ([], (1, 2, 0))
+
+
+@pytest.mark.parametrize(
+    ("level", "pace", "chance"), [("calm", 4, 0.3), ("normal", 3, 0.5), ("fierce", 2, 0.7)]
+)
+def test_a_level_scales_the_knock_downs_and_the_pace_of_the_tracker(level, pace, chance):
+    scene = Scene("- -", changes={"odds.knock_down.path": 0.5}, difficulty=level)
+    scars = [scene.turn(1, "cataclysm", "no")["fireballs"][0] for _ in range(pace)]
+    assert (scars, scene.rules.hit_chance[scene.rules.heart_space]) == (
+        [1] * (pace - 1) + [2],
+        chance * p.CERTAIN,
+    )
+
+
+def test_a_felled_rival_gives_the_active_player_a_treasure_of_its_own_choice_and_draws_a_souvenir():
+    scene = Scene("a f").give(1, (1, 2, 0), "red", heart=True).turn(1, "ember", "pad one yellow")
+    assert (scene.offered("GIVE_UP"), scene.asked("GIVE_UP")) == ([{"red", "yellow", "heart"}], [1])
+    assert scene["treasures"] == [{"yellow": 1}, {"red": 1, "yellow": 1, "heart": 1}]
+    assert (scene.down(), list(map(len, scene["souvenirs"]))) == ([1], [0, 1])
+
+
+def test_the_heart_counts_as_a_treasure_and_a_snapshot_does_not():
+    assert Scene("a f").give(1, heart=True).turn(1, "cataclysm", "pad").holds(0) == {"heart": 1}
+    scene = Scene("a f").give(1, snapshots="red").turn(1, "cataclysm", "pad")
+    assert (scene["snapshots"], len(scene["souvenirs"][1])) == ([{}, {"red": 1}], 1)
+
+
+@pytest.mark.parametrize("treasure", ["red", "heart"])
+def test_felled_by_their_own_marble_a_player_loses_it_to_the_maw_and_still_draws(treasure):
+    scene = Scene("f -").give(0, (1, 0, 0), heart=True).turn(1, "cataclysm", f"g {treasure}")
+    assert (scene["maw"], scene.holds(0).total(), len(scene["souvenirs"][0])) == (
+        {treasure: 1, "penny": 1},
+        1,
+        1,
+    )
 
 
 def test_a_pawn_already_down_loses_nothing_more():
-    scene = Scene("a f", changes={"scar_fireballs": 3}).give(1, tokens=(3, 0, 0)).turn(1, "cataclysm", "pad")
-    assert scene.tokens(1) == [2, 0, 0]
+    scene = Scene("a f", changes={"scar_fireballs": 3}).give(1, (3, 0, 0)).turn(1, "cataclysm", "pad")
+    assert (scene.holds(1), len(scene["souvenirs"][1])) == ({"red": 2}, 1)
 
 
-def test_a_cataclysm_sends_every_fireball_and_the_island_is_reset():
-    changes = {"scar_fireballs": 2, "odds.marble_stops": 1.0}
-    scene = Scene("a g e d", changes=changes).turn(1, "cataclysm", "pad")
-    assert [scene.is_down(seat) for seat in (1, 2, 3)] == [True, True, False]
-    assert (scene.view.scar, scene.view.fireballs_rolled) == (2, 0)
+def test_the_chance_of_a_knock_down_depends_on_the_space_and_a_cave_is_safe():
+    assert Scene("a f bridge", changes={"odds.knock_down.path": 0.0}).turn(1, "cataclysm", "pad").down() == [
+        2
+    ]
+    assert Scene("a cave2").turn(1, "ember", "pad two").down() == []
 
 
-def test_every_action_may_be_declined():
-    for action in pieces.ACTIONS[1:]:
-        scene = Scene("a f").turn(1, action, "pad no")
-        assert (scene.is_down(1), scene.view.facing.any(), scene.view.souvenir_count[0]) == (False, False, 0)
+@pytest.mark.parametrize(("start", "landings"), [("g", {"g", "f", "e"}), ("d", {"d", "c"})])
+def test_a_pawn_is_swept_no_further_than_the_carry_or_the_lanes_end(start, landings):
+    scene = Scene(f"a {start}", changes=always("off_path") | {"odds.carry": 2}).turn(1, "cataclysm", "pad")
+    assert scene.offered("LANDING") == [landings]
 
 
-@pytest.mark.parametrize(("difficulty", "pace"), [("calm", 4), ("normal", 3), ("fierce", 2)])
-def test_cataclysm_cards_move_the_tracker_even_when_declined(difficulty, pace):
-    scene, scars = Scene("- -", difficulty=difficulty), []
-    for _ in range(pace):
-        scars.append(scene.turn(1, "cataclysm", "no").view.scar)
-    assert (scars, scene.view.tracker) == ([1] * (pace - 1) + [2], 2)
+def test_a_shield_keeps_a_pawn_standing():
+    scene = Scene("a f").give(1, (2, 0, 0), souvenirs="shield").turn(1, "cataclysm", "pad use")
+    assert (scene.asked("USE_SHIELD"), scene.down()) == ([1], [])
+    assert (scene.holds(1), scene["souvenirs"][1]) == ({"red": 2}, set())
 
 
-def test_a_new_fireball_enters_the_scar_after_the_launch():
-    changes = {"scar_fireballs": 0, "difficulties.normal.cataclysms_per_fireball": 1}
-    scene = Scene("a f", changes=changes).turn(1, "cataclysm", "pad")
-    assert (scene.is_down(1), scene.view.scar) == (False, 1)
+def test_each_extra_theft_takes_another_treasure_from_a_rival():
+    scene = Scene("a f").give(0, souvenirs="extra-theft extra-theft").give(1, (4, 0, 0))
+    assert scene.turn(1, "cataclysm", "pad use use")["treasures"] == [{"red": 3}, {"red": 1}]
 
 
-def test_vul_kar_turns_a_notch_and_keeps_its_facing():
-    scene = Scene("a pad x").turn(1, "turn-vul-kar", "b away")
-    assert scene.offered[state.TURN_PIECE] == [{"no", "away", "far"}]
-    assert scene.turn(1, "cataclysm").is_down(2)
-
-
-def test_a_tree_changes_the_way_at_its_fork():
-    assert not Scene("y a").turn(1, "cataclysm", "x").is_down(1)
-    assert Scene("y a").give(0, souvenir="turn-tree").turn(1, "cataclysm", "x yes open").is_down(1)
-    assert Scene("y a").turn(1, "turn-tree", "x open").view.facing[pieces.FIRST_TREE] == 1
-
-
-def test_two_embers_are_different_ones_and_come_back():
-    cards = [{"move": 1, "action": "ember", "amount": 2, "copies": 8}]
-    scene = Scene("a -", changes={"action_cards": cards}).turn(script="pad one")
-    assert (scene.offered[state.AIM_EMBER], scene.view.embers_rolled) == (
-        [{"no", "one", "two"}, {"no", "two"}],
-        0,
-    )
-
-
-def test_a_cave_shelters_from_every_marble():
-    assert not Scene("a cave2").turn(1, "ember", "pad two").is_down(1)
-
-
-def test_a_shield_and_an_extra_theft():
-    shielded = Scene("a f").give(1, tokens=(2, 0, 0), souvenir="shield").turn(1, "cataclysm", "pad")
-    assert (shielded.is_down(1), shielded.tokens(1), shielded.view.souvenir_count[1]) == (False, [2, 0, 0], 0)
-    robbed = (
-        Scene("a f").give(0, souvenir="extra-theft").give(1, tokens=(3, 0, 0)).turn(1, "cataclysm", "pad")
-    )
-    assert robbed.tokens(0) == [2, 0, 0]
-
-
-def test_souvenirs_are_reshuffled_and_none_is_drawn_when_none_is_left():
+def test_an_empty_souvenir_deck_is_reshuffled_and_none_is_drawn_if_all_are_held():
     scene = Scene("a -", changes={"souvenirs": [{"name": "stick", "effect": "extra-move"}]})
-    assert scene.turn(1, "souvenir", "pad").view.souvenir_count.tolist() == [1, 0, 0, 0]
-    assert scene.turn(1, "souvenir").view.souvenir_count.tolist() == [1, 0, 0, 0]
-    assert scene.turn(1).turn(1, "souvenir").view.souvenir_count.tolist() == [0, 1, 0, 0]
-
-
-def test_an_aimed_ember_hits_as_often_as_worked_out_on_paper():
-    # On target by aim (0.6), or else by its own odds (0.4 x 0.5); then a hit at 0.5 x 1.4 on `fierce`.
-    changes = {"odds.ember_accuracy": 0.6, "odds.knock_down.path": 0.5}
-    scene, hits, trials = Scene("a f", changes=changes, difficulty="fierce"), 0, 1500
-    for _ in range(trials):
-        scene.view.active, scene.view.turn_number, scene.view.posture[1] = 0, 0, pieces.STANDING
-        scene.hidden.souvenirs[1] = 0
-        hits += scene.turn(1, "ember", f"{'pad' if scene.at(0) == 'a' else 'a'} one").is_down(1)
-    assert binomtest(hits, trials, (0.6 + 0.4 * 0.5) * 0.5 * 1.4).pvalue > 1e-4
-
-
-def test_a_pawn_is_swept_no_further_than_the_carry():
-    landings = set()
-    for number in range(0, 60, 2):
-        scene = Scene("a g", changes=always("off_path") | {"odds.carry": 2}, number=number)
-        roll_marble(scene.game, scene.game.rules.branch_lane[pieces.VUL_KAR, 0, 0])
-        landings.add(list(BOARD["spaces"])[scene.view.fell_to[1]])
-    assert landings == {"g", "f", "e"}
+    assert scene.turn(1, "souvenir", "pad").turn(1, "souvenir")["souvenirs"] == [{0}, set()]
+    assert scene.turn(1, script="use").turn(1, "souvenir")["souvenirs"] == [set(), {0}]
