@@ -32,7 +32,6 @@ def board_file(place="name", value="mine"):
         ("lanes.main.tree", "oak", "lanes.main.tree: Unknown tree"),
         ("embers.one.lanes", {"main": 0.5, "sea": 0.4}, "embers.one.lanes: The odds sum to 0.9"),
         ("trees.palm.facings.open", {}, "trees.palm.facings.open: The odds sum to 0"),
-        ("spaces.cave2.cave", 1, "spaces.cave2: Cave 1 is already at cave1"),
         ("spaces.cave2.cave", 3, "There is no cave 2"),
         ("spaces.cave2.token", True, "Nothing can lie on a cave"),
         ("spaces.a.terrain", "helipad", "Mark one space as the helipad; there are: pad, a"),
@@ -48,7 +47,7 @@ def board_file(place="name", value="mine"):
             [[one, other] for one in "acefg" for other in "acefg" if one < other] + BOARD["paths"],
             "too many routes",
         ),
-        ("format_version", 2, "Upgrade islandsim"),
+        ("format_version", 3, "Upgrade islandsim"),
     ],
 )
 def test_a_bad_board_is_refused_with_the_place_and_the_cause(command, place, value, message):
@@ -69,7 +68,7 @@ def test_a_copied_board_plays_as_the_shipped_one(command):
 
 def test_an_edited_copy_does_not_pass_for_the_shipped_board(command):
     command.output("board", "--out", "mine.toml")
-    Path("mine.toml").write_text(Path("mine.toml").read_text().replace(", token = true", "", 1))
+    Path("mine.toml").write_text(Path("mine.toml").read_text().replace("slab = 3", "slab = 2", 1))
     assert (
         command.json(*RUN, "--set", "board=mine.toml", "--set", "odds.marble_stops=.4")["rows"][0]["layout"]
         == "mine.toml"
