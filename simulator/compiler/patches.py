@@ -5,7 +5,9 @@ private parts of numba, so pyproject.toml caps its version. To try a newer numba
 as the cause of a fault, set ISLANDSIM_NUMBA_PATCHES=0.
 """
 
+import hashlib
 import os
+import pickle
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -97,9 +99,34 @@ class LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
         return super().compile_extra(function)
 
 
+class _CheckedEntries:
+    """numba's cache files, with a checksum in each entry. LLVM would load damaged machine code, and crash.
+
+    An entry holds its key too: two processes that save at once can leave the index pointing at the wrong one.
+    """
+
+    def __init__(self, files: Any) -> None:
+        self._files = files
+
+    def flush(self) -> None:
+        self._files.flush()
+
+    def save(self, key: object, entry: object) -> None:
+        content = self._files._dump((key, entry))
+        self._files.save(key, (hashlib.sha256(content).digest(), content))
+
+    def load(self, key: object) -> Any:
+        checksum, content = self._files.load(key) or (None, b"")
+        if checksum != hashlib.sha256(content).digest():
+            return None
+        saved_key, entry = pickle.loads(content)
+        return entry if saved_key == key else None
+
+
 class _TolerantCache:
     def __init__(self, cache: Any) -> None:
         self._cache = cache
+        cache._cache_file = _CheckedEntries(cache._cache_file)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._cache, name)
