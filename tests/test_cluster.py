@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 import socket
 import subprocess
@@ -11,12 +12,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
+import cloudpickle
 import pandas as pd
 import pytest
 from distributed import Client
+from distributed.cfexecutor import ClientExecutor
 
 import islandsim
 from islandsim.simulator.runner.backends import cluster as dask_backend
+from islandsim.simulator.runner.backends import cluster_calls
 
 ROOT = Path(__file__).parent.parent
 PLUG_IN = """from islandsim.policies.plugins.forbidden_island import *
@@ -24,6 +28,10 @@ from tastes import liking
 
 def player(game, move, weight=3):
     return liking(move) * weight
+"""
+OTHER_PYTHON = """import types
+from islandsim.simulator.runner.backends import cluster
+cluster.sys = types.SimpleNamespace(version_info=(3, 99))
 """
 FAULTY = "def player(game, move):\n    return 1 // (move - move)\n"
 
@@ -184,9 +192,73 @@ def test_a_worker_that_lacks_the_backend_is_refused_by_name(cluster, command, tm
     assert "The worker bare has no islandsim" in message
 
 
-def test_another_python_is_refused_before_any_task_can_crash_it(cluster, command, monkeypatch):
+def test_another_python_is_refused_at_the_start(cluster, command, monkeypatch):
     monkeypatch.setattr(dask_backend, "sys", SimpleNamespace(version_info=(3, 99)))
     assert "scheduler runs Python 3." in command.refusal("simulate", "--scheduler", cluster.address)
+
+
+@pytest.mark.slow
+def test_a_worker_with_another_python_that_joins_later_is_refused_by_name(cluster, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(OTHER_PYTHON)
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    trigger = Trigger(1, lambda: cluster.add_worker("newcomer", PYTHONPATH=path))
+    try:
+        with pytest.raises(islandsim.InputError, match=r"worker newcomer has .* on Python 3\.99"):
+            islandsim.simulate(scheduler=cluster.address, watcher=trigger, games=10**6, out=tmp_path / "run")
+    finally:
+        cluster.kill(cluster.processes[-1])
+    assert islandsim.load(tmp_path / "run").partial
+
+
+@pytest.fixture
+def tasks(monkeypatch):
+    """Each task that is submitted, pickled as Dask would."""
+    found, submit = [], ClientExecutor.submit
+
+    def recording(executor, *call, **options):
+        found.append(cloudpickle.dumps(call))
+        return submit(executor, *call, **options)
+
+    monkeypatch.setattr(ClientExecutor, "submit", recording)
+    return found
+
+
+@pytest.mark.slow
+def test_a_task_holds_no_bytecode_and_a_cell_travels_once(cluster, tasks):
+    arguments = {"policy": "planner", "difficulty": "normal", "games": 500, "seed": 1}
+    islandsim.simulate(scheduler=cluster.address, **arguments)
+    assert not any(b"cloudpickle" in task for task in tasks)  # whose helpers would rebuild a function
+    sizes = sorted(map(len, tasks))
+    assert len(sizes) > 9
+    assert sizes[-2] < 50_000 < 400_000 < sizes[-1]  # one holds the network
+    assert sizes[-5] < 2000  # and one more each of the three cells
+
+
+def test_a_worker_that_lacks_a_part_is_sent_it_again(cluster):
+    def forget():
+        from islandsim.simulator.runner.backends.cluster_calls import _kept
+
+        _kept.clear()
+
+    arguments = {"difficulty": "normal", "games": 3000, "seed": 1}
+    trigger = Trigger(1, lambda: cluster.client.run(forget))
+    remote = islandsim.simulate(scheduler=cluster.address, watcher=trigger, **arguments)
+    assert trigger.acted_at < 0.5
+    assert remote.to_csv() == islandsim.simulate(**arguments).to_csv()
+
+
+def test_a_worker_keeps_only_so_many_parts(monkeypatch):
+    monkeypatch.setattr(cluster_calls, "_kept", {})
+    monkeypatch.setattr(cluster_calls, "MAX_KEPT_BYTES", 2500)
+
+    def outcome(letter, *, is_sent):
+        call, parts = cluster_calls.pack(len, [letter * 1000])
+        return pickle.loads(
+            cluster_calls.run_packed(pickle.dumps((call, list(parts), parts if is_sent else {})))
+        )
+
+    assert [outcome(letter, is_sent=True).result for letter in "abac"] == [1000] * 4
+    assert [bool(outcome(letter, is_sent=False).missing) for letter in "abc"] == [False, True, False]
 
 
 def test_chunks_in_flight_are_bounded(cluster):
@@ -209,7 +281,7 @@ def test_no_workers_and_then_no_scheduler_each_end_the_run_with_a_message(comman
     with running_cluster(tmp_path) as cluster:
         assert "has no workers" in command.run("simulate", "--scheduler", cluster.address).stderr
         cluster.add_worker("only")
-        with pytest.raises(OSError, match=r"stopped answering.*`resume=True`"):
+        with pytest.raises(OSError, match=r"^The scheduler .* stopped answering.*`resume=True`"):
             trigger = Trigger(1, cluster.scheduler.kill)
             islandsim.simulate(scheduler=cluster.address, watcher=trigger, out="run", games=10**6)
     assert json.loads(Path("run/manifest.json").read_text())["games"] == 10**6

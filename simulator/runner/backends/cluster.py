@@ -10,17 +10,19 @@ import pickle
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
+from uuid import uuid4
 
 from islandsim import __version__
 from islandsim.simulator.compiler.cache import source_digest
 from islandsim.simulator.config.names import quoted
 from islandsim.simulator.core.cell import Playable
 from islandsim.simulator.errors import InputError, arg
+from islandsim.simulator.runner.backends.cluster_calls import PackedCall, pack
 from islandsim.simulator.runner.backends.pool import PoolBackend, Submit, prepare_cells
 from islandsim.simulator.runner.progress import Watcher, run_compiling
 
@@ -30,43 +32,33 @@ REFRESH_SECONDS = 1  # between requests for that list
 FIRST_WORKER_SECONDS = 10  # to wait for a worker at the start
 NEW_WORKER_SECONDS = 60  # to wait for a worker after all were lost
 DIGEST_LENGTH = 8
+MAX_REMEMBERED_PARTS = 100_000  # a long training makes new cells without end
 COMPILING = "The workers are compiling. This takes up to a minute"
 
 
+# What every task runs. It must answer even on a worker with another Python, another islandsim or none, so it
+# travels as text, for the built-in `eval`: a function would travel as bytecode, which crashes another Python.
+_TASK = """
+import platform
+from distributed import get_worker
+
+try:
+    from islandsim.simulator.runner.backends.cluster import build
+    from islandsim.simulator.runner.backends.cluster_calls import run_packed
+
+    found = build()
+except ImportError:
+    found = f"no islandsim that can play on a cluster, on Python {platform.python_version()}"
+worker = get_worker()
+reply = worker.address, str(worker.name), found, run_packed(message) if found == wanted else b""
+"""
+_RUN_TASK = f"exec({_TASK!r}) or reply"
+
+
 def build() -> str:
-    """The version, and a digest of the code that plays, since two checkouts may share a version."""
-    return f"{__version__} (build {source_digest()[:DIGEST_LENGTH]})"
-
-
-def _make_task() -> Callable[..., Any]:
-    """The function that every Dask task runs. It makes a pickled call, if the worker has the wanted build.
-
-    It returns the worker's name, the worker's build, and the pickled (result, error). It must run even on a
-    worker with another islandsim or none. So it is a local function, which is pickled as bytecode and not by
-    name, and it imports all that it needs: it may use no global of this module.
-    """
-
-    def islandsim_task(wanted_build: str, pickled_call: bytes) -> tuple[str, str, bytes]:
-        import pickle
-
-        from distributed import get_worker
-
-        try:
-            pass
-
-            worker_build = f"islandsim {build()}"
-        except ImportError:
-            worker_build = "no islandsim that can play on a cluster"
-        outcome = b""
-        if worker_build == wanted_build:
-            try:
-                function, arguments = pickle.loads(pickled_call)
-                outcome = pickle.dumps((function(*arguments), None))
-            except Exception as error:
-                outcome = pickle.dumps((None, error))
-        return str(get_worker().name), worker_build, outcome
-
-    return islandsim_task
+    """What a worker must share with the caller. It has a digest, since two checkouts may share a version."""
+    python = "{}.{}".format(*sys.version_info)
+    return f"islandsim {__version__} (build {source_digest()[:DIGEST_LENGTH]}) on Python {python}"
 
 
 @cache
@@ -94,20 +86,64 @@ def _cluster_error(problem: str) -> ConnectionError:
     return ConnectionError(f"{problem} With {arg('out')}, the run goes on by {arg('resume', True)}.")
 
 
+class _Sender:
+    """Submits calls to a Dask executor. Each part of a call is sent once, and again only on request."""
+
+    def __init__(self, executor: Any, sent: set[str]) -> None:
+        self._executor = executor
+        self._build = build()
+        self._sent = sent
+
+    def submit(self, function: Callable[..., Any], arguments: Sequence[Any]) -> Future[Any]:
+        """Start a call. The future gets its result or its error, however many tasks that takes."""
+        packed = pack(function, arguments)
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+        self._send(future, packed, packed.parts.keys() - self._sent)
+        if len(self._sent) > MAX_REMEMBERED_PARTS:
+            self._sent.clear()
+        self._sent.update(packed.parts)
+        return future
+
+    def _send(
+        self, future: Future[Any], packed: PackedCall, digests: Iterable[str], **placement: Any
+    ) -> None:
+        message = packed.call, list(packed.parts), {digest: packed.parts[digest] for digest in digests}
+        names = {"wanted": self._build, "message": pickle.dumps(message)}
+        task = self._executor.submit(eval, _RUN_TASK, names, key=f"islandsim-{uuid4().hex}", **placement)
+        task.add_done_callback(partial(self._receive, future, packed))
+
+    def _receive(self, future: Future[Any], packed: PackedCall, task: Future[Any]) -> None:
+        """Settle the call's future by a finished task, or send the call again. Dask's thread calls this."""
+        try:
+            address, name, found, pickled = task.result()
+            if found != self._build:
+                problem = f"The worker {name} has {found}, and this is {self._build}."
+                raise InputError(f"{problem} Install the same there, or stop that worker.")
+            result, error, missing = pickle.loads(pickled)
+            if error:
+                raise error
+            if missing:
+                self._send(future, packed, missing, workers=[address], allow_other_workers=True)
+            else:
+                future.set_result(result)
+        except Exception as failure:
+            future.set_exception(failure)
+
+
 class DaskBackend(PoolBackend):
     """Plays on the workers of the Dask scheduler at an address. Workers may join and leave during a run."""
 
-    chunk_scale = 4  # since each task costs a round trip, and carries its rules and weights
+    chunk_scale = 4  # since each task costs a round trip
 
     def __init__(self, address: str) -> None:
         if _connect(address).status != "running":  # an earlier call's connection has been lost
             _connect.cache_clear()
         self._address = address
         self._client = _connect(address)
-        self._task = _make_task()
-        self._build = f"islandsim {build()}"
         self._compiled: set[tuple[str, object]] = set()  # each a worker, and a policy's function that it has
         self._workers: dict[str, int] = {}  # each worker's number of threads, by its address
+        self._sent: set[str] = set()  # the digests of the parts that some worker has been sent
         self._refreshed_at = 0.0
         self._worker_deadline = time.monotonic() + FIRST_WORKER_SECONDS
         while not self._thread_count():
@@ -123,7 +159,7 @@ class DaskBackend(PoolBackend):
         self._compiled |= needed
 
     def _check_python_versions(self) -> None:
-        """Refuse another version of Python, which a task's bytecode would crash before it could answer."""
+        """Refuse another version of Python at the start. A worker that joins later is refused by its task."""
         ours = "{}.{}".format(*sys.version_info)
         versions = self._client.get_versions()
         workers = {f"worker {address}": found for address, found in versions["workers"].items()}
@@ -161,11 +197,12 @@ class DaskBackend(PoolBackend):
     def _open_pool(self, **placement: Any) -> Iterator[Submit]:
         """Open a pool whose tasks run anywhere, or where the `placement` options of Dask's `submit` say."""
         pool = self._client.get_executor(pure=False, **placement)
+        sender = _Sender(pool, self._sent)
 
         def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
             if self._client.status != "running":
                 raise self._scheduler_lost()
-            return pool.submit(self._task, self._build, pickle.dumps((function, arguments)))
+            return sender.submit(function, arguments)
 
         try:
             yield submit
@@ -174,19 +211,12 @@ class DaskBackend(PoolBackend):
                 pool.shutdown(wait=False)
 
     def _result(self, future: Future[Any]) -> Any:
-        """Unpack what `islandsim_task` returned: the call's result, or the error to raise."""
+        """A call's result. Dask's own failures become ConnectionErrors that say how to go on."""
         from distributed import KilledWorker
 
         try:
-            worker, worker_build, outcome = future.result()
+            return future.result()
         except CancelledError:
             raise self._scheduler_lost() from None
         except KilledWorker:
             raise _cluster_error("Several workers died on the same games. See their logs.") from None
-        if worker_build != self._build:
-            problem = f"The worker {worker} has {worker_build}, and this is {self._build}."
-            raise InputError(f"{problem} Install the same there, or stop that worker.")
-        result, error = pickle.loads(outcome)
-        if error:
-            raise error
-        return result
