@@ -22,6 +22,8 @@ import numpy as np
 from islandsim.simulator.compiler.cuda import cuda
 from islandsim.simulator.runner.backends.cuda import device
 
+driver = cuda.cudadrv.driver
+
 HOPPER = (9, 0)  # the compute capability of an H100
 # The special registers from which a thread learns its number, and the global variable that stands for each.
 REGISTERS = {"tid.x": "thread", "ctaid.x": "block", "ntid.x": "block_size"}
@@ -29,6 +31,7 @@ REGISTERS = {"tid.x": "thread", "ctaid.x": "block", "ntid.x": "block_size"}
 
 class Kernel(NamedTuple):
     ptx: str
+    linked: list  # the kinds of code that numba gave to NVIDIA's linker, to make what a GPU loads
     engine: object  # LLVM's execution engine, with the code for the CPU
     name: str
 
@@ -44,6 +47,13 @@ def _for_the_host(text):
     return llvm.parse_assembly(re.sub(r" ?addrspace\(\d\)", "", text).replace("addrspacecast", "bitcast"))
 
 
+def _link(library):
+    """Link the kernel as numba does for a real GPU, and return the kind of each of the linker's inputs."""
+    with mock.patch.object(driver, "Linker", wraps=driver.Linker) as linker:
+        library.get_cubin()
+    return [one.code_type for one in linker.call_args.args]
+
+
 @cache
 def kernel_of(program):
     """The program's kernel, compiled by the product's own call with only the driver mocked."""
@@ -57,6 +67,7 @@ def kernel_of(program):
         (compiled,) = device.compiled_kernel(program).overloads.values()
         library = compiled.library
         ptx = library.get_asm_str()
+        linked = _link(library)
     module, *others = map(_for_the_host, library.llvm_strs)
     for other in others:
         module.link_in(other)
@@ -65,7 +76,7 @@ def kernel_of(program):
     machine = llvm.Target.from_default_triple().create_target_machine(opt=0)
     engine = llvm.create_mcjit_compiler(module, machine)
     engine.finalize_object()
-    return Kernel(ptx, engine, compiled.entry_name)
+    return Kernel(ptx, linked, engine, compiled.entry_name)
 
 
 def resource_usage(program):
@@ -82,9 +93,13 @@ class HostDevice(device.Device):
     """Runs kernels on the CPU. `launches` lists the number of batches in each launch."""
 
     threads_to_fill = 64
+    has_watchdog = False
 
     def __init__(self):
         self.launches = []
+
+    def check_memory(self, program):
+        pass
 
     def compile(self, program):
         kernel_of(program)

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ import pytest
 
 pytest.importorskip("numba_cuda", reason="There is no numba-cuda for this system or this Python.")
 
+from cuda.bindings.driver import CUdevice_attribute
 from host_device import HostDevice, kernel_of, resource_usage
 
 import islandsim
@@ -23,7 +26,7 @@ from islandsim.runs.simulation import SimulationRequest, new_simulation
 from islandsim.simulator.compiler.records import WORD
 from islandsim.simulator.core.policy import _parameter_types
 from islandsim.simulator.fireball_island.pieces import MAX_ROUTE_NODES
-from islandsim.simulator.runner.backends.cuda import backend
+from islandsim.simulator.runner.backends.cuda import backend, device
 from islandsim.simulator.runner.backends.cuda.launch import Launcher
 from islandsim.simulator.runner.backends.cuda.program import Program
 
@@ -97,6 +100,61 @@ def test_the_kernel_assembles_for_an_h100_with_a_small_state(host):
     assert registers <= 128
     assert re.search(r"\.local \.align 16 ", kernel_of(program).ptx)
     assert program.thread_memory.itemsize <= local_bytes < 80 * 1024
+    assert local_bytes <= program.thread_memory.itemsize + device.STACK_BYTES
+    assert kernel_of(program).linked == ["ptx"]
+
+
+@pytest.fixture
+def card(monkeypatch):
+    """The driver's answers for an H100, with settings to change. Compiling for it is an error."""
+    gpu = SimpleNamespace(
+        MULTIPROCESSOR_COUNT=132, MAX_THREADS_PER_MULTIPROCESSOR=2048, KERNEL_EXEC_TIMEOUT=0
+    )
+    assert all(hasattr(CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}") for name in vars(gpu))
+    gpu.free = 79 * device.GIB
+    gpu.get_memory_info = lambda: gpu
+    monkeypatch.setattr(device.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(device.cuda, "get_current_device", lambda: gpu)
+    monkeypatch.setattr(device.cuda, "current_context", lambda: gpu)
+    monkeypatch.setattr(device, "compiled_kernel", Mock(side_effect=RuntimeError("compiling")))
+    return gpu
+
+
+@pytest.mark.parametrize(
+    ("policy", "free_gib", "fits"),
+    [("greedy", 8, True), ("planner", 8, False), ("planner", 16, True), ("master", 16, False)],
+)
+def test_memory_is_checked_before_compiling(card, command, policy, free_gib, fits):
+    card.free = free_gib * device.GIB
+    done = command.run("simulate", "--policy", policy, "--device", "cuda")
+    assert ("compiling" if fits else f"and {free_gib}.0 GiB is free") in done.stderr
+    assert done.returncode == (1 if fits else 2)
+
+
+def test_memory_that_an_earlier_launch_reserved_counts_as_free(card, command, monkeypatch):
+    card.free = 2 * device.GIB
+    monkeypatch.setattr(device.Device, "_launched_thread_bytes", 48 * 1024)
+    assert "compiling" in command.run("simulate", "--policy", "planner", "--device", "cuda").stderr
+
+
+@pytest.mark.parametrize(
+    ("policy", "watchdog", "warns"), [("master", 1, True), ("master", 0, False), ("greedy", 1, False)]
+)
+def test_a_display_is_mentioned_before_compiling_a_slow_policy(card, command, policy, watchdog, warns):
+    card.KERNEL_EXEC_TIMEOUT = watchdog
+    notices = command.run("simulate", "--policy", policy, "--device", "cuda", "--out", "run").stderr
+    assert ("drives a display" in notices) == warns
+    assert notices.splitlines()[-1].startswith("Error: The GPU failed")
+
+
+def test_a_small_launch_gives_no_warning_when_nothing_was_compiled():
+    script = (
+        "from islandsim.simulator.compiler.cuda import cuda\n"
+        "cuda.jit(lambda: None)[1, 128]"  # which sets up a launch, and makes none
+    )
+    environment = {name: value for name, value in os.environ.items() if "OCCUPANCY" not in name}
+    done = subprocess.run([sys.executable, "-Pc", script], env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_a_thread_has_room_for_every_route_and_option():

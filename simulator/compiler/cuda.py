@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core import config
 from numba.extending import intrinsic
 
 from islandsim.simulator.compiler import jit
@@ -26,6 +27,7 @@ def _import_cuda() -> Any:
         )
     vars(np).setdefault("row_stack", np.vstack)  # numba-cuda 0.30 wants this name, which NumPy 2.5 dropped
     os.environ.setdefault("NUMBA_CUDA_LOW_OCCUPANCY_WARNINGS", "0")  # a run's last launch is always small
+    config.reload_config()  # numba reads its variables when it compiles, and a cached kernel is not compiled
     from numba import cuda
 
     return cuda

@@ -27,6 +27,7 @@ MAX_LAUNCH_GROWTH = 8  # the largest factor by which a launch exceeds the one be
 MAX_LAUNCH_GAMES = 1 << 24
 MAX_LAUNCH_ROWS = 1 << 18  # a lower limit for launches whose rows are copied back, to bound memory
 MAX_THREAD_BYTES = 480 * 1024  # of the 512 KiB that CUDA gives a thread at most
+WATCHDOG_SLOWNESS = 10  # policies this slow get a warning on a GPU that drives a display
 CHECKED_GAMES = 32  # for each policy's function, divided by its slowness; one at least
 COMPILING = "Compiling for the GPU. This takes a few minutes"
 
@@ -101,9 +102,21 @@ class CudaBackend(Backend):
                 f"which is too much for a GPU's thread. Leave {arg('device')} out."
             )
         if program not in self._launch_games:
+            self._device.check_memory(program)
+            self._warn_of_watchdog(sides, watcher)
             run_compiling(lambda: self._device.compile(program), watcher, COMPILING)
             run_compiling(lambda: self._check_against_cpu(sides), watcher)
             self._launch_games[program] = self._device.threads_to_fill
+
+    def _warn_of_watchdog(self, cells: Sequence[Any], watcher: Watcher) -> None:
+        """No launch is shorter than its longest game, so a slow policy's may be ended by the system."""
+        slowest = max((one for cell in cells for one in cell.policies), key=lambda one: one.slowness)
+        if slowest.slowness >= WATCHDOG_SLOWNESS and self._device.has_watchdog:
+            watcher.notice(
+                "This GPU drives a display, so the system ends any launch that lasts a few seconds, as a "
+                f"game of {slowest.name} may. If the run fails, use a GPU without a display, or leave "
+                f"{arg('device')} out."
+            )
 
     def _check_against_cpu(self, cells: Sequence[Any]) -> None:
         """Play a few games of each policy on both, so that a faulty compiler or GPU cannot pass unseen."""

@@ -16,6 +16,9 @@ from islandsim.simulator.runner.backends.cuda.program import SIGNATURE, Program
 BLOCK_THREADS = 128
 BLOCKS_PER_MULTIPROCESSOR = 4  # which limits a thread to 128 registers
 SIMULATED_BLOCK_THREADS = 4  # few, since numba's CUDA simulator makes each a Python thread
+GIB = 2**30
+STACK_BYTES = 4096  # allowed for a thread's calls and spilled registers, beside its game
+ARRAY_BYTES = GIB // 4  # allowed for the kernel's code and a launch's arrays
 
 
 @cache
@@ -26,7 +29,8 @@ def compiled_kernel(program: Program) -> Any:
         warnings.filterwarnings("ignore", "overflow encountered in scalar")  # as random streams do, by design
         return cuda.jit(function)
     register_kernels()
-    dispatcher = cuda.jit(function, launch_bounds=(BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR))
+    # With link-time optimisation, which is the default, a GPU would not run the PTX that the tests check.
+    dispatcher = cuda.jit(function, lto=False, launch_bounds=(BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR))
     use_cache(dispatcher)
     dispatcher.compile(SIGNATURE)
     return dispatcher
@@ -47,6 +51,7 @@ class Device:
     """This machine's GPU, or numba's CUDA simulator where that is switched on."""
 
     block_threads = SIMULATED_BLOCK_THREADS if IS_SIMULATED else BLOCK_THREADS
+    _launched_thread_bytes = 0  # the most local memory that a thread has had in this process
 
     def __init__(self) -> None:
         if not cuda.is_available():
@@ -59,6 +64,31 @@ class Device:
     def threads_to_fill(self) -> int:
         """How many threads give each of the GPU's multiprocessors one block."""
         return self.block_threads * (1 if IS_SIMULATED else cuda.get_current_device().MULTIPROCESSOR_COUNT)
+
+    @property
+    def has_watchdog(self) -> bool:
+        """Whether the system ends long launches, as it does on a GPU that drives a display."""
+        with _explaining_errors():
+            return not IS_SIMULATED and bool(cuda.get_current_device().KERNEL_EXEC_TIMEOUT)
+
+    def check_memory(self, program: Program) -> None:
+        """Raise InputError unless there is room for the local memory of every thread that the GPU can hold.
+
+        CUDA reserves all that for even the smallest launch, and keeps it for the process's later kernels.
+        """
+        if IS_SIMULATED:
+            return
+        with _explaining_errors():
+            gpu = cuda.get_current_device()
+            threads = gpu.MULTIPROCESSOR_COUNT * gpu.MAX_THREADS_PER_MULTIPROCESSOR
+            free = cuda.current_context().get_memory_info().free + threads * Device._launched_thread_bytes
+        needed = threads * (program.thread_memory.itemsize + STACK_BYTES) + ARRAY_BYTES
+        if needed > free:
+            raise InputError(
+                f"These policies need about {needed / GIB:.1f} GiB of this GPU's memory, and "
+                f"{free / GIB:.1f} GiB is free. Close other programs that use it, choose a simpler "
+                f"{arg('policy')}, or leave {arg('device')} out."
+            )
 
     def compile(self, program: Program) -> None:
         """Compile the program's kernel, or load it from the cache."""
@@ -80,3 +110,4 @@ class Device:
             compiled_kernel(program)[math.ceil(threads / self.block_threads), self.block_threads](*arrays)
             for array, output in zip(arrays[len(inputs) :], outputs, strict=True):
                 array.copy_to_host(output)
+        Device._launched_thread_bytes = max(Device._launched_thread_bytes, program.thread_memory.itemsize)
