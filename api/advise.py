@@ -129,7 +129,7 @@ def advise(
     """
     rule_set = load_rule_set(Settings, rules, changes)
     watcher = watcher or Watcher()
-    player, *others = Grid(policy=policy, skill=skill).policies(CATALOGUE, [DEFAULT_POLICY])
+    player, *others = Grid(policy=policy, skill=skill, watcher=watcher).policies(CATALOGUE, [DEFAULT_POLICY])
     if others:
         raise InputError(f"One policy plays the plans out. Give one {arg('policy')} and one {arg('skill')}.")
     target = arguments.target_of(DEFAULT_GAMES // player.slowness if games is None else games, None)

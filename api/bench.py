@@ -89,14 +89,16 @@ def bench(
     """
     if not 0 <= seconds <= LONGEST_SECONDS:
         raise InputError(f"{arg('seconds')} must be from 0 to {LONGEST_SECONDS}, not {seconds:g}.")
+    watcher = watcher or Watcher()
     names = [game or DEFAULT_GAME] if game or policy else GAMES
     entries = [
         (spec, player)
         for spec in map(get_game, names)
-        for player in Grid(policy=policy).policies(spec.catalogue, list(spec.catalogue.policies))
+        for player in Grid(policy=policy, watcher=watcher).policies(
+            spec.catalogue, list(spec.catalogue.policies)
+        )
     ]
     backend = arguments.choose_backend(None if arguments.names_gpu(device) else 1, device)
-    watcher = watcher or Watcher()
     rows = []
     for done, (spec, player) in enumerate(entries, 1):
         cells = _cells(spec, player)

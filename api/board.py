@@ -4,7 +4,8 @@ from pathlib import Path
 
 from islandsim.reports.fireball_island.board import draw_board
 from islandsim.reports.style import image_files
-from islandsim.simulator.config.files import check_writable, user_path, write_whole
+from islandsim.simulator.config.files import user_path, write_whole
+from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.config.readers import read_text
 from islandsim.simulator.config.settings import DEFAULT_PRESET, load_rule_set
 from islandsim.simulator.errors import InputError, arg
@@ -50,11 +51,11 @@ def board(name: str | Path = "crater", *, out: str | Path | None = None, overwri
         if kind not in (*PICTURES, "toml"):
             endings = ".png, .svg or .pdf for a drawing, or .toml for a copy"
             raise InputError(f"{arg('out')} must end in {endings}, not {path.name}.")
-        check_writable(path, overwrite=overwrite)
-        if kind == "toml":
-            write_whole(path, read_text(board_path(str(name), Path())))
-        else:
-            write_whole(path, image_files(draw_board(checked, settings.caveat()), kind)[0])
+        with reserved_file(path, overwrite=overwrite):
+            if kind == "toml":
+                write_whole(path, read_text(board_path(str(name), Path())))
+            else:
+                write_whole(path, image_files(draw_board(checked, settings.caveat()), kind)[0])
     spaces = checked.spaces.values()
     counts = {
         "spaces": len(spaces),

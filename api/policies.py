@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from islandsim.games.spec import DEFAULT_GAME, get_game
-from islandsim.simulator.config.files import check_writable, user_path, write_whole
+from islandsim.simulator.config.files import user_path, write_whole
+from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.errors import InputError, arg
 
 
@@ -70,8 +71,8 @@ def new_policy(game: str = DEFAULT_GAME, *, out: str | Path = DEFAULT_FILE, over
         raise InputError(
             f"{arg('out')} must end in .py, so that {arg('policy')} can read it, not {path.name}."
         )
-    check_writable(path, overwrite=overwrite)
-    write_whole(path, (files(PACKAGE) / "starters" / f"{name}.py.txt").read_bytes())
+    with reserved_file(path, overwrite=overwrite):
+        write_whole(path, (files(PACKAGE) / "starters" / f"{name}.py.txt").read_bytes())
     return f"{path}:{STARTER_FUNCTION}"
 
 

@@ -71,7 +71,8 @@ def replay(
     >>> game.ending["outcome"] == "won"
     False
     """
-    grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
+    watcher = watcher or Watcher()
+    grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug, watcher=watcher)
     request = SimulationRequest(game, grid, seed=seed, rules=rules, changes=changes, start=start)
     simulation = new_simulation(request)
     job, *others = simulation.jobs
@@ -80,7 +81,7 @@ def replay(
         varying = " and ".join(arg(name) for name in labels[0] if len({one[name] for one in labels}) > 1)
         raise InputError(f"A game belongs to one cell, and that leaves {len(labels)}. Choose one {varying}.")
     number = arguments.whole_number("game_number", game_number, 0, arguments.MAX_GAMES)
-    return run_compiling(lambda: simulation.game.replay(job.cell, job.key, number), watcher or Watcher())
+    return run_compiling(lambda: simulation.game.replay(job.cell, job.key, number), watcher)
 
 
 def find_example(
@@ -94,6 +95,7 @@ def find_example(
     policy: Names = None,
     lineup: Names = None,
     game_number: int | None = None,
+    trust_code: bool = False,
     watcher: Watcher | None = None,
 ) -> Replay:
     """Find the first game of a saved run in which something happened, and show it.
@@ -114,6 +116,8 @@ def find_example(
         Look only at games with this value.
     game_number : int, optional
         Look only at this game of each cell.
+    trust_code : bool, default False
+        Run the run's plug-ins even if you have never named that same code on this machine.
     watcher : Watcher, optional
         Receives notices and progress. Without one, the call is silent.
 
@@ -124,7 +128,7 @@ def find_example(
     Raises
     ------
     InputError
-        If no game meets every condition.
+        If no game meets every condition, or the run has a plug-in that is not trusted.
 
     Examples
     --------
@@ -139,7 +143,7 @@ def find_example(
     conditions = [where] if isinstance(where, str) else where
     wanted = {"difficulty": difficulty, "players": players, "roles": roles, "policy": policy}
     wanted |= {"lineup": lineup, "game_number": game_number}
-    game, job, number = find_game(user_path(folder), find, conditions, wanted, watcher)
+    game, job, number = find_game(user_path(folder), find, conditions, wanted, watcher, trust_code=trust_code)
     found = run_compiling(lambda: game.replay(job.cell, job.key, number), watcher)
     labels = job.cell.labels()
     title = f"Game {number} of the cell: {', '.join(f'{name} {value}' for name, value in labels.items())}."

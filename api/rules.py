@@ -8,7 +8,8 @@ import pandas as pd
 
 from islandsim.games.grid import Grid
 from islandsim.games.spec import DEFAULT_GAME, get_game
-from islandsim.simulator.config.files import check_writable, user_path, write_whole
+from islandsim.simulator.config.files import user_path, write_whole
+from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.config.readers import read_toml
 from islandsim.simulator.config.rules_file import rules_text
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, toml_error_context, value_text
@@ -96,8 +97,8 @@ def show_rules(
     )
     text = rules_text(rule_set, heading, only_changes=False)
     if out is not None:
-        check_writable(user_path(out), overwrite=overwrite)
-        write_whole(user_path(out), text)
+        with reserved_file(user_path(out), overwrite=overwrite):
+            write_whole(user_path(out), text)
     return text
 
 

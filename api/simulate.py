@@ -38,6 +38,7 @@ def simulate(
     resume: bool = False,
     overwrite: bool = False,
     per_game: bool = False,
+    trust_code: bool = False,
     watcher: Watcher | None = None,
 ) -> Result:
     """Play many games, and measure how often they are won.
@@ -90,9 +91,12 @@ def simulate(
     resume : bool, default False
         Finish or extend the run in `out`. Arguments that are left out are that run's own.
     overwrite : bool, default False
-        Replace the run in `out`.
+        Replace the run in `out`, once the new one is finished. With `resume` as well, go on with such a new
+        run that was stopped.
     per_game : bool, default False
         Also save a row for each game in `out`, for `Result.per_game`.
+    trust_code : bool, default False
+        With `resume`, run the saved run's plug-ins even if you have never named that code on this machine.
     watcher : Watcher, optional
         Receives notices and progress. Without one, the call is silent.
 
@@ -128,19 +132,21 @@ def simulate(
     >>> novice > legendary
     True
     """
-    grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug)
-    request = SimulationRequest(game, grid, games, precision, seed, rules, changes, per_game, start)
+    watcher = watcher or Watcher()
+    grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug, watcher=watcher)
+    request = SimulationRequest(
+        game, grid, games, precision, seed, rules, changes, per_game, start, trust_code
+    )
     if debug and (scheduler or arguments.names_gpu(device)):
         raise InputError(
             f"{arg('debug')} plays in this process. Leave {arg('device')} and {arg('scheduler')} out."
         )
     backend = arguments.choose_backend(1 if debug else workers, device, scheduler)
-    watcher = watcher or Watcher()
     folder = None if out is None else user_path(out)
     if folder:
         from islandsim.runs.saving import simulate_into  # Parquet is slow to import
 
-        simulation, timing, command = simulate_into(
+        simulation, timing, command, folder = simulate_into(
             folder, request, backend, watcher, resume=resume, overwrite=overwrite
         )
     elif resume or overwrite or per_game:

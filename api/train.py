@@ -15,7 +15,7 @@ from islandsim.policies.weights import WeightsFile, encode_weights
 from islandsim.reports import notebook
 from islandsim.reports.text import TextTable, rate_columns
 from islandsim.runs import arguments, training
-from islandsim.simulator.config.files import user_path
+from islandsim.simulator.config.files import delete, user_path
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import arg
@@ -146,7 +146,7 @@ def train(
     out = user_path(out)
     watcher = watcher or Watcher()
     rule_sets = [spec.rule_set(source, changes) for source in arguments.rule_sources(rules)]
-    start = training.trainable_policy(spec, policy)
+    start = training.trainable_policy(spec, policy, watcher)
     grids = [spec.training_cells(one.settings, Grid(difficulty, players), start) for one in rule_sets]
 
     def cells_for(candidate: Policy) -> list[Any]:
@@ -155,26 +155,29 @@ def train(
     how = training.hyperparameters_for(
         start, generations=generations, population=population, games=games, step=step
     )
-    path = training.checkpoint_path(out, resume=resume, overwrite=overwrite)
-    checkpoint = TrainingCheckpoint(path, training.identity(start, rule_sets, cells_for, how))
-    seed = checkpoint.seed(seed) if resume else arguments.seed_or_new(seed)
-    config = TrainingConfig(start, how, seed, arguments.choose_backend(workers, device, scheduler))
-    learner = learner_for(spec, config, cells_for)
-    with training.offering_resume(path):
-        done = trainer.train(learner, watcher, checkpoint, resume=resume)
-        tuned = learner.policy()
-        notes = {"rules": [one.preset for one in rule_sets], "changes": [one.changes for one in rule_sets]}
-        file = WeightsFile(
-            game=spec.name,
-            policy=training.source_from(out.parent, start),
-            training={**notes, "seed": seed, **asdict(how), "generations": done},
-            weights=encode_weights(tuned.weights),
-        )
-        file.write(out)
-    if done < how.generations:
-        return Training(file, pd.DataFrame(), partial=True)
-    watcher.notice(f"Wrote {out} after {done} generations with seed {seed}. Testing it on fresh deals.")
-    tested = {"before": start, "after": tuned}
-    test = [{"weights": name} | training.measure(config, cells_for, one) for name, one in tested.items()]
-    path.unlink()
-    return Training(file, pd.DataFrame(test), partial=False)
+    with training.reserved_checkpoint(out, resume=resume, overwrite=overwrite) as path:
+        checkpoint = TrainingCheckpoint(path, training.identities(start, rule_sets, cells_for, how))
+        seed = checkpoint.seed(seed) if resume else arguments.seed_or_new(seed)
+        config = TrainingConfig(start, how, seed, arguments.choose_backend(workers, device, scheduler))
+        learner = learner_for(spec, config, cells_for)
+        with training.offering_resume(path):
+            done = trainer.train(learner, watcher, checkpoint, resume=resume)
+            tuned = learner.policy()
+            notes = {
+                "rules": [one.preset for one in rule_sets],
+                "changes": [one.changes for one in rule_sets],
+            }
+            file = WeightsFile(
+                game=spec.name,
+                policy=training.source_from(out.parent, start),
+                training={**notes, "seed": seed, **asdict(how), "generations": done},
+                weights=encode_weights(tuned.weights),
+            )
+            file.write(out)
+        if done < how.generations:
+            return Training(file, pd.DataFrame(), partial=True)
+        watcher.notice(f"Wrote {out} after {done} generations with seed {seed}. Testing it on fresh deals.")
+        tested = {"before": start, "after": tuned}
+        test = [{"weights": name} | training.measure(config, cells_for, one) for name, one in tested.items()]
+        delete(path)
+        return Training(file, pd.DataFrame(test), partial=False)

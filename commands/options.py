@@ -91,6 +91,9 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler, as HOST:PORT.")
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
+TrustCode = Annotated[
+    bool, Option("--trust-code", help="Run a saved run's plug-ins, though you have never named that code.")
+]
 Format = Annotated[TableFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
 PlainFormat = Annotated[TextFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
 Report = Annotated[bool, Option("--report", help="Also write the report: a page, charts and tables.")]

@@ -9,7 +9,8 @@ from typer import Argument, Option
 import islandsim
 from islandsim.commands import options as o
 from islandsim.commands.console import print_text, showing_progress
-from islandsim.simulator.config.files import check_writable, write_whole
+from islandsim.simulator.config.files import write_whole
+from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 
@@ -36,6 +37,7 @@ def replay(
     skill: o.OneSkill = None,
     start: o.Start = None,
     debug: o.Debug = False,
+    trust_code: o.TrustCode = False,
     rules: o.Rules = None,
     changes: o.Set = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the game's record here.")] = None,
@@ -51,14 +53,12 @@ def replay(
     arguments = o.api_arguments(locals(), "source", "out", "overwrite")
     from islandsim.reports.text import to_json
 
-    if out:
-        check_writable(out, overwrite=overwrite)
-    with showing_progress() as watcher:
+    with reserved_file(out, overwrite=overwrite), showing_progress() as watcher:
         replays = _replays(source, arguments, watcher)
-    if out and replays[0].record is None:
-        raise InputError(_NO_RECORDS)
-    if out:
-        write_whole(out, "".join(to_json(replay.record) + "\n" for replay in replays))
+        if out and replays[0].record is None:
+            raise InputError(_NO_RECORDS)
+        if out:
+            write_whole(out, "".join(to_json(replay.record) + "\n" for replay in replays))
     if style == o.TextFormat.JSON:
         print_text("\n".join(to_json(replay.ending) for replay in replays))
     else:
@@ -85,6 +85,7 @@ def _replays(source: str, arguments: dict[str, Any], watcher: Watcher) -> list["
         return [islandsim.find_example(source, **arguments, watcher=watcher)]
     game = get_game(source)
     _refuse(search, "it searches a saved run, and none is named")
+    _refuse(given & {"trust_code"}, "it is for a saved run, and none is named")
     if "file" in given:
         _refuse(given - {"file", "rules", "changes"}, "--file holds whole games")
         if game.position is None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,29 +17,31 @@ from islandsim.simulator.errors import StorageError
 
 def run_study(function: Callable[..., "islandsim.Study"], flags: dict[str, Any]) -> None:
     """Call a study's API function with a command's `flags`. A folder that cannot take it is refused first."""
-    from islandsim.studies.study import check_folder
+    from islandsim.studies.study import reserved_folder
 
-    folder = flags["save"] or (new_run_folder() if flags["with_report"] else None)
-    if folder:
-        check_folder(user_path(folder), overwrite=flags["overwrite"])
-    try:
-        with showing_progress() as watcher:
-            study = function(**o.api_arguments(flags, "save", "overwrite"), watcher=watcher)
-    except StorageError as error:
-        if isinstance(error.result, islandsim.Study):
-            _print_and_save(error.result, folder, flags)
-        raise
-    _print_and_save(study, folder, flags)
+    named = flags["save"] or (new_run_folder() if flags["with_report"] else None)
+    folder = user_path(named) if named else None
+    with reserved_folder(folder, overwrite=flags["overwrite"]) if folder else nullcontext():
+        try:
+            with showing_progress() as watcher:
+                study = function(**o.api_arguments(flags, "save", "overwrite"), watcher=watcher)
+        except StorageError as error:
+            if isinstance(error.result, islandsim.Study):
+                _print_and_save(error.result, folder, flags)
+            raise
+        _print_and_save(study, folder, flags)
 
 
 def _print_and_save(study: "islandsim.Study", folder: Path | None, flags: dict[str, Any]) -> None:
+    from islandsim.studies.study import write_study
+
     drawn_seed = ["--seed", str(study.meta["seed"])] if flags["seed"] is None else []
     study.meta["command"] = command_line([*sys.argv[1:], *drawn_seed])
     try:
         print_result(study, flags["style"])
     finally:  # a closed pipe must not lose the study, nor a full disk its printing
         if folder:
-            study = study.save(folder, overwrite=flags["overwrite"])
+            study = write_study(study, folder)
     if flags["style"] == o.TableFormat.CSV:
         print(*study.findings, sep="\n", file=sys.stderr)
     if flags["with_report"]:

@@ -10,6 +10,7 @@ import islandsim
 from islandsim.commands import options as o
 from islandsim.commands.console import print_result, showing_progress
 from islandsim.commands.report import new_run_folder, write_report
+from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.names import command_line
 
 
@@ -35,6 +36,7 @@ def simulate(
     resume: Annotated[bool, Option("--resume", help="Finish or extend the run in --out.")] = False,
     overwrite: o.Overwrite = False,
     per_game: Annotated[bool, Option("--per-game", help="Also save a row for each game.")] = False,
+    trust_code: o.TrustCode = False,
     with_report: o.Report = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
@@ -53,7 +55,8 @@ def simulate(
     if style == o.TableFormat.CSV and result.meta["caveat"]:
         print(result.meta["caveat"], file=sys.stderr)
     if result.partial and out:
-        print(f"To go on: {command_line(['simulate', '--out', str(out), '--resume'])}", file=sys.stderr)
+        flags = ["--resume"] if result.folder == user_path(out) else ["--resume", "--overwrite"]
+        print(f"To go on: {command_line(['simulate', '--out', str(out), *flags])}", file=sys.stderr)
     if result.partial:
         raise KeyboardInterrupt
     if with_report:

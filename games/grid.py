@@ -9,6 +9,7 @@ from islandsim.policies.catalogue import Catalogue, parse_skill, split_skill
 from islandsim.simulator.config.names import match, quoted, repeated
 from islandsim.simulator.core.policy import FULL_SKILL, Policy
 from islandsim.simulator.errors import InputError, arg
+from islandsim.simulator.runner.progress import Watcher
 
 Names = str | float | Path | Iterable[str | float | Path] | None  # one, several, or a comma-separated text
 Lineup = tuple[Policy, ...]
@@ -51,6 +52,7 @@ class Grid:
     start: Any = None  # a position from which every game goes on, as its game reads it
     debug: bool = False  # whether plug-ins run as plain Python
     saved_policies: Mapping[str, Policy] = field(default_factory=dict)  # of a run being resumed, by name
+    watcher: Watcher = field(default_factory=Watcher, compare=False)  # hears of plug-ins that files run
 
     def given(self) -> dict[str, list[str]]:
         """The entries of each list that was given."""
@@ -92,8 +94,10 @@ class Grid:
     def find_policies(self, catalogue: Catalogue, texts: list[str], skill: float = FULL_SKILL) -> Lineup:
         """The policies that `texts` name, at `skill` unless written NAME@SKILL."""
         names, own_skills = zip(*map(split_skill, texts), strict=True)
-        are_saved = self.saved_policies.keys() >= set(names)
-        found = [self.saved_policies[name] for name in names] if are_saved else catalogue.find_all(names)
+        if saved := self.saved_policies:  # a name from a saved run must never be taken for a file to load
+            found = [saved[match("policy of this run", name, saved)] for name in names]
+        else:
+            found = catalogue.find_all(names, self.watcher)
         return tuple(
             replace(policy, skill=skill if own is None else own, debug=self.debug and not policy.is_built_in)
             for policy, own in zip(found, own_skills, strict=True)

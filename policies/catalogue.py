@@ -17,6 +17,7 @@ from islandsim.simulator.config.files import error_context, user_path
 from islandsim.simulator.config.names import match, quoted, same
 from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK, Choose, Policy
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.runner.progress import Watcher
 
 SKILL_DIGITS = 4  # the decimal places to which a skill is rounded
 _PLUG_IN = re.compile(r"(.+\.py)(?::(\w*))?", re.IGNORECASE)  # FILE.py, or FILE.py:FUNCTION
@@ -64,13 +65,27 @@ class Catalogue:
         self.former_names = former_names or {}
         self.policies = {policy.name: policy for policy in policies}
 
-    def find(self, text: str) -> Policy:
-        """The policy that `text` names: a built-in, a plug-in or a weights file, without a skill."""
-        return (
-            self._from_weights_file(Path(text)) if text.lower().endswith(".toml") else self.find_source(text)
-        )
+    def find(self, text: str, watcher: Watcher | None = None) -> Policy:
+        """The policy that the user names by `text`: a built-in, a plug-in or a weights file, without a skill.
 
-    def find_source(self, source: str, folder: Path = Path(), format_version: int | None = None) -> Policy:
+        A plug-in is remembered as named. If a weights file runs it, the watcher is told first.
+        """
+        is_weights = text.lower().endswith(".toml")
+        policy = self._from_weights_file(Path(text), watcher or Watcher()) if is_weights else self._load(text)
+        policy.note_named()
+        return policy
+
+    def find_saved(self, source: str, *, trust_code: bool) -> Policy:
+        """The built-in or plug-in that a saved run names. Unknown code needs `trust_code`."""
+        return self._load(source, only_if_named=not trust_code)
+
+    def _load(
+        self,
+        source: str,
+        folder: Path = Path(),
+        format_version: int | None = None,
+        only_if_named: bool = False,
+    ) -> Policy:
         """The built-in or the plug-in that `source` names, with its own weights.
 
         If the name was read from a file, give that file's `folder`, to which a plug-in's path is relative,
@@ -79,13 +94,14 @@ class Catalogue:
         if found := _PLUG_IN.fullmatch(source):
             from islandsim.policies.plugins.plugin import load_plug_in
 
-            return load_plug_in(self.game, folder / user_path(found[1]), found[2] or "")
+            file = folder / user_path(found[1])
+            return load_plug_in(self.game, file, found[2] or "", only_if_named=only_if_named)
         name = match("policy", source, self.policies)
         return self.policies[self.former_names.get(name, name) if format_version == 1 else name]
 
-    def find_all(self, texts: Iterable[str]) -> list[Policy]:
+    def find_all(self, texts: Iterable[str], watcher: Watcher) -> list[Policy]:
         """Find several policies. Results tell policies apart by name, so two may not share one."""
-        found = [self.find(text) for text in texts]
+        found = [self.find(text, watcher) for text in texts]
         for policy in found:
             is_shared = any(other.name == policy.name and other != policy for other in found)
             if "," in policy.name or SKILL_MARK in policy.name or is_shared:
@@ -93,14 +109,17 @@ class Catalogue:
                 raise InputError(f"{problem} Rename the file.")
         return found
 
-    def _from_weights_file(self, path: Path) -> Policy:
+    def _from_weights_file(self, path: Path, watcher: Watcher) -> Policy:
         file = WeightsFile.read(path)
         with error_context(str(path)):
             if file.game != self.game:
                 raise InputError(f"These weights are for {quoted(file.game)}. Name that game instead.")
-            base = self.find_source(file.policy, user_path(path).parent)
+            folder = user_path(path).parent
+            if found := _PLUG_IN.fullmatch(file.policy):
+                watcher.notice(f"{path} runs the Python file {str(folder / user_path(found[1]))!r}.")
+            base = self._load(file.policy, folder)
             if not all(any(same(key, name) for name in base.weights) for key in file.weights):
                 # The weights do not fit, so they may be for the policy that had this name in format 1.
-                base = self.find_source(file.policy, user_path(path).parent, format_version=1)
+                base = self._load(file.policy, folder, format_version=1)
             weights = changed_weights(base, file.weights)
             return replace(base, name=path.name, weights=weights, training=file.training or base.training)

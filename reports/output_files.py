@@ -3,13 +3,16 @@
 A hidden index in the folder lists the files that the last report wrote.
 """
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from islandsim.simulator.config.files import write_whole
+from islandsim.simulator.config.files import FILE_LOCK, check_inside, delete, is_inside, write_whole
+from islandsim.simulator.config.locks import locked_folder
 from islandsim.simulator.errors import InputError, arg
 
 INDEX_NAME = ".report-files"
+_LOCK_NAME = FILE_LOCK.format("report")  # not the run's lock, so that a run can be reported as it goes
 _PATTERNS = ("report.html", "charts/*.png", "charts/*.svg", "tables/*.csv")
 
 
@@ -18,7 +21,7 @@ def _report_files(folder: Path) -> set[str]:
     index = folder / INDEX_NAME
     listed = index.read_text("utf-8", errors="replace").split() if index.is_file() else []
     present = {path.relative_to(folder).as_posix() for pattern in _PATTERNS for path in folder.glob(pattern)}
-    return present.intersection(listed)
+    return {name for name in present.intersection(listed) if is_inside(folder, Path(name).parent)}
 
 
 def has_report(folder: Path) -> bool:
@@ -29,7 +32,7 @@ def has_report(folder: Path) -> bool:
 def delete_report(folder: Path) -> None:
     """Delete the report in the folder, if there is one, because its run or study is being replaced."""
     for name in _report_files(folder):
-        (folder / name).unlink()
+        delete(folder / name)
 
 
 def write_report_files(folder: Path, files: Mapping[str, bytes], *, overwrite: bool) -> None:
@@ -39,17 +42,22 @@ def write_report_files(folder: Path, files: Mapping[str, bytes], *, overwrite: b
     """
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give {arg('out')} a folder.")
+    with locked_folder(folder, _LOCK_NAME):
+        _replace_report(folder, files, overwrite=overwrite)
+
+
+def _replace_report(folder: Path, files: Mapping[str, bytes], *, overwrite: bool) -> None:
+    check_inside(folder, *sorted({Path(name).parent for name in files}))
     earlier = _report_files(folder)
-    foreign = [name for name in files if name not in earlier and (folder / name).exists()]
+    foreign = [name for name in files if name not in earlier and os.path.lexists(folder / name)]
     if foreign and not overwrite:
         cure = f"Move it, choose another {arg('out')}, or add {arg('overwrite', True)}."
         raise InputError(f"{folder / foreign[0]} is not from a report. {cure}")
-    folder.mkdir(parents=True, exist_ok=True)
     # Both reports are listed meanwhile, so that an interruption leaves no file that looks foreign.
     write_whole(folder / INDEX_NAME, "\n".join(sorted(earlier | files.keys())))
     for name, content in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         write_whole(folder / name, content)
     for name in earlier - files.keys():
-        (folder / name).unlink()
+        delete(folder / name)
     write_whole(folder / INDEX_NAME, "\n".join(sorted(files)))

@@ -21,6 +21,7 @@ from islandsim.simulator.runner.storage.manifest import Manifest, SavedPolicy, S
 FINGERPRINT_GAMES = 48  # divided by the policies' slowness
 FEWEST_FINGERPRINT_GAMES = 3
 FINGERPRINT_LENGTH = 16
+POLICY_LISTS = {"policy", "lineup"}
 
 
 def _fingerprint(cell: Cell) -> str:
@@ -39,7 +40,7 @@ def manifest_of(simulation: Simulation) -> Manifest:
     """The manifest to save a simulation with. This plays a few games, so its cells must be compiled."""
     request, rule_set = simulation.request, simulation.rule_set
     grid = request.grid.given()
-    for name in grid.keys() & {"policy", "lineup"}:  # a policy is saved under its name, and not its path
+    for name in grid.keys() & POLICY_LISTS:  # a policy is saved under its name, and not its path
         found = zip(
             request.grid.find_policies(simulation.game.catalogue, grid[name]), grid[name], strict=True
         )
@@ -61,6 +62,7 @@ def manifest_of(simulation: Simulation) -> Manifest:
         games=None if request.precision else int(request.games or 0),
         precision=request.precision and float(request.precision),
         per_game=request.per_game,
+        keyed_by_file_names=False,
         grid=grid,
         start=request.grid.start and request.grid.start.model_dump(),
         rules=SavedRules(name=rule_set.name, preset=rule_set.preset, settings=rule_set.settings.model_dump()),
@@ -76,10 +78,12 @@ def saved_rule_set(game: GameSpec, saved: Manifest) -> RuleSet[GameSettings]:
         return RuleSet(saved.rules.name, preset, game.settings.parse(saved.rules.settings, stored=True))
 
 
-def _saved_policies(game: GameSpec, saved: Manifest) -> dict[str, Policy]:
+def _saved_policies(game: GameSpec, saved: Manifest, *, trust_code: bool) -> dict[str, Policy]:
     return {
         name: replace(
-            game.catalogue.find_source(policy.built_in), name=name, weights=decode_weights(policy.weights)
+            game.catalogue.find_saved(policy.built_in, trust_code=trust_code),
+            name=name,
+            weights=decode_weights(policy.weights),
         )
         for name, policy in saved.upgraded(game.catalogue.former_names).policies.items()
     }
@@ -93,26 +97,29 @@ def resumed_simulation(saved: Manifest, request: SimulationRequest) -> Simulatio
             f"That run is of {saved.game}, not {game.name}. Leave the game out, or choose another folder."
         )
     given = request.grid.given()
-    # Where the policies are not named anew, the saved weights play, and their files need not exist.
-    policies = {} if given.keys() & {"policy", "lineup"} else _saved_policies(game, saved)
+    lists, policies = dict(saved.grid), {}
+    if given.keys() & POLICY_LISTS:
+        lists = {name: entries for name, entries in lists.items() if name not in POLICY_LISTS}
+    else:  # the saved weights play, and their files need not exist
+        policies = _saved_policies(game, saved, trust_code=request.trust_code)
     keeps_target = request.games is None and request.precision is None
     filled = replace(
         request,
         game=game.name,
         grid=Grid(
-            **{name: (saved.grid | given).get(name) for name in LISTS},
+            **{name: (lists | given).get(name) for name in LISTS},
             start=game.start_from(saved.start),
             debug=request.grid.debug,
             saved_policies=policies,
+            watcher=request.grid.watcher,
         ),
         games=saved.games if keeps_target else request.games,
         precision=saved.precision if keeps_target else request.precision,
         seed=saved.seed if request.seed is None else request.seed,
         per_game=request.per_game or saved.per_game,
     )
-    if request.rules is not None:
-        return new_simulation(filled)
-    return new_simulation(filled, saved_rule_set(game, saved).changed(request.changes))
+    rule_set = saved_rule_set(game, saved).changed(request.changes) if request.rules is None else None
+    return new_simulation(filled, rule_set, by_file_names=saved.keyed_by_file_names)
 
 
 def _as_written_today(saved: Manifest, game: GameSpec) -> Manifest:
@@ -137,4 +144,9 @@ def checked_against(saved: Manifest, simulation: Simulation, folder: Path) -> Ma
     command = (
         f"{saved.command.rsplit(' ', 2)[0]} {' '.join(simulation.request.stop_flags)}"  # which come last
     )
-    return saved.model_copy(update={"games": new.games, "precision": new.precision, "command": command})
+    policies = {  # a plug-in that was named anew may have moved
+        name: policy.model_copy(update={"built_in": new.policies.get(name, policy).built_in})
+        for name, policy in saved.policies.items()
+    }
+    target = {"games": new.games, "precision": new.precision}
+    return saved.model_copy(update={**target, "command": command, "policies": policies})

@@ -115,14 +115,20 @@ def _meeting(games: pd.DataFrame, conditions: Iterable[Condition]) -> pd.DataFra
 
 
 def find_game(
-    folder: Path, find: str | None, where: Sequence[str], wanted: Mapping[str, Any], watcher: Watcher
+    folder: Path,
+    find: str | None,
+    where: Sequence[str],
+    wanted: Mapping[str, Any],
+    watcher: Watcher,
+    *,
+    trust_code: bool,
 ) -> tuple[GameSpec, Job, int]:
     """The job and number of a saved run's first game that meets the conditions of `find_example`.
 
     `wanted` holds its arguments that choose a cell or a game.
     """
     saved = Manifest.read(folder)
-    simulation = resumed_simulation(saved, SimulationRequest())
+    simulation = resumed_simulation(saved, SimulationRequest(trust_code=trust_code))
     game = simulation.game
     for job, played in zip(simulation.jobs, Checkpoint.read(folder, saved).games, strict=True):
         job.games = played

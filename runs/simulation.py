@@ -42,6 +42,7 @@ class SimulationRequest:
     changes: Mapping[str, Any] | None = None
     per_game: bool = False
     start: str | Path | Mapping[str, Any] | None = None
+    trust_code: bool = False  # whether a saved run may play plug-ins that the user has never named
 
     @property
     def stop_flags(self) -> list[str]:
@@ -119,8 +120,13 @@ def _flags(**values: object) -> list[str]:
     return [word for name, value in values.items() if value is not None for word in (flag(name), str(value))]
 
 
-def new_simulation(request: SimulationRequest, rule_set: RuleSet[GameSettings] | None = None) -> Simulation:
-    """Check a request, and build its cells. A `rule_set` is used in place of the request's rules."""
+def new_simulation(
+    request: SimulationRequest, rule_set: RuleSet[GameSettings] | None = None, *, by_file_names: bool = False
+) -> Simulation:
+    """Check a request, and build its cells.
+
+    A `rule_set` is used in place of the request's rules. `by_file_names` is passed on to `cell_key`.
+    """
     game = get_game(request.game or DEFAULT_GAME)
     rule_set = rule_set or game.rule_set(request.rules or DEFAULT_PRESET, request.changes)
     if request.start is not None:
@@ -135,6 +141,5 @@ def new_simulation(request: SimulationRequest, rule_set: RuleSet[GameSettings] |
         )
     target = arguments.target_of(request.games, request.precision)
     seed = arguments.seed_or_new(request.seed)
-    return Simulation(
-        request, game, rule_set, seed, target, [Job(cell, cell_key(seed, cell)) for cell in cells]
-    )
+    jobs = [Job(cell, cell_key(seed, cell, by_file_names=by_file_names)) for cell in cells]
+    return Simulation(request, game, rule_set, seed, target, jobs)

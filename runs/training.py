@@ -21,12 +21,13 @@ from islandsim.policies.learning.trainer import (
 )
 from islandsim.policies.weights import encode_weights
 from islandsim.runs import arguments
-from islandsim.simulator.config.files import check_writable
+from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.config.schema import stable_dump
 from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.intervals import wilson
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, StorageError, arg
+from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import FixedGames
 
@@ -36,9 +37,9 @@ TEST_GAMES_FACTOR = 40  # the test plays this many times the games that one cand
 FULL_TEST_SLOWNESS = 100  # a slower policy gets fewer test games, in proportion
 
 
-def trainable_policy(game: GameSpec, name: str | None) -> Policy:
+def trainable_policy(game: GameSpec, name: str | None, watcher: Watcher) -> Policy:
     """The policy to start from, which must have weights."""
-    policy = game.catalogue.find(str(name or game.trained_policy))
+    policy = game.catalogue.find(str(name or game.trained_policy), watcher)
     if not policy.weights:
         other = f"Try {arg('policy', game.trained_policy)}"
         cure = other if policy.is_built_in else "Add some, as in (game, move, shoring=100)"
@@ -60,22 +61,29 @@ def hyperparameters_for(policy: Policy, **given: Any) -> Hyperparameters:
     )
 
 
-def identity(
+def identities(
     start: Policy, rule_sets: Sequence[RuleSet[GameSettings]], cells_for: CellsFor, how: Hyperparameters
-) -> str:
-    """A hash of all that decides a training but its seed. Stored checkpoints hold it, so keep it stable."""
+) -> list[str]:
+    """A hash of all that decides a training but its seed, for each of the policy's `code_names`.
+
+    Stored checkpoints hold one, so keep them stable.
+    """
     decisive = [
-        start.choose.__name__,  # a plug-in's holds a digest of its code
         encode_weights(start.weights),
         [stable_dump(rule_set.settings) for rule_set in rule_sets],
         [cell.labels() for cell in cells_for(start)],
         asdict(how),
     ]
-    return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
+    texts = [json.dumps([code, *decisive], sort_keys=True) for code in start.code_names]
+    return [hashlib.sha256(text.encode()).hexdigest() for text in texts]
 
 
-def checkpoint_path(out: Path, *, resume: bool, overwrite: bool) -> Path:
-    """Where training towards the weights file `out` keeps its progress. Neither is replaced unasked."""
+@contextmanager
+def reserved_checkpoint(out: Path, *, resume: bool, overwrite: bool) -> Iterator[Path]:
+    """Be the only training towards the weights file `out`, and yield the path at which it keeps its progress.
+
+    Neither file is replaced unasked.
+    """
     if out.suffix.lower() != ".toml":
         raise InputError(
             f"{arg('out')} must end in .toml, so that {arg('policy')} can read it, not {out.name}."
@@ -84,10 +92,12 @@ def checkpoint_path(out: Path, *, resume: bool, overwrite: bool) -> Path:
     if resume and overwrite:
         raise InputError(f"{go_on} goes on with the training, and {anew} starts anew. Give one of them.")
     path = out.with_suffix(".progress.npz")
-    if path.exists() and not resume and not overwrite:
-        raise InputError(f"{path} holds unfinished training. Add {go_on} to go on, or {anew} to start anew.")
-    check_writable(out, overwrite=overwrite or resume)
-    return path
+    with reserved_file(out, overwrite=overwrite or resume or path.exists()):
+        if path.exists() and not resume and not overwrite:
+            raise InputError(
+                f"{path} holds unfinished training. Add {go_on} to go on, or {anew} to start anew."
+            )
+        yield path
 
 
 @contextmanager

@@ -285,7 +285,7 @@ def compare(
     margin = arguments.points("margin", margin)
     rule_sets = [_named_rule_set(context.game, one, changes) for one in arguments.rule_sources(rules)]
     variants = [variants] if isinstance(variants, Mapping) else variants
-    grid = Grid(difficulty, players, policy=policy, skill=skill)
+    grid = Grid(difficulty, players, policy=policy, skill=skill, watcher=context)
     sides = _aligned(_sides(context.game, rule_sets, variants, grid, roles, lineup))
     looks = [] if games is None else [arguments.whole_number("games", games, 1, arguments.MAX_GAMES)]
 

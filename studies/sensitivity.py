@@ -229,7 +229,7 @@ def sensitivity(
     backend = arguments.choose_backend(workers, device, scheduler)
     context = StudyContext.create(game, seed, backend, watcher, retrain)
     base = context.game.rule_set(rules, changes)
-    grid = context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill))
+    grid = context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill, watcher=context))
     cells = context.game.cells(base.settings, grid)
     variants = _variants(context.game, base, grid)
     games = context.games_per_cell(games, context.game.study_games // 2, cells)

@@ -1,5 +1,7 @@
 """`Study`, the result of every study, and how it is saved in a folder and loaded again."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ import pandas as pd
 from islandsim.reports import notebook, study_text, text
 from islandsim.reports.output_files import delete_report
 from islandsim.simulator.config.files import contents, error_context, user_path, write_whole
+from islandsim.simulator.config.locks import locked_folder
 from islandsim.simulator.config.readers import read_json_values
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError, StorageError, arg
@@ -123,7 +126,7 @@ class Study:
         Raises
         ------
         InputError
-            If the folder holds other files, or holds a study and `overwrite` is false.
+            If the folder holds other files, holds a study and `overwrite` is false, or is being written.
         StorageError
             If the file cannot be written.
 
@@ -135,15 +138,19 @@ class Study:
         'hand-limits'
         """
         folder = user_path(folder)
-        check_folder(folder, overwrite=overwrite)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            write_whole(folder / FILE_NAME, self.to_json() + "\n")
-            delete_report(folder)
-        except OSError as error:
-            reason = error.strerror or error
-            raise StorageError(f"Cannot write in {folder}: {reason}. Choose another folder.") from None
-        return replace(self, folder=folder)
+        with reserved_folder(folder, overwrite=overwrite):
+            return write_study(self, folder)
+
+
+def write_study(study: Study, folder: Path) -> Study:
+    """Save a study in a `reserved_folder`, and return it with that `folder`."""
+    try:
+        write_whole(folder / FILE_NAME, study.to_json() + "\n")
+        delete_report(folder)
+    except OSError as error:
+        reason = error.strerror or error
+        raise StorageError(f"Cannot write in {folder}: {reason}. Choose another folder.") from None
+    return replace(study, folder=folder)
 
 
 def is_study(folder: str | Path) -> bool:
@@ -151,8 +158,7 @@ def is_study(folder: str | Path) -> bool:
     return (user_path(folder) / FILE_NAME).is_file()
 
 
-def check_folder(folder: Path, *, overwrite: bool) -> None:
-    """Raise InputError unless the folder is new or empty, or holds a study that may be overwritten."""
+def _check_folder(folder: Path, *, overwrite: bool) -> None:
     if file := next((one for one in (folder, *folder.parents) if one.is_file()), None):
         raise InputError(f"{file} is a file. Give a folder to save the study in.")
     if is_study(folder) and not overwrite:
@@ -160,6 +166,15 @@ def check_folder(folder: Path, *, overwrite: bool) -> None:
         raise InputError(f"{folder} already holds a study. {cure}")
     if folder.is_dir() and not is_study(folder) and contents(folder):
         raise InputError(f"{folder} holds other files. Choose a new or empty folder.")
+
+
+@contextmanager
+def reserved_folder(folder: Path, *, overwrite: bool) -> Iterator[None]:
+    """Be the only writer of a folder that is new or empty, or that holds a study that may be overwritten."""
+    _check_folder(folder, overwrite=overwrite)
+    with locked_folder(folder):
+        _check_folder(folder, overwrite=overwrite)  # another process may have been first
+        yield
 
 
 def load_study(folder: str | Path) -> Study:

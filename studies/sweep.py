@@ -165,7 +165,7 @@ def sweep(
     backend = arguments.choose_backend(workers, device, scheduler)
     context = StudyContext.create(game, seed, backend, watcher, retrain)
     base = context.game.rule_set(rules, changes)
-    grid = context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill))
+    grid = context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill, watcher=context))
     varied = asked_to_vary(base.settings, vary)
     if not varied or None in varied.values():
         examples = f"{arg('vary', 'hand_limit=4..7')} or {arg('vary', 'layout=all')}"

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,14 @@ class Command:
         done = self.run(*arguments)
         assert (done.returncode, done.stdout) == (2, "")
         return done.stderr
+
+
+@pytest.fixture(autouse=True)
+def trusted_folder(monkeypatch, tmp_path_factory):
+    """Each test begins as a user who has named no plug-in, and leaves no record in the real home folder."""
+    folder = tmp_path_factory.getbasetemp() / "trusted" / uuid.uuid4().hex
+    monkeypatch.setenv("ISLANDSIM_TRUSTED", str(folder))
+    return folder
 
 
 @pytest.fixture

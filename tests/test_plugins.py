@@ -4,11 +4,16 @@ import os
 import re
 import shlex
 import subprocess
+import sys
+from enum import IntEnum
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
 import islandsim
+from islandsim.policies.forbidden_island import CATALOGUE
+from islandsim.policies.plugins import local_imports
 
 CELL = ("--difficulty", "normal", "--players", 2, "--seed", 1)
 HEADER = "import numpy as np\nfrom islandsim.policies.plugins import forbidden_island as fi\n"
@@ -71,7 +76,7 @@ def test_an_illegal_move_names_the_command_that_shows_it(command):
 
 def test_it_is_cached_until_it_or_what_it_imports_changes(command):
     def results(kind):
-        Path("likes.py").write_text(f"def likes(kind):\n    return kind == {kind}\n" + "#" * len(kind))
+        Path("likes.py").write_text(f"def likes(kind):\n    return kind == {kind}\n")
         run = [
             *command.process,
             "simulate",
@@ -97,7 +102,41 @@ def test_it_is_cached_until_it_or_what_it_imports_changes(command):
     first, cached = results("3"), cache_files()
     assert cached
     assert (results("3"), cache_files()) == (first, cached)
-    assert results("0 + 6") != first
+    assert results("6") != first
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("helper", ["likes.py", "taste/likes.py", "../library/likes.py"])
+def test_a_value_that_changes_in_an_imported_file_is_compiled_anew(command, helper):
+    Path("mine").mkdir()
+    file = Path("mine", helper)
+    file.parent.mkdir(exist_ok=True)
+    module = "taste.likes" if "taste" in helper else "likes"
+    imports = f"import sys\nsys.path.append('library')\nfrom {module} import Like\n"
+    Path("mine/p.py").write_text(
+        f"{HEADER}{imports}def play(game, move):\n    return fi.kind(move) == Like.KIND\n"
+    )
+
+    def events(kind, **debug):
+        file.write_text(f"from enum import IntEnum\nclass Like(IntEnum):\n    KIND = {kind}\n")
+        os.utime(file, (0, 0))  # as for two edits in one second, which Python's own .pyc files miss
+        cell = {"seed": 1, "difficulty": "normal", "players": 2, "policy": "mine/p.py"}
+        return islandsim.replay(**cell, **debug).record["events"]
+
+    assert events(3) != events(6) == events(6, debug=True)
+
+
+def test_the_compiled_code_is_named_by_every_local_file_and_by_enumerations(command, monkeypatch):
+    Path("mine.py").write_text("import unused, shared\ndef play(game, move):\n    return shared.Like.KIND\n")
+    names = set()
+    for text, kind in (("", 3), ("# edited", 3), ("# edited", 6), ("", 3)):
+        Path("unused.py").write_text(text)
+        shared = ModuleType("shared")  # as a script might have imported it before
+        shared.Like = IntEnum("Like", {"KIND": kind})
+        monkeypatch.setitem(sys.modules, "shared", shared)
+        monkeypatch.setattr(local_imports, "_loaded", {})
+        names.add(CATALOGUE.find("mine.py").choose.__name__)
+    assert len(names) == 3
 
 
 def test_two_plug_ins_keep_their_own_files_of_one_name(command):
@@ -129,7 +168,9 @@ def test_its_weights_are_trained_saved_and_resumed(command):
     command.output("simulate", *CELL, "--policy", "weights/new.toml", "--games", 20, "--out", "run")
     assert command.json("simulate", "--out", "run", "--resume", "--games", 30)["rows"][0]["games"] == 30
     Path("mine.py").write_text(Path("mine.py").read_text().replace("SHORE", "MOVE"))
-    assert "plays differently" in command.refusal("simulate", "--out", "run", "--resume", "--games", 40)
+    resume = ("simulate", "--out", "run", "--resume", "--games", 40)
+    assert "--trust-code" in command.refusal(*resume)
+    assert "plays differently" in command.refusal(*resume, "--trust-code")
 
 
 def test_a_wrong_file_or_name_is_bad_input(command):

@@ -13,6 +13,10 @@ import pandas as pd
 import pytest
 
 import islandsim
+from islandsim.games.grid import Grid
+from islandsim.policies.forbidden_island import CATALOGUE
+from islandsim.runs.simulation import SimulationRequest, new_simulation
+from islandsim.simulator.core.cell import stream_key
 from islandsim.simulator.runner.storage import run_writer
 
 CELLS = ("--difficulty", "normal", "--players", "2,3", "--seed", 1)
@@ -131,6 +135,44 @@ def test_changed_weights_are_refused_and_the_saved_ones_need_no_file(command):
     assert command.json(*resume)["rows"] == whole["rows"]
 
 
+@pytest.mark.parametrize(
+    ("game", "suffix", "text"),
+    [
+        (
+            "forbidden-island",
+            "toml",
+            'game = "forbidden-island"\npolicy = "greedy"\n[weights]\nlanding = 900\n',
+        ),
+        ("fireball-island", "toml", 'game = "fireball-island"\npolicy = "raider"\n[weights]\n'),
+        ("forbidden-island", "py", "def play(game, move):\n    return 0\n"),
+    ],
+)
+def test_a_files_name_and_folder_do_not_change_the_counts_of_a_seed(command, game, suffix, text):
+    Path("moved").mkdir()
+    counts = []
+    for name in (f"one.{suffix}", f"moved/other.{suffix}"):
+        Path(name).write_text(text)
+        size = {"games": 4, "debug": True} if suffix == "py" else {"games": 100}
+        result = islandsim.simulate(
+            game, lineup=[f"{name}@0.9", "random"], difficulty="normal", seed=1, **size
+        )
+        counts.append([[one.tolist() for one in cell.tally.values()] for cell in result.tallies.counts])
+    assert counts[0] == counts[1]
+
+
+def test_each_built_in_keeps_its_key_and_other_weights_get_their_own(command):
+    for number in (1, 2):
+        Path(f"{number}.toml").write_text(
+            f'game="forbidden-island"\npolicy="greedy"\nweights.landing={number}'
+        )
+    names = [*CATALOGUE.policies, "1.toml", "2.toml"]
+    jobs = new_simulation(SimulationRequest(grid=Grid("normal", 2, policy=names), seed=1)).jobs
+    assert [job.key for job in jobs[:-2]] == [
+        stream_key("simulate", 1, "normal", 2, "any", n) for n in names[:-2]
+    ]
+    assert len({job.key for job in jobs}) == len(names)
+
+
 def edit_manifest(change):
     manifest = json.loads(Path("run/manifest.json").read_text())
     change(manifest)
@@ -167,10 +209,11 @@ def flip_a_count():
     ("damage", "cause"),
     [
         (
-            lambda: edit_manifest(lambda manifest: manifest.update(format_version=3, more=1)),
+            lambda: edit_manifest(lambda manifest: manifest.update(format_version=4, more=1)),
             "Upgrade islandsim",
         ),
         (lambda: edit_manifest(lambda manifest: manifest.update(seed=2)), "the manifest was edited"),
+        (lambda: edit_manifest(lambda manifest: manifest.pop("keyed_by_file_names")), "manifest was edited"),
         (lambda: edit_manifest(lambda manifest: manifest.pop("cells")), "cells is missing"),
         (lambda: os.truncate("run/manifest.json", 50), "not valid JSON"),
         (lambda: os.truncate("run/tallies.parquet", 500), "tallies.parquet is damaged"),

@@ -32,6 +32,22 @@ def test_stored_runs_can_be_extended(name, tmp_path):
     assert set(islandsim.load(folder).rows["games"]) == {games + 1}
 
 
+@pytest.mark.parametrize("name", ["run-2-weights", "run-3-weights"])
+def test_a_run_of_a_weights_file_keeps_the_keys_that_it_began_with(name, tmp_path):
+    """rows-60.csv is the same command with 60 games, as the version that saved the run printed it."""
+    folder = shutil.copytree(STORED / name, tmp_path / name)
+    stored = islandsim.load(folder).per_game()
+    for number in range(3):
+        position = islandsim.find_example(folder, game_number=number).ending["position"]
+        assert position["turn_number"] == stored["turns"][number]
+    islandsim.simulate(out=folder, resume=True, games=45)
+    rows, columns = (
+        islandsim.simulate(out=folder, resume=True, games=60).rows,
+        ["wins", "mean_turns", "mean_sunk"],
+    )
+    pd.testing.assert_frame_equal(rows[columns], pd.read_csv(folder / "rows-60.csv")[columns])
+
+
 def test_weights_for_the_first_master_go_to_the_policy_that_it_was():
     policy = CATALOGUE.find(str(STORED / "weights-1-master.toml"))
     assert (policy.source, policy.weights["landing"]) == ("rollout", 900)

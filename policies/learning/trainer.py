@@ -6,7 +6,7 @@ What a generation does is up to a `Learner`: CMA-ES for a policy's named weights
 import io
 import time
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +15,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from islandsim.simulator.compiler.records import Array
-from islandsim.simulator.config.files import write_whole
+from islandsim.simulator.config.files import delete, write_whole
 from islandsim.simulator.config.schema import check_version
 from islandsim.simulator.core.cell import stream_key
 from islandsim.simulator.core.policy import Policy
-from islandsim.simulator.errors import InputError, arg
+from islandsim.simulator.errors import InputError, StorageError, arg
 from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.interrupts import deferred_interrupt
 from islandsim.simulator.runner.progress import Watcher
@@ -96,15 +96,22 @@ class TrainingCheckpoint:
     """An .npz file from which training can be resumed."""
 
     path: Path
-    identity: str  # a digest of what is trained, and how. A file with another one is refused
+    identities: Sequence[str]  # digests of what is trained, and how. The first is written, and any is read
 
     def write(self, learner: Learner, done: int) -> None:
         """Save the learner as it is after `done` generations."""
         content = io.BytesIO()
-        header: dict[str, Any] = {"format_version": FORMAT_VERSION, "identity": self.identity}
+        header: dict[str, Any] = {"format_version": FORMAT_VERSION, "identity": self.identities[0]}
         header.update(seed=learner.config.seed, done=done)
         np.savez(content, allow_pickle=False, **header, **learner.checkpoint_arrays())
         write_whole(self.path, content.getvalue())
+
+    def write_or_warn(self, learner: Learner, done: int, watcher: Watcher) -> None:
+        """Like `write`, but a failure is only a notice, since the weights may still be written."""
+        try:
+            self.write(learner, done)
+        except StorageError as error:
+            watcher.notice(f"The training's progress was not saved in {self.path}: {error.strerror}.")
 
     def seed(self, given: int | None) -> int:
         """The seed with which the training began. Raises InputError if another one is `given`."""
@@ -129,10 +136,10 @@ class TrainingCheckpoint:
         """Yield the file's arrays. An error in reading them, or in using them, is reported as damage."""
         overwrite = arg("overwrite", True)
         try:
-            with np.load(self.path) as file:
+            with np.load(self.path, allow_pickle=False) as file:
                 saved = dict(file)
             check_version({"format_version": int(saved["format_version"])}, "checkpoint", FORMAT_VERSION)
-            if str(saved["identity"]) != self.identity:
+            if str(saved["identity"]) not in self.identities:
                 cure = f"Give the same arguments, or start again with {overwrite}."
                 raise InputError(f"{self.path} is of other training. {cure}")
             yield saved
@@ -157,9 +164,9 @@ def train(
     generations = learner.config.hyperparameters.generations
     saved_at = time.monotonic()
     done = checkpoint.restore(learner) if checkpoint and resume else 0
-    if checkpoint and not resume:  # a trial, so that a disk that cannot hold it is found before the work
+    if checkpoint and not checkpoint.path.exists():  # a trial, to find a full disk before the work
         checkpoint.write(learner, done)
-        checkpoint.path.unlink()
+        delete(checkpoint.path)
     with deferred_interrupt() as stop:
         while done < generations and not stop.is_set():
             try:
@@ -169,8 +176,8 @@ def train(
             done += 1
             watcher.progress(done, generations)
             if checkpoint and time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                checkpoint.write(learner, done)
+                checkpoint.write_or_warn(learner, done, watcher)
                 saved_at = time.monotonic()
     if checkpoint:
-        checkpoint.write(learner, done)
+        checkpoint.write_or_warn(learner, done, watcher)
     return done

@@ -8,11 +8,11 @@ that does not exist, and the use of a random generator that the seed does not co
 import builtins
 import difflib
 import dis
-import hashlib
 import random
 import sys
 import sysconfig
 from collections.abc import Iterator
+from enum import EnumType
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -73,7 +73,7 @@ def _resolve(function: FunctionType, names: list[str], place: str) -> object:
 
 
 def _fingerprint(value: object) -> str:
-    """Text that stands for a constant or for code in the digest. For a function it is only the name."""
+    """Text that stands for a constant or for code. For a function it is only the name."""
     if isinstance(value, np.ndarray):
         return repr((value.dtype, value.shape, value.tobytes()))
     if isinstance(value, tuple):
@@ -90,25 +90,29 @@ class Dependencies:
     ----------
     functions : list of function
         The function itself, and then each of the user's functions that it can reach.
-    digest : hash object
-        Of their code, and of the constants that they use.
+    code : str
+        Text that stands for their code, and for the constants that they use.
+    enums : str
+        The members of the enumerations that they use, which `code` has only by name.
     """
 
     def __init__(self, function: FunctionType) -> None:
         self.functions: list[FunctionType] = []
-        self.digest = hashlib.sha256()
+        self.code = self.enums = ""
         self._add_function(function)
 
     def _add_function(self, function: FunctionType) -> None:
         self.functions.append(function)
-        self.digest.update(_fingerprint((function.__code__, function.__defaults__)).encode())
+        self.code += _fingerprint((function.__code__, function.__defaults__))
         for variable in function.__closure__ or ():
             self._add_value(variable.cell_contents)
         for names, place in _globals_used(function.__code__):
             self._add_value(_resolve(function, names, place))
 
     def _add_value(self, value: object) -> None:
-        self.digest.update(_fingerprint(value).encode())
+        self.code += _fingerprint(value)
+        if isinstance(value, EnumType):
+            self.enums += repr(value.__members__)
         function: Any = getattr(value, "py_func", value)  # the user may have given it to numba already
         is_new = isinstance(function, FunctionType) and function not in self.functions
         if is_new and is_user_module(function.__module__, function.__code__.co_filename):

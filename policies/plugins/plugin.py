@@ -8,10 +8,9 @@ writes them into its cache folder, and loads them from there in the same way.
 import hashlib
 import inspect
 import re
-import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
@@ -21,10 +20,18 @@ from typing import Any
 
 import numpy as np
 
+from islandsim.policies.plugins import trust
 from islandsim.policies.plugins.adapter import ALTERED_GAME, GameAdapter, make_choose
 from islandsim.policies.plugins.debug_view import DebugView
-from islandsim.policies.plugins.dependencies import Dependencies, is_user_module
+from islandsim.policies.plugins.dependencies import Dependencies
 from islandsim.policies.plugins.diagnostics import describe_compile_error, describe_exception
+from islandsim.policies.plugins.local_imports import (
+    DIGEST_LENGTH,
+    LoadedFile,
+    functions_in,
+    module_name,
+    run_file,
+)
 from islandsim.policies.weights import MAX_WEIGHT
 from islandsim.simulator.compiler.cache import cache_folder
 from islandsim.simulator.compiler.intrinsics import recast
@@ -36,7 +43,6 @@ from islandsim.simulator.core.policy import Choose, Policy
 from islandsim.simulator.errors import InputError, PolicyError
 
 SLOWNESS = 20  # the `Policy.slowness` of every plug-in
-DIGEST_LENGTH = 16
 _SIGNATURES = "(game, move) to score a move, or (game, moves) to choose one"
 _HELPER_MODULE = re.compile(rf"{__package__}\.(\w+_island)")
 _UNPICKLING_LOCK = threading.Lock()  # since loading changes sys.path and sys.modules
@@ -52,12 +58,27 @@ class PlugIn(Policy):
 
     functions: Sequence[FunctionType] = field(compare=False)  # the policy's function, then those it calls
     load_arguments: tuple[str, SourceFiles, str] = field(compare=False)  # for `_load_from_text`
-    folder: Path = field(compare=False)  # that it was loaded from
+    file: LoadedFile = field(compare=False)
+    former_digest: str = field(compare=False)  # of its code but not its imports, as the first release took it
 
     @property
     def is_built_in(self) -> bool:
         """False, so that the engine guards against the errors of its code."""
         return False
+
+    @property
+    def code_names(self) -> list[str]:
+        """See `Policy.code_names`."""
+        return [self.choose.__name__, f"plug_in_{self.former_digest}"]
+
+    @property
+    def code_label(self) -> str:
+        """Its function's name. The code is left out, so that adding a `print` deals the same games."""
+        return self.functions[0].__name__
+
+    def note_named(self) -> None:
+        """Remember that the user has named this code, so that a saved run may play it."""
+        trust.remember(self.file.source, self.file.imports)
 
     def compiled(self) -> Any:
         """The compiled function, or None in debug mode. Raises PolicyError if it does not compile."""
@@ -94,71 +115,35 @@ class PlugIn(Policy):
         """Describe an error with the paths that the author knows, even if this is a worker's copy."""
         files = [function.__code__.co_filename for function in self.functions]
         text = describe(error, files, self.functions[0].__code__.co_firstlineno)
-        return text.replace(str(self.folder), str(Path(self.source).parent))
+        return text.replace(str(self.file.path.parent), str(Path(self.source).parent))
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = {"name": self.name, "source": self.source, "weights": self.weights, "skill": self.skill}
         return _unpickle, (self.load_arguments, fields)
 
 
-def load_plug_in(game: str, file: Path, name: str) -> PlugIn:
+def load_plug_in(game: str, file: Path, name: str, *, only_if_named: bool = False) -> PlugIn:
     """Run a file, as importing it would, and make a policy of its function `name`.
 
     `name` may be empty if the file has just one policy. Raises InputError for a wrong file, name or game, and
-    PolicyError for an error in the file's code.
+    PolicyError for an error in the file's code. With `only_if_named`, code that the user has never named is
+    refused before it runs.
     """
     source = read_text(file)
     path = user_path(file).resolve()
     check_spelling(path)
-    module, files = _run_file(path, source)
-    _check_game(module, game)
-    return _make_policy(game, _find_function(module, name), path, files)
+    loaded = run_file(path, source, trust.trusted_imports(path, source) if only_if_named else None)
+    _check_game(loaded.module, game)
+    return _make_policy(game, _find_function(loaded.module, name), loaded)
 
 
-@cache
-def _run_file(path: Path, source: str) -> tuple[ModuleType, SourceFiles]:
-    """Run a plug-in's source as a module that can import from its own folder."""
-    module = ModuleType(_unique_module_name(path, source))
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    earlier_modules = set(sys.modules)
-    sys.path.insert(0, str(path.parent))
-    try:
-        exec(compile(source, path, "exec"), vars(module))
-    except SyntaxError as error:
-        line = (error.text or "").strip()
-        raise PolicyError(f"{error.filename}, line {error.lineno}: {error.msg}.\n    {line}") from None
-    except (Exception, SystemExit) as error:
-        raise PolicyError(describe_exception(error, [str(path)], default_line=1)) from None
-    finally:
-        sys.path.remove(str(path.parent))
-        local_files = _rename_local_modules(sys.modules.keys() - earlier_modules, path.parent)
-    imported = [(file.relative_to(path.parent).as_posix(), read_text(file)) for file in local_files]
-    return module, ((path.name, source), *imported)
-
-
-def _unique_module_name(path: Path, source: str = "") -> str:
-    """A module name that no other file has, since numba's cache knows a function by its module's name."""
-    return f"islandsim_plug_in_{hashlib.sha256(f'{path}{source}'.encode()).hexdigest()[:DIGEST_LENGTH]}"
-
-
-def _rename_local_modules(names: Iterable[str], folder: Path) -> list[Path]:
-    """Give unique names to those of the modules that come from `folder`, and return their source files.
-
-    Another plug-in may then import its own modules under the same names.
-    """
-    files = []
-    for name in names:
-        file = Path(getattr(sys.modules[name], "__file__", None) or "/")
-        if file.is_relative_to(folder) and is_user_module(name, file):
-            files.append(file)
-            module = sys.modules.pop(name)
-            module.__name__ = _unique_module_name(file)
-            sys.modules[module.__name__] = module
-            for value in vars(module).values():
-                if isinstance(value, FunctionType) and value.__module__ == name:
-                    value.__module__ = module.__name__
-    return sorted(file for file in files if file.suffix == ".py")
+def _source_files(loaded: LoadedFile) -> SourceFiles:
+    """The text of a plug-in's file, and of the Python files that it imports from its own folder."""
+    inside = [name for name in map(Path, loaded.imports) if not name.is_absolute() and ".." not in name.parts]
+    texts = [
+        (name.as_posix(), read_text(loaded.path.parent / name)) for name in inside if name.suffix == ".py"
+    ]
+    return ((loaded.path.name, loaded.source), *texts)
 
 
 def _check_game(module: ModuleType, game: str) -> None:
@@ -170,12 +155,6 @@ def _check_game(module: ModuleType, game: str) -> None:
         raise InputError(f"{module.__file__} is written for {games.pop()}. Name that game instead.")
 
 
-def _functions_in(namespace: dict[str, Any]) -> dict[str, FunctionType]:
-    """The Python functions in a namespace, by name, including those that the user has given to numba."""
-    unwrapped = {name: getattr(value, "py_func", value) for name, value in namespace.items()}
-    return {name: value for name, value in unwrapped.items() if isinstance(value, FunctionType)}
-
-
 def _second_parameter(function: FunctionType) -> str:
     """The name that marks a function as a policy, if it is `move` or `moves`. Empty if there is none."""
     names = list(inspect.signature(function).parameters)
@@ -184,7 +163,7 @@ def _second_parameter(function: FunctionType) -> str:
 
 def _find_function(module: ModuleType, name: str) -> FunctionType:
     """The module's function `name`, or for an empty name its only policy."""
-    functions = _functions_in(vars(module))
+    functions = functions_in(vars(module))
     own = [key for key, function in functions.items() if function.__module__ == module.__name__]
     policies = [key for key in own if _second_parameter(functions[key]) in ("move", "moves")]
     if name in functions or (not name and len(policies) == 1):
@@ -212,16 +191,22 @@ def _default_weights(function: FunctionType) -> dict[str, int]:
     return {weight.name: weight.default for weight in parameters[2:]}
 
 
+def _code_digest(*parts: str) -> str:
+    return hashlib.sha256("".join(parts).encode()).hexdigest()[:DIGEST_LENGTH]
+
+
 @cache
-def _make_policy(game: str, function: FunctionType, path: Path, files: SourceFiles) -> PlugIn:
+def _make_policy(game: str, function: FunctionType, loaded: LoadedFile) -> PlugIn:
     adapter: GameAdapter = import_module(f"{__package__}.{game.replace('-', '_')}_adapter").ADAPTER
     weights = _default_weights(function)
     needs = Dependencies(function)
     _registered.update(user_function(one) for one in set(needs.functions) - _registered)
-    needs.digest.update(repr((adapter.view.__module__, function.__module__, function.__name__)).encode())
-    digest = needs.digest.hexdigest()[:DIGEST_LENGTH]
+    path, view = loaded.path, adapter.view.__module__
+    # The module's name stands for the bytes of the file and of its local imports.
+    digest = _code_digest(needs.code, needs.enums, repr((view, function.__module__, function.__name__)))
+    former = _code_digest(needs.code, repr((view, module_name(path, loaded.source), function.__name__)))
     scores = _second_parameter(function) != "moves"
-    name = next(key for key, value in _functions_in(function.__globals__).items() if value is function)
+    name = next(key for key, value in functions_in(function.__globals__).items() if value is function)
     return PlugIn(
         name=f"{path.name}:{name}",
         summary=(function.__doc__ or "").partition("\n")[0],
@@ -230,8 +215,9 @@ def _make_policy(game: str, function: FunctionType, path: Path, files: SourceFil
         slowness=SLOWNESS,
         source=f"{path}:{name}",
         functions=needs.functions,
-        load_arguments=(game, files, name),
-        folder=path.parent,
+        load_arguments=(game, _source_files(loaded), name),
+        file=loaded,
+        former_digest=former,
     )
 
 

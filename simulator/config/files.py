@@ -2,15 +2,19 @@
 
 import os
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from islandsim.simulator.config.names import clipped
-from islandsim.simulator.errors import InputError, StorageError, arg
+from islandsim.simulator.errors import InputError, StorageError
 
 LONGEST_QUOTE = 300  # of a path, or of a parser's complaint, in a message
 DRAFTS = ".*.islandsim-draft"  # the temporary files of `write_whole`, which a killed process may leave
+FOLDER_LOCK = ".lock"  # in a folder that is being written
+FILE_LOCK = ".{}.islandsim-lock"  # beside a file that is being written, with its name
+RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)  # the waits between tries of a refused rename
 _SYSTEM_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -40,29 +44,59 @@ def check_spelling(name: object) -> None:
 
 
 def contents(folder: Path) -> set[Path]:
-    """What a folder holds, apart from the hidden files that systems leave, and our own unfinished ones."""
-    return {path for path in folder.iterdir() if path.name not in _SYSTEM_FILES} - {*folder.glob(DRAFTS)}
+    """What a folder holds, apart from the hidden files that systems leave, and our own locks and drafts."""
+    hidden = (*_SYSTEM_FILES, FOLDER_LOCK)
+    ours = {*folder.glob(DRAFTS), *folder.glob(FILE_LOCK.format("*"))}
+    return {path for path in folder.iterdir() if path.name not in hidden} - ours
 
 
-def check_writable(path: Path, *, overwrite: bool) -> None:
-    """Refuse a destination before any work is spent on filling it."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give a file name.")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or add {arg('overwrite', True)}.")
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(f"Cannot write in {path.parent.resolve()}. Create it, or choose another folder.")
+def is_inside(folder: Path, name: str | Path) -> bool:
+    """Whether a relative path really lies in the folder, and does not lead out by a link or by `..`."""
+    return not Path(name).anchor and Path(os.path.realpath(folder / name)) == folder.resolve() / name
+
+
+def check_inside(folder: Path, *names: str | Path) -> None:
+    """Refuse paths through which writing or deleting could reach outside the folder."""
+    for name in names:
+        if not is_inside(folder, name):
+            raise InputError(
+                f"{str(folder / name)!r} is a link, or leads through one, and islandsim writes only inside "
+                f"{folder}. Remove the link, or choose another folder."
+            )
+
+
+def _patiently(operation: Callable[[], object]) -> None:
+    """Rename or delete a file. Windows refuses while a reader or a virus scanner holds it, so try again."""
+    for seconds in RETRY_SECONDS:
+        try:
+            operation()
+        except PermissionError:
+            time.sleep(seconds)
+        else:
+            return
+    operation()
+
+
+def delete(path: Path) -> None:
+    """Delete a file, if it is there. A link is deleted itself, and not its target."""
+    _patiently(lambda: path.unlink(missing_ok=True))
+
+
+def rename(path: Path, target: Path) -> None:
+    """Put a file in the place of `target`, in one step."""
+    _patiently(lambda: path.replace(target))
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """Write atomically: a reader, or a crash, finds the old file or the new one."""
+    """Write atomically: a reader, or a crash, finds the old file or the new one. No link is followed."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.islandsim-draft")
     try:
-        with draft.open("wb") as file:
+        draft.unlink(missing_ok=True)
+        with draft.open("xb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        rename(draft, path)
     except OSError as error:
         failure = StorageError(
             f"Cannot write {path}: {error.strerror}. Put that right, or choose another place."

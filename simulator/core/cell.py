@@ -6,6 +6,7 @@ is decided by its number and a key alone, so they can be played in any order, an
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -77,6 +78,11 @@ def stream_key(*parts: object) -> int:
     return int.from_bytes(digest, "little") >> 1
 
 
-def cell_key(seed: int, cell: Cell) -> int:
-    """The key of a cell's games in `simulate`. It does not depend on what else is in the grid."""
+def cell_key(seed: int, cell: Cell, *, by_file_names: bool = False) -> int:
+    """The key of a cell's games in `simulate`. It depends neither on the rest of the grid nor on file names.
+
+    `by_file_names` gives the key of saved runs before format 3, which did depend on the policies' file names.
+    """
+    if not by_file_names:
+        cell = cell.with_policies([replace(policy, name=policy.key_name) for policy in cell.policies])
     return stream_key("simulate", seed, *cell.labels().values())

@@ -5,6 +5,7 @@ policy through one function pointer type, with a `PolicyState` that the policy's
 engine is compiled once, whoever plays.
 """
 
+import hashlib
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -121,6 +122,26 @@ class Policy:
         """Its name in results: NAME, or NAME@SKILL below full skill."""
         return self.name if self.skill == FULL_SKILL else f"{self.name}{SKILL_MARK}{self.skill:g}"
 
+    @property
+    def code_label(self) -> str:
+        """What its code is called, wherever that is kept."""
+        return self.source
+
+    @property
+    def code_names(self) -> list[str]:
+        """The name by which a training checkpoint knows its code, and then any that earlier releases used."""
+        return [self.choose.__name__]
+
+    @cached_property
+    def key_name(self) -> str:
+        """What stands for it in the key of its games: a built-in's name, but never the name of a file."""
+        if self.is_built_in and not self.name.lower().endswith(".toml"):
+            return self.name
+        return f"{self.code_label}:{hashlib.sha256(repr(sorted(self.weights.items())).encode()).hexdigest()}"
+
+    def note_named(self) -> None:
+        """Note that the user has asked for this policy. Only a plug-in has anything to note."""
+
     def with_weights(self, weights: Weights) -> Self:
         """The same policy with other weights."""
         return replace(self, weights=weights)
@@ -131,7 +152,7 @@ class Policy:
         return word_count(_parameter_types(self.choose)[3])
 
     def __getstate__(self) -> dict[str, Any]:
-        """Pickle the fields alone, and not the cached `weights_record`."""
+        """Pickle the fields alone, and not the cached properties."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def compiled(self) -> Any:

@@ -70,7 +70,9 @@ class _CellCache:
         if (request := repr((rules, grid))) not in self._keys:
             rule_set = self.context.game.rule_set(*rules)
             name = rule_set.description
-            cells = self.context.game.cells(rule_set.settings, Grid(policy=self.policy, **grid))
+            cells = self.context.game.cells(
+                rule_set.settings, Grid(policy=self.policy, watcher=self.context, **grid)
+            )
             labels: list[Any] = [cell.labels() for cell in cells]
             keys = [CellKey(name, one["difficulty"], int(one["players"]), one["roles"]) for one in labels]
             self.cells |= zip(keys, cells, strict=True)

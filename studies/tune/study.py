@@ -20,7 +20,8 @@ from islandsim.policies.catalogue import SKILL_DIGITS
 from islandsim.reports.study_text import metric_text
 from islandsim.reports.text import joined
 from islandsim.runs import arguments
-from islandsim.simulator.config.files import check_writable, user_path, write_whole
+from islandsim.simulator.config.files import user_path, write_whole
+from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.config.parameters import Parameter, Vary
 from islandsim.simulator.config.rules_file import rules_text
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource
@@ -308,7 +309,7 @@ def tune(
     backend = arguments.choose_backend(workers, device, scheduler)
     context = StudyContext.create(game, seed, backend, watcher, retrain)
     parsed = g.parse_target(target)
-    grid = g.grid_for(parsed, Grid(difficulty, players, roles, policy, lineup, skill))
+    grid = g.grid_for(parsed, Grid(difficulty, players, roles, policy, lineup, skill, watcher=context))
     base = context.game.rule_set(rules, changes)
     space = CandidateSpace(context.game, base, context.game.study_grid(grid), vary)
     solutions = arguments.whole_number("solutions", solutions, 1, MAX_SOLUTIONS)
@@ -317,8 +318,6 @@ def tune(
     if parsed != g.FAIR and len({cell.rated_policies()[0] for cell in cells}) > 1:
         cure = f"Give one {arg('policy')} and {arg('skill')}, or a {arg('lineup')} whose first is meant."
         raise InputError(f"A target is for one player. {cure}")
-    if out is not None:
-        check_writable(user_path(out), overwrite=overwrite)
     within = None if within is None else arguments.points("within", within)
     targets = _target_goals(context, parsed, cells, within)
     if games is None:
@@ -326,20 +325,23 @@ def tune(
     else:
         games = arguments.whole_number("games", games, 1, arguments.MAX_GAMES)
 
-    found = _search(context, space, targets + limits, games, solutions)
-    best, rows = _confirm(context, space, targets + limits, found, games)
-    best_rules, best_cells = space.build(best)
-    best_rows = rows[rows["solution"] == 1]
-    findings = _findings(best_rows, space.parameters)
-    failure = None
-    if out is not None:
-        heading = f"Tuned for {describe_cells(cells)}, with seed {context.seed}. {findings[0]}"
-        try:
-            write_whole(user_path(out), rules_text(best_rules, heading, only_changes=True))
-            findings.append(f"Solution 1 is in {out}. To play another, give its changes to {arg('changes')}.")
-        except StorageError as error:
-            cure = f"`rules show` writes it, given solution 1's changes by {arg('changes')}."
-            failure = StorageError(f"{error} {cure}")
+    with reserved_file(None if out is None else user_path(out), overwrite=overwrite):
+        found = _search(context, space, targets + limits, games, solutions)
+        best, rows = _confirm(context, space, targets + limits, found, games)
+        best_rules, best_cells = space.build(best)
+        best_rows = rows[rows["solution"] == 1]
+        findings = _findings(best_rows, space.parameters)
+        failure = None
+        if out is not None:
+            heading = f"Tuned for {describe_cells(cells)}, with seed {context.seed}. {findings[0]}"
+            try:
+                write_whole(user_path(out), rules_text(best_rules, heading, only_changes=True))
+                findings.append(
+                    f"Solution 1 is in {out}. To play another, give its changes to {arg('changes')}."
+                )
+            except StorageError as error:
+                cure = f"`rules show` writes it, given solution 1's changes by {arg('changes')}."
+                failure = StorageError(f"{error} {cure}")
 
     others = _other_players(context, best_cells, targets, is_fair=parsed == g.FAIR)
     if "stronger" not in set(others.get("player", ())):

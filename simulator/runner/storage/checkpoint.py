@@ -39,6 +39,11 @@ class Checkpoint:
     play_seconds: float = 0.0
     parts: int = 0  # how many of the files in games/ hold the rows of these games
 
+    @classmethod
+    def empty(cls, manifest: Manifest) -> Self:
+        """The checkpoint of a run that has played no game."""
+        return cls([0] * len(manifest.cells), [{} for _ in manifest.cells])
+
     def write(self, folder: Path, manifest: Manifest) -> None:
         """Replace the checkpoint in a run's folder."""
         cells = [cell for cell, tally in enumerate(self.tallies) for _ in tally]
@@ -59,7 +64,7 @@ class Checkpoint:
     def read(cls, folder: Path, manifest: Manifest) -> Self:
         """Read the checkpoint in a run's folder. A run that was stopped before its first one has no games."""
         path = folder / FILE_NAME
-        saved = cls([0] * len(manifest.cells), [{} for _ in manifest.cells])
+        saved = cls.empty(manifest)
         if not path.exists():
             return saved
         try:

@@ -14,7 +14,7 @@ from islandsim.simulator.config.readers import read_json_values
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError, arg
 
-FORMAT_VERSION = 2  # adds `start`, skills, networks among the weights, and plug-ins
+FORMAT_VERSION = 3  # 2 added `start`, skills, networks and plug-ins, and 3 `keyed_by_file_names`
 FILE_NAME = "manifest.json"
 
 
@@ -45,10 +45,11 @@ class Manifest(Schema):
     games: int | None  # for each cell. None if the run stops at a precision
     precision: float | None  # in percentage points
     per_game: bool  # whether a row is stored for each game
+    keyed_by_file_names: bool = True  # see `cell_key`. It is true of runs that were begun before format 3
     grid: dict[str, list[str]]  # the lists from which the cells were made, with policies by their names
     start: dict[str, Any] | None = None  # the position from which every game goes on
     rules: SavedRules
-    policies: dict[str, SavedPolicy]  # by name
+    policies: dict[str, SavedPolicy] = Field(min_length=1)  # by name
     cells: list[dict[str, str | int]] = Field(min_length=1)  # the labels of each
 
     @classmethod
@@ -83,6 +84,8 @@ class Manifest(Schema):
         decisive = [self.game, self.seed, self.rules.settings, weights, self.cells]
         if self.start:
             decisive.append(self.start)
+        if not self.keyed_by_file_names:
+            decisive.append("keyed by content")
         return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
 
     def differences(self, new: Self) -> Iterator[str]:

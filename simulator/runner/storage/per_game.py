@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from islandsim.simulator.config.files import delete
 from islandsim.simulator.config.names import match
 from islandsim.simulator.core.cell import CodedColumn, Columns, Labels
 from islandsim.simulator.errors import InputError, arg
@@ -55,7 +56,7 @@ def drop_parts_from(folder: Path, number: int) -> None:
     """Remove part `number` and all later ones. The last goes first, so that a kill leaves no gap."""
     for path in sorted((folder / FOLDER_NAME).glob("part-*.parquet"), reverse=True):
         if path.name >= _part_path(folder, number).name:
-            path.unlink()
+            delete(path)
 
 
 @contextmanager
