@@ -1,16 +1,13 @@
 """A stand-in for a GPU.
 
 It takes the code that numba's CUDA compiler hands to NVIDIA's, and runs it on the CPU, thread after thread.
-Each kernel is also compiled to PTX, and can be assembled, which needs no GPU.
+Each kernel is also compiled to PTX and linked for an H100, which needs no GPU.
 """
 
 import ctypes
 import math
 import re
-import subprocess
-import tempfile
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import NamedTuple
 from unittest import mock
@@ -32,6 +29,7 @@ REGISTERS = {"tid.x": "thread", "ctaid.x": "block", "ntid.x": "block_size"}
 class Kernel(NamedTuple):
     ptx: str
     linked: list  # the kinds of code that numba gave to NVIDIA's linker, to make what a GPU loads
+    linker_log: str
     engine: object  # LLVM's execution engine, with the code for the CPU
     name: str
 
@@ -48,10 +46,14 @@ def _for_the_host(text):
 
 
 def _link(library):
-    """Link the kernel as numba does for a real GPU, and return the kind of each of the linker's inputs."""
-    with mock.patch.object(driver, "Linker", wraps=driver.Linker) as linker:
+    """Link the kernel as numba does for a real GPU. Returns the kind of each input, and the linker's log."""
+    with (
+        mock.patch.object(driver, "Linker", wraps=driver.Linker) as linker,
+        mock.patch.object(driver, "LinkerOptions", partial(driver.LinkerOptions, verbose=True)),
+    ):
         library.get_cubin()
-    return [one.code_type for one in linker.call_args.args]
+    (log,) = library._linkerinfo_cache.values()
+    return [one.code_type for one in linker.call_args.args], log
 
 
 @cache
@@ -67,7 +69,7 @@ def kernel_of(program):
         (compiled,) = device.compiled_kernel(program).overloads.values()
         library = compiled.library
         ptx = library.get_asm_str()
-        linked = _link(library)
+        linked, log = _link(library)
     module, *others = map(_for_the_host, library.llvm_strs)
     for other in others:
         module.link_in(other)
@@ -76,17 +78,13 @@ def kernel_of(program):
     machine = llvm.Target.from_default_triple().create_target_machine(opt=0)
     engine = llvm.create_mcjit_compiler(module, machine)
     engine.finalize_object()
-    return Kernel(ptx, linked, engine, compiled.entry_name)
+    return Kernel(ptx, linked, log, engine, compiled.entry_name)
 
 
 def resource_usage(program):
-    """The kernel's registers and bytes of local memory, as NVIDIA's assembler reports them."""
-    (assembler,) = Path(cuda.__file__).parents[3].glob("nvidia/cuda_nvcc/bin/ptxas*")
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "kernel.ptx").write_text(kernel_of(program).ptx)
-        command = [assembler, "--verbose", "--gpu-name=sm_90a", "kernel.ptx"]
-        log = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stderr
-    return int(re.search(r"Used (\d+) registers", log)[1]), int(re.search(r"(\d+) bytes stack", log)[1])
+    """The kernel's registers and bytes of local memory, as NVIDIA's linker reports them."""
+    found = re.search(r"used (\d+) registers,.*?(\d+) stack", kernel_of(program).linker_log)
+    return int(found[1]), int(found[2])
 
 
 class HostDevice(device.Device):

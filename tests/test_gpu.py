@@ -176,7 +176,7 @@ def test_a_gpu_that_plays_other_games_is_caught(host, command, monkeypatch):
 def test_what_cannot_run_there_is_refused(host, command, monkeypatch):
     Path("mine.py").write_text("def player(game, move):\n    return 1\n")
     assert "is a plug-in" in command.refusal("simulate", "--policy", "mine.py", "--device", "cuda")
-    assert "cpus only" in command.refusal("train", "--policy=planner", "--out=w.toml", "--device=cuda")
+    assert "CPUs only" in command.refusal("train", "--policy=planner", "--out=w.toml", "--device=cuda")
     assert "cpu, cuda" in command.refusal("simulate", "--device", "metal")
     monkeypatch.setattr(backend, "MAX_THREAD_BYTES", 1000)
     assert "too much for a GPU" in command.refusal("simulate", "--device", "cuda")

@@ -112,7 +112,7 @@ def test_a_value_that_changes_in_an_imported_file_is_compiled_anew(command, help
     file = Path("mine", helper)
     file.parent.mkdir(exist_ok=True)
     module = "taste.likes" if "taste" in helper else "likes"
-    imports = f"import sys\nsys.path.append('library')\nfrom {module} import Like\n"
+    imports = f"import sys\nsys.path.append({str(Path('library').absolute())!r})\nfrom {module} import Like\n"
     Path("mine/p.py").write_text(
         f"{HEADER}{imports}def play(game, move):\n    return fi.kind(move) == Like.KIND\n"
     )

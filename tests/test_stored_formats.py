@@ -32,7 +32,7 @@ def test_stored_runs_can_be_extended(name, tmp_path):
     assert set(islandsim.load(folder).rows["games"]) == {games + 1}
 
 
-@pytest.mark.parametrize("name", ["run-2-weights", "run-3-weights"])
+@pytest.mark.parametrize("name", ["weights-run-2", "weights-run-3"])
 def test_a_run_of_a_weights_file_keeps_the_keys_that_it_began_with(name, tmp_path):
     """rows-60.csv is the same command with 60 games, as the version that saved the run printed it."""
     folder = shutil.copytree(STORED / name, tmp_path / name)

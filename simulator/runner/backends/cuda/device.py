@@ -14,7 +14,8 @@ from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.backends.cuda.program import SIGNATURE, Program
 
 BLOCK_THREADS = 128
-BLOCKS_PER_MULTIPROCESSOR = 4  # which limits a thread to 128 registers
+BLOCKS_PER_MULTIPROCESSOR = 4
+MAX_REGISTERS = 128  # which those blocks leave a thread. The linker must hold each called function to it too
 SIMULATED_BLOCK_THREADS = 4  # few, since numba's CUDA simulator makes each a Python thread
 GIB = 2**30
 STACK_BYTES = 4096  # allowed for a thread's calls and spilled registers, beside its game
@@ -30,7 +31,8 @@ def compiled_kernel(program: Program) -> Any:
         return cuda.jit(function)
     register_kernels()
     # With link-time optimisation, which is the default, a GPU would not run the PTX that the tests check.
-    dispatcher = cuda.jit(function, lto=False, launch_bounds=(BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR))
+    bounds = BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR
+    dispatcher = cuda.jit(function, lto=False, launch_bounds=bounds, max_registers=MAX_REGISTERS)
     use_cache(dispatcher)
     dispatcher.compile(SIGNATURE)
     return dispatcher
