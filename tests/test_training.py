@@ -78,7 +78,7 @@ def test_interrupted_training_resumes_to_the_same_weights(command, policy):
     for flags, cause in (
         ({}, "unfinished training"),
         ({"resume": True, "step": 0.2}, "other training"),
-        ({"resume": True, "seed": 6}, "--seed 5"),
+        ({"resume": True, "seed": 6}, "`seed=5`"),
     ):
         with pytest.raises(islandsim.InputError, match=cause):
             islandsim.train(**config, out="broken.toml", **flags)
