@@ -18,7 +18,7 @@ BLOCKS_PER_MULTIPROCESSOR = 4
 MAX_REGISTERS = 128  # which those blocks leave a thread. The linker must hold each called function to it too
 SIMULATED_BLOCK_THREADS = 4  # few, since numba's CUDA simulator makes each a Python thread
 GIB = 2**30
-STACK_BYTES = 4096  # allowed for a thread's calls and spilled registers, beside its game
+STACK_BYTES = 8192  # allowed for a thread's calls and spilled registers, beside its game
 ARRAY_BYTES = GIB // 4  # allowed for the kernel's code and a launch's arrays
 
 
