@@ -9,6 +9,7 @@ import islandsim
 from islandsim.commands import options as o
 from islandsim.commands.console import print_notice, print_result, showing_progress
 from islandsim.commands.report import new_run_folder, write_report
+from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.names import command_line
 
 
@@ -34,6 +35,7 @@ def simulate(
     resume: Annotated[bool, Option("--resume", help="Finish or extend the run in --out.")] = False,
     overwrite: o.Overwrite = False,
     per_game: Annotated[bool, Option("--per-game", help="Also save a row for each game.")] = False,
+    trust_code: o.TrustCode = False,
     with_report: o.Report = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
@@ -52,7 +54,8 @@ def simulate(
     if style == o.TableFormat.CSV and result.meta["caveat"]:
         print_notice(result.meta["caveat"])
     if result.partial and out:
-        print_notice(f"To go on: {command_line(['simulate', '--out', str(out), '--resume'])}")
+        flags = ["--resume"] if result.folder == user_path(out) else ["--resume", "--overwrite"]
+        print_notice(f"To go on: {command_line(['simulate', '--out', str(out), *flags])}")
     if result.partial:
         raise KeyboardInterrupt
     if with_report:
