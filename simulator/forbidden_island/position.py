@@ -51,6 +51,9 @@ Treasure = Annotated[str, one_of("treasure", p.TREASURES, _CARD_ALIASES)]
 Phase = Annotated[str, one_of("phase", p.PHASES)]
 Outcome = Annotated[str, one_of("outcome", p.OUTCOMES)]
 Count = Annotated[int, Field(ge=0, le=MAX_TURNS)]
+MAX_LISTED = 500  # names in one list; a longer one is refused before each name is matched
+Tiles = Annotated[list[Tile], Field(max_length=MAX_LISTED)]
+Cards = Annotated[list[Card], Field(max_length=MAX_LISTED)]
 
 
 class Player(Schema):
@@ -58,7 +61,7 @@ class Player(Schema):
 
     role: Role
     at: Tile  # where the pawn stands
-    hand: list[Card] = Field(default_factory=list)
+    hand: Cards = Field(default_factory=list)
 
 
 class Position(Schema):
@@ -70,11 +73,11 @@ class Position(Schema):
     format_version: int = FORMAT_VERSION
     game: Game = p.GAME
     layout: Annotated[str, AfterValidator(checked_layout)] | None = None  # None means the rules' layout
-    tiles: Annotated[list[Tile], BeforeValidator(_flatten_rows)]  # in reading order, sunk ones too
-    flooded: list[Tile] = Field(default_factory=list)
-    sunk: list[Tile] = Field(default_factory=list)
+    tiles: Annotated[Tiles, BeforeValidator(_flatten_rows)]  # in reading order, sunk ones too
+    flooded: Tiles = Field(default_factory=list)
+    sunk: Tiles = Field(default_factory=list)
     water_level: int = Field(ge=1)
-    captured: list[Treasure] = Field(default_factory=list)
+    captured: list[Treasure] = Field(default_factory=list, max_length=MAX_LISTED)
     players: list[Player] = Field(min_length=p.MIN_PLAYERS, max_length=p.MAX_PLAYERS)  # in seat order
     turn: Role  # whose turn it is
     turn_number: Count = Field(1, ge=1)
@@ -83,9 +86,9 @@ class Position(Schema):
     draws_left: Count | None = None  # None means that the phase has drawn no card yet
     pilot_flew: bool = False  # whether the pilot has flown in this turn
     flights_used: Count | None = None  # how many times, for rules that allow several flights in a turn
-    flood_discard: list[Tile] = Field(default_factory=list)
-    flood_top: list[list[Tile]] = Field(default_factory=list)  # groups laid on the flood deck, topmost first
-    treasure_discard: list[Card] = Field(default_factory=list)
+    flood_discard: Tiles = Field(default_factory=list)
+    flood_top: list[Tiles] = Field(default_factory=list, max_length=MAX_LISTED)  # groups, topmost first
+    treasure_discard: Cards = Field(default_factory=list)
     outcome: Outcome | None = None  # None while the game goes on
 
     @classmethod
