@@ -130,7 +130,9 @@ def advise(
     positions = game.positions
     rule_set = game.rule_set(rules, changes)
     watcher = watcher or Watcher()
-    player, *others = Grid(policy=policy, skill=skill).policies(game.catalogue, [positions.advice_policy])
+    player, *others = Grid(policy=policy, skill=skill, watcher=watcher).policies(
+        game.catalogue, [positions.advice_policy]
+    )
     if others:
         raise InputError(f"One policy plays the plans out. Give one {arg('policy')} and one {arg('skill')}.")
     target = arguments.target_of(positions.advice_games // player.slowness if games is None else games, None)

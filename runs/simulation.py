@@ -43,6 +43,7 @@ class SimulationRequest:
     changes: Mapping[str, Any] | None = None
     per_game: bool = False
     start: str | Path | Mapping[str, Any] | None = None
+    trust_code: bool = False  # whether a saved run may play plug-ins that the user has never named
 
     @property
     def stop_flags(self) -> list[str]:
@@ -125,8 +126,13 @@ def _flags(**values: object) -> list[str]:
     return [word for name, value in values.items() if value is not None for word in (flag(name), str(value))]
 
 
-def new_simulation(request: SimulationRequest, saved: RuleSet[GameSettings] | None = None) -> Simulation:
-    """Check a request, and build its cells. The `saved` rules of a resumed run stand in if it names none."""
+def new_simulation(
+    request: SimulationRequest, saved: RuleSet[GameSettings] | None = None, *, by_file_names: bool = False
+) -> Simulation:
+    """Check a request, and build its cells.
+
+    The `saved` rules of a resumed run stand in if it names none. `by_file_names` is passed on to `cell_key`.
+    """
     game = get_game(request.game or DEFAULT_GAME)
     base = saved if saved and request.rules is None else game.rule_set(request.rules or DEFAULT_PRESET, None)
     if request.start is not None:
@@ -143,6 +149,5 @@ def new_simulation(request: SimulationRequest, saved: RuleSet[GameSettings] | No
         )
     target = arguments.target_of(request.games, request.precision)
     seed = arguments.seed_or_new(request.seed)
-    return Simulation(
-        request, game, rule_set, seed, target, [Job(cell, cell_key(seed, cell)) for cell in cells]
-    )
+    jobs = [Job(cell, cell_key(seed, cell, by_file_names=by_file_names)) for cell in cells]
+    return Simulation(request, game, rule_set, seed, target, jobs)
