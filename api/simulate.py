@@ -22,18 +22,19 @@ if TYPE_CHECKING:
 def _simulate_family(given: dict[str, Any]) -> "Study":
     """`simulate` on each generated island, with a study's default cells. `given` is all of its arguments."""
     from islandsim.studies.family import over_family  # it loads Fireball Island, which a run may not need
-    from islandsim.studies.study import check_folder
+    from islandsim.studies.study import reserved_folder, write_study
 
     for name in ("start", "resume", "per_game"):
         if given[name]:
             raise InputError(f"{arg(name)} is for a run on one board. Leave it or {arg('family')} out.")
     out, overwrite = given.pop("out"), given.pop("overwrite")
-    if out is not None:
-        check_folder(user_path(out), overwrite=overwrite)
     lists = ("difficulty", "players", "policy", "lineup")
     grid = get_game(given["game"] or DEFAULT_GAME).study_grid(Grid(**{name: given[name] for name in lists}))
-    study = over_family(simulate, given | {name: getattr(grid, name) for name in lists})
-    return study if out is None else study.save(out, overwrite=overwrite)
+    given |= {name: getattr(grid, name) for name in lists}
+    if out is None:
+        return over_family(simulate, given)
+    with reserved_folder(user_path(out), overwrite=overwrite):
+        return write_study(over_family(simulate, given), user_path(out))
 
 
 def simulate(
