@@ -1,6 +1,6 @@
 """Find the plan with the best chance of winning, by rollouts on guesses at the hidden cards.
 
-A *rollout* makes a plan in a copy of the game, has `balanced` play on for a few turns, and gives the chance
+A *rollout* makes a plan in a copy of the game, has `balanced` play on for a round or so, and gives the chance
 of winning from there. Every plan meets the same guesses and the same luck. The rollouts are spent by
 successive halving: after each round, the worse half of the plans is dropped.
 """
@@ -34,7 +34,7 @@ class Weights(balanced.Weights):
     card_rollouts: int  # how many rollouts each gets in the first round
     other_plans: int  # the same for every other question
     other_rollouts: int
-    horizon: int  # how many turns a rollout plays after the one in progress
+    rounds: int  # how many turns of each pawn a rollout plays, after the turn in progress
     network: Array = array(*network.SHAPE, of=ARRAY_DTYPE)
 
 
@@ -90,7 +90,8 @@ def play_on(rules: Rules, w: balanced.Weights, last_turn: int, rollout: Rollout)
 @kernel
 def _roll_out(rules: Rules, w: Weights, plan: Plan, seat: int, rollout: Rollout) -> int:
     """Make a plan in the guessed game and play on. Returns the seat's chance of winning, out of SURE_WIN."""
-    view, last_turn = rollout.public, rollout.public.turn_number + w.horizon
+    view = rollout.public
+    last_turn = view.turn_number + w.rounds * view.pawns
     is_card = view.awaits == e.CARD
     apply(rules, view, rollout.hands, plan.option)
     while is_card and goes_on(view, plan):
