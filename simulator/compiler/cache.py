@@ -27,12 +27,13 @@ from islandsim.simulator.compiler import patches
 CACHE_VARIABLE = "ISLANDSIM_CACHE"
 PACKAGE = Path(__file__).parents[2]
 ALL_SOURCES = ("simulator", "policies")  # the folders that hold kernels
-UNUSED_DAYS = 60  # after which a folder is deleted
+UNUSED_DAYS = 60  # a cache folder that has been unused for this long is deleted
 NAME_LENGTH = 20
 _FOLDER_NAME = re.compile(f"[0-9a-f]{{{NAME_LENGTH}}}")
 
 
 def _digest(folder: Path) -> str:
+    """A hash of the names and contents of a folder's Python files, which is the same on every system."""
     digest = hashlib.sha256()
     for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
         text = path.read_bytes().replace(b"\r\n", b"\n")
@@ -40,7 +41,7 @@ def _digest(folder: Path) -> str:
     return digest.hexdigest()
 
 
-# Taken before any kernel is imported, to notice a file that is edited while the process runs.
+# These are taken before any kernel is imported, to notice a file that is edited while the process runs.
 _DIGESTS_AT_IMPORT = {folder: _digest(PACKAGE / folder) for folder in ALL_SOURCES}
 
 
@@ -50,7 +51,7 @@ def source_digest() -> str:
 
 
 def _processor() -> tuple[object, ...]:
-    """The processor that code is compiled for: this machine's, and any that numba is told to use instead."""
+    """Describe the target processor: this machine's, and any that numba is configured to use instead."""
     host = llvm.get_process_triple(), llvm.get_host_cpu_name(), get_host_cpu_features()
     return *host, numba.config.CPU_NAME, numba.config.CPU_FEATURES
 
@@ -60,15 +61,16 @@ def _is_abandoned(folder: Path) -> bool:
     cutoff = time.time() - timedelta(days=UNUSED_DAYS).total_seconds()
     if not _FOLDER_NAME.fullmatch(folder.name) or folder.is_symlink() or folder.stat().st_mtime > cutoff:
         return False
-    # The first release does not mark its folders, but the system notes when their files are read.
+    # The first release does not mark a folder as in use, so check its files' access times too.
+
     files = [path for path in folder.rglob("*") if path.is_file()]
     is_used = any(max(status.st_atime, status.st_mtime) > cutoff for status in map(Path.stat, files))
-    return not is_used and any(path.suffix == ".nbi" for path in files)
+    return not is_used and any(path.suffix == ".nbi" for path in files)  # .nbi files are numba's indices
 
 
 @cache
 def _prune(root: Path) -> None:
-    """Delete the abandoned folders, once in each process. Should one be wanted again, it is compiled anew."""
+    """Delete the abandoned folders, once in each process. Code that is needed again is compiled anew."""
     for folder in root.glob("*"):
         with suppress(OSError):  # another process may be deleting it too
             if _is_abandoned(folder):
@@ -90,13 +92,16 @@ def cache_folder(sources: tuple[str, ...] = ALL_SOURCES) -> Path | None:
     except OSError:
         return None
     with suppress(OSError):
-        os.utime(folder)  # which marks it as in use
+        os.utime(folder)  # mark the folder as in use, for `_is_abandoned`
     _prune(root)
     return folder
 
 
 def use_cache(dispatcher: Any, sources: tuple[str, ...] = ALL_SOURCES) -> None:
-    """Have a numba function use our cache folder. numba takes that from a global, which is then put back."""
+    """Make a numba function use our cache folder.
+
+    numba reads the folder from a global setting, so that is changed for a moment and then restored.
+    """
     if folder := cache_folder(sources):
         previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:

@@ -15,7 +15,7 @@ from islandsim.simulator.compiler.patches import skip_index_wraparound
 from islandsim.simulator.compiler.records import blank
 from islandsim.simulator.errors import InputError, arg
 
-WIDEST_LOAD = 16  # bytes
+WIDEST_LOAD = 16  # the bytes in a GPU's widest load, to which a record is aligned
 _registered = 0  # how many of jit.OVERLOADS the CUDA compiler has been given
 
 
@@ -56,11 +56,16 @@ local_record: Any = blank if IS_SIMULATED else _allocate
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _never_inline_caller(_context: Any) -> Any:
+    """Mark the compiled function that calls this as one that LLVM must not inline."""
     return types.none(), lambda _context, builder, *_: builder.function.attributes.add("noinline")
 
 
 def _never_inlined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Keep a kernel a real call. NVIDIA's compiler would inline it all, far beyond the instruction cache."""
+    """Wrap a kernel so that it stays a real call, and return the wrapper as `overload` takes it.
+
+    NVIDIA's compiler would otherwise inline every kernel, and the code would far exceed the instruction
+    cache.
+    """
     body = cuda.jit(function, device=True, forceinline=True)
 
     def call(*arguments: Any) -> Any:

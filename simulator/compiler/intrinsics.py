@@ -2,6 +2,10 @@
 
 Most treat a record as plain memory. These come in pairs: a Python function, for kernels that run uncompiled,
 and an intrinsic, which `implement` puts in its place in compiled code.
+
+In an `@intrinsic`, the outer function gets the arguments' numba types. It returns a signature, written
+`return_type(*argument_types)`, and a function that emits the instructions. The doubled lambdas given to
+`implement` work alike: numba calls the outer one with types, and compiles the inner one.
 """
 
 import ctypes
@@ -77,6 +81,7 @@ def _copy_bytes(_context: Any, source: Any, target: Any) -> Any:
         words = [builder.bitcast(pointer, length.type.as_pointer()) for pointer in arguments]
         cgutils.memcpy(builder, words[1], words[0], length)
 
+    # Returning None tells numba that these types are not supported.
     return (types.none(source, target), generate) if source == target and source.size % WORD == 0 else None
 
 
@@ -141,9 +146,9 @@ def trailing_zeros(_context: Any, _bits: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def clamped_index(_context: Any, block: Any, numbers: Any) -> Any:
-    """`start + np.ravel_multi_index(numbers, shape, mode="clip")`, where `block` is `(start, *shape)`.
+    """Compute `start + np.ravel_multi_index(numbers, shape, mode="clip")`, in compiled code only.
 
-    For compiled code only.
+    `block` is the tuple `(start, *shape)`.
     """
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -166,7 +171,7 @@ def members(bits: int) -> list[int]:
 
 
 class _BitIteratorType(types.SimpleIteratorType):  # type: ignore[misc]
-    """`members` in compiled code. Its value points to the bits that are still to come."""
+    """The type that `members` returns in compiled code. It points to the bits that are still to come."""
 
 
 _BIT_ITERATOR = _BitIteratorType("bit_iterator", types.int64)
@@ -193,6 +198,7 @@ def _next_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """One step of the loop, as numba wants it: the next member, and whether there was one."""
     remaining = context.make_helper(builder, _BIT_ITERATOR, values[0]).remaining
     bits = builder.load(remaining)
+    # `bits & (bits - 1)` clears the lowest set bit.
     builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), remaining)
     step = context.make_helper(builder, signature.return_type)
     step.first = builder.cttz(bits, context.get_constant(types.boolean, False))

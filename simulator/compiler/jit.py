@@ -20,6 +20,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Without numba's runtime nothing is reference-counted, and a kernel that allocates fails to compile.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# numba's options for a kernel, which is only ever called from other compiled code.
 INNER = {
     **_OPTIONS,
     "pipeline_class": patches.LinkOnlyCompiler,
@@ -43,7 +44,7 @@ OVERLOADS: list[Overload] = []
 
 
 def implement(function: Callable[..., Any], code_for: Callable[..., Any], *, is_inlined: bool = True) -> None:
-    """Say what compiled code runs when it calls `function`.
+    """Register the code that runs when compiled code calls `function`.
 
     `code_for` takes the numba types of the arguments, and returns the Python function to compile for them.
     """
@@ -58,7 +59,7 @@ def kernel(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """Like `kernel`, but the function is always inlined into its callers. For small and hot ones."""
+    """Like `kernel`, but always inlined into its callers. Use it for small functions in hot loops."""
     implement(function, lambda *_types: function)
     return function
 

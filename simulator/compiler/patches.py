@@ -18,7 +18,7 @@ from numba.core import codegen, compiler
 
 ENABLED = os.environ.get("ISLANDSIM_NUMBA_PATCHES") != "0"
 
-# How functions' names begin in LLVM, which writes each part of a module's name after its length.
+# The prefixes of our functions' mangled names in LLVM, where each part of a module's name follows its length.
 _OUR_CODE = "_ZN9islandsim"
 _PLUG_IN_HELPERS = "_ZN9islandsim8policies7plugins"
 
@@ -55,7 +55,7 @@ def keeping_conditional_moves() -> Iterator[None]:
 
 
 class _WithoutMachineCode:
-    """numba's code generator, but with no loaded code in which to note a function's environment."""
+    """Wraps numba's code generator to skip `set_env`, which needs machine code to write into."""
 
     def __init__(self, generator: Any) -> None:
         self._generator = generator
@@ -100,9 +100,10 @@ class LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
 
 
 class _CheckedEntries:
-    """numba's cache files, with a checksum in each entry. LLVM would load damaged machine code, and crash.
+    """Wraps numba's cache files to add a checksum to each entry. Damaged machine code would crash LLVM.
 
-    An entry holds its key too: two processes that save at once can leave the index pointing at the wrong one.
+    An entry also holds its own key, since two processes that save at once can leave numba's index pointing at
+    the wrong entry.
     """
 
     def __init__(self, files: Any) -> None:
@@ -124,6 +125,8 @@ class _CheckedEntries:
 
 
 class _TolerantCache:
+    """Wraps a function's numba cache, so that a failure to load or to save is only a cache miss."""
+
     def __init__(self, cache: Any) -> None:
         self._cache = cache
         cache._cache_file = _CheckedEntries(cache._cache_file)

@@ -11,7 +11,7 @@ import numpy.typing as npt
 Ints = npt.NDArray[np.int64]
 Bytes = npt.NDArray[np.uint8]
 Array = npt.NDArray[Any]
-WORD = 8  # bytes
+WORD = 8  # the bytes in an int64
 CACHE_LINE = 64  # bytes
 
 
@@ -29,6 +29,7 @@ class Record:
     dtype: ClassVar[np.dtype[np.void]] = np.dtype([("unused", np.int64)], align=True)
 
     def __init_subclass__(cls) -> None:
+        """Build the subclass's `dtype` from its annotated fields, after those that it inherits."""
         lineage = [kind for kind in reversed(cls.__mro__) if issubclass(kind, Record) and kind is not Record]
         fields = [field for kind in lineage for field in inspect.get_annotations(kind).items()]
         cls.dtype = np.dtype([(name, cls._field_type(name, kind)) for name, kind in fields], align=True)
@@ -49,7 +50,7 @@ class Record:
 def aligned_zeros(dtype: np.dtype[np.void], count: int = 1) -> npt.NDArray[np.void]:
     """An array of blank records that starts on a cache line, where vector loads are fastest."""
     block = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
-    start = -block.ctypes.data % CACHE_LINE
+    start = -block.ctypes.data % CACHE_LINE  # the bytes up to the next cache line
     return block[start : start + count * dtype.itemsize].view(dtype)
 
 

@@ -35,6 +35,7 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def _row_address(context: Any, builder: Any, kind: Any, table: Any, row: Any) -> Any:
+    """Emit a pointer to one row of a two-dimensional array, typed as a pointer to a vector."""
     count = kind.shape[-1]
     start = builder.gep(
         context.make_array(kind)(context, builder, table).data, [builder.mul(row, row.type(count))]
@@ -67,6 +68,7 @@ def filled(_context: Any, like: Any, number: Any) -> Any:
     """A vector of the same type as `like`, with `number` in every element."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        # Put the number in element 0, and then shuffle with a mask of zeros, which copies it to all.
         blank = values[0].type(None)
         one = builder.insert_element(blank, context.cast(builder, values[1], number, like.element), _INT32(0))
         return builder.shuffle_vector(one, blank, ir.VectorType(_INT32, like.count)(None))
@@ -75,6 +77,8 @@ def filled(_context: Any, like: Any, number: Any) -> Any:
 
 
 def _elementwise(for_integers: Callable[..., Any], for_floats: Callable[..., Any]) -> Any:
+    """Make an intrinsic that combines two vectors, with the instruction that suits their elements."""
+
     @intrinsic  # type: ignore[untyped-decorator]
     def combine(_context: Any, one: Any, other: Any) -> Any:
         build = for_floats if isinstance(one.element, types.Float) else for_integers
@@ -84,6 +88,7 @@ def _elementwise(for_integers: Callable[..., Any], for_floats: Callable[..., Any
 
 
 def _select_by(sign: str) -> Any:
+    """Make an intrinsic that keeps, element by element, the side for which the comparison `sign` holds."""
     return _elementwise(
         lambda builder, one, other: builder.select(builder.icmp_signed(sign, one, other), one, other),
         lambda builder, one, other: builder.select(builder.fcmp_ordered(sign, one, other), one, other),
@@ -95,6 +100,8 @@ maximum = _select_by(">")
 
 
 def _define_operators(operations: tuple[Any, ...], combine: Any) -> None:
+    """Make Python's `operations` call the intrinsic `combine` when they are applied to vectors."""
+
     def code_for(one, other):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
         return (lambda one, other: combine(one, other)) if isinstance(one, _VectorType) else None
 
@@ -108,6 +115,7 @@ _define_operators((operator.mul, operator.imul), _elementwise(ir.IRBuilder.mul, 
 
 
 def _sum_by_halves(builder: Any, vector: Any, add: Callable[..., Any]) -> Any:
+    """Emit the sum of a vector's elements, by adding its two halves until one element is left."""
     while (half := vector.type.count // 2) > 0:
         picks = [ir.VectorType(_INT32, half)(list(range(start, start + half))) for start in (0, half)]
         vector = add(*(builder.shuffle_vector(vector, vector, pick) for pick in picks))
@@ -124,7 +132,7 @@ def dot(_context: Any, one: Any, other: Any) -> Any:
     def of_integers(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         wide = ir.VectorType(_INT32, one.count)
         products = builder.mul(*(builder.sext(value, wide) for value in values))
-        if context.target_name == "cuda":  # whose older LLVM lacks the instruction below
+        if context.target_name == "cuda":  # CUDA's older LLVM lacks the instruction below
             return builder.sext(_sum_by_halves(builder, products, builder.add), ir.IntType(64))
         name = f"llvm.vector.reduce.add.v{one.count}i32"
         total = cgutils.get_or_insert_function(builder.module, ir.FunctionType(wide.element, [wide]), name)

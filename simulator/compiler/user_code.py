@@ -31,7 +31,7 @@ def user_function(function: F) -> F:
 
 
 def as_score(score: Any) -> float:
-    """What a plug-in returned, as a float. Anything but a number raises TypeError, or fails to compile."""
+    """Convert a plug-in's score to a float. Anything but a number raises TypeError, or fails to compile."""
     if not isinstance(score, numbers.Real | np.bool_) or math.isnan(score):
         raise TypeError(_NO_SCORE)
     return float(score)
@@ -44,7 +44,7 @@ def _compile_as_score(score):  # type: ignore[no-untyped-def]  # noqa: ANN001, A
         raise errors.TypingError(_NO_SCORE)
 
     def compiled(score):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-        if score is None or math.isnan(score + 0.0):
+        if score is None or math.isnan(score + 0.0):  # adding 0.0 converts any kind of number to a float
             raise TypeError(_NO_SCORE)
         return score + 0.0
 

@@ -10,21 +10,21 @@ from pathlib import Path
 from islandsim.simulator.config.names import clipped
 from islandsim.simulator.errors import InputError, StorageError
 
-LONGEST_QUOTE = 300  # of a path, or of a parser's complaint, in a message
+LONGEST_QUOTE = 300  # the most characters of a path, or of a parser's error, that a message quotes
 DRAFTS = ".*.islandsim-draft"  # the temporary files of `write_whole`, which a killed process may leave
-FOLDER_LOCK = ".lock"  # in a folder that is being written
-FILE_LOCK = ".{}.islandsim-lock"  # beside a file that is being written, with its name
+FOLDER_LOCK = ".lock"  # the lock file inside a folder that is being written
+FILE_LOCK = ".{}.islandsim-lock"  # the lock file beside a file that is being written; {} is that file's name
 RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)  # the waits between tries of a refused rename
 _SYSTEM_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 @contextmanager
-def error_context(place: str) -> Iterator[None]:
+def error_context(location: str) -> Iterator[None]:
     """Prefix any bad-input message raised inside with where the input came from."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{clipped(place, LONGEST_QUOTE)}: {error}") from None
+        raise InputError(f"{clipped(location, LONGEST_QUOTE)}: {error}") from None
 
 
 def user_path(path: str | Path) -> Path:
@@ -44,7 +44,7 @@ def check_spelling(name: object) -> None:
 
 
 def contents(folder: Path) -> set[Path]:
-    """What a folder holds, apart from the hidden files that systems leave, and our own locks and drafts."""
+    """The paths in a folder, apart from the hidden files that systems leave, and our locks and drafts."""
     hidden = (*_SYSTEM_FILES, FOLDER_LOCK)
     ours = {*folder.glob(DRAFTS), *folder.glob(FILE_LOCK.format("*"))}
     return {path for path in folder.iterdir() if path.name not in hidden} - ours
@@ -52,6 +52,7 @@ def contents(folder: Path) -> set[Path]:
 
 def is_inside(folder: Path, name: str | Path) -> bool:
     """Whether a relative path really lies in the folder, and does not lead out by a link or by `..`."""
+    # An absolute path has an anchor. `realpath` changes a path only if it has a link or `..` in it.
     return not Path(name).anchor and Path(os.path.realpath(folder / name)) == folder.resolve() / name
 
 
@@ -65,8 +66,11 @@ def check_inside(folder: Path, *names: str | Path) -> None:
             )
 
 
-def _patiently(operation: Callable[[], object]) -> None:
-    """Rename or delete a file. Windows refuses while a reader or a virus scanner holds it, so try again."""
+def _with_retries(operation: Callable[[], object]) -> None:
+    """Run a rename or a deletion, and retry it if it is refused.
+
+    Windows refuses both while a reader or a virus scanner has the file open.
+    """
     for seconds in RETRY_SECONDS:
         try:
             operation()
@@ -79,12 +83,12 @@ def _patiently(operation: Callable[[], object]) -> None:
 
 def delete(path: Path) -> None:
     """Delete a file, if it is there. A link is deleted itself, and not its target."""
-    _patiently(lambda: path.unlink(missing_ok=True))
+    _with_retries(lambda: path.unlink(missing_ok=True))
 
 
 def rename(path: Path, target: Path) -> None:
     """Put a file in the place of `target`, in one step."""
-    _patiently(lambda: path.replace(target))
+    _with_retries(lambda: path.replace(target))
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -1,6 +1,7 @@
-"""Be the only writer of an output, from before the work begins until it is written.
+"""File locks, which stop two islandsim processes from writing the same output.
 
-The system frees a lock if its process is killed, so a lock file that is left behind does no harm.
+A lock is held from before the work begins until the output is written. The system frees it if its process is
+killed, so a lock file that is left behind does no harm.
 """
 
 import os
@@ -13,15 +14,15 @@ from islandsim.simulator.errors import InputError, StorageError, arg
 
 
 def _cannot_write(folder: Path, error: OSError) -> Exception:
-    is_bad_place = isinstance(
-        error, PermissionError | NotADirectoryError | FileNotFoundError | FileExistsError
-    )
-    kind = InputError if is_bad_place else StorageError
+    """The error for a folder that cannot be written: bad input if its path is at fault."""
+    path_errors = PermissionError, NotADirectoryError, FileNotFoundError, FileExistsError
+    kind = InputError if isinstance(error, path_errors) else StorageError
     return kind(f"Cannot write in {folder}: {error.strerror}. Choose another folder.")
 
 
 @contextmanager
-def _holding(lock_file: Path, output: Path) -> Iterator[None]:
+def _holding_lock(lock_file: Path, output: Path) -> Iterator[None]:
+    """Hold `lock_file`, and delete it afterwards. Raises InputError if another process holds it."""
     from filelock import FileLock, Timeout  # slow to import
 
     check_inside(lock_file.parent, lock_file.name)
@@ -44,14 +45,14 @@ def _holding(lock_file: Path, output: Path) -> Iterator[None]:
 
 @contextmanager
 def locked_folder(folder: Path, lock_name: str = FOLDER_LOCK) -> Iterator[None]:
-    """Be the folder's only writer. It is created if need be, and then removed again if it stays empty."""
+    """Lock a folder for writing. A missing folder is created, and removed again if it stays empty."""
     new_folders = [one for one in (folder, *folder.parents) if not one.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise _cannot_write(folder, error) from None
     try:
-        with _holding(folder / lock_name, folder):
+        with _holding_lock(folder / lock_name, folder):
             yield
     finally:
         with suppress(OSError):
@@ -61,7 +62,10 @@ def locked_folder(folder: Path, lock_name: str = FOLDER_LOCK) -> Iterator[None]:
 
 @contextmanager
 def reserved_file(path: Path | None, *, overwrite: bool) -> Iterator[None]:
-    """Be the only writer of a file, or refuse it before any work is spent. None is no file."""
+    """Lock a file for writing, or raise InputError before any work is spent on it.
+
+    If `path` is None, this does nothing.
+    """
     if path is None:
         yield
         return
@@ -69,7 +73,7 @@ def reserved_file(path: Path | None, *, overwrite: bool) -> Iterator[None]:
         raise InputError(f"{path} is a folder. Give a file name.")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"Cannot write in {path.parent.resolve()}. Create it, or choose another folder.")
-    with _holding(path.with_name(FILE_LOCK.format(path.name)), path):
+    with _holding_lock(path.with_name(FILE_LOCK.format(path.name)), path):
         if path.exists() and not overwrite:
             raise InputError(f"{path} already exists. Choose another name, or add {arg('overwrite', True)}.")
         yield

@@ -10,13 +10,14 @@ from functools import lru_cache
 
 from islandsim.simulator.errors import InputError
 
-LONGEST_LIST = 12
-LONGEST_QUOTE = 80
+LONGEST_LIST = 12  # the most names that a message lists
+LONGEST_QUOTE = 80  # the most characters of a user's value that a message quotes
+TYPO_SIMILARITY = 0.8  # difflib's ratio, from which a new name looks like a mistyped old one
 
 
 @lru_cache(maxsize=4096)
 def normalised(text: str) -> str:
-    """Drop what people vary: case, spacing, punctuation and a plural's s."""
+    """The text without its case, spacing, punctuation and plural s, all of which people vary."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())).removesuffix("s")
 
 
@@ -27,12 +28,12 @@ def same(one: str, other: str) -> bool:
 
 def likely_typos(kind: str, names: Iterable[str], usual: Sequence[str]) -> list[str]:
     """A warning for each of `names` that is new, and looks like a mistyped one of the `usual`."""
-    near = {
-        name: difflib.get_close_matches(name, usual, n=1, cutoff=0.8) for name in names if name not in usual
-    }
-    return [
-        f"{name!r} adds a new {kind}. Did you mean {found[0]!r}?" for name, found in near.items() if found
-    ]
+    warnings = []
+    for name in dict.fromkeys(names):
+        near = difflib.get_close_matches(name, usual, n=1, cutoff=TYPO_SIMILARITY)
+        if near and name not in usual:
+            warnings.append(f"{name!r} adds a new {kind}. Did you mean {near[0]!r}?")
+    return warnings
 
 
 def clipped(text: str, longest: int) -> str:
@@ -67,8 +68,8 @@ def match(kind: str, text: str, choices: Iterable[str], aliases: Mapping[str, st
     if normalised(text) in spellings:
         return spellings[normalised(text)]
     near = difflib.get_close_matches(normalised(text[:LONGEST_QUOTE]), spellings, n=1)
-    cure = f"Did you mean {spellings[near[0]]!r}?" if near else f"Choose from: {listed(names)}."
-    raise InputError(f"Unknown {kind} {quoted(text)}. {cure}")
+    hint = f"Did you mean {spellings[near[0]]!r}?" if near else f"Choose from: {listed(names)}."
+    raise InputError(f"Unknown {kind} {quoted(text)}. {hint}")
 
 
 def repeated(names: Sequence[str]) -> str | None:
@@ -82,10 +83,11 @@ def repeated(names: Sequence[str]) -> str | None:
 
 
 def check_distinct(keys: Iterable[object], spelling: Callable[[str], str]) -> None:
-    """Refuse a table in which two keys have one `spelling`, so that one would replace the other unnoticed."""
+    """Refuse keys of which two have the same `spelling`, since one would silently replace the other."""
     seen: dict[str, object] = {}
     for key in keys:
-        if (earlier := seen.setdefault(spelling(str(key)), key)) != key:
+        earlier = seen.setdefault(spelling(str(key)), key)
+        if earlier != key:
             raise InputError(f"{quoted(earlier)} and {quoted(key)} are one name. Remove or rename one.")
 
 

@@ -14,11 +14,11 @@ from islandsim.simulator.config.names import match, quoted, repeated
 from islandsim.simulator.config.settings import GameSettings, parse_value, value_text
 from islandsim.simulator.errors import InputError, arg
 
-MAX_VALUES = 500  # for one setting
+MAX_VALUES = 500  # the most values that one setting may be given
 ALL_VALUES = "all"
 _NUMBER = r"\s*(\d{0,9}\.?\d{1,9})\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")  # LOW..HIGH or LOW..HIGH:STEP
-_DIGITS = 9  # to which the values of a range are rounded, so that 0.1 + 0.2 is 0.3
+_DIGITS = 9  # a range's values are rounded to this many digits, so that 0.1 + 0.2 is 0.3
 
 Vary = Mapping[str, Any] | Sequence[str] | str | None  # values by key, or texts: "KEY=VALUES" or "KEY"
 
@@ -41,7 +41,7 @@ class Parameter:
 class Step:
     """One small change to the rules, which `sensitivity` tries."""
 
-    setting: str  # as results name it
+    setting: str  # the setting's name in the results
     text: str  # describes the change, as in "5 to 6"
     changes: Mapping[str, Any]
     is_assumed: bool = False  # whether it varies a number that is not known from the printed game
@@ -93,6 +93,7 @@ def _parse_values(settings: GameSettings, key: str, given: object) -> list[Any]:
     elif found := _RANGE.fullmatch(given):
         values = _range_values(given, *found.groups())
     elif given.lstrip().startswith("["):
+        # Each value is itself a list, as in "[1,2],[3,4]", so parse them as one list of lists.
         parsed = parse_value(f"[{given}]")
         values = parsed if isinstance(parsed, list) else [given]
     else:
@@ -112,6 +113,7 @@ def asked_to_vary(settings: GameSettings, vary: Vary) -> dict[str, Any]:
         parts = [text.partition("=") for text in ([vary] if isinstance(vary, str) else vary or ())]
         pairs = [(key.strip(), values if equals else None) for key, equals, values in parts]
     current = values_by_key(settings)
+    # A table's own name, such as "abilities", is known as well as its dotted keys.
     known = dict.fromkeys([*current, *(key.partition(".")[0] for key in current)])
     pairs = [(match("setting", key, known), given) for key, given in pairs]
     if twice := repeated([key for key, _ in pairs]):

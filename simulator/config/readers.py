@@ -19,21 +19,21 @@ from islandsim.simulator.errors import InputError, arg
 MEGABYTE = 2**20
 MAX_BYTES = 64 * MEGABYTE
 MAX_TOML_BYTES = 4 * MEGABYTE  # a network's weights take an eighth of this
-MAX_TOML_LINE_DOTS = 200  # a dotted key is on one line, and takes memory by the square of its parts
-MAX_JSON_ITEMS = 100_000  # positions or records in one file
-MAX_DEPTH = 32  # of nested tables and lists
+MAX_TOML_LINE_DOTS = 200  # parsing a dotted key takes memory that grows as the square of its parts
+MAX_JSON_ITEMS = 100_000  # the most positions or records in one file
+MAX_DEPTH = 32  # the deepest nesting of tables and lists
 MAX_NUMBER_BITS = 256
 STANDARD_INPUT = "-"
-_TOML_START = re.compile(r"\s*(#|\[\[\w|\w+\s*=)")
-_NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")
+_TOML_START = re.compile(r"\s*(#|\[\[\w|\w+\s*=)")  # a comment, a [[table]] or `key =`
+_NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")  # byte-order marks and DOS's end-of-file mark count as space
 _SAVE_AS_UTF_8 = "Save it as UTF-8 text"
 
 
 class ValueLimit(NamedTuple):
-    """The most values that a file of one format may hold, counted by the marks that begin or end one."""
+    """A limit on the number of values in a file, which is estimated by counting punctuation."""
 
-    marks: str
-    most: int
+    marks: str  # the characters that begin or end a value in the file's format
+    most: int  # the most of them that a file may have
 
     def check(self, path: Path, text: str) -> None:
         """Refuse a text that is over the limit."""
@@ -64,20 +64,21 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def decode(path: Path, data: bytes, encoding: str | None = None, cure: str = _SAVE_AS_UTF_8) -> str:
-    """A file's content as text, with plain line endings and spaces. It is Unicode unless `encoding` says.
+def decode(path: Path, data: bytes, encoding: str | None = None, hint: str = _SAVE_AS_UTF_8) -> str:
+    """Decode a file's content, and normalise its line endings and spaces.
 
-    `cure` ends the message for content that is not in that encoding.
+    Without an `encoding`, it must be UTF-8, UTF-16 or UTF-32. `hint` is the advice that ends the message if
+    it cannot be decoded.
     """
     try:
         text = data.decode(encoding or json.detect_encoding(data))
     except LookupError:
         raise InputError(f"{arg('encoding')} takes a name such as cp1252, not {quoted(encoding)}.") from None
     except UnicodeError:
-        raise InputError(f"{path} is not {encoding or 'UTF-8'} text. {cure}.") from None
+        raise InputError(f"{path} is not {encoding or 'UTF-8'} text. {hint}.") from None
     if "\0" in text:
-        raise InputError(f"{path} is not a text file. {cure}.")
-    for line_ending in ("\r\r\n", "\r\n", "\r"):  # the first is from converting the second twice
+        raise InputError(f"{path} is not a text file. {hint}.")
+    for line_ending in ("\r\r\n", "\r\n", "\r"):  # \r\r\n comes from converting a file to \r\n twice
         text = text.replace(line_ending, "\n")
     return text.removeprefix("\ufeff").replace("\N{NO-BREAK SPACE}", " ")
 
@@ -89,16 +90,13 @@ def read_text(path: Path) -> str:
 
 def _within_limits(data: Any) -> bool:
     """Whether parsed data is shallow enough, and its numbers short enough, to be walked and shown."""
-    level = [data]
+    level = [data]  # all the values at one depth of nesting
     for _ in range(MAX_DEPTH):
         if any(isinstance(item, int) and item.bit_length() > MAX_NUMBER_BITS for item in level):
             return False
-        groups = (
-            item.values() if isinstance(item, dict) else item
-            for item in level
-            if isinstance(item, dict | list)
-        )
-        if not (level := [item for group in groups for item in group]):
+        containers = (item for item in level if isinstance(item, dict | list))
+        level = [item for one in containers for item in (one.values() if isinstance(one, dict) else one)]
+        if not level:
             return True
     return False
 
@@ -138,6 +136,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def _number(text: str) -> int | float:
+    """Parse a JSON number that has a decimal point or an exponent. "2.0" becomes the integer 2."""
     return int(text.removesuffix(".0")) if text.endswith(".0") else float(text)
 
 
@@ -171,7 +170,8 @@ def _json_items(path: Path, text: str, *, exact: bool) -> Iterator[tuple[int, An
     count = 0
     for line, value in parse_json(path, text, exact=exact):
         items = value if isinstance(value, list) and value else [value]
-        if (count := count + len(items)) > MAX_JSON_ITEMS:
+        count += len(items)
+        if count > MAX_JSON_ITEMS:
             raise InputError(f"{path} holds more than {MAX_JSON_ITEMS:,} positions or records. Split it.")
         yield from ((line, item) for item in items)
 
@@ -185,7 +185,10 @@ def read_json_values(path: Path, *, exact: bool = False) -> Iterator[tuple[int, 
 
 
 def read_json_or_toml(path: Path) -> list[tuple[str, Any]]:
-    """Each value of a JSON file, or the one of a TOML file, with its file and line for messages."""
+    """Read a JSON or TOML file as (location, value) pairs, where the location is for messages.
+
+    A JSON file may hold several values. A TOML file is one.
+    """
     text = read_text(path)
     if path.suffix.lower() == ".toml" or _TOML_START.match(text):
         return [(str(path), parse_toml(path, text))]

@@ -11,6 +11,7 @@ from islandsim.simulator.config.parameters import choices
 from islandsim.simulator.config.settings import RULES_FORMAT_VERSION, GameSettings, RuleSet
 
 COMMENT_WIDTH = 98
+# The words for each of pydantic's constraints.
 _LIMITS = {"ge": "from {}", "le": "to {}", "min_length": "from {}", "max_length": "to {} entries"}
 
 
@@ -20,7 +21,7 @@ def _add_comment(table: Any, text: str) -> None:
 
 
 def _explanation(field: FieldInfo, values: Sequence[Any]) -> str:
-    """A setting's meaning, its limits, and those of its possible `values` that are names."""
+    """A setting's comment: its meaning, its limits, and the names among its possible `values`."""
     limits = [
         form.format(getattr(constraint, name))
         for name, form in _LIMITS.items()
@@ -44,19 +45,25 @@ def _item(value: Any) -> Any:
             entries.append(tomlkit.inline_table())
             entries[-1].update(entry)
         return entries
+    # An island's map, with / between rows.
     if isinstance(value, str) and "/" in value and set(value) <= set("#./"):
         return tomlkit.value('"""\n' + value.replace("/", "\n") + '\n"""')
     return value
 
 
 def _fill(table: Any, values: Mapping[str, Any], schema: Any, settings: GameSettings | None = None) -> Any:
-    """Add the plain values to a TOML table, and then the tables. `settings` is given at the top level."""
+    """Add the plain values to a TOML table, and then the subtables, which TOML wants last.
+
+    `schema` is the pydantic class that describes the values. `settings` is given only for the top-level
+    table.
+    """
     fields = getattr(schema, "model_fields", {})
     for name in sorted(values, key=lambda name: isinstance(values[name], dict)):
         value, field = values[name], fields.get(name)
         if value is None:
             continue
-        if comment := field and _explanation(field, choices(settings, name) if settings else ()):
+        comment = field and _explanation(field, choices(settings, name) if settings else ())
+        if comment:
             table.add(tomlkit.nl())
             _add_comment(table, comment)
         if isinstance(value, dict):
@@ -71,14 +78,16 @@ def _fill(table: Any, values: Mapping[str, Any], schema: Any, settings: GameSett
 def _differing(
     values: Mapping[str, Any], standard: Mapping[str, Any], whole: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """The values that differ from the standard ones, entry by entry except in the `whole` tables."""
-    changed = {name: value for name, value in values.items() if value != standard.get(name)}
-    return {
-        name: _differing(value, standard[name])
-        if isinstance(value, dict) and name in standard and name not in whole
-        else value
-        for name, value in changed.items()
-    }
+    """The values that differ from the `standard` ones.
+
+    A table keeps only its differing entries, unless it is named in `whole`.
+    """
+    changed = {}
+    for name, value in values.items():
+        if value != standard.get(name):
+            is_compared_by_entry = isinstance(value, dict) and name in standard and name not in whole
+            changed[name] = _differing(value, standard[name]) if is_compared_by_entry else value
+    return changed
 
 
 def rules_text(rule_set: RuleSet[GameSettings], heading: str, *, only_changes: bool) -> str:

@@ -18,7 +18,7 @@ from pydantic_core import CoreSchema
 from islandsim.simulator.config.names import check_distinct, match, normalised, quoted
 from islandsim.simulator.errors import InputError
 
-_STORED = "stored"
+_STORED = "stored"  # the validation context of data that islandsim wrote itself: see `Schema.added_fields`
 
 
 def _fail_fast(schema: Any) -> None:
@@ -50,6 +50,7 @@ class Schema(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _spell_keys(cls, data: Any, info: ValidationInfo) -> Any:
+        """Replace each loosely spelled key with its field's name, and fill in stored data's added fields."""
         if not isinstance(data, dict):
             return data
         known = [field.alias or name for name, field in cls.model_fields.items()]
@@ -103,16 +104,16 @@ def first_fault(failure: ValidationError) -> str:
     """Word pydantic's first error for someone who does not program. Lists are counted from 1."""
     error = failure.errors()[0]
     parts = [f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in error["loc"]]
-    place = "".join(parts).removeprefix(".")
+    location = "".join(parts).removeprefix(".")
     if error["type"] == "missing":
-        return f"{place} is missing. Add it."
+        return f"{location} is missing. Add it."
     if error["type"] == "value_error":
         problem = str(error["ctx"]["error"])
     elif error["type"] == "model_type":
         problem = f"Expected named keys and their values, not {quoted(error['input'])}."
     else:
         problem = f"{error['msg'].replace('Input should', 'It should')}, but it is {quoted(error['input'])}."
-    return f"{place}: {problem}" if place else problem
+    return f"{location}: {problem}" if location else problem
 
 
 def check_version(data: object, what: str, newest: int) -> None:

@@ -3,22 +3,26 @@
 import re
 from collections.abc import Iterator
 
-_KEY = r"""(?:[\w-]+|"[^"\n]*"|'[^'\n]*')"""
-_DOTTED = rf"{_KEY}(?:[ \t]*\.[ \t]*{_KEY})*"
+_KEY = r"""(?:[\w-]+|"[^"\n]*"|'[^'\n]*')"""  # a bare or quoted key
+_DOTTED = rf"{_KEY}(?:[ \t]*\.[ \t]*{_KEY})*"  # keys joined by dots
+# Matches "[a.b]" or "[[a.b]]", with the path in group 1, or "a.b =", with the path in group 2.
 _STATEMENT = re.compile(rf"[ \t]*(?:\[\[?[ \t]*({_DOTTED})[ \t]*\]|({_DOTTED})[ \t]*=)")
 
 
 def _keys(text: str) -> Iterator[tuple[list[str], int]]:
-    """The whole path of each table and each key, with its line."""
+    """Yield the whole path of each table and each key, with its line number."""
     table: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
         if found := _STATEMENT.match(line):
-            parts = [part.strip("\"'") for part in re.findall(_KEY, found[1] or found[2])]
-            table = parts if found[1] else table
-            yield parts if found[1] else table + parts, number
+            header, key = found.groups()
+            parts = [part.strip("\"'") for part in re.findall(_KEY, header or key)]
+            if header:
+                table = parts
+            yield (table if header else table + parts), number
 
 
 def _key_word(text: str) -> str:
+    """Normalise a key, or a word of a message, so that the two can be compared."""
     return text.lower().replace("-", "_").removesuffix("s")
 
 
@@ -27,7 +31,9 @@ def line_about(text: str, message: str) -> int | None:
 
     A key whose whole path is named is preferred; among those, the deepest, and then the one named first.
     """
-    words = [_key_word(word) for word in re.findall(r"[\w-]+", re.split(r"\. [A-Z]", message)[0])]
+    first_sentence = re.split(r"\. [A-Z]", message)[0]
+    words = [_key_word(word) for word in re.findall(r"[\w-]+", first_sentence)]
+    # Each candidate is (minus its depth, its index among the words, its line), so the least is the best.
     named = [
         (-len(path), words.index(_key_word(path[-1])), line)
         for path, line in _keys(text)

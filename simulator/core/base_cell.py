@@ -1,4 +1,4 @@
-"""What every game's cells do alike: call the engine, and turn a policy's failure into a message."""
+"""The base class of every game's cells. It calls the engine, and turns a policy's failure into a message."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -17,10 +17,10 @@ _NO_LOG = np.zeros(0, np.int64)
 
 
 class Decision(NamedTuple):
-    """The last call of a policy, which is where play stopped if it failed."""
+    """The most recent call of a policy. If a policy failed, it failed in this call."""
 
-    entrant: int  # the policy's place in the lineup
-    view: Any  # what it was shown
+    entrant: int  # the policy's index in the lineup
+    view: Any  # the view that the policy was given
 
 
 class BaseCell(ABC):
@@ -36,7 +36,7 @@ class BaseCell(ABC):
 
     @abstractmethod
     def init_workspace(self, workspace: Any, key: int) -> None:
-        """Fill in a blank workspace with what all this cell's games share, such as the streams' `key`."""
+        """Fill in a blank workspace with the values that all this cell's games share, such as `key`."""
 
     @abstractmethod
     def tally_shapes(self) -> tally_buffer.Shapes:
@@ -47,7 +47,10 @@ class BaseCell(ABC):
         """Read the last call of a policy from a workspace in which play has stopped."""
 
     def array_lengths(self) -> Mapping[int, int]:
-        """To save a GPU's memory: lengths of workspace arrays, each with a shorter one that is enough."""
+        """Map the declared length of a workspace array to a shorter one that is enough for this cell.
+
+        A GPU uses this to save memory.
+        """
         return {}
 
     def prepare(self) -> None:
@@ -68,7 +71,10 @@ class BaseCell(ABC):
         return self._play(self.new_workspace(key), first, count, _NO_LOG)
 
     def play_logged(self, key: int, game_number: int, event_size: int = 1) -> tuple[Any, Ints]:
-        """One game's row and its events. It is played twice: first to learn how long its log must be."""
+        """Return one game's row and its events, each of which is `event_size` integers.
+
+        The game is played twice. The first time only finds how long the log must be.
+        """
         workspace = self.new_workspace(key)
         self._play(workspace, game_number, 1, _NO_LOG)
         log = np.zeros(workspace.events * event_size, np.int64)
@@ -83,6 +89,7 @@ class BaseCell(ABC):
         return tally_buffer.read(tally_layout, shapes, counts)
 
     def _call_engine(self, *arguments: Any) -> int:
+        """Call `Engine.play_games` with a policy for each seat. It runs as plain Python in debug mode."""
         seated = [self.policies[seat % len(self.policies)] for seat in range(SEATS)]
         if not any(policy.debug for policy in seated):
             return self.engine.play_games(*arguments, *(policy.compiled() for policy in seated))
@@ -90,11 +97,12 @@ class BaseCell(ABC):
             return self.engine.play_games.uncompiled(*arguments, *(one.python_callable() for one in seated))
 
     def _play(self, workspace: Any, first: int, count: int, log: Ints) -> Rows:
-        """Raises PolicyError if a policy fails, so that such a game is never counted."""
+        """Play games in `workspace`. A policy's failure raises PolicyError, so its game is never counted."""
         policy_states = new_policy_states(self.policies)
         rows = np.zeros(count, self.engine.row.dtype)
         plug_ins = [policy for policy in self.policies if not policy.is_built_in]
-        rules = copied(self.rules) if plug_ins else self.rules  # other threads share the original
+        # A plug-in gets a copy of the rules, since it might alter them and other threads share them.
+        rules = copied(self.rules) if plug_ins else self.rules
         try:
             played = self._call_engine(rules, workspace, policy_states, first, rows.view(np.recarray), log)
         except Exception as error:
@@ -110,11 +118,12 @@ class BaseCell(ABC):
         return rows
 
     def _failure(self, workspace: Any, policy_states: Any, error: Exception | None = None) -> PolicyError:
+        """Build the error for the policy that stopped play, by raising `error` or by an illegal move."""
         entrant, view = self.last_decision(workspace, policy_states)
         policy = self.policies[entrant]
         number = int(workspace.game_number)
         arguments = self.rules, view, policy_states[entrant]
-        what = policy.explain(error, arguments) if error else "chose an illegal move."
+        problem = policy.explain(error, arguments) if error else "chose an illegal move."
         labels = ", ".join(f"{name} {value}" for name, value in self.labels().items())
-        text = f"{policy.name} {what}\nThat was in turn {view.turn_number} of game {number} ({labels})."
+        text = f"{policy.name} {problem}\nThat was in turn {view.turn_number} of game {number} ({labels})."
         return PolicyError(text, (self.labels(), number))

@@ -1,7 +1,8 @@
 """The contract between the runner and a game: cells that play numbered games and count them.
 
-A cell is one combination of rules, difficulty, players and policies. Its games are numbered from 0, and each
-is decided by its number and a key alone, so they can be played in any order, anywhere.
+A cell is one combination of difficulty, player count, roles and policies, under one rule set. Its games are
+numbered from 0, and each is decided by its number and a key alone, so they can be played in any order,
+anywhere.
 """
 
 import hashlib
@@ -15,11 +16,12 @@ import numpy.typing as npt
 if TYPE_CHECKING:
     from islandsim.simulator.core.policy import Policy
 
-# Wins are counted in 144ths, so that a tie among up to four, averaged over up to four seats, is whole.
+# A win counts as 144, so that shares of it are whole numbers. 144 is 12 x 12: a win may be split among up to
+# four tied seats, and is then averaged over the up to four seats that one policy holds.
 FULL_WIN = 144
 
 Labels = Mapping[str, str | int]
-Rows = npt.NDArray[np.void]  # one record for each game
+Rows = npt.NDArray[np.void]  # a record of each game's result
 Tally = dict[str, npt.NDArray[np.int64]]  # named counts, which add up over games
 
 
@@ -34,17 +36,17 @@ Columns = dict[str, npt.NDArray[Any] | CodedColumn]
 
 
 class Playable(Protocol):
-    """What a backend needs to play a job: a Cell, or several that are played on the same deals."""
+    """The interface through which a backend plays a job. `Cell` and `PairedCell` implement it."""
 
     @property
     def policies(self) -> Sequence["Policy"]:
         """The lineup: one policy for all the seats, or one for each."""
 
     def labels(self) -> Labels:
-        """What tells this cell from the others of its grid, such as its difficulty and its players."""
+        """The values that identify this cell within its grid, such as its difficulty and player count."""
 
     def prepare(self) -> None:
-        """Compile, or load from the cache."""
+        """Compile the code that plays this cell, or load it from the cache."""
 
     def play(self, key: int, first: int, count: int) -> Rows:
         """Play games `first` to `first + count - 1`. A pure function, which releases the GIL."""
@@ -53,23 +55,26 @@ class Playable(Protocol):
         """Sum the rows into counts."""
 
     def columns(self, rows: Rows) -> Columns:
-        """The rows as an analyst gets them. Every cell of a game has the same columns."""
+        """Convert the rows to the columns that users see. Every cell of a game has the same columns."""
 
     def win_rates(self, tally: Tally) -> list[float]:
-        """The win rate of each of the rated policies, in their order."""
+        """The win rate of each of `Cell.rated_policies`, in the same order."""
 
 
 class Cell(Playable, Protocol):
-    """A Playable that is a single cell of a grid, which the studies can also reseat and pair."""
+    """A single cell of a grid. The studies can also swap its policies, and pair it with other cells."""
 
     def with_policies(self, policies: Sequence["Policy"]) -> Self:
         """The same cell with other policies."""
 
     def rated_policies(self) -> list[str]:
-        """The labels that get a win rate: each policy if the seats compete, or else the one team."""
+        """The names under which win rates are given: one for each competing policy, or one for a team."""
 
     def wins(self, rows: Rows) -> npt.NDArray[np.int64]:
-        """By game and rated policy: its share of the win out of FULL_WIN, averaged over its seats."""
+        """The share of each game that each rated policy won, as an array of shape (games, policies).
+
+        A whole win is FULL_WIN. A policy that holds several seats gets the mean of their shares.
+        """
 
 
 def stream_key(*parts: object) -> int:

@@ -1,4 +1,4 @@
-"""What a game hands to the runner: two kernels, which this module loops over many games on the CPU."""
+"""`Engine`: the two kernels that a game gives the runner, and the loops that run them on the CPU."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,8 @@ from islandsim.simulator.core.tally_buffer import TallyLayout, add_alone
 
 SEATS = 4  # an engine always takes this many policies; a shorter lineup is repeated
 
-# Placeholders: each game gets copies of the two loops below in which `with_globals` has filled them in.
+# The two loops below are templates, and these globals are their placeholders. `with_globals` makes a
+# filled-in copy for each game. A closure would be simpler, but numba cannot cache closures.
 play_game: Any = None
 count_game: Any = None
 
@@ -31,9 +32,10 @@ def _play_games(
     three: Choose,
     four: Choose,
 ) -> int:
-    """Play a game into each of the blank `rows`. Returns how many were finished: fewer after an illegal move.
+    """Play one game for each of the blank `rows`, and return how many were finished.
 
-    The policies come one by one, because numba warns of a tuple of functions that Python passes in.
+    The loop stops early if a policy chooses an illegal move. The four policies are separate parameters,
+    because numba warns about a tuple of functions that Python passes in.
     """
     for index in range(len(rows)):
         workspace.game_number = first_game + index
@@ -43,6 +45,7 @@ def _play_games(
 
 
 def _count_games(workspace: Any, rows: Any, tally_layout: TallyLayout, counts: Ints) -> None:
+    """Add each game's row to `counts`, the flat array that `tally_layout` divides into a tally's arrays."""
     for index in range(len(rows)):
         count_game(workspace, rows[index], (tally_layout, counts, add_alone))
 
@@ -60,9 +63,9 @@ class Engine:
 
     game: str
     rules: type[Record]  # the settings as numbers
-    view: type[Record]  # what a policy sees
+    view: type[Record]  # the part of the state that a policy sees
     workspace: type[Record]  # the memory in which one thread plays
-    row: type[Record]  # what is kept of a game
+    row: type[Record]  # the result of one game
     win_fields: tuple[str, ...]  # the row's first fields, which tell who won
     play_game: Callable[..., bool]
     count_game: Callable[..., None]
@@ -74,19 +77,23 @@ class Engine:
 
     @property
     def loop_types(self) -> tuple[Any, ...]:
-        """The numba types of the rules, the workspace and the policy states, with which a loop begins."""
+        """The numba types of the first three parameters of `_play_games`."""
         return type_of(self.rules), type_of(self.workspace), type_of(PolicyState)[::1]
 
     @cached_property
     def play_games(self) -> EntryPoint:
-        """`_play_games` for this game."""
-        games = types.int64, type_of(self.row)[::1], types.int64[::1]
+        """The compiled copy of `_play_games` that calls this game's `play_game`."""
+        first_game = types.int64
+        rows = type_of(self.row)[::1]  # [::1] makes the type of a contiguous array
+        log = types.int64[::1]
+        policies = [self.policy_type] * SEATS
         loop = with_globals(_play_games, f"play_{self.game}", play_game=self.play_game)
-        return EntryPoint(loop, types.int64(*self.loop_types, *games, *[self.policy_type] * SEATS))
+        return EntryPoint(loop, types.int64(*self.loop_types, first_game, rows, log, *policies))
 
     @cached_property
     def count_games(self) -> EntryPoint:
-        """`_count_games` for this game."""
+        """The compiled copy of `_count_games` that calls this game's `count_game`."""
         loop = with_globals(_count_games, f"count_{self.game}", count_game=self.count_game)
-        buffer = type_of(TallyLayout), types.int64[::1]
-        return EntryPoint(loop, types.none(type_of(self.workspace), type_of(self.row)[::1], *buffer))
+        rows = type_of(self.row)[::1]
+        counts = types.int64[::1]
+        return EntryPoint(loop, types.none(type_of(self.workspace), rows, type_of(TallyLayout), counts))

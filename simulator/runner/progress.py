@@ -8,7 +8,7 @@ from concurrent.futures import wait
 
 from islandsim.simulator.runner.interrupts import POLL_SECONDS, T, start_in_background
 
-SLOW_START_SECONDS = 2.5  # longer than loading from the cache takes
+SLOW_START_SECONDS = 2.5  # loading from the cache takes less than this
 COMPILING = "Compiling. This takes up to a minute"
 
 
@@ -63,7 +63,7 @@ def run_compiling(prepare: Callable[[], T], watcher: Watcher, notice: str = COMP
     """
     future = start_in_background(prepare)
     if not wait([future], SLOW_START_SECONDS).done:
-        from islandsim.simulator.compiler.cache import CACHE_VARIABLE, cache_folder  # which imports numba
+        from islandsim.simulator.compiler.cache import CACHE_VARIABLE, cache_folder  # this imports numba
 
         advice = f"To keep it for later runs, set {CACHE_VARIABLE} to a folder that can be written in."
         watcher.notice(f"{notice}, and is kept for later runs." if cache_folder() else f"{notice}. {advice}")

@@ -27,7 +27,7 @@ class Chunk:
     first: int
     count: int
     tally: Tally
-    seconds: float  # that playing them took
+    seconds: float  # how long the games took to play
     columns: Columns | None  # a row for each game, if the job stores rows
 
 
@@ -36,12 +36,13 @@ class Job:
     """A cell to be played, and its results so far. `tally` always counts exactly games 0 to `games` - 1."""
 
     cell: Any  # a Playable; in most jobs a Cell
-    key: int  # from which the random streams of all its games are derived
+    key: int  # the random streams of all its games are derived from this
     games: int = 0
     tally: Tally = field(default_factory=dict)
     chunk_games: int = 1  # the size of the next chunk, which the scheduler fits to `chunk_seconds`
     chunk_seconds: float = CHUNK_SECONDS
-    store_rows: Callable[[int, Columns], None] | None = None  # gets each chunk's `first` and rows, in order
+    # If set, this is called with each chunk's first game number and its columns, in the games' order.
+    store_rows: Callable[[int, Columns], None] | None = None
 
     def win_rates(self) -> list[float]:
         """The win rate of each of the cell's policies so far. Empty before the first game."""
@@ -58,8 +59,9 @@ class ChunkScheduler:
     def __init__(self, job: Job, target: Target) -> None:
         self.job = job
         self._target = target
-        self._next_game = job.games  # the first that has not been handed out
-        self._uncounted: dict[int, Chunk] = {}  # finished chunks that wait for earlier ones, by first game
+        self._next_game = job.games  # the first game that has not been handed out
+        # Finished chunks that wait for earlier ones, by the number of their first game.
+        self._uncounted: dict[int, Chunk] = {}
         self._consult_target()
 
     @property
@@ -81,6 +83,7 @@ class ChunkScheduler:
     def receive(self, chunk: Chunk) -> None:
         """Take a finished chunk, size the next one by its speed, and count every chunk that is now due."""
         job = self.job
+        # Treat a very quick chunk as slower than it was, which limits the growth to MAX_CHUNK_GROWTH.
         seconds = max(chunk.seconds, job.chunk_seconds / MAX_CHUNK_GROWTH)
         job.chunk_games = max(1, min(int(chunk.count * job.chunk_seconds / seconds), MAX_CHUNK_GAMES))
         self._uncounted[chunk.first] = chunk

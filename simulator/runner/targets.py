@@ -12,7 +12,7 @@ from typing import Protocol
 from islandsim.simulator.core.intervals import Z_95, wilson
 
 STOP_GROWTH = 1.25  # the ratio of each of Precision's stops to the one before
-MAX_VARIANCE = 0.25  # of one game's result, which it has at a win rate of 50%
+MAX_VARIANCE = 0.25  # the variance of one game's result is greatest at a win rate of 50%
 
 
 class Target(Protocol):
@@ -61,7 +61,9 @@ class Precision:
         return max(games, self._first_stop_from(self._games_needed(games, rates)))
 
     def _games_needed(self, games: int, rates: Sequence[float]) -> int:
-        nearest_to_even = [min(max(0.5, low), high) for low, high in (wilson(rate, games) for rate in rates)]
+        """How many games narrow every interval enough, judging by the `rates` after `games` games."""
+        intervals = [wilson(rate, games) for rate in rates]
+        nearest_to_even = [min(max(0.5, low), high) for low, high in intervals]
         variance = max((rate * (1 - rate) for rate in nearest_to_even), default=MAX_VARIANCE)
         return math.ceil(variance * (Z_95 / self.half_width) ** 2)
 
@@ -72,7 +74,8 @@ class Precision:
     def _first_stop_from(self, games: int) -> int:
         """The first stop at or after `games`. Stops count down from `_max_games`, so none lies beyond it."""
         stop = self._max_games()
-        fewest = max(games, math.ceil(Z_95**2 / self.half_width))  # about what even a rate of 0 needs
+        # Even a win rate of 0 needs about Z_95**2 / half_width games, so no stop comes earlier.
+        fewest = max(games, math.ceil(Z_95**2 / self.half_width))
         while stop / STOP_GROWTH >= fewest:
             stop = int(stop / STOP_GROWTH)
         return stop

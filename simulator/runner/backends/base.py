@@ -1,7 +1,7 @@
 """The interface through which every command plays its games.
 
 `Backend.run` compiles what the jobs need, gives each job a `ChunkScheduler`, and lets the subclass play the
-chunks that these hand out. The usual subclass is `ThreadBackend`, in pool.py.
+chunks that the schedulers hand out. The usual subclass is `ThreadBackend`, in pool.py.
 """
 
 import threading
@@ -46,9 +46,10 @@ class Backend(ABC):
         return Timing(time.perf_counter() - start, stop.is_set())
 
     def run_step(self, jobs: Sequence[Job], target: Target) -> None:
-        """Like `run`, but silent, and Ctrl-C raises KeyboardInterrupt.
+        """Like `run`, but it reports no progress, and Ctrl-C raises KeyboardInterrupt.
 
-        It is for one step of a longer task, which reports its own progress and has no use for half a step.
+        Use it for one step of a longer task that reports its own progress and cannot use a half-finished
+        step.
         """
         if self.run(jobs, target, Watcher()).interrupted:
             raise KeyboardInterrupt

@@ -27,17 +27,18 @@ from islandsim.simulator.runner.backends.pool import PoolBackend, Submit, prepar
 from islandsim.simulator.runner.progress import Watcher, run_compiling
 
 CONNECT_SECONDS = 4
-REPLY_SECONDS = 16  # to wait for the scheduler's list of workers
-REFRESH_SECONDS = 1  # between requests for that list
-FIRST_WORKER_SECONDS = 10  # to wait for a worker at the start
-NEW_WORKER_SECONDS = 60  # to wait for a worker after all were lost
+REPLY_SECONDS = 16  # how long to wait for the Dask scheduler's list of workers
+REFRESH_SECONDS = 1  # the time between requests for that list
+FIRST_WORKER_SECONDS = 10  # how long to wait for a worker at the start
+NEW_WORKER_SECONDS = 60  # how long to wait for a worker after all were lost
 DIGEST_LENGTH = 8
-MAX_REMEMBERED_PARTS = 100_000  # a long training makes new cells without end
+MAX_REMEMBERED_PARTS = 100_000  # bounds `_Sender._sent`, since training keeps making new cells
 COMPILING = "The workers are compiling. This takes up to a minute"
 
 
-# What every task runs. It must answer even on a worker with another Python, another islandsim or none, so it
-# travels as text, for the built-in `eval`: a function would travel as bytecode, which crashes another Python.
+# The code that every task runs. It must answer even on a worker with another Python, another islandsim or
+# none, so it is sent as text: a function would be sent as bytecode, which crashes another Python.
+# `_Sender._send` supplies its globals, `wanted` and `message`.
 _TASK = """
 import platform
 from distributed import get_worker
@@ -52,13 +53,21 @@ except ImportError:
 worker = get_worker()
 reply = worker.address, str(worker.name), found, run_packed(message) if found == wanted else b""
 """
+# The task is `eval` of this expression. `exec` returns None, so its value is the `reply` that _TASK sets.
 _RUN_TASK = f"exec({_TASK!r}) or reply"
 
 
+def _python_version() -> str:
+    """This Python's major and minor version, such as "3.12"."""
+    return "{}.{}".format(*sys.version_info)
+
+
 def build() -> str:
-    """What a worker must share with the caller. It has a digest, since two checkouts may share a version."""
-    python = "{}.{}".format(*sys.version_info)
-    return f"islandsim {__version__} (build {source_digest()[:DIGEST_LENGTH]}) on Python {python}"
+    """Describe the versions of islandsim and Python, which a worker must share with the caller.
+
+    A digest of the source is included, since two checkouts may have the same version number.
+    """
+    return f"islandsim {__version__} (build {source_digest()[:DIGEST_LENGTH]}) on Python {_python_version()}"
 
 
 @cache
@@ -67,8 +76,8 @@ def _connect(address: str) -> Any:
     try:
         import distributed
     except ImportError:
-        cure = f"Install it with: pip install distributed. Or leave {arg('scheduler')} out."
-        raise InputError(f"{arg('scheduler')} needs Dask. {cure}") from None
+        hint = f"Install it with: pip install distributed. Or leave {arg('scheduler')} out."
+        raise InputError(f"{arg('scheduler')} needs Dask. {hint}") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures get one message of our own
     warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)
     try:
@@ -87,7 +96,10 @@ def _cluster_error(problem: str) -> ConnectionError:
 
 
 class _Sender:
-    """Submits calls to a Dask executor. Each part of a call is sent once, and again only on request."""
+    """Submits calls to a Dask executor, and sends each *part* (see cluster_calls.py) only once.
+
+    `sent` holds the digests of the parts that were sent before. A worker that lacks one asks for it again.
+    """
 
     def __init__(self, executor: Any, sent: set[str]) -> None:
         self._executor = executor
@@ -108,13 +120,17 @@ class _Sender:
     def _send(
         self, future: Future[Any], packed: PackedCall, digests: Iterable[str], **placement: Any
     ) -> None:
+        """Submit a task that makes the call, and carries only the parts with these `digests`."""
         message = packed.call, list(packed.parts), {digest: packed.parts[digest] for digest in digests}
-        names = {"wanted": self._build, "message": pickle.dumps(message)}
-        task = self._executor.submit(eval, _RUN_TASK, names, key=f"islandsim-{uuid4().hex}", **placement)
+        variables = {"wanted": self._build, "message": pickle.dumps(message)}
+        task = self._executor.submit(eval, _RUN_TASK, variables, key=f"islandsim-{uuid4().hex}", **placement)
         task.add_done_callback(partial(self._receive, future, packed))
 
     def _receive(self, future: Future[Any], packed: PackedCall, task: Future[Any]) -> None:
-        """Settle the call's future by a finished task, or send the call again. Dask's thread calls this."""
+        """Copy a finished task's result or error to `future`, or resend the call with its missing parts.
+
+        This runs on Dask's thread.
+        """
         try:
             address, name, found, pickled = task.result()
             if found != self._build:
@@ -134,14 +150,15 @@ class _Sender:
 class DaskBackend(PoolBackend):
     """Plays on the workers of the Dask scheduler at an address. Workers may join and leave during a run."""
 
-    chunk_scale = 4  # since each task costs a round trip
+    chunk_scale = 4  # chunks are larger than on threads, since each task costs a round trip
 
     def __init__(self, address: str) -> None:
         if _connect(address).status != "running":  # an earlier call's connection has been lost
             _connect.cache_clear()
         self._address = address
         self._client = _connect(address)
-        self._compiled: set[tuple[str, object]] = set()  # each a worker, and a policy's function that it has
+        # The pairs of a worker's address and a policy's `choose` that the worker has compiled.
+        self._compiled: set[tuple[str, object]] = set()
         self._workers: dict[str, int] = {}  # each worker's number of threads, by its address
         self._sent: set[str] = set()  # the digests of the parts that some worker has been sent
         self._refreshed_at = 0.0
@@ -151,16 +168,18 @@ class DaskBackend(PoolBackend):
 
     def prepare(self, cells: Sequence[Playable], watcher: Watcher) -> None:
         """Have every worker compile these cells' code. One that joins later compiles with its first chunk."""
+        # One cell for each policy's function is enough to compile it.
         cell_of = {policy.choose: cell for cell in cells for policy in cell.policies}
         needed = {(worker, function) for worker in self._workers for function in cell_of}
-        if workers := {worker for worker, _ in needed - self._compiled}:
+        workers = {worker for worker, _ in needed - self._compiled}
+        if workers:
             self._check_python_versions()
             run_compiling(lambda: self._compile_on(workers, list(cell_of.values())), watcher, COMPILING)
         self._compiled |= needed
 
     def _check_python_versions(self) -> None:
         """Refuse another version of Python at the start. A worker that joins later is refused by its task."""
-        ours = "{}.{}".format(*sys.version_info)
+        ours = _python_version()
         versions = self._client.get_versions()
         workers = {f"worker {address}": found for address, found in versions["workers"].items()}
         for name, found in {"scheduler": versions["scheduler"], **workers}.items():
@@ -170,15 +189,20 @@ class DaskBackend(PoolBackend):
                 raise InputError(f"{problem} Use the same on both.")
 
     def _compile_on(self, workers: set[str], cells: Sequence[Playable]) -> None:
+        """Have these workers compile the cells' code, all at once, and wait for them."""
         with ExitStack() as stack:
-            pools = (self._open_pool(workers=[worker], allow_other_workers=True) for worker in workers)
-            for future in [stack.enter_context(pool)(prepare_cells, cells) for pool in pools]:
+            futures = []
+            for worker in workers:
+                submit = stack.enter_context(self._open_pool(workers=[worker], allow_other_workers=True))
+                futures.append(submit(prepare_cells, cells))
+            for future in futures:
                 self._wait_for(future)
 
     def _scheduler_lost(self) -> ConnectionError:
         return _cluster_error(f"The scheduler at {self._address} stopped answering.")
 
     def _thread_count(self) -> int:
+        """Count the workers' threads. Raises ConnectionError if there have been none for too long."""
         now = time.monotonic()
         if now - self._refreshed_at >= REFRESH_SECONDS:
             try:
@@ -189,8 +213,8 @@ class DaskBackend(PoolBackend):
         if self._workers:
             self._worker_deadline = now + NEW_WORKER_SECONDS
         elif now > self._worker_deadline:
-            cure = f"Start some with `dask worker {self._address}`."
-            raise _cluster_error(f"The scheduler has no workers. {cure}")
+            hint = f"Start some with `dask worker {self._address}`."
+            raise _cluster_error(f"The scheduler has no workers. {hint}")
         return sum(self._workers.values())
 
     @contextmanager

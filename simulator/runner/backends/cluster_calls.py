@@ -13,10 +13,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 MIN_PART_BYTES = 256
-MAX_KEPT_BYTES = 256 * 2**20  # of parts, on each worker
-PROTOCOL = 4  # the last in which NumPy hands its arrays over as `bytes`
+MAX_KEPT_BYTES = 256 * 2**20  # the most bytes of parts that a worker keeps
+PROTOCOL = 4  # the last pickle protocol in which NumPy hands its arrays over as `bytes`
 
-Parts = dict[str, bytes]  # by their digests
+Parts = dict[str, bytes]  # the content of each part, by its digest
 
 
 class PackedCall(NamedTuple):
@@ -27,7 +27,7 @@ class PackedCall(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """How a call went on a worker. If parts were `missing`, it was not made."""
+    """The result or the error of a call on a worker. If parts were `missing`, the call was not made."""
 
     result: Any = None
     error: Exception | None = None
@@ -51,6 +51,8 @@ def _dumps(value: object, parts: Parts) -> bytes:
 
 
 def _loads(content: bytes, parts: Mapping[str, bytes]) -> Any:
+    """Unpickle the output of `_dumps`, taking its long runs of bytes from `parts`."""
+
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, digest: str) -> bytes:
             return parts[digest]
@@ -61,17 +63,21 @@ def _loads(content: bytes, parts: Mapping[str, bytes]) -> Any:
 def pack(function: Callable[..., Any], arguments: Sequence[Any]) -> PackedCall:
     """Pack `function(*arguments)` for `run_packed`."""
     parts: Parts = {}
-    return PackedCall(_dumps((function, [_dumps(one, parts) for one in arguments]), parts), parts)
+    # Each argument is pickled first. That makes it a run of bytes, which the outer pickle turns into a part.
+    pickled_arguments = [_dumps(argument, parts) for argument in arguments]
+    call = _dumps((function, pickled_arguments), parts)
+    return PackedCall(call, parts)
 
 
-_kept: Parts = {}  # on a worker, with the longest unused first
+_kept: Parts = {}  # a worker's cache of parts, with the least recently used first
 _KEPT_LOCK = threading.Lock()
 
 
-def _gather(digests: Sequence[str], sent: Parts) -> Parts:
-    """Keep the parts that were sent, and return those of `digests` that this worker has."""
+def _look_up_parts(digests: Sequence[str], sent: Parts) -> Parts:
+    """Add the `sent` parts to this worker's cache, and return the cached parts with these `digests`."""
     with _KEPT_LOCK:
         _kept.update(sent)
+        # Popping and adding the parts again moves them to the end, so that they are evicted last.
         found = {digest: _kept.pop(digest) for digest in digests if digest in _kept}
         _kept.update(found)
         excess = sum(map(len, _kept.values())) - MAX_KEPT_BYTES if sent else 0
@@ -86,11 +92,12 @@ def run_packed(message: bytes) -> bytes:
     `message` is a pickled tuple of the call, the digests of all its parts, and the parts that come with it.
     """
     call, digests, sent = pickle.loads(message)
-    parts = _gather(digests, sent)
+    parts = _look_up_parts(digests, sent)
     if missing := [digest for digest in digests if digest not in parts]:
         return pickle.dumps(Outcome(missing=missing))
     try:
         function, arguments = _loads(call, parts)
-        return pickle.dumps(Outcome(function(*(_loads(one, parts) for one in arguments))))
+        result = function(*(_loads(argument, parts) for argument in arguments))
+        return pickle.dumps(Outcome(result))
     except Exception as error:
         return pickle.dumps(Outcome(error=error))

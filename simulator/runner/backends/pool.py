@@ -28,7 +28,7 @@ Submit = Callable[..., Future[Any]]  # like Executor.submit: takes a function an
 
 
 def play_chunk(cell: Playable, key: int, first: int, count: int, returns_rows: bool) -> Chunk:
-    """Play and count `count` games of a cell, from game number `first`. This is what a pool's thread runs."""
+    """Play and count `count` games of a cell, from game number `first`. A pool's threads run this."""
     start = time.perf_counter()
     rows = cell.play(key, first, count)
     tally = cell.tally(rows)
@@ -98,12 +98,13 @@ class PoolBackend(Backend):
             return [self._wait_for(future) for future in futures]
 
     def _wait_for(self, future: Future[T]) -> T:
+        """Wait for a task in short spells, so that Ctrl-C is noticed, and return its result."""
         while not wait([future], POLL_SECONDS).done:
-            self._thread_count()  # which raises if the task can never run
+            self._thread_count()  # this raises if no worker is left to run the task
         return self._result(future)
 
     def _result(self, future: Future[T]) -> T:
-        """What a finished task returned. If the task raised an error, so does this."""
+        """Return a finished task's result, or raise its error."""
         return future.result()
 
 

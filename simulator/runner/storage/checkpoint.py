@@ -19,7 +19,7 @@ from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.storage.manifest import Manifest
 
 FILE_NAME = "tallies.parquet"
-MAX_REASON_LENGTH = 120  # of Arrow's own message, where ours quotes it
+MAX_REASON_LENGTH = 120  # how much of Arrow's error message ours quotes
 _METADATA_KEY = b"islandsim"
 
 
@@ -32,7 +32,7 @@ def write_parquet(path: Path, table: Any) -> None:
 
 @dataclass
 class Checkpoint:
-    """How far a run has got. `games` and `tallies` have an item for each cell, in the manifest's order."""
+    """The saved progress of a run. `games` and `tallies` have an item for each of the manifest's cells."""
 
     games: list[int]
     tallies: list[Tally]
@@ -48,6 +48,8 @@ class Checkpoint:
         """Replace the checkpoint in a run's folder."""
         cells = [cell for cell, tally in enumerate(self.tallies) for _ in tally]
         arrays = [counts for tally in self.tallies for counts in tally.values()]
+        # Arrow takes a column of lists as all their values end to end, and the offset at which each list
+        # starts. The empty array is there for a run with no counts yet.
         offsets = np.cumsum([0, *(counts.size for counts in arrays)])
         values = np.concatenate([np.zeros(0, np.int64), *(counts.ravel() for counts in arrays)])
         columns = {
@@ -79,6 +81,7 @@ class Checkpoint:
         return saved
 
     def _fill_from(self, table: Any, manifest: Manifest) -> None:
+        """Copy in the counts of a checkpoint's table. Raises ValueError if it is for another manifest."""
         metadata = json.loads(table.schema.metadata[_METADATA_KEY])
         if metadata["manifest"] != manifest.identity:
             raise ValueError("it belongs to another manifest, or the manifest was edited")

@@ -1,4 +1,4 @@
-"""manifest.json: all that is needed to read a saved run, repeat it or resume it."""
+"""manifest.json: the settings, cells and policies that are needed to read, repeat or resume a saved run."""
 
 import hashlib
 import json
@@ -14,7 +14,8 @@ from islandsim.simulator.config.readers import read_json_values
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError, arg
 
-FORMAT_VERSION = 3  # 2 added `start`, skills, networks and plug-ins, and 3 `keyed_by_file_names`
+# Format 2 added `start`, skills, networks and plug-ins. Format 3 added `keyed_by_file_names`.
+FORMAT_VERSION = 3
 FILE_NAME = "manifest.json"
 
 
@@ -29,36 +30,38 @@ class SavedRules(Schema):
 class SavedPolicy(Schema):
     """One of a run's policies."""
 
-    built_in: str  # whose code it runs: a built-in's name, or a plug-in's file and function
+    # The built-in policy whose code this one runs. Despite the field's name, which saved runs fix, it may
+    # also be a plug-in's file and function.
+    built_in: str
     weights: dict[str, int | list[int] | str]
     fingerprint: str  # a digest of a few games that it played, to notice changed code
 
 
 class Manifest(Schema):
-    """What a saved run plays. Its results are in the checkpoint beside it."""
+    """The description of a saved run. Its results are in the checkpoint beside it."""
 
     format_version: int = FORMAT_VERSION
-    version: str  # of islandsim
+    version: str  # the version of islandsim that played it
     command: str = Field(min_length=1)  # the command line that repeats the run
     game: str
     seed: int
-    games: int | None  # for each cell. None if the run stops at a precision
+    games: int | None  # the games for each cell, or None if the run stops at a precision
     precision: float | None  # in percentage points
     per_game: bool  # whether a row is stored for each game
-    keyed_by_file_names: bool = True  # see `cell_key`. It is true of runs that were begun before format 3
+    keyed_by_file_names: bool = True  # true for runs that were begun before format 3: see `cell_key`
     grid: dict[str, list[str]]  # the lists from which the cells were made, with policies by their names
     start: dict[str, Any] | None = None  # the position from which every game goes on
     rules: SavedRules
     policies: dict[str, SavedPolicy] = Field(min_length=1)  # by name
-    cells: list[dict[str, str | int]] = Field(min_length=1)  # the labels of each
+    cells: list[dict[str, str | int]] = Field(min_length=1)  # each cell's labels
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         """Read and validate the manifest in a run's folder, of any released format."""
         path = folder / FILE_NAME
         if not path.is_file():
-            cure = f"Save one with simulate {arg('out')}."
-            raise InputError(f"{folder} is not a saved run: it has no {FILE_NAME}. {cure}")
+            hint = f"Save one with simulate {arg('out')}."
+            raise InputError(f"{folder} is not a saved run: it has no {FILE_NAME}. {hint}")
         _, data = next(read_json_values(path, exact=True))
         with error_context(str(path)):
             check_version(data, "run", FORMAT_VERSION)
@@ -69,7 +72,7 @@ class Manifest(Schema):
         write_whole(folder / FILE_NAME, self.model_dump_json(indent=1) + "\n")
 
     def upgraded(self, former_names: Mapping[str, str]) -> Self:
-        """A copy in the present format. `former_names` maps built-ins' names in format 1 to present ones."""
+        """A copy in the present format. `former_names` maps policies' names in format 1 to today's."""
         renamed = former_names if self.format_version == 1 else {}
         policies = {
             name: policy.model_copy(update={"built_in": renamed.get(policy.built_in, policy.built_in)})
@@ -79,7 +82,7 @@ class Manifest(Schema):
 
     @property
     def identity(self) -> str:
-        """A digest of what decides the games. Checkpoints store it, so it must never change for a run."""
+        """A digest of the fields that decide the games. Checkpoints store it, so it must never change."""
         weights = {name: policy.weights for name, policy in self.policies.items()}
         decisive = [self.game, self.seed, self.rules.settings, weights, self.cells]
         if self.start:

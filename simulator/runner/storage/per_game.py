@@ -72,7 +72,8 @@ def _open_part(folder: Path, number: int) -> Iterator[Any]:
 
 def _read_part(folder: Path, number: int, columns: Sequence[str] | None) -> Any:
     with _open_part(folder, number) as file:
-        table = file.read(columns and [match("column", name, file.schema_arrow.names) for name in columns])
+        names = columns and [match("column", name, file.schema_arrow.names) for name in columns]
+        table = file.read(names)  # None reads every column
         table.validate(full=True)
         return table
 
@@ -93,7 +94,7 @@ def read_games(folder: Path, columns: Sequence[str] | None) -> Any:
     manifest = Manifest.read(folder)
     saved = Checkpoint.read(folder, manifest)
     if not manifest.per_game or not any(saved.games):
-        cure = f"Play the run again with {arg('per_game', True)}."
-        raise InputError(f"{folder} has no rows for single games. {cure}")
+        hint = f"Play the run again with {arg('per_game', True)}."
+        raise InputError(f"{folder} has no rows for single games. {hint}")
     check_parts(folder, saved)
     return pa.concat_tables(_read_part(folder, number, columns) for number in range(saved.parts))

@@ -1,8 +1,8 @@
 """Replace a saved run only once the new one is finished.
 
-Until then the new run, the *replacement*, is saved in a hidden folder inside the old one. Moving its manifest
-out is the one step that decides: before it the old run is whole, and after it `finish` can always go on from
-wherever a kill left off.
+Until then the new run, the *replacement*, is saved in a hidden folder inside the old one. `commit` then moves
+the new manifest over the old one, in one atomic step. If the process is killed before that step, the old run
+is whole. If it is killed after it, a later call of `finish` moves the remaining files.
 """
 
 import shutil
@@ -18,7 +18,7 @@ FOLDER_NAME = ".replacement"
 
 
 def check_links(folder: Path) -> None:
-    """Refuse a run's folder if any of the folders in it that are written to is a link."""
+    """Raise InputError if one of the subfolders that a run writes to is a symbolic link."""
     check_inside(folder, per_game.FOLDER_NAME, FOLDER_NAME, Path(FOLDER_NAME, per_game.FOLDER_NAME))
 
 

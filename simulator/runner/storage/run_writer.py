@@ -17,8 +17,9 @@ from islandsim.simulator.runner.storage.checkpoint import Checkpoint
 from islandsim.simulator.runner.storage.manifest import Manifest
 
 CHECKPOINT_SECONDS = 3.0
-MAX_BUFFER_BYTES = 16 * 2**20  # of rows that are not yet written. More bring the checkpoint forward
-MAX_UNSAVED_SECONDS = 600  # for which a run plays on while it cannot save
+MAX_BUFFER_BYTES = 16 * 2**20  # once the unwritten rows exceed this, the checkpoint is saved early
+# A run that cannot save plays on, until its unsaved work exceeds either of these limits.
+MAX_UNSAVED_SECONDS = 600
 MAX_UNSAVED_BYTES = 16 * MAX_BUFFER_BYTES
 
 
@@ -32,8 +33,8 @@ def check_destination(folder: Path, *, may_reuse: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give {arg('out')} a folder.")
     if is_run(folder) and not may_reuse:
-        cure = f"Add {arg('resume', True)} or {arg('overwrite', True)}, or choose another folder."
-        raise InputError(f"{folder} already holds a run. {cure}")
+        hint = f"Add {arg('resume', True)} or {arg('overwrite', True)}, or choose another folder."
+        raise InputError(f"{folder} already holds a run. {hint}")
     if folder.is_dir() and not is_run(folder) and contents(folder):
         raise InputError(f"{folder} has other files in it. Choose a new or empty folder.")
 
@@ -53,7 +54,7 @@ def writing_in(folder: Path) -> Iterator[None]:
 
 
 class RunWriter(Watcher):
-    """A watcher that saves the jobs into a folder every few seconds, and passes all it hears to another.
+    """A watcher that saves the jobs every few seconds, and forwards notices and progress to another.
 
     Call `begin`, give the writer to `Backend.run` as its watcher, and call `save` at the end.
     """
@@ -67,10 +68,10 @@ class RunWriter(Watcher):
         self._buffer_bytes = 0
         self._parts = 0  # how many files of rows are written
         self._started_at = self._saved_at = self._tried_at = 0.0
-        self._earlier_seconds = 0.0  # spent playing before the run was resumed
+        self._earlier_seconds = 0.0  # the time spent playing before the run was resumed
 
     def begin(self, saved: Checkpoint) -> None:
-        """Write the manifest, restore the jobs from `saved`, and delete whatever that does not count."""
+        """Write the manifest, restore the jobs from `saved`, and delete files that `saved` does not count."""
         if self._manifest.per_game or saved.parts:
             per_game.check_parts(self._folder, saved)
         for cell, job in enumerate(self._jobs):
@@ -103,15 +104,13 @@ class RunWriter(Watcher):
             self._save_or_warn()
 
     def _save_or_warn(self) -> None:
-        """Save. A failure ends the run only once playing on would put too much at risk."""
+        """Try to save. A failure is only a notice, unless too much work is unsaved by now."""
         try:
             self.save()
         except StorageError as error:
             self._tried_at = time.perf_counter()
-            if (
-                self._tried_at - self._saved_at > MAX_UNSAVED_SECONDS
-                or self._buffer_bytes > MAX_UNSAVED_BYTES
-            ):
+            unsaved_seconds = self._tried_at - self._saved_at
+            if unsaved_seconds > MAX_UNSAVED_SECONDS or self._buffer_bytes > MAX_UNSAVED_BYTES:
                 raise
             self.notice(
                 f"Cannot save in {self._folder} just now: {error.strerror}. Playing on, to try again."

@@ -26,9 +26,9 @@ LAUNCH_SECONDS = 0.25
 MAX_LAUNCH_GROWTH = 8  # the largest factor by which a launch exceeds the one before
 MAX_LAUNCH_GAMES = 1 << 24
 MAX_LAUNCH_ROWS = 1 << 18  # a lower limit for launches whose rows are copied back, to bound memory
-MAX_THREAD_BYTES = 480 * 1024  # of the 512 KiB that CUDA gives a thread at most
+MAX_THREAD_BYTES = 480 * 1024  # CUDA gives a thread at most 512 KiB of local memory
 WATCHDOG_SLOWNESS = 10  # policies this slow get a warning on a GPU that drives a display
-CHECKED_GAMES = 32  # for each policy's function, divided by its slowness; one at least
+CHECKED_GAMES = 32  # games of each policy that are checked against the CPU; divided by its slowness
 COMPILING = "Compiling for the GPU. This takes a few minutes"
 
 
@@ -46,13 +46,14 @@ def _batches(job: Job, first: int, count: int) -> list[Batch]:
 
 
 def _share_out(schedulers: Sequence[ChunkScheduler], games: int) -> Iterator[tuple[ChunkScheduler, int, int]]:
-    """Take an equal share of `games` from each scheduler, and yield it with its chunk's first game and count.
+    """Divide `games` equally among the schedulers. Yield each with its chunk's first game and count.
 
-    Those with the fewest games left come first, so that what they cannot use goes to the others.
+    The schedulers with the fewest games left come first, so that the games they cannot use go to the others.
     """
     for served, scheduler in enumerate(sorted(schedulers, key=lambda one: one.games_left)):
         sides = len(_sides(scheduler.job.cell))
-        first, count = scheduler.next_chunk(max(1, games // (len(schedulers) - served) // sides))
+        share = games // (len(schedulers) - served)
+        first, count = scheduler.next_chunk(max(1, share // sides))
         games -= count * sides
         yield scheduler, first, count
 
@@ -85,7 +86,7 @@ class CudaBackend(Backend):
     def __init__(self) -> None:
         self._device = Device()
         self._launch_games: dict[Program, int] = {}  # the size of each compiled program's next launch
-        self._program: Program  # for the cells that were last prepared
+        self._program: Program  # the program for the cells that were last prepared
 
     def prepare(self, cells: Sequence[Playable], watcher: Watcher) -> None:
         """Compile one kernel for all these cells, and check it against the CPU."""
@@ -109,7 +110,7 @@ class CudaBackend(Backend):
             self._launch_games[program] = self._device.threads_to_fill
 
     def _warn_of_watchdog(self, cells: Sequence[Any], watcher: Watcher) -> None:
-        """No launch is shorter than its longest game, so a slow policy's may be ended by the system."""
+        """Warn if the system may end a launch, which lasts as long as its slowest game, for being slow."""
         slowest = max((one for cell in cells for one in cell.policies), key=lambda one: one.slowness)
         if slowest.slowness >= WATCHDOG_SLOWNESS and self._device.has_watchdog:
             watcher.notice(
@@ -119,7 +120,7 @@ class CudaBackend(Backend):
             )
 
     def _check_against_cpu(self, cells: Sequence[Any]) -> None:
-        """Play a few games of each policy on both, so that a faulty compiler or GPU cannot pass unseen."""
+        """Play a few games of each policy on the GPU and the CPU, and raise OSError if they differ."""
         key = stream_key("check")
         cell_of = {policy.choose: cell for cell in cells for policy in cell.policies}
         for cell in cell_of.values():
@@ -135,8 +136,8 @@ class CudaBackend(Backend):
 
     def map(self, function: Callable[..., T], calls: Iterable[Sequence[Any]]) -> list[T]:
         """Refuse, since a GPU runs nothing but its kernel. Only the training of a network asks for this."""
-        cure = f"Leave {arg('device')} out, or use {arg('scheduler')}."
-        raise InputError(f"A network learns on CPUs only. {cure}")
+        hint = f"Leave {arg('device')} out, or use {arg('scheduler')}."
+        raise InputError(f"A network learns on CPUs only. {hint}")
 
     def _play(
         self, schedulers: Sequence[ChunkScheduler], report_progress: Callable[[], None], stop: threading.Event
@@ -155,7 +156,9 @@ class CudaBackend(Backend):
                 scheduler.receive(chunk)
             played = sum(chunk.count * len(_sides(scheduler.job.cell)) for scheduler, chunk in chunks.items())
             seconds = chunks[active[0]].seconds
-            # No launch ends before its longest game, so a slow policy's may last twice the quickest so far.
+            # Aim the next launch at LAUNCH_SECONDS. A slow policy's single game may take longer than that, so
+            # allow twice the time of the quickest launch so far.
+
             quickest = min(quickest, seconds)
             growth = min(MAX_LAUNCH_GROWTH, max(LAUNCH_SECONDS, 2 * quickest) / seconds)
             self._launch_games[self._program] = max(self._device.threads_to_fill, int(played * growth))

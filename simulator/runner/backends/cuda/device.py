@@ -15,11 +15,13 @@ from islandsim.simulator.runner.backends.cuda.program import SIGNATURE, Program
 
 BLOCK_THREADS = 128
 BLOCKS_PER_MULTIPROCESSOR = 4
-MAX_REGISTERS = 128  # which those blocks leave a thread. The linker must hold each called function to it too
-SIMULATED_BLOCK_THREADS = 4  # few, since numba's CUDA simulator makes each a Python thread
+# A multiprocessor's 65,536 registers, divided among the threads of those blocks. The linker must hold each
+# called function to this limit too.
+MAX_REGISTERS = 128
+SIMULATED_BLOCK_THREADS = 4  # numba's CUDA simulator makes each a Python thread, so keep them few
 GIB = 2**30
-STACK_BYTES = 8192  # allowed for a thread's calls and spilled registers, beside its game
-ARRAY_BYTES = GIB // 4  # allowed for the kernel's code and a launch's arrays
+STACK_BYTES = 8192  # the allowance for a thread's calls and spilled registers, beside its game
+ARRAY_BYTES = GIB // 4  # the allowance for the kernel's code and a launch's arrays
 
 
 @cache
@@ -27,7 +29,8 @@ def compiled_kernel(program: Program) -> Any:
     """The program's kernel, compiled or loaded from the cache."""
     function = program.kernel_function()
     if IS_SIMULATED:
-        warnings.filterwarnings("ignore", "overflow encountered in scalar")  # as random streams do, by design
+        # The random streams overflow by design.
+        warnings.filterwarnings("ignore", "overflow encountered in scalar")
         return cuda.jit(function)
     register_kernels()
     # With link-time optimisation, which is the default, a GPU would not run the PTX that the tests check.
@@ -45,8 +48,8 @@ def _explaining_errors() -> Iterator[None]:
         yield
     except Exception as error:
         reason = str(error).strip().partition("\n")[0]
-        cure = f"Check its driver and its free memory, or leave {arg('device')} out."
-        raise OSError(f"The GPU failed: {type(error).__name__}: {reason}. {cure}") from error
+        hint = f"Check its driver and its free memory, or leave {arg('device')} out."
+        raise OSError(f"The GPU failed: {type(error).__name__}: {reason}. {hint}") from error
 
 
 class Device:
@@ -83,7 +86,8 @@ class Device:
         with _explaining_errors():
             gpu = cuda.get_current_device()
             threads = gpu.MULTIPROCESSOR_COUNT * gpu.MAX_THREADS_PER_MULTIPROCESSOR
-            free = cuda.current_context().get_memory_info().free + threads * Device._launched_thread_bytes
+            already_reserved = threads * Device._launched_thread_bytes
+            free = cuda.current_context().get_memory_info().free + already_reserved
         needed = threads * (program.thread_memory.itemsize + STACK_BYTES) + ARRAY_BYTES
         if needed > free:
             raise InputError(
@@ -109,7 +113,8 @@ class Device:
         """Run the kernel on copies of the arrays, wait for it, and copy the outputs back."""
         with _explaining_errors():
             arrays = [cuda.to_device(array) for array in (*inputs, *outputs)]
-            compiled_kernel(program)[math.ceil(threads / self.block_threads), self.block_threads](*arrays)
+            blocks = math.ceil(threads / self.block_threads)
+            compiled_kernel(program)[blocks, self.block_threads](*arrays)
             for array, output in zip(arrays[len(inputs) :], outputs, strict=True):
                 array.copy_to_host(output)
         Device._launched_thread_bytes = max(Device._launched_thread_bytes, program.thread_memory.itemsize)

@@ -21,11 +21,13 @@ from islandsim.simulator.core.policy import new_policy_states
 from islandsim.simulator.runner.backends.cuda.device import Device
 from islandsim.simulator.runner.backends.cuda.program import BatchHeader, Program
 
-WARP = 32  # threads that run in step. Each batch begins a new warp, so that they follow one cell's branches
+# A warp is this many threads that run in step. Each batch begins a new warp, so that the threads of a warp
+# follow the branches of one cell.
+WARP = 32
 
 
 class Output(Enum):
-    """What the GPU sends back for a batch."""
+    """The kind of result that the GPU sends back for a batch."""
 
     TALLY = auto()
     TALLY_AND_ROWS = auto()
@@ -76,7 +78,9 @@ class Launcher:
     def __init__(self, device: Device, program: Program) -> None:
         self._device = device
         self._program = program
-        # By the record's id: the record (so that its id is not reused), its copy, and the copy's address.
+        # Maps a record's id to the record itself (kept so that its id is not reused), its copy on the GPU,
+        # and the copy's address.
+
         self._uploads: dict[int, tuple[object, object, int]] = {}
 
     def play(self, batches: Sequence[Batch]) -> list[BatchResult]:
@@ -85,10 +89,12 @@ class Launcher:
         workspaces = [self._initial_workspace(batch) for batch in batches]
         threads = workspaces_end = counts_end = rows_end = 0
         for header, batch, workspace in zip(headers, batches, workspaces, strict=True):
-            self._describe(batch, header)
+            self._fill_header(batch, header)
             header.first_thread = threads
-            header.workspace_start, header.workspace_words = workspaces_end, len(workspace)
-            header.rows_start, header.row_words = rows_end, batch.row_dtype.itemsize // WORD
+            header.workspace_start = workspaces_end
+            header.workspace_words = len(workspace)
+            header.rows_start = rows_end
+            header.row_words = batch.row_dtype.itemsize // WORD
             threads += math.ceil(batch.count / WARP) * WARP
             workspaces_end += len(workspace)
             rows_end += batch.count * header.row_words
@@ -105,7 +111,7 @@ class Launcher:
         words = np.frombuffer(workspace.tobytes(), np.int64)
         return words[: np.flatnonzero(words)[-1] + 1]
 
-    def _describe(self, batch: Batch, header: BatchHeader) -> None:
+    def _fill_header(self, batch: Batch, header: BatchHeader) -> None:
         """Write into the header which games to play, by which rules, and with which policies."""
         policies = batch.cell.policies
         header.first_game, header.games = batch.first, batch.count

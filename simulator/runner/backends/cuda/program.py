@@ -40,23 +40,24 @@ class BatchHeader(Record):
     games: int
     rules_address: int
     workspace_start: int  # where the initial workspace lies in the array `workspaces`
-    workspace_words: int  # how much of it is there. The rest is zeros
+    workspace_words: int  # how many of its words are stored there. The rest are zeros
     rows_start: int  # where the games' rows go in the array `rows`
-    row_words: int  # how much of each row goes there
+    row_words: int  # how many words of each row go there
     is_counted: int  # whether the games are added to a tally
     entrants: int  # how many policies the cell has
-    weights_address: Ints = array(SEATS)  # this and the next three are fields of each entrant's PolicyState
+    # This array and the next three hold the same fields of each policy's PolicyState.
+    weights_address: Ints = array(SEATS)
     memory_used: Ints = array(SEATS)
     error_rate: Ints = array(SEATS)
     code: Ints = array(SEATS)
     tally_layout: TallyLayout  # where the tally lies in the array `counts`
 
 
-SIGNATURE = types.none(type_of(BatchHeader)[::1], *[types.int64[::1]] * 3)  # of `_play_thread`
+SIGNATURE = types.none(type_of(BatchHeader)[::1], *[types.int64[::1]] * 3)  # the signature of `_play_thread`
 
 
 def _ask_by_code(rules: Any, view: Any, policy_state: PolicyState) -> int:
-    """One link of the chain: ask the policy whose code is CODE, or else pass on to the next link."""
+    """Ask the policy whose code is CODE if `policy_state` has that code, or else try the later codes."""
     if policy_state.code == CODE:
         return ask(rules, view, policy_state)
     return ask_later_codes(rules, view, policy_state)
@@ -77,6 +78,7 @@ def _batch_of(headers: Any, thread: int) -> int:
 
 @inlined
 def _init_policy_states(header: BatchHeader, policy_states: Any) -> None:
+    """Copy the header's fields for each policy of the lineup into that policy's state."""
     for entrant in range(header.entrants):
         policy_states[entrant].weights_address = header.weights_address[entrant]
         policy_states[entrant].memory_used = header.memory_used[entrant]
@@ -97,7 +99,7 @@ def _add_atomically(counts: Ints, index: int, amount: int) -> None:
 
 
 def _play_thread(headers: Any, workspaces: Ints, counts: Ints, rows: Ints) -> None:
-    """Play this thread's game, add it to its batch's counts, and copy out what is wanted of its row."""
+    """Play this thread's game, add it to its batch's counts, and copy out the wanted part of its row."""
     thread = cuda.grid(1)
     header = headers[_batch_of(headers, thread)]
     game = thread - header.first_thread
@@ -111,9 +113,8 @@ def _play_thread(headers: Any, workspaces: Ints, counts: Ints, rows: Ints) -> No
     rules = record_at(header.rules_address, RULES)
     no_log = workspaces[:0]
     if not play_game(rules, memory.workspace, memory.policy_states, (ask, ask, ask, ask), memory.row, no_log):
-        _add_atomically(
-            counts, header.tally_layout.uncounted, 1
-        )  # an illegal move: reading the tally will fail
+        # A policy chose an illegal move. This count makes reading the tally fail.
+        _add_atomically(counts, header.tally_layout.uncounted, 1)
     elif header.is_counted:
         count_game(memory.workspace, memory.row, (header.tally_layout, counts, _add_atomically))
     row = as_words(memory.row).words
@@ -123,21 +124,24 @@ def _play_thread(headers: Any, workspaces: Ints, counts: Ints, rows: Ints) -> No
 
 @dataclass(frozen=True)
 class Program:
-    """All that a kernel is compiled for: a game, its policies, and the memory that a thread needs."""
+    """The game, the policies and the size of a thread's memory for which one GPU kernel is compiled."""
 
     engine: Engine
-    functions: tuple[Choose, ...]  # of the policies. A policy's code is its index here
+    functions: tuple[Choose, ...]  # each policy's `choose`. A policy's code is its index here
     entrants: int  # how many policy states a thread has
     memory_words: int  # the scratch space in each of them
-    array_lengths: tuple[tuple[int, int], ...]  # of the workspace's arrays: (as declared, as shortened)
+    # Each declared length of a workspace array, and its shorter one.
+    array_lengths: tuple[tuple[int, int], ...]
 
     @classmethod
     def for_cells(cls, cells: Sequence[BaseCell]) -> "Program":
         """The program that plays all these cells, of one game, in little memory."""
         lengths: dict[int, int] = {}
-        for declared, needed in (pair for cell in cells for pair in cell.array_lengths().items()):
-            power_of_two = 1 << (needed - 1).bit_length()  # so that most changes of rules need no new kernel
-            lengths[declared] = min(declared, max(lengths.get(declared, 0), power_of_two))
+        for cell in cells:
+            for declared, needed in cell.array_lengths().items():
+                # Round up to a power of two, so that most changes of rules need no new kernel.
+                rounded = 1 << (needed - 1).bit_length()
+                lengths[declared] = min(declared, max(lengths.get(declared, 0), rounded))
         policies = [policy for cell in cells for policy in cell.policies]
         functions = sorted({policy.choose for policy in policies}, key=lambda function: function.__module__)
         entrants = 1 if all(len(cell.policies) == 1 for cell in cells) else SEATS
@@ -163,7 +167,7 @@ class Program:
         return f"{self.engine.game}_{hashlib.sha256(repr(parts).encode()).hexdigest()[:12]}"
 
     def _dispatch_chain(self) -> Choose:
-        """A function that asks whichever of the policies a PolicyState's code names."""
+        """Build a function that calls the policy with a PolicyState's code, by chaining `_ask_by_code`."""
         chain = kernel(as_engine_callback(self.functions[-1]))
         for code in reversed(range(len(self.functions) - 1)):
             bindings = {
