@@ -53,7 +53,7 @@ def split_skill(text: str) -> tuple[str, float | None]:
 
 
 class Catalogue:
-    """One game's built-in policies, and the way to any other policy of that game.
+    """Holds one game's built-in policies, and loads its plug-ins and weights files.
 
     `former_names` maps a name in files of format 1 to the present name of the policy that it meant.
     """
@@ -68,7 +68,8 @@ class Catalogue:
     def find(self, text: str, watcher: Watcher | None = None) -> Policy:
         """The policy that the user names by `text`: a built-in, a plug-in or a weights file, without a skill.
 
-        A plug-in is remembered as named. If a weights file runs it, the watcher is told first.
+        Naming a plug-in marks its code as trusted: see plugins/trust.py. If a weights file runs a plug-in,
+        the watcher is told before that code runs.
         """
         is_weights = text.lower().endswith(".toml")
         policy = self._from_weights_file(Path(text), watcher or Watcher()) if is_weights else self._load(text)
@@ -76,7 +77,10 @@ class Catalogue:
         return policy
 
     def find_saved(self, source: str, *, trust_code: bool) -> Policy:
-        """The built-in or plug-in that a saved run names. Unknown code needs `trust_code`."""
+        """The built-in or plug-in that a saved run names.
+
+        A plug-in that this user has never named is refused, unless `trust_code` is set.
+        """
         return self._load(source, only_if_named=not trust_code)
 
     def _load(
@@ -110,6 +114,7 @@ class Catalogue:
         return found
 
     def _from_weights_file(self, path: Path, watcher: Watcher) -> Policy:
+        """Load the policy that a weights file names, and give it the file's weights."""
         file = WeightsFile.read(path)
         with error_context(str(path)):
             if file.game != self.game:
@@ -118,7 +123,8 @@ class Catalogue:
             if found := _PLUG_IN.fullmatch(file.policy):
                 watcher.notice(f"{path} runs the Python file {str(folder / user_path(found[1]))!r}.")
             base = self._load(file.policy, folder)
-            if not all(any(same(key, name) for name in base.weights) for key in file.weights):
+            unknown_keys = [key for key in file.weights if not any(same(key, name) for name in base.weights)]
+            if unknown_keys:
                 # The weights do not fit, so they may be for the policy that had this name in format 1.
                 base = self._load(file.policy, folder, format_version=1)
             weights = changed_weights(base, file.weights)

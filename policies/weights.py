@@ -1,4 +1,8 @@
-"""Weights files: a policy's named numbers, and how they were trained."""
+"""Weights files: a policy's named numbers, and how they were trained.
+
+A weight is a number, a list of numbers, or a *table*: a large array, such as a network. A table is `bytes` in
+memory, and compressed base64 text in a file.
+"""
 
 import base64
 import zlib
@@ -16,16 +20,16 @@ from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.core.policy import Policy, Weights
 from islandsim.simulator.errors import InputError
 
-FORMAT_VERSION = 2  # adds tables, and plug-ins as the policy
+FORMAT_VERSION = 2  # format 2 added tables, and plug-ins as the policy
 MAX_WEIGHT = 20_000  # keeps products of weights inside 64 bits
 MAX_TABLE_BYTES = 32 * 2**20  # a stored table is decompressed no further
 
 Weight = Annotated[int, Field(ge=0, le=MAX_WEIGHT)]
-StoredWeights = Mapping[str, int | list[int] | str]  # as files hold them: a table is zlib and base64 text
+StoredWeights = Mapping[str, int | list[int] | str]  # weights as files hold them, with tables as text
 
 
 def encode_weights(weights: Weights) -> dict[str, int | list[int] | str]:
-    """The weights as weights files and saved runs hold them."""
+    """Convert weights to the form in which weights files and saved runs hold them."""
     return {
         name: base64.encodebytes(zlib.compress(value)).decode() if isinstance(value, bytes) else value
         for name, value in weights.items()
@@ -44,7 +48,7 @@ def _decode_table(name: str, text: str) -> bytes:
 
 
 def decode_weights(stored: StoredWeights) -> Weights:
-    """The opposite of `encode_weights`."""
+    """Convert stored weights back: the opposite of `encode_weights`."""
     return {name: _decode_table(name, one) if isinstance(one, str) else one for name, one in stored.items()}
 
 
@@ -75,6 +79,7 @@ class WeightsFile(Schema):
 
 
 def _kind(value: object) -> str:
+    """Describe a weight's shape, for a message. Weights of the same shape get the same text."""
     if isinstance(value, str | bytes):
         return "a table, as `train` writes it"
     return f"a list of {len(value)} numbers" if isinstance(value, list) else "one number"

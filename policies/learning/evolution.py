@@ -23,7 +23,7 @@ from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import FixedGames
 
 LOG_OFFSET = 4  # added before taking logarithms, so that a weight can reach zero and come back
-AVERAGED_SHARE = 0.1  # the last part of the generations, whose means are averaged for the result
+AVERAGED_SHARE = 0.1  # the result averages the means of this last fraction of the generations
 
 CellsFor = Callable[[Policy], Sequence[Cell]]
 
@@ -61,16 +61,17 @@ class Evolution:
     """A `Learner` that tunes weights by CMA-ES.
 
     `cells_for(candidate)` gives the cells that measure a candidate, whose own win rate comes first in each.
-    Its loss, which the search minimises, is one less the mean of those rates.
+    Its loss, which the search minimises, is 1 minus the mean of those rates.
     """
 
     def __init__(self, config: TrainingConfig, cells_for: CellsFor) -> None:
         self.config = config
         self._cells_for = cells_for
         self._search = _new_search(config)
-        self._means = [self._search.mean.copy()]  # of the distribution: at first, and after each generation
-        self._losses: list[list[float]] = []  # by generation and candidate
-        self._chunk_games = Job.chunk_games  # the size that suited the last generation
+        # The distribution's mean at the start, and after each generation.
+        self._means = [self._search.mean.copy()]
+        self._losses: list[list[float]] = []  # each generation's loss for each candidate
+        self._chunk_games = Job.chunk_games  # the chunk size that suited the last generation
 
     def prepare(self, watcher: Watcher) -> None:
         """Compile the code that plays the candidates, which differ only in their weights."""
@@ -83,7 +84,8 @@ class Evolution:
         all_jobs = [job for jobs in candidates for job in jobs]
         self.config.backend.run_step(all_jobs, FixedGames(self.config.hyperparameters.games))
         self._chunk_games = max(job.chunk_games for job in all_jobs)
-        self._update(points, [1 - fmean(job.win_rates()[0] for job in jobs) for jobs in candidates])
+        losses = [1 - fmean(job.win_rates()[0] for job in jobs) for jobs in candidates]
+        self._update(points, losses)
 
     def policy(self) -> Policy:
         """The policy at the average of the distribution's last means, which evens out their noise."""

@@ -24,7 +24,7 @@ from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.interrupts import deferred_interrupt
 from islandsim.simulator.runner.progress import Watcher
 
-FORMAT_VERSION = 1  # of checkpoints
+FORMAT_VERSION = 1  # the format of training checkpoints
 CHECKPOINT_SECONDS = 20
 MIN_POPULATION, MAX_POPULATION = 4, 1000
 
@@ -35,7 +35,7 @@ class Hyperparameters:
 
     generations: int
     population: int  # the candidates in each generation. Self-play has no use for it
-    games: int  # for each candidate in each cell
+    games: int  # the games that each candidate plays in each cell
     step: float  # the initial step size of CMA-ES, or a factor on a network's learning rate
 
 
@@ -58,7 +58,7 @@ def default_hyperparameters(policy: Policy) -> Hyperparameters:
 
 @dataclass(frozen=True)
 class TrainingConfig:
-    """What every learner is given: the policy to start from, how to train it, and where to play."""
+    """The inputs of every learner: the policy to start from, how to train it, and where to play."""
 
     start: Policy
     hyperparameters: Hyperparameters
@@ -76,7 +76,7 @@ class Learner(Protocol):
     config: TrainingConfig
 
     def prepare(self, watcher: Watcher) -> None:
-        """Compile what `learn` needs, or load it from the cache."""
+        """Compile the code that `learn` needs, or load it from the cache."""
 
     def learn(self, generation: int) -> None:
         """Train for one generation. If this raises KeyboardInterrupt, nothing of it has been learned."""
@@ -96,7 +96,9 @@ class TrainingCheckpoint:
     """An .npz file from which training can be resumed."""
 
     path: Path
-    identities: Sequence[str]  # digests of what is trained, and how. The first is written, and any is read
+    # Digests of the policy, rules and hyperparameters. `write` stores the first, and a stored checkpoint may
+    # have any of them.
+    identities: Sequence[str]
 
     def write(self, learner: Learner, done: int) -> None:
         """Save the learner as it is after `done` generations."""
@@ -140,13 +142,13 @@ class TrainingCheckpoint:
                 saved = dict(file)
             check_version({"format_version": int(saved["format_version"])}, "checkpoint", FORMAT_VERSION)
             if str(saved["identity"]) not in self.identities:
-                cure = f"Give the same arguments, or start again with {overwrite}."
-                raise InputError(f"{self.path} is of other training. {cure}")
+                hint = f"Give the same arguments, or start again with {overwrite}."
+                raise InputError(f"{self.path} is of other training. {hint}")
             yield saved
         except FileNotFoundError:
             problem = f"There is nothing to resume: no {self.path}."
             raise InputError(f"{problem} Leave {arg('resume')} out.") from None
-        except InputError:  # which is a ValueError too
+        except InputError:  # it is a ValueError too, which the next clause would report as damage
             raise
         except (OSError, ValueError, LookupError, EOFError, TypeError, zipfile.BadZipFile):
             raise InputError(f"{self.path} is damaged. Start again with {overwrite}.") from None
@@ -164,7 +166,7 @@ def train(
     generations = learner.config.hyperparameters.generations
     saved_at = time.monotonic()
     done = checkpoint.restore(learner) if checkpoint and resume else 0
-    if checkpoint and not checkpoint.path.exists():  # a trial, to find a full disk before the work
+    if checkpoint and not checkpoint.path.exists():  # a trial write finds a full disk before the work
         checkpoint.write(learner, done)
         delete(checkpoint.path)
     with deferred_interrupt() as stop:

@@ -24,7 +24,7 @@ ALTERED_GAME = "it altered the game. Read it through the helpers only"
 plug_in_function: Any = None
 open_game: Any = None
 checksum: Any = None
-answer: Any = None
+move_at: Any = None
 WEIGHT_COUNT = 0
 
 
@@ -40,7 +40,7 @@ class GameAdapter:
         Takes the rules, view, memory and rng. Lists the legal moves, and returns the plug-in's `game`.
     checksum : callable
         Takes the view, and returns a number that changes if the view is altered.
-    answer : callable
+    move_at : callable
         Takes the memory and an index, and returns the listed move at that index, as the engine takes it.
     """
 
@@ -49,7 +49,7 @@ class GameAdapter:
     memory: type[Record]
     open_game: Callable[..., Any]
     checksum: Callable[..., int]
-    answer: Callable[..., int]
+    move_at: Callable[..., int]
 
 
 def _choose_by_score(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) -> int:
@@ -63,7 +63,7 @@ def _choose_by_score(rules: Any, view: Any, weights: Any, memory: Any, rng: Stre
             best_score, best_index = score, index
     if checksum(view) != before:
         raise ValueError(ALTERED_GAME)
-    return answer(memory, best_index)
+    return move_at(memory, best_index)
 
 
 def _choose_from_list(rules: Any, view: Any, weights: Any, memory: Any, rng: Stream) -> int:
@@ -76,7 +76,7 @@ def _choose_from_list(rules: Any, view: Any, weights: Any, memory: Any, rng: Str
     open_game(rules, view, memory, rng)  # list the moves again, since the function may have changed the list
     for index in range(memory.count):
         if memory.moves[index] == move:
-            return answer(memory, index)
+            return move_at(memory, index)
     raise ValueError("it returned an illegal move. Return one of `moves`")
 
 
@@ -87,10 +87,11 @@ def make_choose(
 
     `digest` names the compiled code in the cache, so it must change whenever that code would.
     """
-    fields = dict.fromkeys(weight_names or ["none"], int)  # a record needs one field at least
+    # Declare a Record class with an integer field for each weight. A record needs one field at least.
+    fields = dict.fromkeys(weight_names or ["none"], int)
     weights = type("Weights", (Record,), {"__annotations__": fields})
     wrapper = _choose_by_score if scores else _choose_from_list
-    kernels = {"open_game": adapter.open_game, "checksum": adapter.checksum, "answer": adapter.answer}
+    kernels = {"open_game": adapter.open_game, "checksum": adapter.checksum, "move_at": adapter.move_at}
     bindings = {**kernels, "plug_in_function": function, "WEIGHT_COUNT": len(weight_names)}
     choose = with_globals(wrapper, f"plug_in_{digest}", **bindings)
     records = {"rules": adapter.rules, "view": adapter.view, "weights": weights, "memory": adapter.memory}

@@ -6,7 +6,7 @@ import numpy as np
 
 
 class DebugView:
-    """Stands in for a NumPy record. Its whole numbers are copies, and its arrays are the record's own."""
+    """Stands in for a NumPy record. It copies the record's integers, and shares the record's arrays."""
 
     def __init__(self, record: Any) -> None:
         self.dtype = record.dtype

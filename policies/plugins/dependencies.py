@@ -9,7 +9,6 @@ import builtins
 import difflib
 import dis
 import random
-import sys
 import sysconfig
 from collections.abc import Iterator
 from enum import EnumType
@@ -33,7 +32,10 @@ def is_user_module(name: str, file: str | Path) -> bool:
 
 
 def _globals_used(code: CodeType) -> Iterator[tuple[list[str], str]]:
-    """Yield each global that the code or its inner functions load, and where: `fi.END` is ["fi", "END"]."""
+    """Yield each global that the code or its inner functions load, with its file and line.
+
+    A dotted name is a list: `fi.END` is ["fi", "END"].
+    """
     instructions = [one for one in dis.get_instructions(code) if one.opname != "EXTENDED_ARG"]
     for start, instruction in enumerate(instructions):
         if instruction.opname == "LOAD_GLOBAL":
@@ -53,27 +55,34 @@ def _is_random(value: object) -> bool:
     return owner is random or owner is np.random or isinstance(owner, _RANDOM_GENERATORS)
 
 
-def _resolve(function: FunctionType, names: list[str], place: str) -> object:
-    """The value of a dotted name in the function, which is followed for as long as it names modules."""
+def _resolve(function: FunctionType, names: list[str], location: str) -> object:
+    """Resolve `a.b.c` in the function's globals, stopping at the first part that is not a module.
+
+    Raises PolicyError, at `location`, for an unknown name or a random generator.
+    """
     scope: dict[str, Any] = vars(builtins) | function.__globals__
+    module = None
     for depth, name in enumerate(names):
-        # A module may have attributes that are not in its namespace, if it makes them on first use.
-        if name not in scope and not (depth and hasattr(sys.modules.get(scope["__name__"]), name)):
+        if name in scope:
+            value = scope[name]
+        elif module and hasattr(module, name):  # a module may make an attribute on first use
+            value = getattr(module, name)
+        else:
             near = difflib.get_close_matches(name, scope.get("__all__", scope), n=1)
-            cure = f"Did you mean {near[0]}?" if near else "Define it, or import it."
-            raise PolicyError(f"{place}: there is no {'.'.join(names[: depth + 1])}. {cure}")
-        value = scope[name] if name in scope else getattr(sys.modules[scope["__name__"]], name)
+            hint = f"Did you mean {near[0]}?" if near else "Define it, or import it."
+            raise PolicyError(f"{location}: there is no {'.'.join(names[: depth + 1])}. {hint}")
         if _is_random(value):
             problem = "games played with `random` would not repeat"
-            raise PolicyError(f"{place}: {problem}. Use the helper random_below.")
+            raise PolicyError(f"{location}: {problem}. Use the helper random_below.")
         if not isinstance(value, ModuleType):
             break
-        scope = vars(value)
+        module = value
+        scope = vars(module)
     return value
 
 
 def _fingerprint(value: object) -> str:
-    """Text that stands for a constant or for code. For a function it is only the name."""
+    """Text that changes whenever a constant or a code object does. A function gives only its name."""
     if isinstance(value, np.ndarray):
         return repr((value.dtype, value.shape, value.tobytes()))
     if isinstance(value, tuple):
@@ -84,16 +93,16 @@ def _fingerprint(value: object) -> str:
 
 
 class Dependencies:
-    """All that a plug-in's function depends on.
+    """The user's functions and constants that a plug-in's function depends on.
 
     Attributes
     ----------
     functions : list of function
         The function itself, and then each of the user's functions that it can reach.
     code : str
-        Text that stands for their code, and for the constants that they use.
+        The fingerprints of those functions' bytecode and constants. It is part of the cache's key.
     enums : str
-        The members of the enumerations that they use, which `code` has only by name.
+        The members of the enumerations that those functions use. `code` has only the enumerations' names.
     """
 
     def __init__(self, function: FunctionType) -> None:
@@ -106,14 +115,14 @@ class Dependencies:
         self.code += _fingerprint((function.__code__, function.__defaults__))
         for variable in function.__closure__ or ():
             self._add_value(variable.cell_contents)
-        for names, place in _globals_used(function.__code__):
-            self._add_value(_resolve(function, names, place))
+        for names, location in _globals_used(function.__code__):
+            self._add_value(_resolve(function, names, location))
 
     def _add_value(self, value: object) -> None:
         self.code += _fingerprint(value)
         if isinstance(value, EnumType):
             self.enums += repr(value.__members__)
-        function: Any = getattr(value, "py_func", value)  # the user may have given it to numba already
+        function: Any = getattr(value, "py_func", value)  # unwrap it if the user has applied @njit
         is_new = isinstance(function, FunctionType) and function not in self.functions
         if is_new and is_user_module(function.__module__, function.__code__.co_filename):
             self._add_function(function)

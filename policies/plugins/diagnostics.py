@@ -11,7 +11,8 @@ MAX_REASON_LENGTH = 240
 # The parts of numba's error messages.
 _LOCATION = re.compile(r'File "(.+?)", line (\d+)')
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")  # a terminal's escape codes
-_PREAMBLE = re.compile(r".*Failed in \w+ mode pipeline.*\n|.*raised a specific error:\n")  # before a reason
+# Matches the line that introduces each nested error.
+_PREAMBLE = re.compile(r".*Failed in \w+ mode pipeline.*\n|.*raised a specific error:\n")
 # Text that means nothing to a plug-in's author, and is cut out of the reason.
 _TYPE_DETAILS = re.compile(
     r"""
@@ -44,7 +45,7 @@ def describe_exception(error: BaseException, files: Sequence[str], default_line:
 
 
 def _user_location(message: str, files: Sequence[str]) -> tuple[str, int] | None:
-    """The innermost file and line in numba's message that is in the user's `files`. It is listed first."""
+    """The innermost file and line of the user's `files` in numba's message, which lists it first."""
     for file, line in _LOCATION.findall(message):
         path = Path(file).resolve()
         if path in map(Path, files):

@@ -55,5 +55,5 @@ def _move_at(memory: Memory, index: int) -> int:
 
 
 ADAPTER = GameAdapter(
-    rules=Rules, view=State, memory=Memory, open_game=_open_game, checksum=_checksum, answer=_move_at
+    rules=Rules, view=State, memory=Memory, open_game=_open_game, checksum=_checksum, move_at=_move_at
 )

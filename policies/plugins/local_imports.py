@@ -1,7 +1,8 @@
-"""Run a plug-in's file, and note the *local* files that it imports.
+"""Run a plug-in's file, and record the *local* files that it imports.
 
-Those are the files found in its own folder, or in one that it adds to `sys.path`. Their bytes decide whether
-compiled code is still good, and whether this is code that the user has named before.
+A local file is one that is found in the plug-in's own folder, or in a folder that the plug-in adds to
+`sys.path`. The digests of these files decide whether cached code is still valid, and whether the user has
+trusted this code before (see trust.py).
 """
 
 import hashlib
@@ -45,7 +46,7 @@ class LoadedFile:
     imports: Imports
 
 
-_loaded: dict[tuple[Path, str], LoadedFile] = {}  # by path and source
+_loaded: dict[tuple[Path, str], LoadedFile] = {}  # the files that this process has run, by path and source
 
 
 def are_unchanged(folder: Path, imports: Imports) -> bool:
@@ -56,8 +57,8 @@ def are_unchanged(folder: Path, imports: Imports) -> bool:
     )
 
 
-class _NotedSourceLoader(SourceFileLoader):
-    """Runs the very bytes that were noted. A .pyc file beside them might be stale, or hold other code."""
+class _HashedSourceLoader(SourceFileLoader):
+    """Runs exactly the bytes that were hashed. A .pyc file beside them might be stale, or hold other code."""
 
     def __init__(self, name: str, path: str, content: bytes) -> None:
         super().__init__(name, path)
@@ -68,18 +69,21 @@ class _NotedSourceLoader(SourceFileLoader):
 
 
 class _LocalFinder:
-    """An import hook that notes each local module, and refuses one that is not `allowed` before it runs."""
+    """An import hook that records each local module, and refuses one that is not `allowed` before it runs.
+
+    If `allowed` is None, every module is allowed.
+    """
 
     def __init__(self, folder: Path, allowed: Imports | None) -> None:
         self._folder = folder
         self._allowed = allowed
         self._usual_path = set(sys.path) - {str(folder)}
-        self.names: set[str] = set()
+        self.names: set[str] = set()  # the names of the local modules that were imported
         self.imports: dict[str, str] = {}
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        """Let imports find the folder's files, and pass through this hook."""
+        """Put the plug-in's folder on `sys.path` and this hook on `sys.meta_path`, and restore both after."""
         earlier_path = list(sys.path)
         sys.path.insert(0, str(self._folder))
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
@@ -90,27 +94,30 @@ class _LocalFinder:
             sys.path[:] = earlier_path
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
-        """How to load a local module. None leaves any other to Python."""
+        """Return the spec that loads a local module, or None to leave any other module to Python."""
         spec = PathFinder.find_spec(name, path)
         if spec is None or not self._is_local(spec):
             return None
         self.names.add(name)
         if spec.origin:  # a folder without __init__.py has none
-            content = self._note(Path(getattr(spec.loader, "archive", spec.origin)))
+            file = getattr(spec.loader, "archive", spec.origin)  # for a module in a zip file, the whole file
+            content = self._record_file(Path(file))
             if isinstance(spec.loader, SourceFileLoader):
-                spec.loader = _NotedSourceLoader(name, spec.origin, content)
+                spec.loader = _HashedSourceLoader(name, spec.origin, content)
         return spec
 
     def _is_local(self, spec: ModuleSpec) -> bool:
+        """Whether a module is in a local package, or was found in a folder that was added to the path."""
         if spec.origin and not is_user_module(spec.name, spec.origin):
             return False
         if package := spec.name.rpartition(".")[0]:
             return package in self.names
-        local = PathFinder.find_spec(spec.name, [one for one in sys.path if one not in self._usual_path])
+        added_folders = [folder for folder in sys.path if folder not in self._usual_path]
+        local = PathFinder.find_spec(spec.name, added_folders)
         return local is not None and local.origin == spec.origin
 
-    def _note(self, file: Path) -> bytes:
-        """Add a file to `imports`, and return its bytes."""
+    def _record_file(self, file: Path) -> bytes:
+        """Add a file's digest to `imports` and return its bytes, or raise UntrustedCodeError."""
         file = file.absolute()
         name = (file.relative_to(self._folder) if file.is_relative_to(self._folder) else file).as_posix()
         content = file.read_bytes()
@@ -122,17 +129,19 @@ class _LocalFinder:
 
 
 def module_name(path: Path, content: str) -> str:
-    """A name that no module with another file or content has. numba tells functions apart by such names."""
-    return f"islandsim_plug_in_{hashlib.sha256(f'{path}{content}'.encode()).hexdigest()[:DIGEST_LENGTH]}"
+    """A module name that is unique to this path and content. numba tells functions apart by such names."""
+    digest = hashlib.sha256(f"{path}{content}".encode()).hexdigest()
+    return f"islandsim_plug_in_{digest[:DIGEST_LENGTH]}"
 
 
 def functions_in(namespace: dict[str, Any]) -> dict[str, FunctionType]:
-    """The Python functions in a namespace, by name, including those that the user has given to numba."""
+    """The Python functions in a namespace, by name. One that the user decorated with @njit is unwrapped."""
     unwrapped = {name: getattr(value, "py_func", value) for name, value in namespace.items()}
     return {name: value for name, value in unwrapped.items() if isinstance(value, FunctionType)}
 
 
 def _rename(module: ModuleType, name: str) -> None:
+    """Give a module, and the functions that it defines, a new module name."""
     for function in functions_in(vars(module)).values():
         if function.__module__ == module.__name__:
             function.__module__ = name
@@ -154,6 +163,7 @@ def _execute(path: Path, source: str, module: ModuleType) -> None:
 
 
 def _run(path: Path, source: str, allowed: Imports | None) -> LoadedFile:
+    """Run a plug-in's source as a new module, and name it and its local modules after all their contents."""
     module = ModuleType(module_name(path, source))
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
@@ -164,7 +174,8 @@ def _run(path: Path, source: str, allowed: Imports | None) -> LoadedFile:
     finally:  # so that another plug-in may import modules of its own under the same names
         local = {name: sys.modules.pop(name) for name in finder.names & sys.modules.keys()}
     imports = dict(sorted(finder.imports.items()))
-    for name, one in {**local, "": module}.items():
+    modules = {**local, "": module}  # the plug-in's own module has no import name
+    for name, one in modules.items():
         _rename(one, module_name(path, repr((source, imports, name))))
     return LoadedFile(path, source, module, imports)
 
@@ -172,14 +183,12 @@ def _run(path: Path, source: str, allowed: Imports | None) -> LoadedFile:
 def run_file(path: Path, source: str, allowed: Imports | None = None) -> LoadedFile:
     """Run a plug-in's source, unless this process has already run it with the same local files.
 
-    Each module gets a name that depends on the bytes of them all. If `allowed` is given, the import of any
+    Each module gets a name that depends on the bytes of all the files. If `allowed` is given, importing any
     other local file raises UntrustedCodeError.
     """
     known = _loaded.get((path, source))
-    if (
-        known is None
-        or not are_unchanged(path.parent, known.imports)
-        or (allowed is not None and not known.imports.items() <= allowed.items())
-    ):
+    is_current = known is not None and are_unchanged(path.parent, known.imports)
+    is_allowed = known is None or allowed is None or known.imports.items() <= allowed.items()
+    if not (is_current and is_allowed):
         _loaded[path, source] = _run(path, source, allowed)
     return _loaded[path, source]

@@ -45,7 +45,7 @@ from islandsim.simulator.errors import InputError, PolicyError
 SLOWNESS = 20  # the `Policy.slowness` of every plug-in
 _SIGNATURES = "(game, move) to score a move, or (game, moves) to choose one"
 _HELPER_MODULE = re.compile(rf"{__package__}\.(\w+_island)")
-_UNPICKLING_LOCK = threading.Lock()  # since loading changes sys.path and sys.modules
+_UNPICKLING_LOCK = threading.Lock()  # loading changes sys.path and sys.modules, which all threads share
 _registered: set[FunctionType] = set()  # the user's functions that numba has been told of
 
 # The relative path and the text of a plug-in's file, and then of each file that it imports from its folder.
@@ -57,9 +57,11 @@ class PlugIn(Policy):
     """A policy that calls a user's function. It reports its failures at the user's own lines."""
 
     functions: Sequence[FunctionType] = field(compare=False)  # the policy's function, then those it calls
-    load_arguments: tuple[str, SourceFiles, str] = field(compare=False)  # for `_load_from_text`
+    # The arguments with which `_load_from_text` loads this plug-in again on a Dask worker.
+    load_arguments: tuple[str, SourceFiles, str] = field(compare=False)
     file: LoadedFile = field(compare=False)
-    former_digest: str = field(compare=False)  # of its code but not its imports, as the first release took it
+    # The digest of its code as the first release computed it, which left out the files that it imports.
+    former_digest: str = field(compare=False)
 
     @property
     def is_built_in(self) -> bool:
@@ -73,7 +75,7 @@ class PlugIn(Policy):
 
     @property
     def code_label(self) -> str:
-        """Its function's name. The code is left out, so that adding a `print` deals the same games."""
+        """The function's name. It ignores the code, so that adding a `print` does not change the deals."""
         return self.functions[0].__name__
 
     def note_named(self) -> None:
@@ -93,7 +95,7 @@ class PlugIn(Policy):
             ) from error
 
     def python_callable(self) -> Choose:
-        """The function for an engine that runs as plain Python to call. In debug mode it is not compiled."""
+        """The function for the engine to call when it runs as Python. Debug mode leaves it uncompiled."""
         return self._call_uncompiled if self.debug else self.compiled()
 
     def explain(self, error: Exception, arguments: Sequence[Any]) -> str:
@@ -106,6 +108,7 @@ class PlugIn(Policy):
         return f"failed. {self._describe(error, describe_exception)}"
 
     def _call_uncompiled(self, rules: Any, view: Any, policy_state: Any) -> int:
+        """Call the plug-in as plain Python, on DebugViews of the engine's records."""
         weights = self.weights_record[0]
         memory = DebugView(recast(policy_state, self.choose.__annotations__["memory"].dtype))
         with np.errstate(over="ignore", divide="raise"):
@@ -118,6 +121,7 @@ class PlugIn(Policy):
         return text.replace(str(self.file.path.parent), str(Path(self.source).parent))
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the plug-in as the text of its files, and the fields that may differ from a fresh load."""
         fields = {"name": self.name, "source": self.source, "weights": self.weights, "skill": self.skill}
         return _unpickle, (self.load_arguments, fields)
 
@@ -139,16 +143,18 @@ def load_plug_in(game: str, file: Path, name: str, *, only_if_named: bool = Fals
 
 def _source_files(loaded: LoadedFile) -> SourceFiles:
     """The text of a plug-in's file, and of the Python files that it imports from its own folder."""
-    inside = [name for name in map(Path, loaded.imports) if not name.is_absolute() and ".." not in name.parts]
-    texts = [
-        (name.as_posix(), read_text(loaded.path.parent / name)) for name in inside if name.suffix == ".py"
-    ]
-    return ((loaded.path.name, loaded.source), *texts)
+    files = [(loaded.path.name, loaded.source)]
+    for name in map(Path, loaded.imports):
+        is_inside_folder = not name.is_absolute() and ".." not in name.parts
+        if is_inside_folder and name.suffix == ".py":
+            files.append((name.as_posix(), read_text(loaded.path.parent / name)))
+    return tuple(files)
 
 
 def _check_game(module: ModuleType, game: str) -> None:
     """Refuse a module that imports the helpers of another game only."""
     values = vars(module).values()
+    # An imported helper names its module in `__module__`, and an imported module in `__name__`.
     origins = (str(getattr(one, "__module__", None) or getattr(one, "__name__", "")) for one in values)
     games = {found[1].replace("_", "-") for origin in origins if (found := _HELPER_MODULE.fullmatch(origin))}
     if games and game not in games:
@@ -156,7 +162,7 @@ def _check_game(module: ModuleType, game: str) -> None:
 
 
 def _second_parameter(function: FunctionType) -> str:
-    """The name that marks a function as a policy, if it is `move` or `moves`. Empty if there is none."""
+    """The name of a function's second parameter, or "". A policy's is `move` or `moves`."""
     names = list(inspect.signature(function).parameters)
     return names[1] if len(names) > 1 else ""
 
@@ -178,14 +184,14 @@ def _find_function(module: ModuleType, name: str) -> FunctionType:
 
 def _default_weights(function: FunctionType) -> dict[str, int]:
     """Check a policy's signature, and return its weights: the parameters after the second, with defaults."""
-    place = f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
+    location = f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
     parameters = list(inspect.signature(function).parameters.values())
     if len(parameters) < 2 or any(one.kind != one.POSITIONAL_OR_KEYWORD for one in parameters):
-        raise PolicyError(f"{place}: {function.__name__} should take {_SIGNATURES}, and then any weights.")
+        raise PolicyError(f"{location}: {function.__name__} should take {_SIGNATURES}, and then any weights.")
     for weight in parameters[2:]:
         if type(weight.default) is not int or not 0 <= weight.default <= MAX_WEIGHT:
             raise PolicyError(
-                f"{place}: the weight {weight.name} needs a whole number from 0 to {MAX_WEIGHT:,} as its "
+                f"{location}: the weight {weight.name} needs a whole number from 0 to {MAX_WEIGHT:,} as its "
                 f"default, as in {weight.name}=100. Subtract it or divide it where it is used."
             )
     return {weight.name: weight.default for weight in parameters[2:]}
@@ -197,14 +203,18 @@ def _code_digest(*parts: str) -> str:
 
 @cache
 def _make_policy(game: str, function: FunctionType, loaded: LoadedFile) -> PlugIn:
+    """Wrap a user's function as a PlugIn, and tell numba of every user's function that it calls."""
     adapter: GameAdapter = import_module(f"{__package__}.{game.replace('-', '_')}_adapter").ADAPTER
     weights = _default_weights(function)
-    needs = Dependencies(function)
-    _registered.update(user_function(one) for one in set(needs.functions) - _registered)
-    path, view = loaded.path, adapter.view.__module__
-    # The module's name stands for the bytes of the file and of its local imports.
-    digest = _code_digest(needs.code, needs.enums, repr((view, function.__module__, function.__name__)))
-    former = _code_digest(needs.code, repr((view, module_name(path, loaded.source), function.__name__)))
+    dependencies = Dependencies(function)
+    _registered.update(user_function(one) for one in set(dependencies.functions) - _registered)
+    path = loaded.path
+    view_module = adapter.view.__module__  # tells the games apart
+    # The function's module is named after the bytes of the file and of its local imports.
+    identity = view_module, function.__module__, function.__name__
+    digest = _code_digest(dependencies.code, dependencies.enums, repr(identity))
+    former_identity = view_module, module_name(path, loaded.source), function.__name__
+    former_digest = _code_digest(dependencies.code, repr(former_identity))
     scores = _second_parameter(function) != "moves"
     name = next(key for key, value in functions_in(function.__globals__).items() if value is function)
     return PlugIn(
@@ -214,10 +224,10 @@ def _make_policy(game: str, function: FunctionType, loaded: LoadedFile) -> PlugI
         weights=weights,
         slowness=SLOWNESS,
         source=f"{path}:{name}",
-        functions=needs.functions,
+        functions=dependencies.functions,
         load_arguments=(game, _source_files(loaded), name),
         file=loaded,
-        former_digest=former,
+        former_digest=former_digest,
     )
 
 

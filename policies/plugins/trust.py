@@ -1,8 +1,9 @@
 """Remember the plug-ins that this user has named, so that a saved run from someone else runs no other code.
 
-Code is known by its content and that of its local imports, wherever it lies. Each record is a small JSON file
-whose name begins with the SHA-256 of the plug-in's source. They are kept apart from the cache, which may be
-shared between users.
+To *name* a plug-in is to give it as a policy, directly or through a weights file. Its code is then recognised
+by its content and that of its local imports, in whatever folder it lies. Each entry is a small JSON file
+whose name begins with the SHA-256 of the plug-in's source. The entries are kept apart from the cache, which
+may be shared between users.
 """
 
 import hashlib
@@ -20,7 +21,9 @@ TRUST_VARIABLE = "ISLANDSIM_TRUSTED"
 FORMAT_VERSION = 1
 
 
-class _Record(Schema):
+class _TrustEntry(Schema):
+    """The content of one entry: the digest of each local file that the trusted plug-in imports."""
+
     format_version: int
     imports: dict[str, str]
 
@@ -34,8 +37,8 @@ def _digest(text: str) -> str:
 
 
 def remember(source: str, imports: Imports) -> None:
-    """Record that the user has named this code. Without a writable folder, it simply stays unknown."""
-    text = _Record(format_version=FORMAT_VERSION, imports=dict(imports)).model_dump_json()
+    """Record that the user has named this code. If the folder is not writable, the code stays untrusted."""
+    text = _TrustEntry(format_version=FORMAT_VERSION, imports=dict(imports)).model_dump_json()
     path = _folder() / f"{_digest(source)}-{_digest(text)[:DIGEST_LENGTH]}.json"
     with suppress(OSError):
         if not path.is_file() or path.read_bytes() != text.encode():
@@ -47,10 +50,10 @@ def trusted_imports(path: Path, source: str) -> Imports:
     """The local files that the plug-in at `path` may import. Raises UntrustedCodeError if it may not run."""
     matches = []
     for file in _folder().glob(f"{_digest(source)}-*.json"):
-        with suppress(OSError, ValueError):  # a damaged record vouches for nothing
-            record = _Record.model_validate_json(file.read_bytes())
-            if record.format_version == FORMAT_VERSION and are_unchanged(path.parent, record.imports):
-                matches.append(record.imports)
+        with suppress(OSError, ValueError):  # a damaged entry is ignored
+            entry = _TrustEntry.model_validate_json(file.read_bytes())
+            if entry.format_version == FORMAT_VERSION and are_unchanged(path.parent, entry.imports):
+                matches.append(entry.imports)
     if not matches:
         raise UntrustedCodeError(path)
     return {name: digest for imports in matches for name, digest in imports.items()}
