@@ -1,4 +1,4 @@
-"""What all the studies share: playing jobs with one progress count, retraining, caveats and metadata."""
+"""`StudyContext`: the progress count, retraining, caveats and metadata that all the studies share."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,7 @@ from islandsim.runs import arguments
 from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.errors import PolicyError
+from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.paired import PairedCell
 from islandsim.simulator.runner.progress import Watcher
@@ -18,7 +19,7 @@ from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import FixedGames
 from islandsim.studies.retraining import retrain_policies, training_note
 
-MIN_GAMES = 24  # in a cell, unless the user asks for fewer
+MIN_GAMES = 24  # the fewest games in a cell, unless the user asks for fewer
 
 
 @dataclass
@@ -34,11 +35,13 @@ class StudyContext(Watcher):
     backend: Backend
     watcher: Watcher
     retrain: bool
-    games_expected: int = 0  # in the whole study, if that is known beforehand
+    games_expected: int = 0  # the games in the whole study, if that is known beforehand
     games_played: int = 0
     start_time: float = field(default_factory=time.perf_counter)
-    _side_count: int = 1  # in the current run; the runner counts a paired game once, and the study each side
-    _other_games: int = 0  # played by jobs that are not in the current run
+    # The sides of each job in the current run. The runner counts a paired game once, but a study counts it
+    # once for each side.
+    _side_count: int = 1
+    _other_games: int = 0  # the games of jobs that are not in the current run
 
     @classmethod
     def create(
@@ -53,8 +56,9 @@ class StudyContext(Watcher):
 
     def progress(self, done: int, expected: int) -> None:
         """Pass the progress of the current run on to the caller's watcher, as that of the whole study."""
-        done, expected = (self._other_games + games * self._side_count for games in (done, expected))
-        self.watcher.progress(done, max(self.games_expected, expected))
+        study_done = self._other_games + done * self._side_count
+        study_expected = self._other_games + expected * self._side_count
+        self.watcher.progress(study_done, max(self.games_expected, study_expected))
 
     @staticmethod
     def games_per_cell(games: int | None, default_total: int, cells: Sequence[Cell]) -> int:
@@ -139,6 +143,6 @@ def policy_names(cells: Iterable[Cell]) -> str:
 def describe_cells(cells: Sequence[Cell]) -> str:
     """Say who plays what, for a heading: "greedy; novice/normal; 3 players"."""
     difficulties, players = ("/".join(label_values(cells, name)) for name in ("difficulty", "players"))
-    teams = {cell.labels().get("roles", "any") for cell in cells} - {"any"}
+    teams = {cell.labels().get("roles", ANY_TEAM) for cell in cells} - {ANY_TEAM}
     team = f" with {teams.pop()}" if len(teams) == 1 else ""
     return f"{policy_names(cells)}; {difficulties}; {players} players{team}"

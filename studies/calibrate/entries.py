@@ -35,17 +35,17 @@ class Seat(NamedTuple):
 class Entry(NamedTuple):
     """One row or record of a log. An app gives `seats`; a sheet may give `players`, `roles` and `won`."""
 
-    place: str  # in its file, such as "line 4" or "play 17"
+    location: str  # where it is in its file, such as "line 4" or "play 17"
     quantity: int = 1  # how many plays it stands for
-    ids: tuple[str, ...] = ()  # by which the same play is known in other files
-    reason: Reason | None = None  # to leave it out, if the log itself gives one
-    detail: str = ""  # of that reason: the other game's name, or what could not be read
-    difficulty: str | None = None  # as it was typed; None if the log has no such column
+    ids: tuple[str, ...] = ()  # the ids that identify the same play in other files
+    reason: Reason | None = None  # why to leave it out, if the log itself shows that
+    detail: str = ""  # more on that reason: the other game's name, or what could not be read
+    difficulty: str | None = None  # the level as it was typed, or None if the log has no such column
     board: str = ""  # free text, like `comments`, which may name a level and a layout
     comments: str = ""
     seats: tuple[Seat, ...] | None = None
     players: int = 0
-    roles: tuple[str, ...] = ()  # those that are known, sorted
+    roles: tuple[str, ...] = ()  # the roles that are known, sorted
     won: bool = False
     rules: str = ""  # a preset or a file
     group: str = ""  # who played
@@ -61,11 +61,13 @@ def is_other_game(bgg_id: str, name: str) -> bool:
 
 def marked_reason(*, ignored: bool, incomplete: bool) -> Reason | None:
     """The reason to leave out a play with these marks, if there is one."""
-    return Reason.IGNORED if ignored else Reason.INCOMPLETE if incomplete else None
+    if ignored:
+        return Reason.IGNORED
+    return Reason.INCOMPLETE if incomplete else None
 
 
 def short_list(texts: Iterable[str]) -> str:
-    """The distinct texts from a log that are not empty, short enough for a finding."""
+    """Join the distinct, non-empty texts into a list that is short enough for a finding."""
     return listed([clipped(text, LONGEST_QUOTE) for text in dict.fromkeys(texts) if text])
 
 

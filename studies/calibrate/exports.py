@@ -17,9 +17,9 @@ from islandsim.simulator.errors import InputError
 from islandsim.studies.calibrate.entries import Entry, Reason, Seat, is_other_game, marked_reason, play_ids
 
 XML_VALUES = ValueLimit("<=", 1_000_000)
-MAX_GAMES = 100_000  # in BG Stats' list of them
+MAX_GAMES = 100_000  # the most titles in a BG Stats export's list of games
 MAX_SEATS = 1000
-MAX_TEXT_LENGTH = 100_000  # of a comment, or any other text
+MAX_TEXT_LENGTH = 100_000  # the most characters in a comment, or any other text
 _NOT_A_PERSON = re.compile(r'"isNpc"\s*:\s*(1|true)')  # how BG Stats marks the game itself as a player
 
 
@@ -55,13 +55,13 @@ class _BgStatsGame(_Exported):
 class _BgStatsScore(_Exported):
     winner: bool = False
     role: str = ""
-    meta_data: Any = ""  # JSON inside a text
+    meta_data: Any = ""  # a string that holds JSON
 
 
 class _BgStatsPlay(_Exported):
     game_ref_id: str
     uuid: str = ""
-    bgg_id: str = ""  # of the play, once it is posted to BoardGameGeek
+    bgg_id: str = ""  # the play's id on BoardGameGeek, once it is posted there
     ignored: bool = False
     board: str = ""
     comments: str = ""
@@ -77,20 +77,21 @@ class _BggPlay(_Exported):
     id: str = ""
     quantity: int = Field(1, ge=0)
     incomplete: bool = False
-    nowinstats: bool = False
+    nowinstats: bool = False  # BoardGameGeek's "no win stats": the play is marked not to count
     comments: str = ""
 
 
 class _BggPlayer(_Exported):
-    color: str = ""
+    color: str = ""  # free text, in which people also write their role
     win: bool = False
 
 
-def _bg_stats_entry(place: str, data: object, games: dict[str, _BgStatsGame]) -> Entry:
+def _bg_stats_entry(location: str, data: object, games: dict[str, _BgStatsGame]) -> Entry:
+    """Convert one play of a BG Stats export. `games` has the export's titles, by their ids."""
     play = _BgStatsPlay.parse(data)
     if not (game := games.get(play.game_ref_id)):
         raise InputError("Its game is not in the file. Export the plays again.")
-    entry = Entry(place, ids=play_ids(uuid=play.uuid, bgg_id=play.bgg_id))
+    entry = Entry(location, ids=play_ids(uuid=play.uuid, bgg_id=play.bgg_id))
     if is_other_game(game.bgg_id, game.name):
         return entry._replace(reason=Reason.OTHER_GAME, detail=game.name)
     people = [score for score in play.player_scores if not _NOT_A_PERSON.search(str(score.meta_data))]
@@ -117,11 +118,12 @@ def bg_stats_entries(path: Path, text: str) -> Iterator[Entry]:
                 yield Entry(f"play {number}", reason=Reason.UNREADABLE, detail=str(error))
 
 
-def _bgg_entry(place: str, element: Element) -> Entry:
+def _bgg_entry(location: str, element: Element) -> Entry:
+    """Convert one <play> element of BoardGameGeek's XML."""
     play = _BggPlay.parse(element.attrib | {"comments": element.findtext("comments")})
     if (game := element.find("item")) is None:
         raise InputError("It names no game. Download the plays again.")
-    entry = Entry(place, play.quantity, play_ids(bgg_id=play.id))
+    entry = Entry(location, play.quantity, play_ids(bgg_id=play.id))
     if is_other_game(game.get("objectid", ""), game.get("name", "")):
         return entry._replace(reason=Reason.OTHER_GAME, detail=game.get("name", ""))
     players = [_BggPlayer.parse(player.attrib) for player in element.iterfind("players/player")]

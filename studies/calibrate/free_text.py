@@ -18,22 +18,28 @@ PAWN_COLOURS = {
     "blue": "pilot",
 }
 TYPO_SIMILARITY = 0.85  # lets "navigater" pass for navigator
-MAX_ROLE_WORDS = 8  # that are searched for one
+MAX_ROLE_WORDS = 8  # only this many words of a text are searched for a role
 
 
 def _words(text: str) -> list[str]:
+    """Split a text into its runs of letters and digits, in lower case."""
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
 
 
 def named_in(text: str, names: Iterable[str], aliases: Mapping[str, str] | None = None) -> set[str]:
-    """Those of the `names` that occur in the text as whole words. "very hard" does not also name "hard"."""
+    """The `names` that occur in the text as whole words, themselves or by one of their `aliases`.
+
+    Longer spellings are matched first and then struck out, so "very hard" does not also name "hard".
+    """
     meanings = {name: name for name in names}
     meanings |= {alias: name for alias, name in (aliases or {}).items() if name in meanings}
-    rest, found = f" {' '.join(_words(text))} ", set()
+    # Spaces round the text and round each phrase make `in` match whole words only.
+    unmatched = f" {' '.join(_words(text))} "
+    found = set()
     for spelling in sorted(meanings, key=len, reverse=True):
-        if rest.strip() and (phrase := f" {' '.join(_words(spelling))} ") in rest:
+        if unmatched.strip() and (phrase := f" {' '.join(_words(spelling))} ") in unmatched:
             found.add(meanings[spelling])
-            rest = rest.replace(phrase, " / ")
+            unmatched = unmatched.replace(phrase, " / ")  # the slash keeps the neighbouring words apart
     return found
 
 

@@ -13,8 +13,8 @@ from islandsim.studies.calibrate.entries import Entry, short_list
 from islandsim.studies.calibrate.exports import bg_stats_entries, bgg_entries
 from islandsim.studies.calibrate.sheets import HEADINGS, Sheet
 
-MAX_PLAYS = 100_000  # in all the files, of any game
-# What may come before a file's first character, in any form of Unicode.
+MAX_PLAYS = 100_000  # the most plays in all the files together, counting those of other games
+# The bytes that may precede a file's first character: byte-order marks, white space, and UTF-16's zeros.
 _LEADING_BYTES = codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n"
 
 ColumnsArgument = Mapping[str, str] | Sequence[str] | str | None  # headings by column, or "COLUMN=HEADING"
@@ -37,9 +37,9 @@ def column_mapping(columns: ColumnsArgument) -> dict[str, str]:
 
 @dataclass
 class LogFiles:
-    """All that some logs hold."""
+    """The entries of some log files, and the CSV sheets among those files."""
 
-    names: str  # of the files, for a message
+    names: str  # the files' names, for a message
     entries: list[tuple[Path, Entry]] = field(default_factory=list)
     sheets: list[Sheet] = field(default_factory=list)
 
@@ -51,34 +51,37 @@ class LogFiles:
 
         `mapping`, `encoding` and `needs_level` are for the sheets among them. Apps' exports are Unicode.
         """
-        logs, plays = cls(listed(list(map(str, paths)))), 0
+        logs = cls(names=listed(list(map(str, paths))))
+        plays = 0
         for path in paths:
             for entry in logs._open(path, mapping, encoding, needs_level):
-                if (plays := plays + max(entry.quantity, 1)) > MAX_PLAYS:
+                plays += max(entry.quantity, 1)
+                if plays > MAX_PLAYS:
                     raise InputError(
-                        f"{path}, {entry.place}: That makes more than {MAX_PLAYS:,} plays. Give fewer."
+                        f"{path}, {entry.location}: That makes more than {MAX_PLAYS:,} plays. Give fewer."
                     )
                 logs.entries.append((path, entry))
         headings = [heading for sheet in logs.sheets for heading in sheet.headings]
-        for own in filter(None, mapping.values()):
-            if not any(same(own, heading) for heading in headings):
-                raise InputError(f"No sheet has the heading {quoted(own)}. Correct {arg('columns')}.")
+        for own_heading in filter(None, mapping.values()):
+            if not any(same(own_heading, heading) for heading in headings):
+                raise InputError(f"No sheet has the heading {quoted(own_heading)}. Correct {arg('columns')}.")
         return logs
 
     def _open(
         self, path: Path, mapping: Mapping[str, str], encoding: str | None, needs_level: bool
     ) -> Iterable[Entry]:
+        """Read one file's entries, choosing the reader by its first character or its suffix."""
         data = read_bytes(path)
         first = data.lstrip(_LEADING_BYTES)[:1]
         if first == b"{" or path.suffix.lower() in (".json", ".bgsplay"):
             return bg_stats_entries(path, decode(path, data))
         if first == b"<":
             return bgg_entries(path, decode(path, data))
-        cure = (
+        hint = (
             f"Save it as CSV UTF-8, or name its encoding: {arg('encoding', 'cp1252')} is Windows' for "
             "Western Europe and the Americas, cp1250 for Central Europe, and cp1251 for Cyrillic"
         )
-        self.sheets.append(Sheet(path, decode(path, data, encoding, cure), mapping, needs_level=needs_level))
+        self.sheets.append(Sheet(path, decode(path, data, encoding, hint), mapping, needs_level=needs_level))
         return self.sheets[-1].entries()
 
     def findings(self) -> list[str]:

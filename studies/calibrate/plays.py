@@ -1,4 +1,4 @@
-"""Decide which entries of the logs count, and as what plays; and account for all that is left out."""
+"""Decide which entries of the logs count as plays, and report those that are left out."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -17,9 +17,9 @@ from islandsim.studies.calibrate.free_text import board_values, named_in, role_i
 
 NO_GROUP = "(no group)"
 MAX_GROUPS = 1000
-MAX_PROBLEMS_SHOWN = 5  # in a refusal
-MAX_PROBLEMS_LISTED = 100  # in the findings
-_MARKS = (Reason.IGNORED, Reason.INCOMPLETE)
+MAX_PROBLEMS_SHOWN = 5  # the most unreadable entries that an error message lists
+MAX_PROBLEMS_LISTED = 100  # the most that the findings list
+_MARKS = (Reason.IGNORED, Reason.INCOMPLETE)  # the reasons that the user marked in the log
 
 
 class Setup(NamedTuple):
@@ -29,7 +29,7 @@ class Setup(NamedTuple):
     layout: str  # empty if not given
     difficulty: str
     players: int
-    roles: tuple[str, ...]  # those that are known, sorted
+    roles: tuple[str, ...]  # the roles that are known, sorted
 
 
 class Play(NamedTuple):
@@ -42,12 +42,14 @@ class Play(NamedTuple):
 
 
 class _LeftOut(NamedTuple):
+    """The reason why an entry does not count."""
+
     reason: Reason
     detail: str = ""
 
 
-class _Verdict(NamedTuple):
-    """What becomes of one entry."""
+class _Classified(NamedTuple):
+    """An entry, with the play that it counts as or the reason why it is left out."""
 
     path: Path
     entry: Entry
@@ -56,7 +58,11 @@ class _Verdict(NamedTuple):
 
     @property
     def rank(self) -> tuple[bool, ...]:
-        """Of the copies of one play, the highest stands: one marked not to count, or else the fullest."""
+        """A sort key among the copies of one play, of which the highest is kept.
+
+        A copy that is marked not to count ranks highest. Next come the copies that count, by how much they
+        say.
+        """
         if isinstance(self.outcome, _LeftOut):
             return (self.outcome.reason in _MARKS, False)
         setup = self.outcome.setup
@@ -82,14 +88,15 @@ def _layouts(entry: Entry) -> list[str]:
     return sorted(named_in(entry.board, LAYOUTS) or named_in(entry.comments, LAYOUTS) - {"classic"})
 
 
-def _without_copies(verdicts: Sequence[_Verdict]) -> list[_Verdict]:
-    """The verdicts, with all but one copy of each play left out."""
+def _without_copies(classified: Sequence[_Classified]) -> list[_Classified]:
+    """Mark all but the highest-ranking copy of each play as duplicates. Copies share an id."""
     seen: set[str] = set()
-    kept = list(verdicts)
-    for number, verdict in sorted(enumerate(verdicts), key=lambda pair: pair[1].rank, reverse=True):
-        if not seen.isdisjoint(verdict.entry.ids):
-            kept[number] = verdict._replace(outcome=_LeftOut(Reason.DUPLICATE))
-        seen.update(verdict.entry.ids)
+    kept = list(classified)
+    best_first = sorted(enumerate(classified), key=lambda pair: pair[1].rank, reverse=True)
+    for number, item in best_first:
+        if not seen.isdisjoint(item.entry.ids):
+            kept[number] = item._replace(outcome=_LeftOut(Reason.DUPLICATE))
+        seen.update(item.entry.ids)
     return kept
 
 
@@ -99,15 +106,17 @@ def _plays(count: int) -> str:
 
 @dataclass
 class Selection:
-    """The plays that count, and an account of the rest. `add` fills it in."""
+    """The plays that count, and a record of the entries that do not. `add` fills it in."""
 
-    load_settings: Callable[[str], Any]  # from a `Setup.rules`
-    difficulty: str | None  # for the plays that name none
+    load_settings: Callable[[str], Any]  # loads the settings that a `Setup.rules` names
+    difficulty: str | None  # the level of the plays that name none
     plays: list[Play] = field(default_factory=list)
-    left_out: Counter[Reason] = field(default_factory=Counter)  # plays, by reason
+    left_out: Counter[Reason] = field(default_factory=Counter)  # how many plays were left out for each reason
     _details: dict[Reason, list[str]] = field(default_factory=lambda: defaultdict(list))
-    _settings: dict[str, Settings | str] = field(default_factory=dict)  # or their fault, by `Setup.rules`
-    _groups: dict[str, str] = field(default_factory=dict)  # each one's first spelling
+    # The loaded settings of each `Setup.rules`, or the error message if loading them failed.
+    _settings: dict[str, Settings | str] = field(default_factory=dict)
+    # Maps each group's normalised name to the first spelling of it in the logs.
+    _groups: dict[str, str] = field(default_factory=dict)
     _assumed_levels: int = 0
     _unknown_boards: list[str] = field(default_factory=list)
     _unknown_roles: list[str] = field(default_factory=list)
@@ -117,14 +126,14 @@ class Selection:
         if self.difficulty is not None:
             levels = self._settings_of("").starting_level
             self.difficulty = match("difficulty", str(self.difficulty), levels, DIFFICULTY_ALIASES)
-        for verdict in _without_copies([self._judge(path, entry) for path, entry in entries]):
-            if isinstance(verdict.outcome, Play):
-                self._count(verdict, verdict.outcome)
+        for item in _without_copies([self._classify(path, entry) for path, entry in entries]):
+            if isinstance(item.outcome, Play):
+                self._count(item, item.outcome)
                 continue
-            reason, detail = verdict.outcome
-            self.left_out[reason] += max(verdict.entry.quantity, 1)
-            place = f"{verdict.path}, {verdict.entry.place}: " if reason == Reason.UNREADABLE else ""
-            self._details[reason].append(place + detail)
+            reason, detail = item.outcome
+            self.left_out[reason] += max(item.entry.quantity, 1)
+            location = f"{item.path}, {item.entry.location}: " if reason == Reason.UNREADABLE else ""
+            self._details[reason].append(location + detail)
 
     def _settings_of(self, rules: str) -> Settings:
         """The settings of a `Setup.rules`, which are loaded once, even if that fails."""
@@ -137,65 +146,74 @@ class Selection:
             raise InputError(settings)
         return settings
 
-    def _judge(self, path: Path, entry: Entry) -> _Verdict:
+    def _classify(self, path: Path, entry: Entry) -> _Classified:
+        """Classify an entry. Its seats, if it has any, give its players, roles and result."""
         if entry.reason or not entry.quantity:
-            return _Verdict(path, entry, _LeftOut(entry.reason or Reason.IGNORED, entry.detail))
+            return _Classified(path, entry, _LeftOut(entry.reason or Reason.IGNORED, entry.detail))
         if entry.seats is not None:
-            if not p.MIN_PLAYERS <= (players := len(entry.seats)) <= p.MAX_PLAYERS:
-                left_out = (
-                    _LeftOut(Reason.PLAYER_COUNT, str(players)) if players else _LeftOut(Reason.NO_PLAYERS)
-                )
-                return _Verdict(path, entry, left_out)
+            players = len(entry.seats)
+            if not players:
+                return _Classified(path, entry, _LeftOut(Reason.NO_PLAYERS))
+            if not p.MIN_PLAYERS <= players <= p.MAX_PLAYERS:
+                return _Classified(path, entry, _LeftOut(Reason.PLAYER_COUNT, str(players)))
             won = any(seat.won for seat in entry.seats)  # the players win together
             entry = entry._replace(players=players, roles=_known_roles(entry.seats), won=won)
-        if Path(entry.rules).suffix:
+        if Path(entry.rules).suffix:  # a rules file's path is relative to the log
             entry = entry._replace(rules=str(path.parent / entry.rules))
         try:
-            return self._judge_setup(path, entry)
+            return self._classify_setup(path, entry)
         except InputError as error:
-            return _Verdict(path, entry, _LeftOut(Reason.UNREADABLE, str(error)))
+            return _Classified(path, entry, _LeftOut(Reason.UNREADABLE, str(error)))
 
-    def _judge_setup(self, path: Path, entry: Entry) -> _Verdict:
+    def _classify_setup(self, path: Path, entry: Entry) -> _Classified:
+        """Classify an entry by its level and layout. Raises InputError if its set-up is invalid."""
         settings = self._settings_of(entry.rules)
         known = settings.starting_level
         levels, layouts = _levels(entry, known), _layouts(entry)
-        if len(levels) > 1 or len(layouts) > 1:
-            return _Verdict(
-                path, entry, _LeftOut(Reason.SEVERAL_LEVELS if levels[1:] else Reason.SEVERAL_LAYOUTS)
-            )
-        if not (level := levels[0] if levels else self.difficulty):
+        if len(levels) > 1:
+            return _Classified(path, entry, _LeftOut(Reason.SEVERAL_LEVELS))
+        if len(layouts) > 1:
+            return _Classified(path, entry, _LeftOut(Reason.SEVERAL_LAYOUTS))
+        level = levels[0] if levels else self.difficulty
+        if not level:
             if entry.difficulty is None:
-                return _Verdict(path, entry, _LeftOut(Reason.NO_LEVEL))
+                return _Classified(path, entry, _LeftOut(Reason.NO_LEVEL))
             raise InputError(f"The difficulty is missing. Fill it in, or give {arg('difficulty')}.")
         level = match("difficulty", level, known, DIFFICULTY_ALIASES)
-        setup = Setup(entry.rules, "".join(layouts), level, entry.players, entry.roles)
+        layout = layouts[0] if layouts else ""
+        setup = Setup(entry.rules, layout, level, entry.players, entry.roles)
         settings.check_start(level, entry.players)
-        return _Verdict(path, entry, Play(setup, entry.group, entry.won, entry.quantity), not levels)
+        play = Play(setup, entry.group, entry.won, entry.quantity)
+        return _Classified(path, entry, play, is_level_assumed=not levels)
 
-    def _count(self, verdict: _Verdict, play: Play) -> None:
+    def _count(self, item: _Classified, play: Play) -> None:
         """Keep a play, under its group's first spelling, and note what in it was assumed or passed over."""
         plain_name = unicodedata.normalize("NFKC", play.group).casefold().rstrip(".")
-        self.plays.append(play._replace(group=self._groups.setdefault(plain_name, play.group) or NO_GROUP))
+        group = self._groups.setdefault(plain_name, play.group)
+        self.plays.append(play._replace(group=group or NO_GROUP))
         if len(self._groups) > MAX_GROUPS:
             raise InputError(
-                f"{verdict.path} makes more than {MAX_GROUPS:,} groups. Check its column of groups."
+                f"{item.path} makes more than {MAX_GROUPS:,} groups. Check its column of groups."
             )
-        self._assumed_levels += play.quantity * verdict.is_level_assumed
+        if item.is_level_assumed:
+            self._assumed_levels += play.quantity
         names = [*self._settings_of(play.setup.rules).starting_level, *LAYOUTS]
-        values = board_values(verdict.entry.board)
+        values = board_values(item.entry.board)
         self._unknown_boards += [value for value in values if not named_in(value, names, DIFFICULTY_ALIASES)]
-        seats = verdict.entry.seats or ()
+        seats = item.entry.seats or ()
         self._unknown_roles += [seat.role for seat in seats if role_in(seat.role) not in play.setup.roles]
 
     def problems(self, most: int) -> list[str]:
-        """The place and the fault of each unreadable entry, up to the `most` that are wanted."""
+        """The location and the error of each unreadable entry. Beyond `most` of them, only their number."""
         texts = self._details[Reason.UNREADABLE]
         return texts if len(texts) <= most else [*texts[:most], f"There are {len(texts) - most:,} more."]
 
     def findings(self) -> list[str]:
-        """What was left out and why, and what was assumed in the rest."""
+        """Sentences on the plays that were left out and why, and on the assumptions made about the others."""
         texts = []
-        for reason in filter(self.left_out.__contains__, Reason):
+        for reason in Reason:
+            if reason not in self.left_out:
+                continue
             text = f"Left out {_plays(self.left_out[reason])}: {reason}"
             if reason == Reason.UNREADABLE:
                 texts += [f"{text}.", *self.problems(MAX_PROBLEMS_LISTED)]

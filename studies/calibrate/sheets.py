@@ -2,6 +2,9 @@
 
 The delimiter, the title rows above the headings, the columns' names and the words for a win all vary. A row
 that cannot be read is never dropped silently: its entry says why, with its line.
+
+A *heading* is the text that the sheet has above a column, and a *column* is our name for its meaning: a key
+of HEADINGS. BoardGameGeek's *wide form* has several columns for each seat, such as "player 2 win".
 """
 
 import csv
@@ -29,9 +32,9 @@ DELIMITERS = ",;\t|"
 CSV_VALUES = ValueLimit(DELIMITERS + "\n", 4_000_000)
 MAX_TITLE_ROWS = 50  # the headings must be among this many first rows
 MAX_COLUMNS = 1000
-LONGEST_HEADING = 40  # in a message
+LONGEST_HEADING = 40  # the most characters of a heading that a message quotes
 _RESULT = ("result", "outcome", "won", "win", "win or loss", "won or lost", "win loss", "won lost", "w l")
-HEADINGS = {  # by which each column may be headed
+HEADINGS = {  # the headings that each column may have
     "difficulty": ("difficulty", "level", "difficulty level", "mode"),
     "players": ("players", "player count", "number of players", "no of players", "num players", "n players"),
     "result": _RESULT,
@@ -62,7 +65,7 @@ _YES, _NO = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
 _UNKNOWN_ROLES = ("any", "random", "-", "?")
 _PLAYER_COUNT = re.compile(r"(\d)\s*(?:p|players?)?")
 _NUMBER_WORDS = {"one": "1", "solo": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6"}
-_ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0{1,2}$")  # which a spreadsheet may add to a whole number
+_ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0{1,2}$")  # a spreadsheet may add these to a whole number
 
 CsvRow = tuple[int, list[str]]  # the number of its first line, and its fields
 
@@ -84,17 +87,19 @@ def _csv_rows(path: Path, text: str, delimiter: str) -> Iterator[CsvRow]:
         ) from None
 
 
-def _tidied(fields: Sequence[str]) -> list[str]:
+def _collapse_spaces(fields: Sequence[str]) -> list[str]:
     return [" ".join(field.split()) for field in fields]
 
 
 def _columns(headings: Sequence[str], mapping: Mapping[str, str]) -> list[str]:
     """The column that each heading names, or "". `mapping` gives the user's own heading for some columns."""
     spelled = [normalised(heading) for heading in headings]
-    own = {column: normalised(heading) for column, heading in mapping.items()}
-    own = {column: heading for column, heading in own.items() if not heading or heading in spelled}
-    column_of = {heading: column for heading, column in _COLUMN_OF.items() if column not in own}
-    column_of |= {heading: column for column, heading in own.items() if heading}
+    mapped = {column: normalised(heading) for column, heading in mapping.items()}
+    # A mapped heading that this sheet lacks is for another sheet. An empty one leaves its column unread.
+    mapped = {column: heading for column, heading in mapped.items() if not heading or heading in spelled}
+    column_of = {heading: column for heading, column in _COLUMN_OF.items() if column not in mapped}
+    column_of |= {heading: column for column, heading in mapped.items() if heading}
+    # In the wide form, a seat's heading is its own column name.
     return [column_of.get(one) or (one if _SEAT_COLUMN.fullmatch(one) else "") for one in spelled]
 
 
@@ -105,6 +110,7 @@ def _has_seats(columns: Sequence[str]) -> bool:
 
 def _missing(columns: Sequence[str], *, needs_level: bool) -> list[str]:
     """The columns that a sheet needs and lacks."""
+    # Map each needed column to the columns that can supply it.
     sources = {"difficulty": {"difficulty", *_FREE_TEXT}} if needs_level else {}
     if not _has_seats(columns):
         sources |= {"players": {"players", "roles"}, "result": {"result", "lost", "winner"}}
@@ -114,29 +120,33 @@ def _missing(columns: Sequence[str], *, needs_level: bool) -> list[str]:
 def _find_headings(
     path: Path, text: str, mapping: Mapping[str, str], needs_level: bool
 ) -> tuple[str, list[str], Iterator[CsvRow]]:
-    """The first delimiter that gives a row with every needed column, that row, and the rows below it."""
+    """Find the first delimiter that gives a row with every needed column.
+
+    Returns the delimiter, that row's headings, and the rows below it.
+    """
     candidates = []
     for delimiter in DELIMITERS:
         rows = _csv_rows(path, text, delimiter)
         for _, fields in islice(rows, MAX_TITLE_ROWS):
-            headings = _tidied(fields)
+            headings = _collapse_spaces(fields)
             if not (missing := _missing(_columns(headings, mapping), needs_level=needs_level)):
                 return delimiter, headings, rows
             candidates.append((missing, [clipped(one, LONGEST_HEADING) for one in headings if one]))
     if not candidates:
         raise InputError(f"{path} is empty. Check that it was saved.")
+    # Report the row that came nearest: it lacks the fewest columns, and then has the most headings.
     missing, nearest = min(candidates, key=lambda one: (len(one[0]), -len(one[1])))
-    cure = f"Say which heading it has, as in {_mapping_argument(missing[0])}"
+    hint = f"Say which heading it has, as in {_mapping_argument(missing[0])}"
     if missing[0] == "difficulty":
-        cure += f", or give the level of every play with {arg('difficulty')}"
+        hint += f", or give the level of every play with {arg('difficulty')}"
     raise InputError(
         f"{path} has no column for the {' or the '.join(missing)}, "
-        f"among its headings {listed(nearest)}. {cure}."
+        f"among its headings {listed(nearest)}. {hint}."
     )
 
 
 def _mapping_argument(column: str) -> str:
-    """How to give a column's heading, for a message."""
+    """The argument or flag that gives a column's heading, for a message."""
     return arg("columns", f"{column}=HEADING")
 
 
@@ -145,18 +155,23 @@ def _ambiguous_columns(columns: Sequence[str], text: str) -> set[str]:
     ambiguous = {"winner"} if {"result", "lost"} & set(columns) else set()
     if not _has_seats(columns):
         ambiguous |= {column for column in columns if _SEAT_COLUMN.fullmatch(column)}
-        ambiguous |= {"play_id"} if BGG_ID in text else {"play_id", "game_id"}  # they may number the rows
+        # A sheet of one's own may just number its rows in these columns.
+        ambiguous.add("play_id")
+        if BGG_ID not in text:
+            ambiguous.add("game_id")
     return ambiguous
 
 
-def _word(text: str) -> str:
+def _plain_value(text: str) -> str:
+    """A field in lower case, without a final "!" or ".", and without the ".0" of a whole number."""
     return _ZERO_DECIMALS.sub("", text).lower().rstrip("!.")
 
 
 def _means_win(text: str, wins: Sequence[str], losses: Sequence[str]) -> bool:
-    if _word(text) not in (*wins, *losses):
+    """Whether a field is one of the words `wins`. Raises InputError if it is not in `losses` either."""
+    if _plain_value(text) not in (*wins, *losses):
         raise InputError(f"The result {quoted(text)} is neither a win nor a loss. Write won or lost.")
-    return _word(text) in wins
+    return _plain_value(text) in wins
 
 
 def _has_won(result: str, lost: str) -> bool:
@@ -173,15 +188,15 @@ def _has_won(result: str, lost: str) -> bool:
 
 def _is_ticked(column: str, text: str) -> bool:
     """Read a field that holds yes or no. An empty one is no."""
-    if _word(text) not in (*_YES, *_NO, "x", ""):
+    if _plain_value(text) not in (*_YES, *_NO, "x", ""):
         raise InputError(f"{column} should be yes or no, not {quoted(text)}.")
-    return _word(text) in (*_YES, "x")
+    return _plain_value(text) in (*_YES, "x")
 
 
 def _quantity(text: str) -> int:
-    if not re.fullmatch(r"\d{0,9}", _word(text)):
+    if not re.fullmatch(r"\d{0,9}", _plain_value(text)):
         raise InputError(f"quantity should be a whole number, not {quoted(text)}.")
-    return int(_word(text) or 1)
+    return int(_plain_value(text) or 1)
 
 
 def _team(players: str, team: str) -> tuple[int, tuple[str, ...]]:
@@ -190,25 +205,27 @@ def _team(players: str, team: str) -> tuple[int, tuple[str, ...]]:
     roles = sorted(match("role", name, p.ROLES) for name in seats if name.lower() not in _UNKNOWN_ROLES)
     if not players and len(seats) < p.MIN_PLAYERS:
         raise InputError("The number of players is missing. Fill it in, or name every player's role.")
-    count = _PLAYER_COUNT.fullmatch(_NUMBER_WORDS.get(players.lower(), _word(players) or str(len(seats))))
-    if not count or not p.MIN_PLAYERS <= int(count[1]) <= p.MAX_PLAYERS:
+    typed_count = _NUMBER_WORDS.get(players.lower(), _plain_value(players))
+    found = _PLAYER_COUNT.fullmatch(typed_count or str(len(seats)))
+    if not found or not p.MIN_PLAYERS <= int(found[1]) <= p.MAX_PLAYERS:
         given = quoted(players or len(seats))
         raise InputError(f"players should be from {p.MIN_PLAYERS} to {p.MAX_PLAYERS}, not {given}.")
-    if repeated(roles) or len(roles) > int(count[1]):
-        raise InputError(f"{count[1]} players cannot be {listed(roles)}. Correct the roles.")
-    return int(count[1]), tuple(roles)
+    if repeated(roles) or len(roles) > int(found[1]):
+        raise InputError(f"{found[1]} players cannot be {listed(roles)}. Correct the roles.")
+    return int(found[1]), tuple(roles)
 
 
 def _seats(row: Mapping[str, str]) -> tuple[Seat, ...]:
-    """The seats of a row in the wide form. One that is unused has nothing but empty fields and zeros."""
+    """The seats of a row in the wide form, leaving out any that has only empty fields and zeros."""
     seats: dict[str, dict[str, str]] = {}
     for column, text in row.items():
-        if _word(text) not in ("", *_NO) and (found := _SEAT_COLUMN.fullmatch(column)):
-            seats.setdefault(found[1], {})[found[2]] = text
+        if _plain_value(text) not in ("", *_NO) and (found := _SEAT_COLUMN.fullmatch(column)):
+            number, attribute = found.groups()
+            seats.setdefault(number, {})[attribute] = text
     return tuple(
         Seat(
-            " ".join(seat.get(name, "") for name in ("role", "color", "colour")).strip(),
-            _has_won(seat.get("win", "no"), ""),
+            role=" ".join(seat.get(name, "") for name in ("role", "color", "colour")).strip(),
+            won=_has_won(seat.get("win", "no"), lost=""),
         )
         for seat in seats.values()
     )
@@ -229,8 +246,8 @@ class Sheet:
         unread = _ambiguous_columns(columns, text).difference(mapping)
         self._columns = ["" if column in unread else column for column in columns]
         if twice := repeated([column for column in self._columns if column not in ("", *_FREE_TEXT)]):
-            cure = f"Rename one, or choose one with {_mapping_argument(twice)}."
-            raise InputError(f"{path} has two columns that could be the {twice}. {cure}")
+            hint = f"Rename one, or choose one with {_mapping_argument(twice)}."
+            raise InputError(f"{path} has two columns that could be the {twice}. {hint}")
 
     @property
     def unused_headings(self) -> list[str]:
@@ -245,7 +262,7 @@ class Sheet:
                     f"{self._path} is not sound CSV: a quotation mark in line {line} is not closed, "
                     "and hides the rows after it. Mend it, or save it again."
                 )
-            if (fields := _tidied(fields)) != self.headings:
+            if (fields := _collapse_spaces(fields)) != self.headings:  # skip any repeat of the headings
                 try:
                     yield self._entry(f"line {line}", fields)
                 except InputError as error:
@@ -255,7 +272,8 @@ class Sheet:
         """Whether a quoted field runs on over lines that look like further plays."""
         lines = [line.lower().split(self._delimiter) for line in field.split("\n")[1:]]
         results = {*_WINS, *_LOSSES, *_YES, *_NO}
-        most_in_prose = max(2, len(self.headings) // 4)  # fields that a comment's line may seem to have
+        # A line of a real comment may contain delimiters too, but hardly this many.
+        most_in_prose = max(2, len(self.headings) // 4)
         return any(len(fields) > most_in_prose and {*map(str.strip, fields)} & results for fields in lines)
 
     def _row(self, fields: Sequence[str]) -> dict[str, str]:
@@ -267,16 +285,16 @@ class Sheet:
             row[column] = f"{row[column]}; {field}" if row.get(column) else field
         return row
 
-    def _entry(self, place: str, fields: Sequence[str]) -> Entry:
+    def _entry(self, location: str, fields: Sequence[str]) -> Entry:
+        """Convert one row to an entry. Raises InputError if a field cannot be read."""
         row = self._row(fields)
-        entry = Entry(
-            place, _quantity(row["quantity"]), play_ids(uuid=row["uuid"], bgg_id=_word(row["play_id"]))
-        )
-        if is_other_game(_word(row["game_id"]), row["game"]):
+        ids = play_ids(uuid=row["uuid"], bgg_id=_plain_value(row["play_id"]))
+        entry = Entry(location, _quantity(row["quantity"]), ids)
+        if is_other_game(_plain_value(row["game_id"]), row["game"]):
             return entry._replace(reason=Reason.OTHER_GAME, detail=row["game"])
-        if reason := marked_reason(
-            **{mark: _is_ticked(mark, row[mark]) for mark in ("ignored", "incomplete")}
-        ):
+        ignored = _is_ticked("ignored", row["ignored"])
+        incomplete = _is_ticked("incomplete", row["incomplete"])
+        if reason := marked_reason(ignored=ignored, incomplete=incomplete):
             return entry._replace(reason=reason)
         entry = entry._replace(
             difficulty=row["difficulty"].strip(" ,") if "difficulty" in self._columns else None,

@@ -36,16 +36,16 @@ from islandsim.studies.study import Study
 
 EVERYONE = "(all)"
 POOL_COLUMNS = ["rules", "difficulty", "players"]
-MAX_SETUPS = 2000  # distinct ones in the logs
-MAX_RULE_SETS = 100  # that the logs name
-DEFAULT_GAMES = 500_000  # in all; divided by the policy's slowness
-MIN_CURVE_GAMES = 2000  # with fewer behind a curve, a finding warns of its error
+MAX_SETUPS = 2000  # the most distinct set-ups in the logs
+MAX_RULE_SETS = 100  # the most rule sets that the logs may name
+DEFAULT_GAMES = 500_000  # the games in the whole study, before dividing by the policy's slowness
+MIN_CURVE_GAMES = 2000  # if a curve rests on fewer games, a finding warns of its error
 
 ChangedRules = tuple[RulesSource, Mapping[str, Any] | None]  # the arguments `rules` and `changes`
 
 
 class CellKey(NamedTuple):
-    """What tells one cell of a calibration from another."""
+    """The values that identify one cell of a calibration."""
 
     rules: str  # the rule set's description
     difficulty: str
@@ -54,7 +54,7 @@ class CellKey(NamedTuple):
 
     @property
     def pool(self) -> tuple[str, str, int]:
-        """Its values for POOL_COLUMNS."""
+        """This cell's values for POOL_COLUMNS."""
         return self.rules, self.difficulty, self.players
 
 
@@ -64,10 +64,10 @@ class _CellCache:
 
     context: StudyContext
     policy: str | None
-    rules: ChangedRules  # of the plays that name none
+    rules: ChangedRules  # the rules of the plays that name none
     cells: dict[CellKey, Cell] = field(default_factory=dict)
     rule_sets: dict[str, RuleSet[GameSettings]] = field(default_factory=dict)  # by description
-    _keys: dict[str, list[CellKey]] = field(default_factory=dict)  # by the arguments of `add`
+    _keys: dict[str, list[CellKey]] = field(default_factory=dict)  # the results of `add`, by its arguments
 
     def add(self, rules: ChangedRules, **grid: Any) -> list[CellKey]:
         """Make the cells of a grid under these rules, and return their keys."""
@@ -85,16 +85,16 @@ class _CellCache:
         return self._keys[request]
 
     def rules_of(self, named: str) -> ChangedRules:
-        """The rules of a play that names this preset or file, or none."""
+        """The rules of a play that names this preset or file. An empty name gives the study's own rules."""
         return (named, None) if named else self.rules
 
     def add_setup(self, setup: Setup) -> CellKey:
         """Make the cell in which a real game was played, and return its key."""
         source, changes = self.rules_of(setup.rules)
-        rules = source, {**(changes or {}), "layout": setup.layout} if setup.layout else changes
-        return self.add(
-            rules, difficulty=[setup.difficulty], players=setup.players, roles=setup.roles or None
-        )[0]
+        if setup.layout:
+            changes = {**(changes or {}), "layout": setup.layout}
+        grid = {"difficulty": [setup.difficulty], "players": setup.players, "roles": setup.roles or None}
+        return self.add((source, changes), **grid)[0]
 
 
 def _paths(plays: str | Path | Sequence[str | Path]) -> list[Path]:
@@ -117,8 +117,8 @@ def _select_plays(
     )
     selection.add(files.entries)
     if selection.left_out[Reason.UNREADABLE] and not skip_bad_rows:
-        cure = f"Correct the log, or add {arg('skip_bad_rows', True)}."
-        raise InputError("\n".join([*selection.problems(MAX_PROBLEMS_SHOWN), cure]))
+        hint = f"Correct the log, or add {arg('skip_bad_rows', True)}."
+        raise InputError("\n".join([*selection.problems(MAX_PROBLEMS_SHOWN), hint]))
     if not selection.plays:
         reasons = [*(selection.findings() or ["Add a row for each game."]), *files.findings()]
         raise InputError("\n".join([f"There are no plays to count in {files.names}.", *reasons]))
@@ -200,7 +200,7 @@ def _group_finding(who: str, row: Any, policy: str) -> str:
 
 
 def _findings(rows: pd.DataFrame, policy: str) -> list[str]:
-    """A finding for each row, of which the last is everyone's, and one on how to read the predictions."""
+    """A finding for each group's row, and one on how to read the predictions. The last row is everyone's."""
     names = [f"The players of {group}" for group in rows["group"].iloc[:-1]]
     names.append("All groups together" if names else "These players")
     return [
@@ -309,6 +309,7 @@ def calibrate(
     context = StudyContext.create(DEFAULT_GAME, seed, backend, watcher)
     if len(items("policy", policy)) > 1 or split_skill(str(policy))[1] is not None:
         raise InputError(f"calibrate finds the skill of one policy. Give one {arg('policy')}, without @.")
+    # The empty variant comes first, so that the unchanged rules are predicted too.
     variants = [{}, variants] if isinstance(variants, Mapping) else [{}, *variants]
     to_predict: list[ChangedRules] = [(rules, {**(changes or {}), **variant}) for variant in variants]
     to_predict += [(name, None) for name in items("predict", predict)]
@@ -317,11 +318,11 @@ def calibrate(
     files = LogFiles.read(_paths(plays), column_mapping(columns), encoding, needs_level=difficulty is None)
     selection = _select_plays(files, cache, difficulty, skip_bad_rows)
     log = _log_table(selection, cache)
-    names = list(log["group"].unique())
+    group_names = list(log["group"].unique())
     log = _sorted_like(keys, log)
 
     curves, curve_games = _simulate_curves(context, cache.cells, games)
-    groups = [(name, log[log["group"] == name]) for name in names] if len(names) > 1 else []
+    groups = [(name, log[log["group"] == name]) for name in group_names] if len(group_names) > 1 else []
     skills, fits, predictions = [], [], []
     for name, part in [*groups, (EVERYONE, log)]:
         fit, by_pool = _fit_group(part, curves, context.seed)
