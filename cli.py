@@ -31,7 +31,8 @@ from islandsim.simulator.config.names import quoted
 from islandsim.simulator.errors import InputError, PolicyError, naming_flags
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-OBJECTS_BETWEEN_COLLECTIONS = 20_000  # at Python's usual number, collecting takes a tenth of the start-up
+# The garbage collector's threshold. At Python's default, collecting takes a tenth of the start-up time.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -102,9 +103,9 @@ def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # so that Python does not search all its objects once more as it exits
     console.open_streams()
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it remarks on having no home folder
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it warns if there is no home folder
     status = _run()
     if status == INTERRUPTED:
         console.print_notice("Interrupted.")
-        os._exit(INTERRUPTED)  # without waiting for a compiler that may still be running
+        os._exit(INTERRUPTED)  # exit without waiting for a compiler that may still be running
     sys.exit(status)

@@ -18,12 +18,13 @@ from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import FixedGames
 
 RULES = "published"
-SIGNATURE_GAMES = 200  # in each cell, divided by the policy's slowness; one at least
+SIGNATURE_GAMES = 200  # the games in each cell, before dividing by the policy's slowness
 SIGNATURE_LENGTH = 12
 LONGEST_SECONDS = 600
 
 
 def _signature(jobs: Sequence[Job]) -> str:
+    """A short hash of the jobs' tallies."""
     digest = hashlib.sha256()
     for job in jobs:
         digest.update(repr([job.tally[name].tolist() for name in sorted(job.tally)]).encode())
@@ -31,12 +32,16 @@ def _signature(jobs: Sequence[Job]) -> str:
 
 
 def _measure(backend: Backend, cells: Sequence[Cell], policy: Policy, seconds: float) -> dict[str, object]:
-    """The signature's games warm it up. Then it plays on, in doubling batches, until the time is used."""
+    """Take a policy's signature, and then time it for about `seconds`.
+
+    The signature's games are not timed, and serve as a warm-up.
+    """
     jobs = [Job(cell, stream_key("bench", number)) for number, cell in enumerate(cells)]
     games = untimed = max(1, SIGNATURE_GAMES // policy.slowness)
     backend.run_step(jobs, FixedGames(untimed))
     signature = _signature(jobs)
     start = time.perf_counter()
+    # Each batch doubles the games, so one that starts before half the time ends at about the full time.
     while games == untimed or time.perf_counter() - start < seconds / 2:
         games *= 2
         backend.run_step(jobs, FixedGames(games))
@@ -91,13 +96,10 @@ def bench(
         raise InputError(f"{arg('seconds')} must be from 0 to {LONGEST_SECONDS}, not {seconds:g}.")
     watcher = watcher or Watcher()
     names = [game or DEFAULT_GAME] if game or policy else GAMES
-    entries = [
-        (spec, player)
-        for spec in map(get_game, names)
-        for player in Grid(policy=policy, watcher=watcher).policies(
-            spec.catalogue, list(spec.catalogue.policies)
-        )
-    ]
+    entries = []
+    for spec in map(get_game, names):
+        players = Grid(policy=policy, watcher=watcher).policies(spec.catalogue, list(spec.catalogue.policies))
+        entries += [(spec, player) for player in players]
     backend = arguments.choose_backend(None if arguments.names_gpu(device) else 1, device)
     rows = []
     for done, (spec, player) in enumerate(entries, 1):

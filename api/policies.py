@@ -12,6 +12,10 @@ from islandsim.simulator.config.files import user_path, write_whole
 from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.errors import InputError, arg
 
+PACKAGE = "islandsim.policies.plugins"
+DEFAULT_FILE = "my_policy.py"
+STARTER_FUNCTION = "score"
+
 
 def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
     """List the built-in policies.
@@ -37,11 +41,6 @@ def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
     return pd.DataFrame([{"game": spec.name, "policy": one.name, "summary": one.summary} for one in listed])
 
 
-PACKAGE = "islandsim.policies.plugins"
-DEFAULT_FILE = "my_policy.py"
-STARTER_FUNCTION = "score"
-
-
 def new_policy(game: str = DEFAULT_GAME, *, out: str | Path = DEFAULT_FILE, overwrite: bool = False) -> str:
     """Write a working plug-in, as a start for a policy of your own.
 
@@ -57,7 +56,7 @@ def new_policy(game: str = DEFAULT_GAME, *, out: str | Path = DEFAULT_FILE, over
     Returns
     -------
     str
-        Its name, as the argument `policy` of other functions takes it.
+        The plug-in's name, as the argument `policy` of other functions takes it.
 
     Examples
     --------

@@ -24,7 +24,7 @@ def as_list(runs: Source | Sequence[Source]) -> Sequence[Source]:
 
 
 def named_runs(sources: Sequence[Source]) -> list[tuple[Result, RunData]]:
-    """Load the runs, and name each by its folder or else its rules. Those of one name are numbered."""
+    """Load the runs, and name each by its folder or else its rules. Runs that share a name are numbered."""
     results = [source if isinstance(source, Result) else load(source) for source in sources]
     if not results:
         raise InputError("There is nothing to report. Name at least one run.")
@@ -39,6 +39,7 @@ def named_runs(sources: Sequence[Source]) -> list[tuple[Result, RunData]]:
 
 
 def _report_study(source: Study | str | Path, out: str | Path | None, *, overwrite: bool) -> Path:
+    """Write the report of one study, and return the path of its page."""
     study = source if isinstance(source, Study) else load_study(source)
     folder = study.folder if out is None else user_path(out)
     if folder is None:
@@ -47,7 +48,7 @@ def _report_study(source: Study | str | Path, out: str | Path | None, *, overwri
         with deferred_interrupt() as stop:
             files = render_study(study)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        if study is source:
+        if study is source:  # a study in memory cannot be a damaged file, so this is a bug
             raise
         raise InputError(f"The study in {source} is damaged, at {error}. Run it again.") from None
     if stop.is_set():
@@ -57,7 +58,7 @@ def _report_study(source: Study | str | Path, out: str | Path | None, *, overwri
 
 
 def _rendered(parts: Sequence[GameReport], watcher: Watcher) -> dict[str, bytes]:
-    """The report's files. Ctrl-C waits for the end of a chart: matplotlib can turn it into another error."""
+    """Render the report's files. Ctrl-C is put off until a chart ends, since matplotlib can garble it."""
     with deferred_interrupt() as stop:
 
         def progress(done: int, expected: int) -> None:
@@ -101,13 +102,16 @@ def report(
     >>> islandsim.report(study, out="report").name
     'report.html'
     """
-    sources: list[Any] = [one for run in runs for one in ([run] if isinstance(run, Study | Source) else run)]
+    sources: list[Any] = []
+    for argument in runs:
+        sources += [argument] if isinstance(argument, Study | Source) else argument
     if any(isinstance(one, Study) or (not isinstance(one, Result) and is_study(one)) for one in sources):
         if len(sources) > 1:
             raise InputError("A study has a report to itself. Name it alone.")
         return _report_study(sources[0], out, overwrite=overwrite)
     named = named_runs(sources)
-    folder = named[0][0].folder if out is None else user_path(out)
+    first_result, _ = named[0]
+    folder = first_result.folder if out is None else user_path(out)
     if folder is None:
         raise InputError("This run was not saved, so say where its report goes, with out=FOLDER.")
     games = {result.game.name: result.game for result, _ in named}

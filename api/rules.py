@@ -132,6 +132,7 @@ def check_rules(file: str | Path, game: str | None = None) -> list[str]:
     path = user_path(file)
     with toml_error_context(path):
         spec = get_game(game or str(read_toml(path).get("game", DEFAULT_GAME)))
+    # A file that has a preset's name is given by its whole path, or it would be taken for the preset.
     rule_set = spec.rule_set(path.absolute() if str(path) in spec.settings.presets else path, None)
     # Building the cells finds a game that cannot be set up.
     with toml_error_context(path):

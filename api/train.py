@@ -24,7 +24,7 @@ from islandsim.simulator.runner.progress import Watcher
 
 @dataclass(frozen=True, repr=False)
 class Training:
-    """What `train` returns. Print it for the command's table.
+    """The result of `train`. Printing it shows the command's table.
 
     Attributes
     ----------
@@ -42,15 +42,15 @@ class Training:
 
     @property
     def verdict(self) -> str:
-        """What the test says of the new weights."""
+        """A sentence on whether the test found the new weights better than the old."""
         if self.partial:
             return "The new weights are untested."
         before, after = self.test.iloc[0], self.test.iloc[1]
         if after["ci_low"] > before["ci_high"]:
             return "The new weights are better."
-        how = "worse" if after["ci_high"] < before["ci_low"] else "not clearly better"
-        cure = f"train with more {arg('games')} or a smaller {arg('step')}"
-        return f"The new weights are {how}. Keep the old ones, or {cure}."
+        comparison = "worse" if after["ci_high"] < before["ci_low"] else "not clearly better"
+        hint = f"train with more {arg('games')} or a smaller {arg('step')}"
+        return f"The new weights are {comparison}. Keep the old ones, or {hint}."
 
     def _table(self) -> TextTable:
         games = self.test["games"].map("{:,}".format)
@@ -152,13 +152,15 @@ def train(
     def cells_for(candidate: Policy) -> list[Any]:
         return [cell for grid in grids for cell in grid(candidate)]
 
-    how = training.hyperparameters_for(
+    hyperparameters = training.hyperparameters_for(
         start, generations=generations, population=population, games=games, step=step
     )
     with training.reserved_checkpoint(out, resume=resume, overwrite=overwrite) as path:
-        checkpoint = TrainingCheckpoint(path, training.identities(start, rule_sets, cells_for, how))
+        identities = training.identities(start, rule_sets, cells_for, hyperparameters)
+        checkpoint = TrainingCheckpoint(path, identities)
         seed = checkpoint.seed(seed) if resume else arguments.seed_or_new(seed)
-        config = TrainingConfig(start, how, seed, arguments.choose_backend(workers, device, scheduler))
+        backend = arguments.choose_backend(workers, device, scheduler)
+        config = TrainingConfig(start, hyperparameters, seed, backend)
         learner = learner_for(spec, config, cells_for)
         with training.offering_resume(path):
             done = trainer.train(learner, watcher, checkpoint, resume=resume)
@@ -170,11 +172,11 @@ def train(
             file = WeightsFile(
                 game=spec.name,
                 policy=training.source_from(out.parent, start),
-                training={**notes, "seed": seed, **asdict(how), "generations": done},
+                training={**notes, "seed": seed, **asdict(hyperparameters), "generations": done},
                 weights=encode_weights(tuned.weights),
             )
             file.write(out)
-        if done < how.generations:
+        if done < hyperparameters.generations:
             return Training(file, pd.DataFrame(), partial=True)
         watcher.notice(f"Wrote {out} after {done} generations with seed {seed}. Testing it on fresh deals.")
         tested = {"before": start, "after": tuned}

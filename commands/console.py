@@ -40,7 +40,7 @@ def open_streams() -> None:
 
 
 def flush_output() -> None:
-    """Flush standard output. If that fails, the rest is dropped, or Python would try again on exit."""
+    """Flush standard output. If that fails, drop what is left, so that Python does not retry on exit."""
     try:
         sys.stdout.flush()
     except OSError:
@@ -78,7 +78,7 @@ class _ProgressBar(Watcher):
                 smoothing=0,
                 delay=BAR_DELAY_SECONDS,
                 leave=False,
-                disable=None,  # which hides it where standard error is not a terminal
+                disable=None,  # None hides the bar unless standard error is a terminal
             )
         self.bar.total = expected
         self.bar.update(done - self.bar.n)

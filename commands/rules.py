@@ -10,7 +10,7 @@ from islandsim.commands import options as o
 from islandsim.commands.console import print_frame, print_text
 from islandsim.commands.typed_words import LenientCommand
 
-WIDEST_VALUE = 40
+WIDEST_VALUE = 40  # the table leaves out a longer value, such as a map
 
 app = o.command_group("rules", "List the settings, or write or check a rules file.")
 
@@ -29,6 +29,7 @@ def list_settings(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) 
     columns = {title: frame[title] for title in frame.columns.drop("game")}
     for preset in spec.settings.presets:
         columns[preset] = frame[preset].mask(frame[preset].str.len() > WIDEST_VALUE, "(see --format json)")
+    # The keys of one table share a meaning, which is shown only once.
     columns["meaning"] = frame["meaning"].mask(frame["meaning"].duplicated(), "")
     parts = [aligned(columns, left=len(columns))]
     for title, entries in spec.listings.items():

@@ -1,4 +1,4 @@
-"""What the five study commands share: call the study, then print it, save it and report it."""
+"""The steps that the five study commands share: call the study, then print it, save it and report it."""
 
 import sys
 from collections.abc import Callable
@@ -16,7 +16,10 @@ from islandsim.simulator.errors import StorageError
 
 
 def run_study(function: Callable[..., "islandsim.Study"], flags: dict[str, Any]) -> None:
-    """Call a study's API function with a command's `flags`. A folder that cannot take it is refused first."""
+    """Call a study's API function with a command's `flags`, which are its `locals()`.
+
+    The output folder is locked first, so that an unusable one is refused before any games are played.
+    """
     from islandsim.studies.study import reserved_folder
 
     named = flags["save"] or (new_run_folder() if flags["with_report"] else None)
@@ -26,6 +29,7 @@ def run_study(function: Callable[..., "islandsim.Study"], flags: dict[str, Any])
             with showing_progress() as watcher:
                 study = function(**o.api_arguments(flags, "save", "overwrite"), watcher=watcher)
         except StorageError as error:
+            # The study finished, but a file of its own could not be written.
             if isinstance(error.result, islandsim.Study):
                 _print_and_save(error.result, folder, flags)
             raise
@@ -33,13 +37,14 @@ def run_study(function: Callable[..., "islandsim.Study"], flags: dict[str, Any])
 
 
 def _print_and_save(study: "islandsim.Study", folder: Path | None, flags: dict[str, Any]) -> None:
+    """Print a study, save it in `folder` if there is one, and write its report if that was asked for."""
     from islandsim.studies.study import write_study
 
     drawn_seed = ["--seed", str(study.meta["seed"])] if flags["seed"] is None else []
     study.meta["command"] = command_line([*sys.argv[1:], *drawn_seed])
     try:
         print_result(study, flags["style"])
-    finally:  # a closed pipe must not lose the study, nor a full disk its printing
+    finally:  # save the study even if printing it fails, as it does on a closed pipe
         if folder:
             study = write_study(study, folder)
     if flags["style"] == o.TableFormat.CSV:

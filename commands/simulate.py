@@ -54,6 +54,7 @@ def simulate(
     if style == o.TableFormat.CSV and result.meta["caveat"]:
         print_notice(result.meta["caveat"])
     if result.partial and out:
+        # The folders differ while the run is an unfinished replacement of an older one.
         flags = ["--resume"] if result.folder == user_path(out) else ["--resume", "--overwrite"]
         print_notice(f"To go on: {command_line(['simulate', '--out', str(out), *flags])}")
     if result.partial:

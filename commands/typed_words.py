@@ -1,6 +1,7 @@
 """Read a command line as people type it: lists with spaces or a repeated flag, and numbers such as 1,000.
 
-What a flag takes is known from its metavar, so a new flag needs nothing here.
+A flag's metavar (the placeholder in its --help) tells whether it takes a list or a whole number, so a new
+flag needs no change here. A *word* is one item of `sys.argv`.
 """
 
 import re
@@ -14,9 +15,9 @@ from islandsim.commands.console import print_notice
 from islandsim.simulator.config.names import quoted, same
 from islandsim.simulator.errors import InputError
 
-WHOLE_NUMBER = "N"  # a metavar
+WHOLE_NUMBER = "N"  # the metavar of a flag that takes a whole number
 LIST_METAVARS = ("LIST", "TEAM", "TEAM|all", "TARGET")
-_ONE_TABLE = ("--roles", "--lineup")  # two of these may mean two tables, so they are never joined
+_NEVER_JOINED = ("--roles", "--lineup")  # giving one of these twice may mean two teams or lineups
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,_'\s])\d{3}(\1\d{3})*|[1-9]\d{0,2}(\.\d{3}){2,}")  # 1,000 or 1.000.000
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}\.\d{3}")  # 1.000 is a thousand in much of the world
 _SCALED = re.compile(r"(\d{1,20}(?:\.\d{1,20})?(?:e\+?\d{1,2})?)([km]?)")  # 1e6, 2.5k or 1M
@@ -42,9 +43,10 @@ def _is_game(word: str) -> bool:
 
 
 def _take_value(option: Any, value: str, rest: list[str], *, takes_files: bool) -> str:
-    """A flag's whole value, which the shell split at spaces. The words that it takes are removed from `rest`.
+    """Rejoin a flag's value that the shell split at spaces, removing the joined words from `rest`.
 
-    `takes_files` is whether the command has arguments other than a game, so that a bare word may be one.
+    `takes_files` is whether the command has arguments other than a game. If so, a bare word after a list may
+    be such a file, and is left alone.
     """
     while rest and not rest[0].startswith("-"):
         if value.endswith(",") or rest[0].startswith(","):
@@ -59,11 +61,12 @@ def _take_value(option: Any, value: str, rest: list[str], *, takes_files: bool) 
 
 
 def _one_value(option: Any, values: list[str]) -> str:
-    """The value of a flag that is not repeatable, from each time that it was given."""
-    flag, distinct = option.opts[0], list(dict.fromkeys(values))
+    """Reduce the values of a flag that is not repeatable, but was perhaps given several times, to one."""
+    flag = option.opts[0]
+    distinct = list(dict.fromkeys(values))
     if len(distinct) == 1:
         return distinct[0]
-    if flag in _ONE_TABLE:
+    if flag in _NEVER_JOINED:
         raise InputError(
             f"{flag} is given more than once. For one table, write {flag} {quoted(','.join(distinct))}. "
             "For several, use compare."
@@ -75,13 +78,15 @@ def _one_value(option: Any, values: list[str]) -> str:
 
 
 def _tidied(words: list[str], options: Mapping[str, Any], *, takes_files: bool) -> list[str]:
-    """The words of a command, with each of the `options`, which take values, as typer expects it."""
-    rest, others = list(words), []
-    given: dict[str, list[str]] = {}  # by each option's first flag
+    """Rewrite a command's words as typer expects them. `options` has the flags that take a value."""
+    rest = list(words)  # the words that are still to be read
+    others = []  # the arguments, switches and unknown flags
+    given: dict[str, list[str]] = {}  # each option's values, by its first flag
     while rest and rest[0] != "--":
         word = rest.pop(0)
         flag, equals, value = word.partition("=")
-        if flag not in options or not (equals or rest):
+        has_value = equals or rest
+        if flag not in options or not has_value:
             others.append(word)
             continue
         option = options[flag]
@@ -90,7 +95,8 @@ def _tidied(words: list[str], options: Mapping[str, Any], *, takes_files: bool) 
         given.setdefault(option.opts[0], []).append(value)
     flags = []
     for flag, values in given.items():
-        for value in values if options[flag].multiple else [_one_value(options[flag], values)]:
+        option = options[flag]
+        for value in values if option.multiple else [_one_value(option, values)]:
             flags += [flag, value]
     return flags + others + rest
 

@@ -29,13 +29,14 @@ def items(argument: str, names: Names) -> list[str]:
 
 
 def _distinct(argument: str, names: list[str]) -> list[str]:
+    """Return the names, or raise InputError if one occurs twice."""
     if twice := repeated(names):
         raise InputError(f"{arg(argument)} has {twice} twice. List each once.")
     return names
 
 
 def without_repeats(lineups: Iterable[Lineup]) -> list[Lineup]:
-    """The lineups, with only one of any that seat the same labels in the same order."""
+    """Drop each lineup that repeats another's policies and skills in the same order."""
     return list({tuple(policy.label for policy in lineup): lineup for lineup in lineups}.values())
 
 
@@ -51,8 +52,10 @@ class Grid:
     skill: Names = None
     start: Any = None  # a position from which every game goes on, as its game reads it
     debug: bool = False  # whether plug-ins run as plain Python
-    saved_policies: Mapping[str, Policy] = field(default_factory=dict)  # of a run being resumed, by name
-    watcher: Watcher = field(default_factory=Watcher, compare=False)  # hears of plug-ins that files run
+    # The policies of a resumed run, by name.
+    saved_policies: Mapping[str, Policy] = field(default_factory=dict)
+    # This watcher is told when a weights file runs a plug-in.
+    watcher: Watcher = field(default_factory=Watcher, compare=False)
 
     def given(self) -> dict[str, list[str]]:
         """The entries of each list that was given."""
@@ -120,6 +123,6 @@ class Grid:
         return groups
 
     def policies(self, catalogue: Catalogue, default: list[str]) -> list[Policy]:
-        """`policies_by_skill` as one list."""
+        """The policies of `policies_by_skill` in one flat list, without repeats."""
         groups = self.policies_by_skill(catalogue, default)
         return list({policy.label: policy for group in groups for policy in group}.values())

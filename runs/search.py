@@ -17,6 +17,7 @@ from islandsim.runs.manifests import checked_against, resumed_simulation
 from islandsim.runs.simulation import SimulationRequest
 from islandsim.simulator.config.names import match, quoted
 from islandsim.simulator.errors import InputError, arg
+from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 from islandsim.simulator.runner.backends.pool import ThreadBackend
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
@@ -24,13 +25,15 @@ from islandsim.simulator.runner.storage.checkpoint import Checkpoint
 from islandsim.simulator.runner.storage.manifest import Manifest
 from islandsim.simulator.runner.storage.per_game import games_table
 
-FIRST_BATCH, LARGEST_BATCH = 64, 4096  # games of each cell
+FIRST_BATCH, LARGEST_BATCH = 64, 4096  # how many games of each cell are played at a time
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "==": operator.eq}
 _COMPARISONS |= {"=": operator.eq, "<": operator.lt, ">": operator.gt}
 HAS = " has "
+# Matches "turns<=5" or "team has pilot". Its groups are the column, the comparison and the value.
 _CONDITION = re.compile(rf"\s*([\w-]+)\s*?({HAS}|{'|'.join(_COMPARISONS)})\s*(\S.*?)\s*")
 _TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
-_LISTS = {"team": "[+,]", "roles": "[+,]", "lineup": ","}  # columns of several names, and what separates them
+# The columns whose values list several names, with the pattern that separates the names.
+_LISTS = {"team": "[+,]", "roles": "[+,]", "lineup": ","}
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,12 @@ class Condition:
 
     column: str
     holds: Callable[[pd.Series], pd.Series]
-    lowest: float = 0  # no smaller number meets it
+    lowest: float = 0  # no smaller number meets the condition, so a search by game number can start here
 
 
-def _on_names(column: str, sign: str, text: str, known: Any, aliases: Mapping[str, str]) -> Condition:
+def _condition_on_names(
+    column: str, sign: str, text: str, known: Any, aliases: Mapping[str, str]
+) -> Condition:
     """A condition on a column of `known` names. The order within a team or a lineup does not matter."""
     if sign not in (HAS, "=", "==", "!="):
         raise InputError(f"{column} holds names, so compare it with =, != or has.")
@@ -52,13 +57,17 @@ def _on_names(column: str, sign: str, text: str, known: Any, aliases: Mapping[st
 
     names = dict.fromkeys(part for name in known for part in parts(name) if part)
     wanted = sorted(match(column, part.strip(), names, aliases) for part in parts(text))
-    meeting = [
-        name for name in known if (set(wanted) <= set(parts(name)) if sign == HAS else parts(name) == wanted)
-    ]
-    return Condition(column, lambda values: values.isin(meeting) != (sign == "!="))
+    if sign == HAS:
+        matching = [name for name in known if set(wanted) <= set(parts(name))]
+    else:
+        matching = [name for name in known if parts(name) == wanted]
+    if sign == "!=":
+        return Condition(column, lambda values: ~values.isin(matching))
+    return Condition(column, lambda values: values.isin(matching))
 
 
-def _on_numbers(column: str, sign: str, text: str) -> Condition:
+def _condition_on_numbers(column: str, sign: str, text: str) -> Condition:
+    """A condition on a numeric column. Yes and no, or true and false, stand for 1 and 0."""
     try:
         number = float(_TRUTHS.get(text.lower(), text))
     except ValueError:
@@ -70,15 +79,19 @@ def _on_numbers(column: str, sign: str, text: str) -> Condition:
 
 
 def _parse_condition(text: str, samples: pd.DataFrame, aliases: Mapping[str, str]) -> Condition:
-    """`samples` has a game of each cell, and so every name that a column can hold."""
+    """Parse a condition such as "turns<=5".
+
+    `samples` has one game of each cell. Its categories list every name that a column can hold.
+    """
     if not (found := _CONDITION.fullmatch(text)):
         raise InputError(
             f"{arg('where')} takes a condition such as turns<=5 or 'team has pilot', not {quoted(text)}."
         )
-    column = match("column", found[1], samples.columns)
+    name, sign, value = found.groups()
+    column = match("column", name, samples.columns)
     if isinstance(kind := samples[column].dtype, pd.CategoricalDtype):
-        return _on_names(column, found[2], found[3], kind.categories, aliases)
-    return _on_numbers(column, found[2], found[3])
+        return _condition_on_names(column, sign, value, kind.categories, aliases)
+    return _condition_on_numbers(column, sign, value)
 
 
 def _play(cell_number: int, job: Job, first: int, count: int) -> Any:
@@ -88,7 +101,7 @@ def _play(cell_number: int, job: Job, first: int, count: int) -> Any:
 
 
 def _batches(jobs: dict[int, Job], first: int, watcher: Watcher) -> Iterator[tuple[Job, pd.DataFrame]]:
-    """The jobs' games from number `first`, played again: a few of each cell, then more and more."""
+    """Play the jobs' games again from number `first`, and yield them in batches that double in size."""
     size = FIRST_BATCH
     total = sum(job.games for job in jobs.values())
     while unfinished := {number: job for number, job in jobs.items() if job.games > first}:
@@ -100,15 +113,19 @@ def _batches(jobs: dict[int, Job], first: int, watcher: Watcher) -> Iterator[tup
 
 
 def _as_conditions(samples: pd.DataFrame, wanted: Mapping[str, Any]) -> list[str]:
-    """Arguments such as `players=3` as conditions. Where the seats compete, a policy is any that plays."""
-    forms = {"roles": f"team{HAS}"} | ({} if "policy" in samples else {"policy": f"lineup{HAS}"})
+    """Write arguments such as `players=3` as conditions. The values "any" and "all" set no condition."""
+    prefixes = {"roles": f"team{HAS}"}
+    if "policy" not in samples:  # the seats compete, so look for the policy anywhere in the lineup
+        prefixes["policy"] = f"lineup{HAS}"
     given = {name: ",".join(items(name, value)) for name, value in wanted.items() if value is not None}
     return [
-        forms.get(name, f"{name}=") + value for name, value in given.items() if value not in ("any", "all")
+        prefixes.get(name, f"{name}=") + value
+        for name, value in given.items()
+        if value not in (ANY_TEAM, "all")
     ]
 
 
-def _meeting(games: pd.DataFrame, conditions: Iterable[Condition]) -> pd.DataFrame:
+def _matching_games(games: pd.DataFrame, conditions: Iterable[Condition]) -> pd.DataFrame:
     for condition in conditions:
         games = games[condition.holds(games[condition.column])]
     return games
@@ -123,9 +140,10 @@ def find_game(
     *,
     trust_code: bool,
 ) -> tuple[GameSpec, Job, int]:
-    """The job and number of a saved run's first game that meets the conditions of `find_example`.
+    """Find the first game of a saved run that meets some conditions. Return its spec, job and number.
 
-    `wanted` holds its arguments that choose a cell or a game.
+    `find` and `where` are as in `find_example`. `wanted` holds that function's arguments that choose a cell
+    or a game, such as `players`.
     """
     saved = Manifest.read(folder)
     simulation = resumed_simulation(saved, SimulationRequest(trust_code=trust_code))
@@ -135,14 +153,16 @@ def find_game(
     named = game.examples[match("example", find, game.examples)] if find else ()
     ThreadBackend(1).prepare(simulation.cells, watcher)
     checked_against(saved, simulation, folder)
-    samples = pa.concat_tables(_play(*numbered, 0, 1) for numbered in enumerate(simulation.jobs)).to_pandas()
+    first_games = [_play(number, job, first=0, count=1) for number, job in enumerate(simulation.jobs)]
+    samples = pa.concat_tables(first_games).to_pandas()
     texts = [*named, *where, *_as_conditions(samples, wanted)]
     conditions = [_parse_condition(text, samples, game.aliases) for text in texts]
+    # Skip the cells whose labels already fail a condition, and the games whose numbers are too low.
     on_labels = [condition for condition in conditions if condition.column in saved.cells[0]]
-    jobs = {number: simulation.jobs[number] for number in _meeting(samples, on_labels)["cell"]}
+    jobs = {number: simulation.jobs[number] for number in _matching_games(samples, on_labels)["cell"]}
     first = max([0, *(int(one.lowest) for one in conditions if one.column == "game_number")])
     for job, batch in _batches(jobs, first, watcher):
-        if len(found := _meeting(batch, conditions)):
+        if len(found := _matching_games(batch, conditions)):
             return game, job, int(found["game_number"].iloc[0])
     raise InputError(
         f"No game in {folder} has {' and '.join(texts) or 'been played'}. Ask for less, or play more games."

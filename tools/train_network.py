@@ -31,16 +31,17 @@ from islandsim.simulator.runner.backends.pool import ThreadBackend, cpu_count
 
 SEED = 1
 HYPERPARAMETERS = Hyperparameters(generations=2400, population=1, games=160, step=0.3)
-VARIANTS = 8  # cells in a generation, beside the twelve of the printed game
-CHANGE_CHANCE = 0.08  # that a variant changes any one setting in CHOICES
-LAYOUT_CHANCE = 0.5  # that a variant's layout is drawn at random
+VARIANTS = 8  # the random cells in each generation, beside the twelve of the printed game
+CHANGE_CHANCE = 0.08  # the chance that a variant changes any one setting in CHOICES
+LAYOUT_CHANCE = 0.5  # the chance that a variant's layout is drawn at random
 METERS = (
     [2, 2, 2, 3, 3, 3, 4, 4, 5, 5],
     [2, 3, 3, 3, 4, 4, 5, 5],
     [2, 2, 3, 3, 4, 4, 5, 5, 6],
     [1, 2, 2, 3, 3, 4, 4, 4, 5],
 )
-CHOICES: dict[str, list[Any]] = {  # the values that a variant may give to each setting
+# The values that a variant may give to each setting. A value that is listed twice is twice as likely.
+CHOICES: dict[str, list[Any]] = {
     "actions_per_turn": [2, 4],
     "hand_limit": [4, 6, 6, 7],
     "treasure_draws": [1, 3],
@@ -62,13 +63,14 @@ DIFFICULTIES_AND_PLAYERS = list(product(PRESETS["default"].starting_level, (2, 3
 
 
 def random_variant(rng: random.Random) -> Cell:
-    """A cell with a few settings changed at random. Settings that draw a warning are drawn again."""
+    """A cell with a few settings changed at random. If they cause a warning, they are drawn again."""
     changes = {key: rng.choice(values) for key, values in CHOICES.items() if rng.random() < CHANGE_CHANCE}
     changes["layout"] = rng.choice(list(LAYOUTS)) if rng.random() < LAYOUT_CHANCE else "classic"
     settings = load_rule_set(Settings, rng.choice(list(PRESETS)), changes).settings
     if settings.warnings():
         return random_variant(rng)
-    return Cell(settings, build_rules(settings), *rng.choice(DIFFICULTIES_AND_PLAYERS), (), (GREEDY,))
+    difficulty, players = rng.choice(DIFFICULTIES_AND_PLAYERS)
+    return Cell(settings, build_rules(settings), difficulty, players, (), (GREEDY,))
 
 
 def cells_in(generation: int) -> list[Cell]:
