@@ -110,8 +110,7 @@ def report(
             raise InputError("A study has a report to itself. Name it alone.")
         return _report_study(sources[0], out, overwrite=overwrite)
     named = named_runs(sources)
-    first_result, _ = named[0]
-    folder = first_result.folder if out is None else user_path(out)
+    folder = named[0][0].folder if out is None else user_path(out)  # by default, the first result's
     if folder is None:
         raise InputError("This run was not saved, so say where its report goes, with out=FOLDER.")
     games = {result.game.name: result.game for result, _ in named}

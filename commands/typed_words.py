@@ -85,8 +85,7 @@ def _tidied(words: list[str], options: Mapping[str, Any], *, takes_files: bool) 
     while rest and rest[0] != "--":
         word = rest.pop(0)
         flag, equals, value = word.partition("=")
-        has_value = equals or rest
-        if flag not in options or not has_value:
+        if flag not in options or not (equals or rest):  # not one of them, or no value follows it
             others.append(word)
             continue
         option = options[flag]
@@ -95,8 +94,7 @@ def _tidied(words: list[str], options: Mapping[str, Any], *, takes_files: bool) 
         given.setdefault(option.opts[0], []).append(value)
     flags = []
     for flag, values in given.items():
-        option = options[flag]
-        for value in values if option.multiple else [_one_value(option, values)]:
+        for value in values if options[flag].multiple else [_one_value(options[flag], values)]:
             flags += [flag, value]
     return flags + others + rest
 

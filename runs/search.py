@@ -61,9 +61,8 @@ def _condition_on_names(
         matching = [name for name in known if set(wanted) <= set(parts(name))]
     else:
         matching = [name for name in known if parts(name) == wanted]
-    if sign == "!=":
-        return Condition(column, lambda values: ~values.isin(matching))
-    return Condition(column, lambda values: values.isin(matching))
+    # For the sign "!=", comparing with True inverts the test.
+    return Condition(column, lambda values: values.isin(matching) != (sign == "!="))
 
 
 def _condition_on_numbers(column: str, sign: str, text: str) -> Condition:

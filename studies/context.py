@@ -56,9 +56,8 @@ class StudyContext(Watcher):
 
     def progress(self, done: int, expected: int) -> None:
         """Pass the progress of the current run on to the caller's watcher, as that of the whole study."""
-        study_done = self._other_games + done * self._side_count
-        study_expected = self._other_games + expected * self._side_count
-        self.watcher.progress(study_done, max(self.games_expected, study_expected))
+        done, expected = (self._other_games + games * self._side_count for games in (done, expected))
+        self.watcher.progress(done, max(self.games_expected, expected))
 
     @staticmethod
     def games_per_cell(games: int | None, default_total: int, cells: Sequence[Cell]) -> int:

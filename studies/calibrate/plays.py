@@ -92,8 +92,7 @@ def _without_copies(classified: Sequence[_Classified]) -> list[_Classified]:
     """Mark all but the highest-ranking copy of each play as duplicates. Copies share an id."""
     seen: set[str] = set()
     kept = list(classified)
-    best_first = sorted(enumerate(classified), key=lambda pair: pair[1].rank, reverse=True)
-    for number, item in best_first:
+    for number, item in sorted(enumerate(classified), key=lambda pair: pair[1].rank, reverse=True):
         if not seen.isdisjoint(item.entry.ids):
             kept[number] = item._replace(outcome=_LeftOut(Reason.DUPLICATE))
         seen.update(item.entry.ids)
@@ -180,8 +179,7 @@ class Selection:
                 return _Classified(path, entry, _LeftOut(Reason.NO_LEVEL))
             raise InputError(f"The difficulty is missing. Fill it in, or give {arg('difficulty')}.")
         level = match("difficulty", level, known, DIFFICULTY_ALIASES)
-        layout = layouts[0] if layouts else ""
-        setup = Setup(entry.rules, layout, level, entry.players, entry.roles)
+        setup = Setup(entry.rules, layouts[0] if layouts else "", level, entry.players, entry.roles)
         settings.check_start(level, entry.players)
         play = Play(setup, entry.group, entry.won, entry.quantity)
         return _Classified(path, entry, play, is_level_assumed=not levels)

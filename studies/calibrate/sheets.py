@@ -156,9 +156,7 @@ def _ambiguous_columns(columns: Sequence[str], text: str) -> set[str]:
     if not _has_seats(columns):
         ambiguous |= {column for column in columns if _SEAT_COLUMN.fullmatch(column)}
         # A sheet of one's own may just number its rows in these columns.
-        ambiguous.add("play_id")
-        if BGG_ID not in text:
-            ambiguous.add("game_id")
+        ambiguous |= {"play_id"} if BGG_ID in text else {"play_id", "game_id"}
     return ambiguous
 
 
