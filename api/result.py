@@ -125,7 +125,7 @@ class Result:
         -------
         DataFrame
         """
-        return self.game.report_spec.chart(name).table(self.as_run())
+        return self.game.report_spec.chart(name).table_of(self.as_run())
 
     def per_game(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each game, of a run that was saved with ``per_game=True``.

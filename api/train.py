@@ -156,7 +156,8 @@ def train(
         start, generations=generations, population=population, games=games, step=step
     )
     path = training.checkpoint_path(out, resume=resume, overwrite=overwrite)
-    checkpoint = TrainingCheckpoint(path, training.identity(start, rule_sets, cells_for, how))
+    outdated = spec.earlier_rules.reason if spec.earlier_rules else None
+    checkpoint = TrainingCheckpoint(path, training.identity(start, rule_sets, cells_for, how), outdated)
     seed = checkpoint.seed(seed) if resume else arguments.seed_or_new(seed)
     config = TrainingConfig(start, how, seed, arguments.choose_backend(workers, device, scheduler))
     learner = learner_for(spec, config, cells_for)

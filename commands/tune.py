@@ -33,7 +33,10 @@ def tune(
     ] = None,
     within: Annotated[
         float | None,
-        Option(metavar="POINTS", help="How near is a hit. Default: 1; 2.5 for several; 5 for fair."),
+        Option(
+            metavar="POINTS",
+            help="How near is a hit. Default: 1; 2.5 for several; for fair, 5 and for a seat 2.",
+        ),
     ] = None,
     solutions: Annotated[int, Option(metavar="N", help="How many different ones to look for.")] = 3,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the best as a rules file.")] = None,

@@ -6,6 +6,7 @@ number from their tallies.
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,15 @@ from islandsim.simulator.core.intervals import Estimate
 from islandsim.simulator.runner.scheduler import Job
 
 Metric = Callable[[Sequence[Job]], Estimate]
+
+
+class FairShare(NamedTuple):
+    """A strategy's or a seat's share of the wins in a competitive game."""
+
+    name: str
+    metric: Metric
+    fair: float  # its size if all were equal
+    is_seat: bool = False
 
 
 def share(rate: float, games: int) -> Estimate:

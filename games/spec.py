@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from islandsim.games.grid import Grid
-from islandsim.games.metrics import Metric
+from islandsim.games.metrics import FairShare, Metric
 from islandsim.games.replay import Replay
 from islandsim.policies.catalogue import Catalogue
 from islandsim.policies.learning.evolution import CellsFor, Evolution
@@ -41,7 +41,18 @@ class SearchSpace:
     parameters: Callable[[Any, Sequence[str]], Iterable[Parameter]]
     shares: dict[str, Metric]  # the metrics from 0 to 1 that `tune` can limit, by name
     # From the cells of a competitive game: each share that the target "fair" limits, and its fair size.
-    fair_shares: Callable[[Sequence[Any]], dict[str, tuple[Metric, float]]] | None = None
+    fair_shares: Callable[[Sequence[Any]], Iterable[FairShare]] | None = None
+    # From the most players at a table: what the target "fair" also varies, to even the seats.
+    seat_parameters: Callable[[int], Iterable[Parameter]] = lambda _players: ()
+
+
+@dataclass(frozen=True)
+class EarlierRules:
+    """Rules that a release played by, and this one cannot. Its runs are read, and never played on."""
+
+    settings: type[GameSettings]  # with that release's presets
+    applies_to: Callable[[Mapping[str, Any]], bool]  # from the settings that a run stored
+    reason: str  # why they are gone, for messages
 
 
 @dataclass(frozen=True)
@@ -75,6 +86,8 @@ class GameSpec:
     ladder: Sequence[str] = ()  # policies, each stronger than the last
     study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless it is told
     with_rivals: Callable[[Grid], Grid] = lambda grid: grid  # gives a lone policy its rivals, if it needs any
+
+    earlier_rules: EarlierRules | None = None
 
     # What only some games have: a learner that trains a network in some cells, and a reader of positions.
     self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = None

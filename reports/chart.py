@@ -124,15 +124,20 @@ class Chart:
     series: tuple[str, ...] = ()  # the columns that tell series apart, besides `run`
     height: Callable[[pd.DataFrame], float] = lambda _: DEFAULT_HEIGHT_INCHES  # of a panel with these rows
     backdrop: Callable[[Axes, RunData], None] | None = None  # draws the board, in a chart split by run
+    shown: Callable[[RunData], RunData] = lambda run: run  # the part of a run that the chart is about
 
     @property
     def panel_keys(self) -> list[str]:
         """The columns of the table whose values choose a panel."""
         return [key for name in self.split for key in (("run", *self.series) if name == "series" else [name])]
 
+    def table_of(self, run: RunData) -> pd.DataFrame:
+        """The chart's table for one run."""
+        return self.table(self.shown(run))
+
     def combined_table(self, runs: Sequence[RunData]) -> pd.DataFrame:
         """The runs' tables as one, with each run's name in a first column, `run`."""
-        tables = [table.assign(run=run.name) for run in runs if len(table := self.table(run))]
+        tables = [table.assign(run=run.name) for run in runs if len(table := self.table_of(run))]
         if not tables:
             return pd.DataFrame()
         frame = pd.concat(tables, ignore_index=True)
@@ -142,6 +147,7 @@ class Chart:
         """Split the combined table of these runs, or some of its rows, into panels."""
         if table.empty:
             return
+        runs = [self.shown(run) for run in runs]
         table = with_series(table, "run", *self.series, default=self.series[0] if self.series else None)
         in_title = [key for key in self.split if key not in ("run", "series") or table[key].nunique() > 1]
         for _, frame in table.groupby(list(self.split), sort=False, observed=True):
@@ -167,6 +173,7 @@ class ReportSpec:
     charts: Sequence[Chart]
     findings: Callable[[Tables, Significance], list[str]]  # from one run's tables
     comparison: Callable[[Tables, Significance], list[str]]  # from all the runs' tables
+    notes: Callable[[RunData], Iterable[str]] = lambda _: ()  # follow a run's findings
 
     def chart(self, name: str) -> Chart:
         """The chart with this name. An unknown name raises InputError."""

@@ -49,7 +49,8 @@ class GameReport:
                 name: table[table["run"] == run.name] if len(table) else table
                 for name, table in self.tables.items()
             }
-            groups.append((run.name, self.report_spec.findings(own_tables, significance)))
+            sentences = self.report_spec.findings(own_tables, significance)
+            groups.append((run.name, [*sentences, *self.report_spec.notes(run)]))
         return [(heading, sentences) for heading, sentences in groups if sentences]
 
     def panels(self, chart: Chart) -> list[Panel]:

@@ -16,9 +16,10 @@ from matplotlib.ticker import MaxNLocator
 from islandsim.reports import plots, style
 from islandsim.reports.chart import NOTE_CHARACTERS, Panel, dot_plot_height, sample_size_note, with_series
 from islandsim.reports.plots import FULL_SCALE, FULL_SCALE_WIN_RATE, WIN_RATE, Quantity, shorten
-from islandsim.reports.study_text import most_affected
+from islandsim.reports.study_text import most_affected, sweep_set_ups
 
 DIFFERENCE = Quantity("difference", "Change in win rate, in points", 100, is_difference=True)
+SEAT_SHARE = Quantity("win_rate", "Share of wins (dashed: an even share)", 100, "%")
 ANSWER_UNITS = {
     "%": Quantity("value", "Share of games", 100, "%"),
     "points": Quantity("value", "Percentage points", 100, is_difference=True),
@@ -28,6 +29,7 @@ MAX_FAMILY_ROW_INCHES = 1.5
 MAX_STEPS = 24  # shown of a sensitivity study with one policy; half as many with several
 MAX_SOLUTIONS = 3
 MAX_PANELS = 24
+MAX_SEAT_ROWS = 12  # set-ups in a chart of the seats
 MAX_HEAT_MAP_ROWS = 14  # with more, a heat map grows no taller
 
 
@@ -46,6 +48,23 @@ def _with_cell_names(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(cell=frame["difficulty"] + ", " + frame["players"].astype(str) + " players")
 
 
+def _plot_seats(ax: Axes, frame: pd.DataFrame) -> None:
+    ax.axvline(100 / frame["players"].iloc[0], color=style.GREY, linewidth=1, linestyle="--")
+    plots.dots(ax, frame, "set_up", SEAT_SHARE)
+
+
+def _seat_panels(by_seat: pd.DataFrame, set_ups: pd.Series) -> Iterator[Panel]:
+    """For each number of players, a row for each of the most even set-ups, with a dot for each seat."""
+    table = by_seat.assign(set_up=set_ups, series="seat " + by_seat["seat"].astype(str))
+    for players, frame in table.groupby("players"):
+        gaps = (frame["win_rate"] - 1 / frame["players"]).abs().groupby(frame["set_up"]).max()
+        shown = frame[frame["set_up"].isin(gaps.nsmallest(MAX_SEAT_ROWS).index)]
+        which = f", the {MAX_SEAT_ROWS} most even of {len(gaps)}" if len(gaps) > MAX_SEAT_ROWS else ""
+        yield Panel(
+            f"Wins by seat: {players} players{which}", shown, _plot_seats, dot_plot_height(shown, "set_up")
+        )
+
+
 def _compare(study: Any) -> Iterator[Panel]:
     rows = study.rows
     base = rows["side"].iloc[0]
@@ -57,6 +76,8 @@ def _compare(study: Any) -> Iterator[Panel]:
     cell_count = cells["cell"].nunique()
     if cell_count > 1 and len(cells) == cell_count * cells["side"].nunique():  # one row for a side in a cell
         yield _difference_panel(f"Against {shorten(base)}, cell by cell", with_series(cells, "side"), "cell")
+    if (by_seat := study.tables.get("by_seat")) is not None:
+        yield from _seat_panels(by_seat, by_seat["side"])
 
 
 def _plot_one_setting(setting: str, ax: Axes, frame: pd.DataFrame) -> None:
@@ -71,7 +92,7 @@ def _plot_two_settings(down: str, along: str, ax: Axes, frame: pd.DataFrame) -> 
 
 
 def _sweep(study: Any) -> Iterator[Panel]:
-    """Heat maps of the first two settings that were varied, or else one plot of the only one."""
+    """Heat maps of the first two varied settings, or else one plot of the only one; then any seats."""
     varied = study.meta["varied"]
     rows = with_series(study.rows, "difficulty", "policy", *varied[2:])
     if len(varied) > 1:
@@ -83,6 +104,8 @@ def _sweep(study: Any) -> Iterator[Panel]:
         yield Panel(f"Win rate by {setting}", rows, partial(_plot_one_setting, setting))
     else:
         yield _dot_panel(f"Win rate by {setting}", rows, setting, FULL_SCALE_WIN_RATE, ranked=True)
+    if (by_seat := study.tables.get("by_seat")) is not None:
+        yield from _seat_panels(by_seat, sweep_set_ups(by_seat, varied))
 
 
 def _sensitivity(study: Any) -> Iterator[Panel]:

@@ -30,6 +30,12 @@ def most_affected(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.loc[rows["difference"].abs().groupby([rows["setting"], rows["step"]], sort=False).idxmax()]
 
 
+def sweep_set_ups(rows: pd.DataFrame, varied: list[str]) -> pd.Series:
+    """Name each row of a sweep's table by its settings' values, and its difficulty if there are several."""
+    keys = [*varied, *_varying_columns(rows, "difficulty")]
+    return rows[keys].astype(str).apply(lambda row: ", ".join(f"{key}={row[key]}" for key in keys), axis=1)
+
+
 def _columns(rows: pd.DataFrame, *names: str) -> dict[str, Any]:
     return {name: rows[name] for name in names}
 
@@ -50,6 +56,23 @@ def _difference_columns(rows: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def _seat_tables(study: Any, *keys: str) -> Iterator[TextTable]:
+    """For each number of players, if the seats compete: a line for each set-up, and a column a seat."""
+    if (by_seat := study.tables.get("by_seat")) is None:
+        return
+    for players, rows in by_seat.groupby("players"):
+        first = rows[rows["seat"] == 1]
+        labels = {"set-up" if key == "side" else key: first[key] for key in keys}
+        shares = {
+            f"seat {seat}": list(
+                map(plus_minus, 100 * own["win_rate"], 100 * (own["ci_high"] - own["ci_low"]) / 2)
+            )
+            for seat, own in rows.groupby("seat")
+        }
+        title = f"Wins by seat with {players} players, in percent (an even share is {100 / players:.1f})"
+        yield TextTable(labels, games_column(first) | shares, title)
+
+
 def _compare(study: Any) -> Iterator[TextTable]:
     rows = study.rows
     labels = {"set-up": rows["side"]}
@@ -57,6 +80,7 @@ def _compare(study: Any) -> Iterator[TextTable]:
         labels["policy"] = rows["policy"]
     values = games_column(rows) | rate_columns(rows) | _difference_columns(rows)
     yield TextTable(labels, values | _columns(rows, "verdict"))
+    yield from _seat_tables(study, "side")
 
 
 def _sweep(study: Any) -> Iterator[TextTable]:
@@ -64,6 +88,7 @@ def _sweep(study: Any) -> Iterator[TextTable]:
     labels = _columns(rows, *study.meta["varied"]) | _varying_columns(rows, "difficulty", "policy")
     turns = list(map(plus_minus, rows["mean_turns"], rows["mean_turns_ci"]))
     yield TextTable(labels, games_column(rows) | rate_columns(rows) | {"turns": turns})
+    yield from _seat_tables(study, *study.meta["varied"], *_varying_columns(rows, "difficulty"))
 
 
 def _steps_table(rows: pd.DataFrame, title: str = "") -> TextTable:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from islandsim import __version__
 from islandsim.games.grid import LISTS, Grid
-from islandsim.games.spec import GameSpec, get_game
+from islandsim.games.spec import EarlierRules, GameSpec, get_game
 from islandsim.policies.catalogue import split_skill
 from islandsim.policies.weights import decode_weights, encode_weights
 from islandsim.runs.simulation import Simulation, SimulationRequest, new_simulation
@@ -69,11 +69,18 @@ def manifest_of(simulation: Simulation) -> Manifest:
     )
 
 
+def _earlier_rules(game: GameSpec, saved: Manifest) -> EarlierRules | None:
+    """The rules that played the run, if they are not this release's."""
+    earlier = game.earlier_rules
+    return earlier if earlier and earlier.applies_to(saved.rules.settings) else None
+
+
 def saved_rule_set(game: GameSpec, saved: Manifest) -> RuleSet[GameSettings]:
     """The rules that a run was played by. A setting added since then takes the value that it played by."""
     with error_context("The run's rules"):
-        preset = match("preset", saved.rules.preset, game.settings.presets)
-        return RuleSet(saved.rules.name, preset, game.settings.parse(saved.rules.settings, stored=True))
+        settings = (_earlier_rules(game, saved) or game).settings
+        preset = match("preset", saved.rules.preset, settings.presets)
+        return RuleSet(saved.rules.name, preset, settings.parse(saved.rules.settings, stored=True))
 
 
 def _saved_policies(game: GameSpec, saved: Manifest) -> dict[str, Policy]:
@@ -91,6 +98,11 @@ def resumed_simulation(saved: Manifest, request: SimulationRequest) -> Simulatio
     if game.name != saved.game:
         raise InputError(
             f"That run is of {saved.game}, not {game.name}. Leave the game out, or choose another folder."
+        )
+    if earlier := _earlier_rules(game, saved):
+        raise InputError(
+            f"That run's games can no longer be played: {earlier.reason}. `islandsim report` still reads it. "
+            f"For games under the corrected rules, start a new run in another folder: {saved.command}"
         )
     given = request.grid.given()
     # Where the policies are not named anew, the saved weights play, and their files need not exist.

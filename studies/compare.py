@@ -26,6 +26,7 @@ from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.studies.context import MIN_GAMES, StudyContext, describe_cells, label_values, slowness
 from islandsim.studies.family import over_family
+from islandsim.studies.seats import seat_findings
 from islandsim.studies.study import Study
 
 HIGHER, LOWER, SAME, UNCLEAR = "higher", "lower", "the same, within the margin", "unclear"
@@ -154,6 +155,19 @@ def _rows_by_cell(paired: PairedGames, sides: Sequence[Side], margin: float) -> 
     return pd.concat(frames, ignore_index=True)
 
 
+def _rows_by_seat(paired: PairedGames, sides: Sequence[Side]) -> pd.DataFrame:
+    """A row for each side and seat, with plain 95% intervals. It is empty for a cooperative game."""
+    rows = []
+    for number, side in enumerate(sides):
+        for seat in paired.seats(number):
+            is_in_baseline = seat in paired.seats(0)
+            rates = (
+                paired.versus_baseline(number, seat, Z_95) if is_in_baseline else paired.rate((number, seat))
+            )
+            rows.append({"side": side.name, "rules": side.rule_set.description, **seat._asdict(), **rates})
+    return pd.DataFrame(rows)
+
+
 def _findings(rows: pd.DataFrame, margin: float, looks: int, independent: bool) -> list[str]:
     """Each verdict in words, and how to read the intervals."""
     verbs = {
@@ -232,7 +246,7 @@ def compare(
         The difficulties to play: "novice", "normal", "extreme" and "legendary" (default: all), or in Fireball
         Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
     players : int or list of int, optional
-        The numbers of players, from 2 to 4. Default: all three, or 4 in Fireball Island.
+        The numbers of players. Default: 2, 3 and 4; or 4 in Fireball Island, which takes up to 5.
     games : int, optional
         Games in each cell of each set-up. Default: until no verdict is unclear, up to two million for a
         set-up, or fewer for slow policies.
@@ -267,7 +281,8 @@ def compare(
           intervals all hold together 95% of the time, wherever play stopped.
         - `verdict`: "baseline", "higher", "lower", "the same, within the margin" or "unclear".
 
-        ``tables["by_cell"]`` has the rates and differences in each cell, with plain 95% intervals.
+        ``tables["by_cell"]`` has the rates and differences in each cell, with plain 95% intervals. In
+        Fireball Island, ``tables["by_seat"]`` has the same for each `seat` and number of `players`.
 
     Raises
     ------
@@ -298,7 +313,9 @@ def compare(
 
     sides = [side._replace(cells=context.retrain_if_asked(side.cells, side.name)) for side in sides]
     cells = [cell for side in sides for cell in side.cells]
-    paired = PairedGames.of([side.cells for side in sides], "compare", context.seed, paired=not independent)
+    paired = PairedGames.of(
+        [side.cells for side in sides], "compare", context.seed, paired=not independent, count_seats=True
+    )
     comparisons = (len(sides) - 1) * len(paired.rated_policies)
     if not looks:
         looks = games_at_looks(margin, len(paired.jobs), comparisons, MAX_SIDE_GAMES // slowness(cells))
@@ -312,6 +329,10 @@ def compare(
     findings = _findings(rows, margin, len(looks), independent)
     if len({tuple(cell.labels()["players"] for cell in side.cells) for side in sides}) > 1:
         findings.append("The set-ups have different numbers of players, and the differences include that.")
+    tables = {"by_cell": _rows_by_cell(paired, sides, margin)}
+    if len(by_seat := _rows_by_seat(paired, sides)):
+        tables["by_seat"] = by_seat
+        findings += seat_findings(by_seat, '"' + by_seat["side"] + '"')
     findings += context.caveats([side.rule_set for side in sides], cells)
     meta = context.meta("compare", sides[0].rule_set, played=describe_cells(cells), margin=margin)
-    return Study(meta, rows, findings, {"by_cell": _rows_by_cell(paired, sides, margin)})
+    return Study(meta, rows, findings, tables)

@@ -169,7 +169,7 @@ def sensitivity(
         The difficulties to play: "novice", "normal", "extreme" and "legendary" (default: all), or in Fireball
         Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
     players : int or list of int, optional
-        The numbers of players, from 2 to 4. Default: all three, or 4 in Fireball Island.
+        The numbers of players. Default: 2, 3 and 4; or 4 in Fireball Island, which takes up to 5.
     roles : str or list of str, optional
         Forbidden Island: roles that are in every team, such as "pilot,diver", or "all" for a cell for each
         team. Default: drawn for each game.

@@ -11,6 +11,7 @@ from islandsim.games.grid import Grid, Names
 from islandsim.games.spec import DEFAULT_GAME
 from islandsim.reports.estimates import pooled, standard_error
 from islandsim.reports.significance import pairs
+from islandsim.reports.study_text import sweep_set_ups
 from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.reports.text import rate_with_interval
 from islandsim.runs import arguments
@@ -24,6 +25,7 @@ from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.studies.context import StudyContext, describe_cells
 from islandsim.studies.family import over_family
+from islandsim.studies.seats import seat_findings
 from islandsim.studies.study import Study
 
 MAX_RULE_SETS = 2000
@@ -36,15 +38,18 @@ def _describe(change: Mapping[str, Any]) -> str:
 
 def _play(
     context: StudyContext, change: Mapping[str, Any], cells: Sequence[Cell], games: int
-) -> pd.DataFrame:
-    """Play one rule set's cells as `simulate` would. Return its rows, after a column for each change."""
+) -> dict[str, pd.DataFrame]:
+    """Play one rule set's cells as `simulate` would. Return its tables, after a column for each change."""
     jobs = [Job(cell, cell_key(context.seed, cell)) for cell in cells]
     context.play(jobs, games)
-    rows = context.game.rows(Tallies([CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs]))
+    tallies = Tallies([CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs])
+    tables = {"by_cell": context.game.rows(tallies)}
+    if (by_seat := context.game.tables(tables["by_cell"], tallies).get("by_seat")) is not None:
+        tables["by_seat"] = by_seat
     shown = {
         key: value if type(value) in (int, float) else value_text(value) for key, value in change.items()
     }
-    return rows.assign(**shown)[[*shown, *rows.columns]]
+    return {name: rows.assign(**shown)[[*shown, *rows.columns]] for name, rows in tables.items()}
 
 
 def _findings(rows: pd.DataFrame, varied: Sequence[str]) -> list[str]:
@@ -104,7 +109,7 @@ def sweep(
         The difficulties to play: "novice", "normal", "extreme" and "legendary" (default: all), or in Fireball
         Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
     players : int or list of int, optional
-        The numbers of players, from 2 to 4. Default: all three, or 4 in Fireball Island.
+        The numbers of players. Default: 2, 3 and 4; or 4 in Fireball Island, which takes up to 5.
     roles : str or list of str, optional
         Forbidden Island: roles that are in every team, such as "pilot,diver", or "all" for a cell for each
         team. Default: drawn for each game.
@@ -148,7 +153,8 @@ def sweep(
         - `games`, `win_rate`, `ci_low`, `ci_high`: the win rate, as a fraction, and its 95% interval.
         - `mean_turns`, `mean_turns_ci`: a game's length in player turns, and the half-width of its interval.
 
-        ``tables["by_cell"]`` has each cell's results, and ``meta["varied"]`` the keys of the settings.
+        ``tables["by_cell"]`` has each cell's results, and ``meta["varied"]`` the keys of the settings. In
+        Fireball Island, ``tables["by_seat"]`` has each `seat`'s win rate, by difficulty and `players`.
 
     Raises
     ------
@@ -190,11 +196,15 @@ def sweep(
 
     games = context.games_per_cell(games, context.game.study_games, cell_lists[0])
     context.games_expected = games * len(cell_lists[0]) * count
-    by_cell = pd.concat(
+    played = [
         _play(context, change, context.retrain_if_asked(cells, _describe(change)), games)
         for change, cells in zip(combinations, cell_lists, strict=True)
-    ).reset_index(drop=True)
-    rows = pooled(by_cell, [*varied, "difficulty", "policy"], ["mean_turns"])
-    findings = _findings(rows, list(varied)) + context.caveats(rule_sets, cell_lists[0])
+    ]
+    tables = {name: pd.concat([one[name] for one in played], ignore_index=True) for name in played[0]}
+    rows = pooled(tables["by_cell"], [*varied, "difficulty", "policy"], ["mean_turns"])
+    findings = _findings(rows, list(varied))
+    if (by_seat := tables.get("by_seat")) is not None:
+        findings += seat_findings(by_seat, sweep_set_ups(by_seat, list(varied)))
+    findings += context.caveats(rule_sets, cell_lists[0])
     meta = context.meta("sweep", base, played=describe_cells(cell_lists[0]), varied=list(varied))
-    return Study(meta, rows.drop(columns="seats", errors="ignore"), findings, {"by_cell": by_cell})
+    return Study(meta, rows.drop(columns="seats", errors="ignore"), findings, tables)

@@ -1,30 +1,41 @@
 """What the studies may vary in Fireball Island, and what makes a game of it fair.
 
-`sensitivity` tries the steps, each a small change to one setting. `tune` searches over the parameters, which
-are the scores, and calls a game fair when no policy and no seat wins more than an equal share.
+`sensitivity` tries the steps, each a small change to one setting. `tune` calls a game fair when no policy
+wins much more than an equal share, and every seat wins about that. It levels the policies by the scores, and
+the seats by the usual cures for going late: points, souvenirs and equal turns.
 """
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
-from islandsim.games.metrics import Metric, share, win_rate
+from islandsim.games.metrics import FairShare, share, win_rate
 from islandsim.games.spec import SearchSpace
 from islandsim.simulator.config.parameters import Parameter, Step, plain_steps
 from islandsim.simulator.core.intervals import Estimate
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.cell import Cell
-from islandsim.simulator.fireball_island.settings import Settings
+from islandsim.simulator.fireball_island.settings import NOBODY_BOARDS_EARLY, Settings
 from islandsim.simulator.runner.scheduler import Job
 
 _ODDS_FACTORS = (0.5, 1.5)  # an assumed chance could easily be this far out
 _POINTS = range(26)  # the values that `tune` tries for a score
 _TREASURE_PRICE, _SET_PRICE = 0.3, 0.4  # how large a change `tune` takes one point to be
+_SEAT_POINTS, _SEAT_SOUVENIRS = range(16), range(4)  # the values that `tune` tries for what a seat is given
+_SEAT_POINT_PRICE, _SOUVENIR_PRICE, _EQUAL_TURNS_PRICE = 0.3, 0.4, 0.4
 # The settings that are stepped one by one, and not reported as assumptions.
-_ENDINGS = ("three_snapshots", "last_fireball", "first_boarding", "snapshots_to_board", "last_turns")
-_DEAL = ("hand_size", "starting_souvenirs", "tokens_per_colour", "snapshots_per_colour")
-_FIREBALLS = ("scar_fireballs", "tracker_fireballs")
+_ENDINGS = ("three_snapshots", "helipad_with_snapshots", "last_fireball", "first_boarding", "last_turns")
+_DEAL = (
+    "hand_size",
+    "starting_souvenirs",
+    "tokens_per_colour",
+    "snapshots_per_colour",
+    "pawns_with_two_players",
+)
+_FIREBALLS = ("scar_fireballs", "tracker_fireballs", "heart_fireballs")
+_SEAT_CURES = ("equal_turns", "points_by_seat.2", "souvenirs_by_seat.2")  # every game has a second seat
 _TREASURES = ("score.heart", "score.penny", "score.snapshot")
 
 
@@ -46,14 +57,23 @@ def _changed_decks(settings: Settings, change: int) -> Iterator[Step]:
     actions, souvenirs = (settings.model_dump()[deck] for deck in ("action_cards", "souvenirs"))
     moves = [card | {"move": card["move"] + change} for card in actions]
     yield Step("action_cards", f"each move {change:+}", {"action_cards": moves}, is_assumed=True)
-    for deck, cards, field in (("action_cards", actions, "action"), ("souvenirs", souvenirs, "effect")):
-        for kind in dict.fromkeys(card[field] for card in cards):
-            changed = [c | {"copies": c["copies"] + change} if c[field] == kind else c for c in cards]
+    kinds_by_card = {
+        "action_cards": [card.actions or ["none"] for card in settings.action_cards],
+        "souvenirs": [[card.effect] for card in settings.souvenirs],
+    }
+    for deck, cards in (("action_cards", actions), ("souvenirs", souvenirs)):
+        for kind in dict.fromkeys(chain(*kinds_by_card[deck])):
+            changed = [
+                card | {"copies": card["copies"] + change} if kind in kinds else card
+                for card, kinds in zip(cards, kinds_by_card[deck], strict=True)
+            ]
             yield Step(deck, f"{kind} cards, each {change:+} copy", {deck: changed}, is_assumed=True)
 
 
 def _steps(settings: Settings) -> Iterator[Step]:
-    yield from plain_steps(settings, (*_ENDINGS, *_DEAL, *_FIREBALLS, *_TREASURES))
+    yield from plain_steps(settings, (*_ENDINGS, *_DEAL, *_FIREBALLS, *_TREASURES, *_SEAT_CURES))
+    is_printed = settings.snapshots_to_board == NOBODY_BOARDS_EARLY  # any other number is a guess
+    yield from plain_steps(settings, ["snapshots_to_board"], is_assumed=not is_printed)
     yield from plain_steps(settings, ["odds.carry", "board"], is_assumed=True)
     for change, factor in zip((-1, 1), _ODDS_FACTORS, strict=True):
         token_points = [points + change for points in settings.score.tokens]
@@ -67,6 +87,14 @@ def _parameters(settings: Settings, _difficulties: Sequence[str]) -> Iterator[Pa
         yield Parameter(key, _POINTS, _TREASURE_PRICE)
     for held in range(1, len(settings.score.tokens) + 1):
         yield Parameter(f"score.tokens.{held}", _POINTS, _SET_PRICE)
+
+
+def _seat_parameters(players: int) -> Iterator[Parameter]:
+    for seat in range(1, players + 1):
+        yield Parameter(f"points_by_seat.{seat}", _SEAT_POINTS, _SEAT_POINT_PRICE)
+    for seat in range(1, players + 1):
+        yield Parameter(f"souvenirs_by_seat.{seat}", _SEAT_SOUVENIRS, _SOUVENIR_PRICE)
+    yield Parameter("equal_turns", (False, True), _EQUAL_TURNS_PRICE)
 
 
 def _with_players(jobs: Sequence[Job], players: int) -> list[Job]:
@@ -86,17 +114,15 @@ def _seat_share(players: int, seat: int, jobs: Sequence[Job]) -> Estimate:
     return share(won / p.WIN_SHARES[players] / games, games)
 
 
-def _fair_shares(cells: Sequence[Cell]) -> dict[str, tuple[Metric, float]]:
-    """By name, each policy's and each seat's share of the wins, with the value that would be fair."""
-    shares: dict[str, tuple[Metric, float]] = {}
-    for cell in cells:
-        players = len(cell.policies)
-        for policy in cell.rated_policies():
-            shares[f"{policy} of {players}"] = partial(_policy_share, players, policy), 1 / players
-    for players in sorted({len(cell.policies) for cell in cells}):
+def _fair_shares(cells: Sequence[Cell]) -> Iterator[FairShare]:
+    """Each policy's and each seat's share of the wins, for each number of players."""
+    seated = dict.fromkeys((len(cell.policies), policy) for cell in cells for policy in cell.rated_policies())
+    for players, policy in seated:
+        yield FairShare(f"{policy} of {players}", partial(_policy_share, players, policy), 1 / players)
+    for players in sorted({players for players, _ in seated}):
         for seat in range(players):
-            shares[f"seat {seat + 1} of {players}"] = partial(_seat_share, players, seat), 1 / players
-    return shares
+            metric = partial(_seat_share, players, seat)
+            yield FairShare(f"seat {seat + 1} of {players}", metric, 1 / players, is_seat=True)
 
 
-SEARCH_SPACE = SearchSpace(_steps, _parameters, {}, _fair_shares)
+SEARCH_SPACE = SearchSpace(_steps, _parameters, {}, _fair_shares, _seat_parameters)

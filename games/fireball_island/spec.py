@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from islandsim.games.fireball_island.first_release import EARLIER_RULES
 from islandsim.games.fireball_island.search_space import SEARCH_SPACE
 from islandsim.games.grid import Grid, Lineup, items, without_repeats
 from islandsim.games.replay import Replay
 from islandsim.games.spec import GameSpec
 from islandsim.policies.fireball_island import CATALOGUE
 from islandsim.reports.fireball_island import summary
+from islandsim.reports.fireball_island.baseline import BASELINE_POLICY
 from islandsim.reports.fireball_island.summary import to_text
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, arg
@@ -21,7 +23,7 @@ from islandsim.simulator.fireball_island.settings import Settings
 
 TRAINING_DIFFICULTY = "normal"
 PRINTED_COUNTS = range(p.MIN_PLAYERS, p.PRINTED_MAX_PLAYERS + 1)  # of players
-RIVALS = ("balanced", "photographer", "collector", "raider")  # of a strategy that `compare` measures
+RIVALS = ("balanced", "photographer", "collector", "raider")  # of a strategy that is measured alone
 
 
 def _round_robin(pool: Sequence[Policy], counts: list[int]) -> Iterator[Lineup]:
@@ -31,12 +33,27 @@ def _round_robin(pool: Sequence[Policy], counts: list[int]) -> Iterator[Lineup]:
         yield from ((*pool,) * rounds + others for others in combinations(pool, left))
 
 
+def _usual_strategies() -> list[Policy]:
+    """The trained strategies that play unless others are named. A slow one must be asked for."""
+    return [policy for policy in CATALOGUE.policies.values() if policy.weights and policy.slowness == 1]
+
+
+def _with_baseline(pool: Sequence[Policy], counts: list[int]) -> Iterator[Lineup]:
+    """A round robin without `random`, and for each number of players one table where it meets the rivals."""
+    by_name = {policy.name: policy for policy in pool}
+    baseline = by_name.pop(BASELINE_POLICY)
+    for players in counts or PRINTED_COUNTS:
+        yield from _round_robin(list(by_name.values()), [players])
+        yield baseline, *(by_name[name] for name in RIVALS[: players - 1])
+
+
 def _lineups(grid: Grid) -> list[Lineup]:
     if names := grid.lineup_names(p.MIN_PLAYERS, p.MAX_PLAYERS):
         return grid.at_each_skill(CATALOGUE, names)
     counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
-    pools = grid.policies_by_skill(CATALOGUE, list(CATALOGUE.policies))
-    return without_repeats(lineup for pool in pools for lineup in _round_robin(pool, counts))
+    schedule = _with_baseline if grid.policy is None else _round_robin
+    pools = grid.policies_by_skill(CATALOGUE, [*(one.name for one in _usual_strategies()), BASELINE_POLICY])
+    return without_repeats(lineup for pool in pools for lineup in schedule(pool, counts))
 
 
 def _cells(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
@@ -49,7 +66,7 @@ def _cells(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
 
 def _training_cells(settings: Settings, grid: Grid, start: Policy) -> Callable[[Policy], list[Cell]]:
     """The candidate meets every lineup of the other trained strategies."""
-    rivals = [one for one in CATALOGUE.policies.values() if one.weights and one.choose is not start.choose]
+    rivals = [one for one in _usual_strategies() if one.choose is not start.choose]
     counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or PRINTED_COUNTS
     lineups = [(start, *others) for others in _round_robin(rivals, [players - 1 for players in counts])]
     cells = _cells(settings, replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY), lineups)
@@ -61,7 +78,7 @@ def _study_grid(grid: Grid) -> Grid:
     grid = replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY)
     if grid.lineup is not None:
         return grid
-    trained = [name for name, policy in CATALOGUE.policies.items() if policy.weights]
+    trained = [policy.name for policy in _usual_strategies()]
     return replace(grid, players=grid.players or p.PRINTED_MAX_PLAYERS, policy=grid.policy or trained)
 
 
@@ -84,6 +101,7 @@ SPEC = GameSpec(
     catalogue=CATALOGUE,
     default_games=2400,
     trained_policy="balanced",
+    earlier_rules=EARLIER_RULES,
     cells=lambda settings, grid: _cells(settings, grid, _lineups(grid)),
     training_cells=_training_cells,
     rows=summary.rows,

@@ -24,7 +24,7 @@ from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.interrupts import deferred_interrupt
 from islandsim.simulator.runner.progress import Watcher
 
-FORMAT_VERSION = 1  # of checkpoints
+FORMAT_VERSION = 2  # of checkpoints. Those of format 1 are from before Fireball Island's rules were corrected
 CHECKPOINT_SECONDS = 20
 MIN_POPULATION, MAX_POPULATION = 4, 1000
 
@@ -97,6 +97,7 @@ class TrainingCheckpoint:
 
     path: Path
     identity: str  # a digest of what is trained, and how. A file with another one is refused
+    why_format_1_is_outdated: str | None = None  # given if the game's rules have changed since that format
 
     def write(self, learner: Learner, done: int) -> None:
         """Save the learner as it is after `done` generations."""
@@ -132,6 +133,12 @@ class TrainingCheckpoint:
             with np.load(self.path) as file:
                 saved = dict(file)
             check_version({"format_version": int(saved["format_version"])}, "checkpoint", FORMAT_VERSION)
+            if int(saved["format_version"]) == 1 and self.why_format_1_is_outdated:
+                raise InputError(
+                    f"The training in {self.path} can no longer be resumed: {self.why_format_1_is_outdated}. "
+                    f"Start again with another {arg('out')}. To keep what it learned, give the weights file "
+                    f"that it wrote, if any, as {arg('policy')}."
+                )
             if str(saved["identity"]) != self.identity:
                 cure = f"Give the same arguments, or start again with {overwrite}."
                 raise InputError(f"{self.path} is of other training. {cure}")

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from islandsim.reports import plots, style
 from islandsim.reports.chart import Chart, ReportSpec, dot_plot_height
 from islandsim.reports.fireball_island import findings, summary, tables
+from islandsim.reports.fireball_island.baseline import without_baseline
 from islandsim.reports.fireball_island.board import draw_paths
 from islandsim.reports.plots import FULL_SCALE, Quantity
 from islandsim.reports.tallies import RunData
@@ -21,7 +22,7 @@ POINTS = f"Points, rounded down to a multiple of {tables.SCORE_BIN}"
 WIN_SHARE = Quantity("win_rate", "Share of wins, for one seat (dashed: an even share)", 100, "%")
 AHEAD_RATE = Quantity("win_rate", "Games in which the row ends ahead of the column", 100, "%")
 GAME_SHARE = Quantity("share", "Share of games", 100, "%")
-ROUNDS = Quantity("rounds", "Turns for each player, rounded up")
+ROUNDS = Quantity("rounds", "Rounds, in which each pawn has one turn")
 
 
 def _plot_win_shares(ax: Axes, frame: pd.DataFrame, rows: str, x: Quantity, *, ranked: bool = False) -> None:
@@ -166,4 +167,9 @@ CHARTS = [
     _by_space("knock_downs", "falls", "Knock-downs", "Where pawns stood when a marble felled them."),
 ]
 
-REPORT = ReportSpec(CHARTS, findings.findings, findings.comparison)
+REPORT = ReportSpec(
+    [replace(chart, shown=without_baseline) for chart in CHARTS],
+    findings.findings,
+    findings.comparison,
+    findings.notes,
+)

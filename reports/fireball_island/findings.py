@@ -11,7 +11,9 @@ import pandas as pd
 
 from islandsim.reports.chart import Tables
 from islandsim.reports.estimates import balanced_totals, pooled, standard_error
+from islandsim.reports.fireball_island import baseline, summary
 from islandsim.reports.significance import Significance, Verdict, pairs
+from islandsim.reports.tallies import RunData
 from islandsim.reports.text import breakdown, games, joined, points, rate_with_interval, signed
 
 
@@ -61,6 +63,21 @@ def findings(tables: Tables, significance: Significance) -> list[str]:
     endings = balanced_totals(tables["endings"], "ending", "games")
     difficulties = joined([str(difficulty) for difficulty in shares["difficulty"].unique()])
     return [*sentences, f"On {difficulties}, games ended by: {breakdown(endings)}."]
+
+
+def notes(run: RunData) -> Iterator[str]:
+    """Say what part `random` has in the run: how it did in the baseline, or that the findings count it."""
+    if len(rows := summary.baseline_rows(run.rows)):
+        rates = [
+            f"{rate_with_interval(row)} of {games(row['games'])} with {row['players']} players"
+            for _, row in pooled(rows, ["players"]).iterrows()
+        ]
+        yield (
+            f"As a baseline, {baseline.BASELINE_POLICY} played at tables of its own against trained "
+            f"strategies, and won {joined(rates)}. Those games are in no other finding, and in no chart."
+        )
+    if baseline.counts_random(run.rows[~run.rows["baseline"]]):
+        yield baseline.COUNTED_NOTE
 
 
 def _with_pool(shares: pd.DataFrame) -> pd.DataFrame:

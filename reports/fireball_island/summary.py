@@ -11,8 +11,17 @@ import numpy as np
 import pandas as pd
 
 from islandsim.reports.estimates import mean_of, pooled, with_wilson
+from islandsim.reports.fireball_island import baseline
 from islandsim.reports.tallies import Tallies
-from islandsim.reports.text import MISSING, aligned, games_column, percent, plus_minus, rate_columns
+from islandsim.reports.text import (
+    MISSING,
+    aligned,
+    games_column,
+    percent,
+    plus_minus,
+    rate_columns,
+    rate_with_interval,
+)
 from islandsim.simulator.core.intervals import Z_95, mean_and_margin
 from islandsim.simulator.fireball_island import pieces as p
 
@@ -76,7 +85,8 @@ def rows(tallies: Tallies) -> pd.DataFrame:
     scores = mean_of(tallies.frame("scores", "strategy", "score"), "score", "mean", by=["cell", "strategy"])
     frame["sd_score"] = scores["mean_ci"] / Z_95 * np.sqrt(games * seats)
     lengths = mean_of(tallies.frame("turns", "ending", "turns"), "turns", "mean_turns")
-    return frame.join(lengths.join(_ending_counts(tallies)), on="cell").reset_index(drop=True)
+    by_cell = lengths.join(_ending_counts(tallies)).assign(baseline=baseline.is_baseline(tallies))
+    return frame.join(by_cell, on="cell").reset_index(drop=True)
 
 
 def by_strategy(rows: pd.DataFrame) -> pd.DataFrame:
@@ -114,13 +124,22 @@ def endings(tallies: Tallies) -> pd.DataFrame:
     return counts.join(mean_of(turns, "turns", "mean_turns", by=GROUP)).reset_index()
 
 
+def baseline_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """How `random` did at each of the baseline's tables."""
+    columns = [*GROUP, "lineup", "policy", "games", "win_rate", "ci_low", "ci_high"]
+    own = rows[rows["baseline"] & baseline.is_random(rows["policy"])]
+    return own[[*columns, "mean_score", "mean_score_ci"]].reset_index(drop=True)
+
+
 def tables(rows: pd.DataFrame, tallies: Tallies) -> dict[str, pd.DataFrame]:
-    """The tables of `Result.tables`, by name."""
+    """The tables of `Result.tables`, by name. Only the last has the baseline's games."""
+    others = baseline.other_tallies(tallies)
     return {
-        "by_strategy": by_strategy(rows),
-        "by_seat": by_seat(tallies),
-        "head_to_head": head_to_head(tallies),
-        "endings": endings(tallies),
+        "by_strategy": by_strategy(rows[~rows["baseline"]]),
+        "by_seat": by_seat(others),
+        "head_to_head": head_to_head(others),
+        "endings": endings(others),
+        "baseline": baseline_rows(rows),
     }
 
 
@@ -154,6 +173,15 @@ def _format_head_to_head(frame: pd.DataFrame) -> str:
     return f"{title}\n{aligned({'': ahead.index, **columns}, left=1)}"
 
 
+def _format_baseline(row: pd.Series) -> str:
+    rivals = ", ".join(label for label in row["lineup"].split(",") if label != row["policy"])
+    score = plus_minus(row["mean_score"], row["mean_score_ci"])
+    return (
+        f"Baseline, in {row['games']:,} further games that count in nothing above:\n"
+        f"  {row['policy']} wins {rate_with_interval(row)} and scores {score} against {rivals}"
+    )
+
+
 def _format_group(all_tables: Mapping[str, pd.DataFrame], difficulty: str, players: int) -> str:
     tables = {
         name: table[(table["difficulty"] == difficulty) & (table["players"] == players)]
@@ -175,10 +203,12 @@ def _format_group(all_tables: Mapping[str, pd.DataFrame], difficulty: str, playe
     ]
     if len(tables["head_to_head"]):
         lines.append(_format_head_to_head(tables["head_to_head"]))
+    lines += [_format_baseline(row) for _, row in tables["baseline"].iterrows()]
     return "\n".join(lines)
 
 
 def to_text(tables: Mapping[str, pd.DataFrame]) -> str:
     """The tables as text: a block for each difficulty and number of players, and then a legend."""
     groups = tables["endings"][GROUP].itertuples(index=False)
-    return "\n\n".join([*(_format_group(tables, *group) for group in groups), LEGEND])
+    notes = [baseline.COUNTED_NOTE] if baseline.counts_random(tables["by_strategy"]) else []
+    return "\n\n".join([*(_format_group(tables, *group) for group in groups), "\n".join([*notes, LEGEND])])

@@ -6,7 +6,7 @@ import pandas as pd
 from islandsim.reports import estimates
 from islandsim.reports.fireball_island import summary
 from islandsim.reports.tallies import RunData
-from islandsim.simulator.fireball_island.pieces import SOURCES
+from islandsim.simulator.fireball_island.pieces import MIN_PLAYERS, SOURCES
 
 SCORE_BIN = 5  # points, in a distribution of scores or of the gaps between them
 
@@ -62,7 +62,8 @@ def distribution(run: RunData, tally: str, metric: str, bin_width: int) -> pd.Da
 def game_length(run: RunData) -> pd.DataFrame:
     """The distribution of the number of rounds. That of turns is jagged, as many games end with a round."""
     counts = run.tallies.labelled("turns", "ending", "turns", within=["players"])
-    counts["rounds"] = np.ceil(counts["turns"] / counts["players"]).astype(int)
+    pawns_each = np.where(counts["players"] == MIN_PLAYERS, run.rule_set.settings.pawns_with_two_players, 1)
+    counts["rounds"] = np.ceil(counts["turns"] / (counts["players"] * pawns_each)).astype(int)
     return estimates.shares(counts, ["players"], "rounds")
 
 

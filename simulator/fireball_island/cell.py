@@ -72,6 +72,11 @@ class Cell(BaseCell):
         shares = (rows["share"][:, :players, None] * one_hot[rows["entrant"][:, :players]]).sum(axis=1)
         return shares * (FULL_WIN // p.WIN_SHARES[players] // one_hot.sum(axis=0))
 
+    def seat_wins(self, rows: Rows) -> Ints:
+        """By game and seat: its share of the win, out of FULL_WIN."""
+        players = len(self.policies)
+        return rows["share"][:, :players] * (FULL_WIN // p.WIN_SHARES[players])
+
     def tally_shapes(self) -> Shapes:
         """The shape of each table of this cell's tally."""
         return tally_shapes(self.settings, len(self.policies), len(self.rated_policies()))

@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -23,7 +23,30 @@ if TYPE_CHECKING:
 SECONDS_PER_SIDE = 0.01  # the least that a chunk spends on a side, so that starting each side costs little
 FIRST_POLICY = ""  # the label of each side's first policy, where the sides have different policies
 
-SidePolicy = tuple[int, str]  # a side's number, and the label of a policy whose wins are counted in that side
+
+class Seat(NamedTuple):
+    """A place in the turn order of a competitive game, whoever sits there."""
+
+    players: int
+    seat: int  # from 1
+
+
+# A side's number, and whose wins are counted in that side: a policy, by its label, or a seat.
+Winner = tuple[int, str | Seat]
+
+
+@runtime_checkable
+class CompetitiveCell(Protocol):
+    """A cell whose seats play against each other."""
+
+    def seat_wins(self, rows: Rows) -> Any:
+        """By game and seat: its share of the win, out of FULL_WIN."""
+
+
+def _seats(cell: Cell) -> list[Seat]:
+    """The seats whose wins can be counted. There are none where the players win together."""
+    players = len(cell.policies) if isinstance(cell, CompetitiveCell) else 0
+    return [Seat(players, seat) for seat in range(1, players + 1)]
 
 
 @dataclass(frozen=True)
@@ -36,6 +59,7 @@ class PairedCell:
     sides: Sequence[Cell]
     rated_count: int = 1  # how many of each side's rated policies have their wins counted
     key_masks: Sequence[int] = ()  # if given, each side's key is XORed with its mask, which unpairs the deals
+    counts_seats: bool = False  # whether each side's seats have their wins counted too, after its policies
 
     @property
     def policies(self) -> list["Policy"]:
@@ -63,9 +87,17 @@ class PairedCell:
     def scored(self, rows_by_side: Iterable[Rows], count: int) -> Rows:
         """Join each side's rows for the same `count` games into this cell's rows."""
         played = zip(self.sides, rows_by_side, strict=True)
-        rows: Any = np.zeros(count, [("wins", np.int64, (len(self.sides) * self.rated_count,))])
-        rows["wins"] = np.hstack([side.wins(own)[:, : self.rated_count] for side, own in played])
+        wins = np.hstack([self._wins(side, own) for side, own in played])
+        rows: Any = np.zeros(count, [("wins", np.int64, wins.shape[1:])])
+        rows["wins"] = wins
         return rows
+
+    def _wins(self, side: Cell, rows: Rows) -> Any:
+        """One side's columns of wins."""
+        wins = side.wins(rows)[:, : self.rated_count]
+        if self.counts_seats and isinstance(side, CompetitiveCell):
+            return np.hstack([wins, side.seat_wins(rows)])
+        return wins
 
     def tally(self, rows: Rows) -> Tally:
         """Sum the wins, and the products of every two columns of wins, which give their covariance."""
@@ -87,14 +119,21 @@ class PairedGames:
     """A paired job for each cell of a grid, and the estimates that their tallies give once they have run."""
 
     jobs: Sequence[Job]
-    columns: Sequence[Sequence[SidePolicy]]  # for each job: whose wins are in each of its columns
+    columns: Sequence[Sequence[Winner]]  # for each job: whose wins are in each of its columns
 
     @classmethod
-    def of(cls, sides: Sequence[Sequence[Cell]], *key_parts: object, paired: bool = True) -> "PairedGames":
+    def of(
+        cls,
+        sides: Sequence[Sequence[Cell]],
+        *key_parts: object,
+        paired: bool = True,
+        count_seats: bool = False,
+    ) -> "PairedGames":
         """Make the jobs from each side's cells, which must correspond one to one.
 
         If all the sides have the same policies, the wins of each are counted; otherwise only those of each
         side's first. `key_parts` choose the deals. If `paired` is false, each side gets deals of its own.
+        With `count_seats`, the wins of each seat of a competitive game are counted too.
         """
         groups = list(zip(*sides, strict=True))
         are_alike = all(
@@ -105,25 +144,31 @@ class PairedGames:
         jobs, columns = [], []
         for number, cells in enumerate(groups):
             rated = cells[0].rated_policies() if are_alike else [FIRST_POLICY]
-            cell = PairedCell(cells, len(rated), key_masks)
+            cell = PairedCell(cells, len(rated), key_masks, count_seats)
             jobs.append(Job(cell, stream_key(*key_parts, number), chunk_seconds=seconds))
-            columns.append([(side, policy) for side in range(len(sides)) for policy in rated])
+            counted = [[*rated, *(_seats(one) if count_seats else ())] for one in cells]
+            columns.append([(side, who) for side, own in enumerate(counted) for who in own])
         return cls(jobs, columns)
 
     @property
     def rated_policies(self) -> list[str]:
         """The labels of the policies whose wins are counted."""
-        return list(dict.fromkeys(policy for columns in self.columns for _, policy in columns))
+        return list(dict.fromkeys(who for own in self.columns for _, who in own if isinstance(who, str)))
+
+    def seats(self, side: int) -> list[Seat]:
+        """The seats whose wins are counted in a side."""
+        counted = (who for own in self.columns for number, who in own if number == side)
+        return sorted({who for who in counted if isinstance(who, Seat)})
 
     def for_cell(self, number: int) -> "PairedGames":
         """The games of one cell alone."""
         return PairedGames([self.jobs[number]], [self.columns[number]])
 
-    def games(self, who: SidePolicy) -> int:
-        """How many games a policy has played in a side."""
+    def games(self, who: Winner) -> int:
+        """How many games a policy or a seat has played in a side."""
         return sum(job.games for job, columns in zip(self.jobs, self.columns, strict=True) if who in columns)
 
-    def _weighted_sum(self, factors: Mapping[SidePolicy, float]) -> Estimate:
+    def _weighted_sum(self, factors: Mapping[Winner, float]) -> Estimate:
         """Estimate a weighted sum of win rates. Each rate is a mean over the cells that its policy plays in.
 
         The variance counts one more game that each policy wins alone, so that a few games that agree do not
@@ -139,19 +184,19 @@ class PairedGames:
             variance += max(squares - job.games * mean**2, 0) / job.games**2
         return Estimate(float(value), math.sqrt(variance))
 
-    def difference(self, who: SidePolicy, other: SidePolicy) -> Estimate:
+    def difference(self, who: Winner, other: Winner) -> Estimate:
         """Estimate one win rate minus another."""
         return Estimate(0, 0) if who == other else self._weighted_sum({who: 1, other: -1})
 
-    def rate(self, who: SidePolicy) -> dict[str, float]:
+    def rate(self, who: Winner) -> dict[str, float]:
         """A win rate as the columns of a result: `games`, `win_rate`, and its 95% interval."""
         rate = min(self._weighted_sum({who: 1}).value, 1)
         low, high = wilson(rate, self.games(who))
         return {"games": self.games(who), "win_rate": rate, "ci_low": float(low), "ci_high": float(high)}
 
-    def versus_baseline(self, side: int, policy: str, z: float) -> dict[str, float]:
+    def versus_baseline(self, side: int, who: str | Seat, z: float) -> dict[str, float]:
         """The columns of `rate`, and the difference from the baseline, give or take `z` standard errors."""
-        difference = self.difference((side, policy), (0, policy))
+        difference = self.difference((side, who), (0, who))
         low, high = difference.interval(z)
         columns = {"difference": difference.value, "difference_low": low, "difference_high": high}
-        return self.rate((side, policy)) | columns
+        return self.rate((side, who)) | columns

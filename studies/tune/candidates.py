@@ -54,6 +54,11 @@ def _including(parameter: Parameter, value: Any) -> Parameter:
     return replace(parameter, values=sorted(values)) if widened.is_ordered else widened
 
 
+def setting_of(parameter: Parameter) -> str:
+    """The setting that a parameter varies: its own key, or that of the list of which it is an entry."""
+    return parameter.key.rstrip("0123456789").rstrip(".")
+
+
 def _never_falls(values: Any) -> bool:
     return all(one <= other for one, other in pairwise(values))
 
@@ -69,15 +74,23 @@ class CandidateSpace:
         The candidate that stands for `base`.
     start : Candidate
         Where the search begins: `unchanged`, or the nearest candidate with values that `vary` allows.
+    seat_settings : set of str
+        The settings that even out the seats. Only with `for_seats` are they among the default parameters.
     """
 
-    def __init__(self, game: GameSpec, base: RuleSet[GameSettings], grid: Grid, vary: Vary) -> None:
+    def __init__(
+        self, game: GameSpec, base: RuleSet[GameSettings], grid: Grid, vary: Vary, *, for_seats: bool = False
+    ) -> None:
         self._game = game
         self._base = base
         self._grid = grid
         self._built: dict[Candidate, tuple[RuleSet[GameSettings], Sequence[Cell]] | None] = {}
-        difficulties = label_values(game.cells(base.settings, grid), "difficulty")
-        defaults = list(game.search_space.parameters(base.settings, difficulties))
+        cells = game.cells(base.settings, grid)
+        most_players = max(map(int, label_values(cells, "players")))
+        seat_parameters = list(game.search_space.seat_parameters(most_players))
+        self.seat_settings = {setting_of(one) for one in seat_parameters}
+        defaults = list(game.search_space.parameters(base.settings, label_values(cells, "difficulty")))
+        defaults += seat_parameters if for_seats else []
         asked = asked_to_vary(base.settings, vary)
         named = [one for key in asked for one in _parameters_for(base.settings, defaults, key, asked[key])]
 
@@ -124,7 +137,10 @@ class CandidateSpace:
             rule_set = self._base.changed(self.changes(candidate))
             before, after = self._base.settings.flat(), rule_set.settings.flat()
             varied_lists = [key for key in before if f"{key}.1" in {one.key for one in self.parameters}]
-            falls = any(_never_falls(before[key]) and not _never_falls(after[key]) for key in varied_lists)
+            rising = [
+                key for key in varied_lists if key not in self.seat_settings and _never_falls(before[key])
+            ]
+            falls = not all(_never_falls(after[key]) for key in rising)
             if falls or set(rule_set.settings.warnings()) - set(self._base.settings.warnings()):
                 return None
             return rule_set, self._game.cells(rule_set.settings, self._grid)

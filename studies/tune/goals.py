@@ -23,6 +23,7 @@ EVEN, FAIR = "even", "fair"
 ALL_CELLS = ""  # the key of a target rate that is for the mean over all the cells
 TURNS, MAX_TURNS = "turns", 2500  # the one metric that is not a rate, and its largest value
 ONE_RATE_TOLERANCE, SEVERAL_RATES_TOLERANCE, FAIR_TOLERANCE = 0.01, 0.025, 0.05  # unless `within` is given
+SEAT_TOLERANCE = 0.02  # likewise
 ERRORS_PER_TOLERANCE = 5.5  # a finalist plays until its tolerance is this many standard errors
 FULL_GAMES_SLOWNESS = 10  # a policy N times slower than this gets N times fewer games
 SMALLEST_RATE = 1e-4  # rates are kept this far from 0 and 1, where log-odds are infinite
@@ -45,6 +46,7 @@ class Goal(NamedTuple):
     target: float | None = None  # the rate that was asked for; None for a limit
     tolerance: float = 1  # how far from `target` still counts as a hit
     maximum: float = 1  # the largest value that the metric can have
+    is_seat: bool = False  # whether the metric is a seat's share of the wins
 
     def log_odds(self, value: Any) -> Any:
         """The log-odds of a value of the metric, or of an array of them, as a fraction of `maximum`."""
@@ -126,13 +128,16 @@ def rate_goals(rates: dict[str, float], cells: Sequence[Cell], within: float | N
 
 
 def fair_goals(game: GameSpec, cells: Sequence[Cell], within: float | None) -> list[Goal]:
-    """A goal for each strategy and each seat of a competitive game: to win no more than its fair share."""
+    """The goals of a competitive game: no strategy wins far more than its share, and each seat about that."""
     if game.search_space.fair_shares is None:
         cure = f"For the same odds at every table, use {arg('target', EVEN)}."
         raise InputError(f"In {game.title} the players win together. {cure}")
-    tolerance = within or FAIR_TOLERANCE
-    shares = game.search_space.fair_shares(cells).items()
-    return [Goal(name, 0, fair + tolerance, metric, fair, tolerance) for name, (metric, fair) in shares]
+    goals = []
+    for name, metric, fair, is_seat in game.search_space.fair_shares(cells):
+        tolerance = within or (SEAT_TOLERANCE if is_seat else FAIR_TOLERANCE)
+        low = max(fair - tolerance, 0) if is_seat else 0
+        goals.append(Goal(name, low, fair + tolerance, metric, fair, tolerance, is_seat=is_seat))
+    return goals
 
 
 def _parse_limit(name: str, text: str) -> tuple[float, float]:
@@ -165,8 +170,8 @@ def limit_goals(game: GameSpec, limits: LimitArgument) -> list[Goal]:
 def games_to_judge(game: GameSpec, goals: Sequence[Goal], cells: Sequence[Cell]) -> int:
     """How many games each cell needs, to tell whether a rule set meets these goals."""
     tolerance = min(goal.tolerance for goal in goals)
-    # Fair shares are all measured in the same games. Other goals have cells of their own.
-    samples = 1 if game.search_space.fair_shares else len(goals)
+    # The fair shares of one number of players come from the same games. Other goals have their own cells.
+    samples = len(label_values(cells, "players")) if game.search_space.fair_shares else len(goals)
     per_sample = (ERRORS_PER_TOLERANCE / tolerance / 2) ** 2  # one game's standard deviation is at most 1/2
     total = samples * per_sample / max(1, slowness(cells) // FULL_GAMES_SLOWNESS)
     return max(MIN_GAMES, math.ceil(total / len(cells)))

@@ -24,8 +24,8 @@ from islandsim.simulator.config.files import check_writable, user_path, write_wh
 from islandsim.simulator.config.parameters import Parameter, Vary
 from islandsim.simulator.config.rules_file import rules_text
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource
-from islandsim.simulator.core.cell import Cell, stream_key
-from islandsim.simulator.core.intervals import Z_95, Estimate
+from islandsim.simulator.core.cell import Cell
+from islandsim.simulator.core.intervals import Z_95
 from islandsim.simulator.core.policy import FULL_SKILL, Policy
 from islandsim.simulator.errors import InputError, StorageError, arg
 from islandsim.simulator.runner.progress import Watcher
@@ -33,19 +33,12 @@ from islandsim.simulator.runner.scheduler import Job
 from islandsim.studies.context import StudyContext, describe_cells, label_values, policy_names
 from islandsim.studies.study import Study
 from islandsim.studies.tune import goals as g
-from islandsim.studies.tune.candidates import Candidate, CandidateSpace
-from islandsim.studies.tune.search import Search
+from islandsim.studies.tune.candidates import Candidate, CandidateSpace, setting_of
+from islandsim.studies.tune.stages import find_candidates, jobs_for
 
 MAX_SOLUTIONS = 10
-# The search's budget, as a multiple of one finalist's games. Goals after the first add to it.
-BASE_BUDGET, BUDGET_PER_SOLUTION, BUDGET_PER_GOAL = 5, 2, 6
 SKILL_STEP = 0.3  # from the given player to a weaker or a stronger one
 REFERENCE_GAMES = 40_000  # for the unchanged rules' rate, or another player's; divided by the slowness
-
-
-def _jobs(context: StudyContext, cells: Sequence[Cell], *deals: object) -> list[Job]:
-    """A job for each cell. The values in `deals` go into its key, and so choose its deals."""
-    return [Job(cell, stream_key("tune", context.seed, *deals, number)) for number, cell in enumerate(cells)]
 
 
 def _target_goals(
@@ -60,28 +53,9 @@ def _target_goals(
     if len(player_counts) == 1 or context.game.search_space.fair_shares:
         needs = "a cooperative game with several numbers of players"
         raise InputError(f"{arg('target', g.EVEN)} needs {needs}. Give a rate, or fair.")
-    jobs = _jobs(context, cells, "present")
+    jobs = jobs_for(context, cells, "present")
     context.play(jobs, context.games_per_cell(None, REFERENCE_GAMES, cells))
     return g.rate_goals(dict.fromkeys(player_counts, round(win_rate(jobs).value, 2)), cells, within)
-
-
-def _search(
-    context: StudyContext, space: CandidateSpace, goals: Sequence[g.Goal], games: int, count: int
-) -> list[Candidate]:
-    """Search for `count` solutions, giving a finalist `games` games in each cell."""
-    bounded = [goal for goal in goals if goal.low > 0 or goal.high < goal.maximum]
-    jobs: dict[Candidate, list[Job]] = {}
-
-    def measure(candidates: Sequence[Candidate], rung_games: int) -> list[list[Estimate]]:
-        for candidate in set(candidates) - jobs.keys():
-            jobs[candidate] = _jobs(context, space.build(candidate)[1], candidate)
-        context.play([job for candidate in candidates for job in jobs[candidate]], rung_games)
-        return [[goal.metric(jobs[candidate]) for goal in bounded] for candidate in candidates]
-
-    budget = games * (BASE_BUDGET + BUDGET_PER_SOLUTION * count + BUDGET_PER_GOAL * (len(bounded) - 1))
-    _, cells = space.build(space.start)
-    context.games_expected = context.games_played + (budget + count * games) * len(cells)
-    return Search(space.parameters, space.start, bounded, games, space.is_allowed, measure).run(count, budget)
 
 
 def _goal_rows(goals: Sequence[g.Goal], jobs: Sequence[Job]) -> Iterator[dict[str, Any]]:
@@ -110,11 +84,13 @@ def _confirm(
     for candidate in found:
         rule_set, cells = space.build(candidate)
         changes = space.describe(candidate)
-        jobs = _jobs(context, context.retrain_if_asked(cells, changes), "fresh", candidate)
+        jobs = jobs_for(context, context.retrain_if_asked(cells, changes), "fresh", candidate)
         context.play(jobs, games)
         labels = {"solution": 0, "changes": changes, "rules": rule_set.description}  # it is numbered below
         results[candidate] = pd.DataFrame(labels | row for row in _goal_rows(goals, jobs))
-    ranked = sorted(found, key=lambda candidate: not results[candidate]["met"].all())
+    is_seat = [goal.is_seat for goal in goals]
+    missed = {candidate: ~rows["met"] for candidate, rows in results.items()}
+    ranked = sorted(found, key=lambda candidate: (missed[candidate].any(), missed[candidate][is_seat].any()))
     frames = [results[candidate].assign(solution=number) for number, candidate in enumerate(ranked, 1)]
     return ranked[0], pd.concat(frames, ignore_index=True)
 
@@ -141,7 +117,7 @@ def _other_players(
         others = [cell.with_policies([change(policy) for policy in cell.policies]) for cell in cells]
         if [cell.labels() for cell in others] == [cell.labels() for cell in cells]:
             continue
-        jobs = _jobs(context, others, name)
+        jobs = jobs_for(context, others, name)
         context.play(jobs, context.games_per_cell(None, total_games, others))
         own_goals = g.fair_goals(context.game, others, None) if is_fair else goals  # they name the policies
         labels = {"player": name, "policy": policy_names(others)}
@@ -154,8 +130,8 @@ def _value_with_interval(row: Any) -> str:
     return f"{row['figure']} {value} ({low} to {high})"
 
 
-def _findings(best: pd.DataFrame, parameters: Sequence[Parameter]) -> list[str]:
-    """What the best solution, whose rows these are, achieves or misses."""
+def _findings(best: pd.DataFrame, seats: pd.DataFrame, parameters: Sequence[Parameter]) -> list[str]:
+    """What the best solution achieves or misses. `best` has its rows, and `seats` those of any seats."""
     is_reached = best["met"].all()
     shown = best[best["target"].notna()] if is_reached else best[~best["met"]]
     values = joined([_value_with_interval(row) for _, row in shown.iterrows()])
@@ -164,11 +140,19 @@ def _findings(best: pd.DataFrame, parameters: Sequence[Parameter]) -> list[str]:
     if is_reached:
         findings = [f"With {change}: {result}."]
     else:
-        keys = ", ".join(dict.fromkeys(one.key.rstrip("0123456789").rstrip(".") for one in parameters))
-        findings = [
-            f"The target is out of this search's reach. The nearest is {change}, which misses with {result}.",
-            f"It varied {keys}. Allow more with {arg('vary')}, or ask for less with {arg('within')}.",
-        ]
+        keys = ", ".join(dict.fromkeys(map(setting_of, parameters)))
+        if len(seats) and seats["met"].all():
+            shares = joined([_value_with_interval(row) for _, row in seats.iterrows()])
+            findings = [
+                f"The seats are fair with {change}: {shares}.",
+                f"The rest of the target is out of this search's reach, and is missed with {result}.",
+            ]
+        else:
+            nearest = f"The nearest is {change}, which misses with {result}."
+            findings = [f"The target is out of this search's reach. {nearest}"]
+        findings.append(
+            f"It varied {keys}. Allow more with {arg('vary')}, or ask for less with {arg('within')}."
+        )
     goal_widths = best["highest"].astype(float) - best["lowest"].astype(float).fillna(0)
     if (best["ci_high"] - best["ci_low"] > goal_widths).any():
         cure = f"Raise {arg('games')}, or allow more room."
@@ -219,18 +203,20 @@ def tune(
         - ``{"novice": 85, "normal": 65}`` or ``{2: 50, 4: 50}``: a rate for each difficulty, or for each
           number of players. Only those are played. As text: "novice=85,normal=65".
         - "even": Forbidden Island's present mean rate, for every number of players.
-        - "fair": no strategy and no seat of Fireball Island wins more than its fair share.
+        - "fair": in Fireball Island, no strategy wins far more than an even share, and every seat wins about
+          that. The seats are evened even if the strategies cannot be: see ``meta["seats_reached"]``.
     vary : str, list of str or dict, optional
         The settings that may change, each with or without its values: ``["water_meter", "hand_limit=4..7"]``
         or ``{"water_meter": None, "hand_limit": range(4, 8)}``. Default: the starting levels, the water
-        meter, the deck, the hands, the first floods and the actions; or Fireball Island's score table.
+        meter, the deck, the hands, the first floods and the actions; or Fireball Island's score table,
+        and for "fair" also `points_by_seat`, `souvenirs_by_seat` and `equal_turns`.
     limit : dict, str or list of str, optional
         Bounds on other metrics, each a most or a range: ``{"turns": (14, 20)}`` or "early_losses=3". "turns"
         is the mean number of player turns. Forbidden Island also has "early_losses", the percentage of games
         lost by the end of turn 6, and "team_gap", the points between the best and the worst team of a size.
     within : float, optional
         How near to the target is a hit, in percentage points, from 0.001 to 25. Default: 1 for one rate, 2.5
-        for several or for "even", and 5 for "fair".
+        for several or for "even", and for "fair" 5 for a strategy and 2 for a seat.
     solutions : int, default 3
         How many different solutions to look for, from 1 to 10.
     out : str or pathlib.Path, optional
@@ -241,7 +227,7 @@ def tune(
         The difficulties to play: "novice", "normal", "extreme" and "legendary" (default: all), or in Fireball
         Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
     players : int or list of int, optional
-        The numbers of players, from 2 to 4. Default: all three, or 4 in Fireball Island.
+        The numbers of players. Default: 2, 3 and 4; or 4 in Fireball Island, which takes up to 5.
     roles : str or list of str, optional
         Forbidden Island: roles that are in every team, such as "pilot,diver", or "all" for a cell for each
         team. Default: drawn for each game.
@@ -310,7 +296,9 @@ def tune(
     parsed = g.parse_target(target)
     grid = g.grid_for(parsed, Grid(difficulty, players, roles, policy, lineup, skill))
     base = context.game.rule_set(rules, changes)
-    space = CandidateSpace(context.game, base, context.game.study_grid(grid), vary)
+    space = CandidateSpace(
+        context.game, base, context.game.study_grid(grid), vary, for_seats=parsed == g.FAIR
+    )
     solutions = arguments.whole_number("solutions", solutions, 1, MAX_SOLUTIONS)
     _, cells = space.build(space.start)
     limits = g.limit_goals(context.game, limit)
@@ -321,16 +309,16 @@ def tune(
         check_writable(user_path(out), overwrite=overwrite)
     within = None if within is None else arguments.points("within", within)
     targets = _target_goals(context, parsed, cells, within)
-    if games is None:
-        games = g.games_to_judge(context.game, targets, cells)
-    else:
+    if games is not None:
         games = arguments.whole_number("games", games, 1, arguments.MAX_GAMES)
 
-    found = _search(context, space, targets + limits, games, solutions)
+    found = find_candidates(context, space, targets, limits, games, solutions)
+    games = games or g.games_to_judge(context.game, targets, cells)
     best, rows = _confirm(context, space, targets + limits, found, games)
     best_rules, best_cells = space.build(best)
     best_rows = rows[rows["solution"] == 1]
-    findings = _findings(best_rows, space.parameters)
+    seat_rows = best_rows[best_rows["figure"].isin([goal.name for goal in targets if goal.is_seat])]
+    findings = _findings(best_rows, seat_rows, space.parameters)
     failure = None
     if out is not None:
         heading = f"Tuned for {describe_cells(cells)}, with seed {context.seed}. {findings[0]}"
@@ -346,6 +334,8 @@ def tune(
         findings.append("There is no stronger player to show it under.")
     findings += context.caveats([best_rules], cells)
     meta = context.meta("tune", base, played=describe_cells(cells), reached=bool(best_rows["met"].all()))
+    if len(seat_rows):
+        meta["seats_reached"] = bool(seat_rows["met"].all())
     study = Study(meta, rows, findings, {"other_players": others} if len(others) else {})
     if failure:
         failure.result = study

@@ -1,0 +1,112 @@
+"""Divide `tune`'s work into searches, and play the games that each asks for.
+
+Most targets take one search. "fair" takes two *stages*: first the strategies are levelled, and then the
+seats, from the best rules of the first stage. The seats' cures hardly move the strategies, since each
+strategy has every seat equally often. So each stage has few parameters, only the seats need many games, and
+a strategy that cannot be levelled does not keep the seats from being evened.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from islandsim.simulator.core.cell import Cell, stream_key
+from islandsim.simulator.core.intervals import Estimate
+from islandsim.simulator.runner.scheduler import Job
+from islandsim.studies.context import StudyContext
+from islandsim.studies.tune.candidates import Candidate, CandidateSpace, setting_of
+from islandsim.studies.tune.goals import Goal, games_to_judge
+from islandsim.studies.tune.search import Search
+
+# A search's budget, as a multiple of one finalist's games. Goals after the first add to it, except that the
+# seats count as one: their shares add up to the whole, and the same few settings move them all.
+BASE_BUDGET, BUDGET_PER_SOLUTION, BUDGET_PER_GOAL = 5, 2, 6
+
+
+class _Stage(NamedTuple):
+    """One search: what it aims for, and what it may change."""
+
+    goals: list[Goal]  # each has a bound
+    varied: list[int]  # indices into the space's parameters
+    games: int  # for a finalist, in each cell
+
+    def budget(self, solutions: int) -> int:
+        """The games in each cell, over all candidates, after which the search begins no further round."""
+        goals = sum(not goal.is_seat for goal in self.goals) + any(goal.is_seat for goal in self.goals)
+        return self.games * (BASE_BUDGET + BUDGET_PER_SOLUTION * solutions + BUDGET_PER_GOAL * (goals - 1))
+
+
+def jobs_for(context: StudyContext, cells: Sequence[Cell], *deals: object) -> list[Job]:
+    """A job for each cell. The values in `deals` go into its key, and so choose its deals."""
+    return [Job(cell, stream_key("tune", context.seed, *deals, number)) for number, cell in enumerate(cells)]
+
+
+def _stages(
+    context: StudyContext, space: CandidateSpace, targets: list[Goal], limits: list[Goal], games: int | None
+) -> list[_Stage]:
+    """One stage for everything, unless there are seats to even and settings to do it with."""
+    _, cells = space.build(space.start)
+
+    def stage(own_targets: list[Goal], varied: list[int]) -> _Stage:
+        bounded = [goal for goal in own_targets + limits if goal.low > 0 or goal.high < goal.maximum]
+        return _Stage(bounded, varied, games or games_to_judge(context.game, own_targets, cells))
+
+    indices = list(range(len(space.parameters)))
+    cures = [index for index in indices if setting_of(space.parameters[index]) in space.seat_settings]
+    seats = [goal for goal in targets if goal.is_seat]
+    if not (seats and cures):
+        return [stage(targets, indices)]
+    first = stage(
+        [goal for goal in targets if not goal.is_seat], [one for one in indices if one not in cures]
+    )
+    return [first, stage(seats, cures)] if first.varied else [stage(seats, cures)]
+
+
+def _search(
+    context: StudyContext, space: CandidateSpace, stage: _Stage, start: Candidate, count: int
+) -> list[Candidate]:
+    """Search for `count` solutions that differ from `start` only in the stage's parameters."""
+    jobs: dict[Candidate, list[Job]] = {}
+
+    def whole(part: Candidate) -> Candidate:
+        """The candidate that has these values of the stage's parameters."""
+        chosen = dict(zip(stage.varied, part, strict=True))
+        return tuple(chosen.get(index, value) for index, value in enumerate(start))
+
+    def measure(parts: Sequence[Candidate], games: int) -> list[list[Estimate]]:
+        for part in set(parts) - jobs.keys():
+            jobs[part] = jobs_for(context, space.build(whole(part))[1], whole(part))
+        context.play([job for part in parts for job in jobs[part]], games)
+        return [[goal.metric(jobs[part]) for goal in stage.goals] for part in parts]
+
+    search = Search(
+        [space.parameters[index] for index in stage.varied],
+        tuple(start[index] for index in stage.varied),
+        stage.goals,
+        stage.games,
+        lambda part: space.is_allowed(whole(part)),
+        measure,
+    )
+    return [whole(part) for part in search.run(count, stage.budget(count))]
+
+
+def find_candidates(
+    context: StudyContext,
+    space: CandidateSpace,
+    targets: list[Goal],
+    limits: list[Goal],
+    games: int | None,
+    count: int,
+) -> list[Candidate]:
+    """Up to `count` solutions, the best first, or else the nearest candidates.
+
+    `games` is for a finalist in each cell. If it is None, each stage takes as many as its targets need.
+    """
+    stages = _stages(context, space, targets, limits, games)
+    expected = sum(stage.budget(count) for stage in stages) + count * stages[-1].games
+    context.games_expected = context.games_played + expected * len(space.build(space.start)[1])
+    found = [space.start]
+    for stage in stages:
+        improved = _search(context, space, stage, found[0], count)
+        if improved != found[:1]:
+            found = improved
+    return found
