@@ -39,7 +39,9 @@ Difficulty = Annotated[
 ]
 Players = Annotated[
     str | None,
-    Option(metavar="LIST", help="Numbers of players. Default: 2,3,4; 4 in a Fireball Island study."),
+    Option(
+        metavar="LIST", help="Numbers of players. Default: 2,3,4. Fireball Island: up to 5; 4 in a study."
+    ),
 ]
 Roles = Annotated[
     str | None,

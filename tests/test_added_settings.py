@@ -44,12 +44,21 @@ def later_release(monkeypatch):
     )
 
 
-@pytest.mark.usefixtures("later_release")
+@pytest.fixture
+def stored_runs(tmp_path):
+    """The first release's Fireball Island runs cannot be played on, so one is stored by this release."""
+    islandsim.simulate(
+        "fireball-island", lineup="raider,balanced", games=4, seed=1, out=tmp_path / "fireball"
+    )
+    shutil.copytree(STORED / "run-1-forbidden", tmp_path / "forbidden")
+
+
+@pytest.mark.usefixtures("stored_runs", "later_release")
 @pytest.mark.parametrize(
-    ("name", "key", "value"), [("run-1-forbidden", "tide", False), ("run-1-fireball", "score.idol", 0)]
+    ("name", "key", "value"), [("forbidden", "tide", False), ("fireball", "score.idol", 0)]
 )
 def test_a_stored_run_resumes_and_replays_with_the_value_that_it_was_played_by(name, key, value, tmp_path):
-    folder = shutil.copytree(STORED / name, tmp_path / name)
+    folder = tmp_path / name
     games = islandsim.load(folder).rows["games"].max() + 1
     islandsim.simulate(out=folder, resume=True, games=games)
     run = islandsim.load(folder)

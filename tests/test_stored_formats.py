@@ -1,5 +1,6 @@
 """Files of every released format still open. Add to tests/stored; never change what is there."""
 
+import io
 import shutil
 from pathlib import Path
 
@@ -24,12 +25,100 @@ def test_runs_of_every_format_still_open(folder):
     assert all(len(result.chart_data(chart.name)) for chart in result.game.report_spec.charts)
 
 
-@pytest.mark.parametrize("name", ["run-1-master", "run-1-fireball", "run-1-forbidden", "from-position-2"])
+@pytest.mark.parametrize("name", ["run-1-master", "run-1-forbidden", "from-position-2"])
 def test_stored_runs_can_be_extended(name, tmp_path):
     folder = shutil.copytree(STORED / name, tmp_path / name)
     games = islandsim.load(folder).rows["games"].max()
     assert set(islandsim.simulate(out=folder, resume=True, games=games + 1).rows["games"]) == {games + 1}
     assert set(islandsim.load(folder).rows["games"]) == {games + 1}
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
+
+
+@pytest.mark.parametrize("name", ["run-1-fireball", "run-2-fireball"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "simulate --out run --resume",
+        "simulate fireball-island --out run --resume --games 100 --rules published",
+        "replay run --find runaway",
+    ],
+)
+def test_a_run_of_the_earlier_fireball_rules_is_not_played_on(command, name, words):
+    folder = shutil.copytree(STORED / name, Path("run"))
+    before = contents(folder)
+    refusal = command.refusal(*words.split())
+    assert all(part in refusal for part in ("can no longer be played", "rulebook", "start a new run"))
+    assert contents(folder) == before
+
+
+def test_a_run_of_the_earlier_fireball_rules_gives_what_its_release_gave():
+    folder = STORED / "run-2-fireball"
+    run = islandsim.load(folder)
+    assert run.rule_set.description == "published with aboard_to_end=3;score.heart=9"
+    pd.testing.assert_frame_equal(as_read(run.per_game()), pd.read_csv(folder / "per-game.csv"))
+    tables = list(folder.glob("charted/*.csv"))
+    assert len(tables) == 12
+    for path in tables:
+        pd.testing.assert_frame_equal(
+            as_read(run.chart_data(path.stem)), pd.read_csv(path).drop(columns="run")
+        )
+
+
+def as_read(frame):
+    return pd.read_csv(io.StringIO(frame.to_csv(index=False)))
+
+
+@pytest.mark.slow
+def test_only_runs_of_the_earlier_fireball_rules_say_so(tmp_path):
+    warning = "earlier, incorrect rules"
+    assert warning in islandsim.load(STORED / "run-1-fireball").to_text()
+    assert warning in islandsim.report(STORED / "run-1-fireball", out=tmp_path / "report").read_text("utf-8")
+    islandsim.simulate("fireball-island", **SMALL, changes={"heart_fireballs": 0}, out=tmp_path / "new")
+    assert warning not in islandsim.load(tmp_path / "new").to_text()
+
+
+def test_training_under_the_earlier_fireball_rules_is_not_resumed_but_its_weights_play(command):
+    for path in STORED.glob("training-1-fireball.*"):
+        shutil.copy(path, path.name)
+    before = contents(Path())
+    flags = (
+        "--policy raider --players 2 --generations 3 --population 4 --games 2 --out training-1-fireball.toml"
+    )
+    refusal = command.refusal("train", "fireball-island", *flags.split(), "--resume")
+    assert all(part in refusal for part in ("can no longer be resumed", "rulebook", "Start again"))
+    assert contents(Path()) == before
+    assert islandsim.simulate("fireball-island", policy="training-1-fireball.toml", **SMALL).meta["games"]
+
+
+def test_a_fireball_rules_file_keeps_its_values_on_an_old_board():
+    board = {"board": STORED / "board-1-ridge.toml"}
+    run = islandsim.simulate(
+        "fireball-island", rules=STORED / "rules-1-fireball.toml", changes=board, **SMALL
+    )
+    rules = run.meta["rules"]
+    assert (rules["score"]["heart"], rules["snapshots_to_board"], rules["aboard_to_end"]) == (9, 3, 4)
+    assert "turn-vul-kar" in [card["action"] for card in rules["action_cards"]]
+    assert set(run.rows["layout"]) == {"board-1-ridge.toml"}
+    assert not run.rows["timeouts"].any()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", ["default", "published"])
+def test_the_first_fireball_starter_still_beats_random(rules):
+    lineup = [STORED / "plug_in_1_fireball.py", "random"]
+    rows = islandsim.simulate("fireball-island", lineup=lineup, rules=rules, games=60, seed=1).rows
+    assert rows["ci_low"][rows["policy"] != "random"].min() > 0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["sweep", "compare"])
+def test_a_fireball_study_without_seats(kind, tmp_path):
+    page = islandsim.report(STORED / f"study-1-fireball-{kind}", out=tmp_path).read_text("utf-8")
+    assert "heart-hunter" in page
+    assert "by seat" not in page
 
 
 def test_weights_for_the_first_master_go_to_the_policy_that_it_was():

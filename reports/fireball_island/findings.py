@@ -70,7 +70,7 @@ def notes(run: RunData) -> Iterator[str]:
     if len(rows := summary.baseline_rows(run.rows)):
         rates = [
             f"{rate_with_interval(row)} of {games(row['games'])} with {row['players']} players"
-            for _, row in pooled(rows, ["players"]).iterrows()
+            for _, row in pooled(rows, ["players"]).astype(object).iterrows()
         ]
         yield (
             f"As a baseline, {baseline.BASELINE_POLICY} played at tables of its own against trained "
