@@ -20,9 +20,13 @@ def seat_findings(by_seat: pd.DataFrame, set_ups: pd.Series) -> Iterator[str]:
             yield f"With {players} players, no seat's wins differ from an even share by more than the error."
             continue
         furthest = rows.loc[rows.groupby("set_up", sort=False)["gap"].idxmax()].sort_values("gap")
-        best, worst = (
-            f"seat {row['seat']} with {row['set_up']}, which wins {rate_with_interval(row)}"
-            for _, row in furthest.iloc[[0, -1]].iterrows()
+        best, worst = furthest.iloc[0], furthest.iloc[-1]
+        finding = (
+            f"With {players} players, the furthest from an even share is seat {worst['seat']} with "
+            f"{worst['set_up']}, which wins {rate_with_interval(worst)}."
         )
-        most_even = f" Where the seats are most even, it is {best}." if len(furthest) > 1 else ""
-        yield f"With {players} players, the furthest from an even share is {worst}.{most_even}"
+        most_even = (
+            f"The seats are most even with {best['set_up']}, where the furthest is seat {best['seat']}, at "
+            f"{rate_with_interval(best)}."
+        )
+        yield f"{finding} {most_even}" if len(furthest) > 1 else finding

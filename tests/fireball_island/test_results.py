@@ -92,6 +92,7 @@ def test_the_round_robin(command):
     assert "Head to head" in command.output(*RUN, "--games", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("skill", ["1", "0.5,1"])
 def test_the_baseline_is_in_no_table_chart_or_finding_of_the_others(skill):
     grid = {"difficulty": "normal", "players": [2, 5], "skill": skill, "games": 6, "seed": 1}

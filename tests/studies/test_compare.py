@@ -81,8 +81,14 @@ def test_policies_teams_and_strategies(command):
         ("fireball-island", "--policy", "random,raider"),
     ):
         assert command.json("compare", *cell, *flags)["rows"][1]["verdict"] == "higher"
-    rows = islandsim.compare("fireball-island", variants={"score.heart": 60}, games=200, seed=1).rows
-    assert rows.set_index(["side", "policy"]).loc[("score.heart=60", "heart-hunter"), "verdict"] == "higher"
+    cut_short = {"max_turns": 2}  # which leaves a strategy little time to pull ahead of random
+    rows = islandsim.compare(
+        "fireball-island", lineup="raider,random", variants=cut_short, games=600, seed=1
+    ).rows
+    assert rows.query("side == 'max_turns=2'")[["policy", "verdict"]].to_numpy().tolist() == [
+        ["raider", "lower"],
+        ["random", "higher"],
+    ]
 
 
 def test_it_says_when_the_rules_differ_from_the_policys_training():

@@ -30,7 +30,7 @@ def test_a_comparison_has_each_seats_wins_and_their_change(players):
     study = islandsim.compare(GAME, variants=variant, players=players, games=24, seed=1)
     before, after = (rows for _, rows in study.tables["by_seat"].groupby("side", sort=False))
     assert before["win_rate"].sum() == pytest.approx(1)
-    assert after["win_rate"].tolist() == [0] * (players - 1) + [1]
+    assert after["win_rate"].tolist() == pytest.approx([0] * (players - 1) + [1])
     assert after["difference"].tolist() == pytest.approx(after["win_rate"].to_numpy() - before["win_rate"])
     assert after["difference_low"].iloc[-1] > 0
     assert len(study.rows) == 2 * 5  # the seats are not among the strategies

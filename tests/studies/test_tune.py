@@ -8,6 +8,7 @@ import pytest
 
 import islandsim
 from islandsim.games.metrics import share
+from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.config.parameters import Parameter
 from islandsim.studies.tune.goals import Goal
 from islandsim.studies.tune.search import Search
@@ -69,18 +70,26 @@ def test_a_target_for_each_difficulty_and_for_each_number_of_players():
     assert even["target"].nunique() == 1
 
 
+@pytest.mark.slow
 def test_a_fair_score_table_holds_the_leader_down(tmp_path):
-    asked = {"policy": "collector,heart-hunter", "players": 2, "changes": {"score.heart": 25}, "seed": 1}
+    # Two kinds of a plug-in, so that the leader does not depend on how the built-in strategies are trained.
+    plug_in = str(Path(__file__).parent.parent / "stored" / "plug_in_1_fireball.py")
+    kinds = {
+        tmp_path / "tourist.toml": {"points": 5},
+        tmp_path / "hoarder.toml": {"snapshot": 0, "homeward": 0},
+    }
+    for path, weights in kinds.items():
+        WeightsFile(game="fireball-island", policy=plug_in, weights=weights).write(path)
+    table = {"policy": list(kinds), "players": 2, "difficulty": "normal", "seed": 1}
+    lavish, out = {"score.snapshot": 25}, tmp_path / "fair.toml"
+    assert islandsim.simulate("fireball-island", **table, changes=lavish).rows["ci_low"].max() > 0.6
     study = islandsim.tune(
-        "fireball-island", **asked, target="fair", within=10, vary="score.heart", out=tmp_path / "fair.toml"
+        "fireball-island", **table, changes=lavish, target="fair", within=10, vary="score.snapshot", out=out
     )
     assert study.meta["reached"]
-    assert (
-        islandsim.simulate("fireball-island", rules=tmp_path / "fair.toml", games=1).meta["rules"]["score"][
-            "heart"
-        ]
-        < 25
-    )
+    tuned = islandsim.simulate("fireball-island", **table, rules=out)
+    assert tuned.meta["rules"]["score"]["snapshot"] < 25
+    assert tuned.rows["win_rate"].max() < 0.6
 
 
 @pytest.mark.parametrize("seed", range(5))
