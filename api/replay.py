@@ -10,7 +10,8 @@ from islandsim.games.replay import Replay
 from islandsim.games.spec import DEFAULT_GAME
 from islandsim.runs import arguments
 from islandsim.runs.simulation import SimulationRequest, new_simulation
-from islandsim.simulator.config.files import error_context, read_json_values, user_path
+from islandsim.simulator.config.files import error_context, user_path
+from islandsim.simulator.config.readers import read_json_values
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, as_plain, load_rule_set
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island.position import GameRecord, Position
@@ -79,7 +80,10 @@ def replay(
         varying = " and ".join(arg(name) for name in labels[0] if len({one[name] for one in labels}) > 1)
         raise InputError(f"A game belongs to one cell, and that leaves {len(labels)}. Choose one {varying}.")
     number = arguments.whole_number("game_number", game_number, 0, arguments.MAX_GAMES)
-    return run_compiling(lambda: simulation.game.replay(job.cell, job.key, number), watcher or Watcher())
+    watcher = watcher or Watcher()
+    for warning in simulation.warnings():
+        watcher.notice(warning)
+    return run_compiling(lambda: simulation.game.replay(job.cell, job.key, number), watcher)
 
 
 def find_example(

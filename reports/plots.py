@@ -18,18 +18,19 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from islandsim.reports import style
+from islandsim.simulator.printable import printable
 
 MAX_LABEL_CHARACTERS = 44
-LEGEND_CHARACTERS = 62  # that fit in one row under a chart
+LEGEND_CHARACTERS = 62  # how many characters fit in one row of a legend
 LEGEND_HANDLE_CHARACTERS = 6  # the room that an entry takes besides its label
-LEGEND_DROP_INCHES = 0.48  # below the axis, to clear its numbers and its label
+LEGEND_DROP_INCHES = 0.48  # how far a legend lies below the axis, to clear its numbers and label
 MARKERS = "osD^vP"
 LINE_STYLES = ("-", "--", ":")
-MAX_LABELLED_SERIES = 2  # with more, a dot's value is not written beside it
-MAX_MARKED_POINTS = 14  # a line with more has no markers
+MAX_LABELLED_SERIES = 2  # a plot with more series does not write each dot's value beside it
+MAX_MARKED_POINTS = 14  # a line with more points has no markers
 DODGE = 0.62  # the share of a row's height over which its series are spread
 HEAT_MAP_POINTS = 52  # a heat map's font size is at most this, divided by the squares along a side
-FULL_SCALE = (0, 100)  # of an axis in percent
+FULL_SCALE = (0, 100)  # the limits of an axis in percent
 
 _LEGEND_SPACING: dict[str, Any] = {"borderaxespad": 0, "columnspacing": 1.2, "handletextpad": 0.4}
 _SLANTED: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
@@ -44,7 +45,7 @@ class Quantity:
     scale: int = 1  # multiplies the values: 100 turns a rate into a percentage
     unit: str = ""
     is_difference: bool = False  # if so, a dot plot has a line at zero
-    limits: tuple[float, float] | None = None  # of a dot plot's axis, where panels are to be compared
+    limits: tuple[float, float] | None = None  # fixes a dot plot's axis, so that panels can be compared
 
 
 WIN_RATE = Quantity("win_rate", "Win rate", 100, "%")
@@ -53,7 +54,7 @@ FULL_SCALE_WIN_RATE = replace(WIN_RATE, limits=FULL_SCALE)
 
 def shorten(label: object, longest: int = MAX_LABEL_CHARACTERS) -> str:
     """The label as text, with an ellipsis for its middle if it is longer than `longest`."""
-    text = str(label)
+    text = printable(str(label))
     longest -= min(text.count("#"), longest) // 2  # each # of a drawn layout is wider than a letter
     half = longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}\u2026{text[-half:]}"
@@ -161,7 +162,7 @@ def lines(ax: Axes, frame: pd.DataFrame, x: Quantity, y: Quantity, hue: str, das
             value, low, high = _estimates(line, y)
             ax.fill_between(line[x.column], low, high, color=style.colour(number), alpha=0.18, linewidth=0)
             ax.plot(line[x.column], value, line_style, **look)
-        entries.append((ax.plot([], [], **look)[0], name))
+        entries.append((ax.plot([], [], **look)[0], name))  # an empty line, only for the legend
     if dash:
         for kind, line_style in line_styles:
             entries.append((ax.plot([], [], line_style, color=style.INK)[0], str(kind)))
@@ -180,14 +181,14 @@ def heat_map(
     `at` holds the squares' columns and their rows. Given a `centre`, the colours diverge from that value.
     """
     values, lows, highs = _estimates(frame, quantity)
-    columns, rows = (np.asarray(axis) - np.min(axis) for axis in at)
+    columns, rows = (np.asarray(axis) - np.min(axis) for axis in at)  # shifted to start at 0
     height, width = rows.max() + 1, columns.max() + 1
     grid = np.full((height, width), np.nan)
     grid[rows, columns] = values
     if centre is None:
         norm = Normalize(values.min(), values.max())
     else:
-        reach = max(np.abs(values - centre).max(), 1e-9)
+        reach = max(np.abs(values - centre).max(), 1e-9)  # never 0, which would make an empty colour scale
         norm = Normalize(centre - reach, centre + reach)
     colours = colormaps["Blues" if centre is None else "RdBu"]
     ax.pcolormesh(np.arange(width), np.arange(height), grid, cmap=colours, norm=norm, edgecolors="white")

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 from pydantic import model_validator
 
 from islandsim.games.spec import EarlierRules
-from islandsim.simulator.config.files import read_toml
+from islandsim.simulator.config.readers import read_toml
 from islandsim.simulator.fireball_island.settings import Settings
 
 DEFAULT_PRESET_FILE = Path(__file__).with_suffix(".toml")
