@@ -107,7 +107,7 @@ def test_a_thread_has_room_for_every_route_and_option():
     for board in ("crater", "ridge"):
         cells = new_simulation(SimulationRequest("fireball-island", changes={"board": board})).cells
         view = Program.for_cells(cells).workspace["public"]
-        for field in (view["routes"]["parent"], view["question"]["option"]):
+        for field in (view["routes"]["node"], view["question"]["option"]):
             assert cells[0].settings.max_route_nodes <= field.shape[0] < MAX_ROUTE_NODES
 
 

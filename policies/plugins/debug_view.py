@@ -14,6 +14,8 @@ class DebugView:
             value = record[name]
             if not isinstance(value, np.ndarray):
                 value = DebugView(value) if value.dtype.names else value.item()
+            elif value.dtype.names:
+                value = value.view(np.recarray)  # so that its records' fields are attributes too
             setattr(self, name, value)
 
     def __getitem__(self, name: str) -> Any:

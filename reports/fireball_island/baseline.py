@@ -11,7 +11,6 @@ from dataclasses import replace
 import pandas as pd
 
 from islandsim.reports.tallies import RunData, Tallies
-from islandsim.simulator.core.policy import SKILL_MARK
 
 BASELINE_POLICY = "random"
 COUNTED_NOTE = (
@@ -21,8 +20,8 @@ COUNTED_NOTE = (
 
 
 def is_random(policies: pd.Series) -> pd.Series:
-    """Whether each of these labels is that of `random`, at any skill."""
-    return policies.map(lambda label: label.partition(SKILL_MARK)[0] == BASELINE_POLICY).astype(bool)
+    """Whether each of these labels is that of `random`, at any skill, as in "random@0.5"."""
+    return policies.str.fullmatch(f"{BASELINE_POLICY}(@.*)?")
 
 
 def is_baseline(tallies: Tallies) -> pd.Series:

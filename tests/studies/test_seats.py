@@ -73,7 +73,7 @@ def test_tune_evens_four_seats_on_other_deals(tmp_path):
     table = {"policy": "balanced", "players": 4, "difficulty": "normal"}
     head_start = {"points_by_seat": [3]}  # so that the seats are uneven, however the strategy is trained
     out = tmp_path / "fair.toml"
-    study = islandsim.tune(GAME, **table, target="fair", changes=head_start, solutions=1, seed=1, out=out)
+    study = islandsim.tune(GAME, **table, target="fair", changes=head_start, solutions=2, seed=1, out=out)
     assert study.meta["reached"]
     assert study.rows["changes"][0] != "no change"
     seats = islandsim.simulate(GAME, **table, rules=out, games=40_000, seed=2).tables["by_seat"]
