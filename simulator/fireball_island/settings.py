@@ -168,6 +168,7 @@ class Settings(GameSettings):
         "souvenirs_by_seat": [0] * p.MAX_PLAYERS,
     }
     whole_settings: ClassVar[tuple[str, ...]] = ("board",)
+    setup_settings: ClassVar[tuple[str, ...]] = ("starting_souvenirs", "souvenirs_by_seat")
     named_values: ClassVar[dict[str, Sequence[str]]] = {
         **dict.fromkeys(
             ("three_snapshots", "helipad_with_snapshots", "last_fireball", "first_boarding"), p.CONSEQUENCES

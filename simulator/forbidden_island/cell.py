@@ -10,7 +10,7 @@ from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.records import Ints, copied
 from islandsim.simulator.core.base_cell import BaseCell, Decision
 from islandsim.simulator.core.bits import set_of
-from islandsim.simulator.core.cell import FULL_WIN, Columns, Labels, Rows, Tally
+from islandsim.simulator.core.cell import FROM_POSITION, FULL_WIN, Columns, Labels, Rows, Tally
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.core.tally_buffer import Shapes
 from islandsim.simulator.forbidden_island import pieces as p
@@ -19,8 +19,6 @@ from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.tally import game_columns, tally_shapes
-
-FROM_POSITION = "position"  # the `difficulty` label of a cell whose games go on from a position
 
 
 @dataclass(frozen=True)
