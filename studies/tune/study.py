@@ -324,7 +324,9 @@ def tune(
             heading = f"Tuned for {describe_cells(cells)}, with seed {context.seed}. {findings[0]}"
             try:
                 write_whole(user_path(out), rules_text(best_rules, heading, only_changes=True))
-                findings.append(f"Solution 1 is in {out}. To play another, give its changes to {arg('changes')}.")
+                findings.append(
+                    f"Solution 1 is in {out}. To play another, give its changes to {arg('changes')}."
+                )
             except StorageError as error:
                 cure = f"`rules show` writes it, given solution 1's changes by {arg('changes')}."
                 failure = StorageError(f"{error} {cure}")
