@@ -12,6 +12,7 @@ import islandsim
 from islandsim.games.fireball_island import spec as fireball_island
 from islandsim.games.forbidden_island import spec as forbidden_island
 from islandsim.simulator.config.schema import stable_dump
+from islandsim.simulator.fireball_island import stepping as fireball_stepping
 from islandsim.simulator.fireball_island.settings import Score
 from islandsim.simulator.forbidden_island import stepping
 
@@ -36,6 +37,7 @@ class LaterFireballSettings(fireball_island.SPEC.settings):
 def later_release(monkeypatch):
     monkeypatch.setattr(forbidden_island, "SPEC", replace(forbidden_island.SPEC, settings=LaterSettings))
     monkeypatch.setattr(stepping, "Settings", LaterSettings)
+    monkeypatch.setattr(fireball_stepping, "Settings", LaterFireballSettings)
     monkeypatch.setattr(
         fireball_island, "SPEC", replace(fireball_island.SPEC, settings=LaterFireballSettings)
     )
