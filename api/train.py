@@ -155,9 +155,10 @@ def train(
     hyperparameters = training.hyperparameters_for(
         start, generations=generations, population=population, games=games, step=step
     )
+    outdated = spec.earlier_rules.reason if spec.earlier_rules else None
     with training.reserved_checkpoint(out, resume=resume, overwrite=overwrite) as path:
         identities = training.identities(start, rule_sets, cells_for, hyperparameters)
-        checkpoint = TrainingCheckpoint(path, identities)
+        checkpoint = TrainingCheckpoint(path, identities, outdated)
         seed = checkpoint.seed(seed) if resume else arguments.seed_or_new(seed)
         backend = arguments.choose_backend(workers, device, scheduler)
         config = TrainingConfig(start, hyperparameters, seed, backend)

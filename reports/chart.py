@@ -127,6 +127,7 @@ class Chart:
     series: tuple[str, ...] = ()  # the columns whose values define a series, besides `run`
     height: Callable[[pd.DataFrame], float] = lambda _: DEFAULT_HEIGHT_INCHES  # a panel's, from its rows
     backdrop: Callable[[Axes, RunData], None] | None = None  # draws the board, in a chart split by run
+    shown: Callable[[RunData], RunData] = lambda run: run  # the part of a run that the chart is about
 
     @property
     def panel_keys(self) -> list[str]:
@@ -136,9 +137,13 @@ class Chart:
             keys += ["run", *self.series] if name == "series" else [name]
         return keys
 
+    def table_of(self, run: RunData) -> pd.DataFrame:
+        """The chart's table for one run."""
+        return self.table(self.shown(run))
+
     def combined_table(self, runs: Sequence[RunData]) -> pd.DataFrame:
         """The runs' tables as one, with each run's name in a first column, `run`."""
-        tables = [self.table(run).assign(run=run.name) for run in runs]
+        tables = [self.table_of(run).assign(run=run.name) for run in runs]
         tables = [table for table in tables if len(table)]
         if not tables:
             return pd.DataFrame()
@@ -149,6 +154,7 @@ class Chart:
         """Split the combined table of these runs, or some of its rows, into panels."""
         if table.empty:
             return
+        runs = [self.shown(run) for run in runs]
         table = with_series(table, "run", *self.series, default=self.series[0] if self.series else None)
         in_title = [key for key in self.split if key not in ("run", "series") or table[key].nunique() > 1]
         for _, frame in table.groupby(list(self.split), sort=False, observed=True):
@@ -174,6 +180,7 @@ class ReportSpec:
     charts: Sequence[Chart]
     findings: Callable[[Tables, Significance], list[str]]  # writes sentences from one run's tables
     comparison: Callable[[Tables, Significance], list[str]]  # writes sentences that compare several runs
+    notes: Callable[[RunData], Iterable[str]] = lambda _: ()  # writes sentences to follow a run's findings
 
     def chart(self, name: str) -> Chart:
         """The chart with this name. An unknown name raises InputError."""
