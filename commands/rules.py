@@ -32,7 +32,7 @@ def list_settings(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) 
     # The keys of one table share a meaning, which is shown only once.
     columns["meaning"] = frame["meaning"].mask(frame["meaning"].duplicated(), "")
     parts = [aligned(columns, left=len(columns))]
-    for title, entries in spec.listings.items():
+    for title, entries in spec.extra_rule_lists.items():
         parts.append(aligned({title: list(entries), "": list(entries.values())}, left=2))
     parts.append("Choose a preset with --rules NAME, and change a setting with --set KEY=VALUE.")
     parts.append(spec.rule_set("default", None).settings.caveat())

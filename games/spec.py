@@ -65,7 +65,7 @@ class GameSpec:
     settings: type[GameSettings]
     catalogue: Catalogue
     aliases: Mapping[str, str]  # other names for its difficulties
-    listings: Mapping[str, Mapping[str, str]]  # what the command `rules` lists besides the settings
+    extra_rule_lists: Mapping[str, Mapping[str, str]]  # what the command `rules` lists besides the settings
 
     # Playing and showing a run.
     cells: Callable[[Any, Grid], Sequence[Cell]]  # from the settings and the grid
@@ -75,18 +75,20 @@ class GameSpec:
     tables: Callable[[pd.DataFrame, Tallies], dict[str, pd.DataFrame]]  # further ones, from the rows
     to_text: Callable[[pd.DataFrame, dict[str, pd.DataFrame]], str]  # the rows and tables, for the terminal
     replay: Callable[[Any, int, int], Replay]  # from a cell, its key and a game number
-    examples: Mapping[str, Sequence[str]]  # for `find_example`: named conditions on the per-game columns
+    named_searches: Mapping[
+        str, Sequence[str]
+    ]  # for `find_example`: named conditions on the per-game columns
     positions: PositionSpec
 
     # Training.
-    trained_policy: str  # the one that `train` tunes unless it is told
+    default_policy_to_train: str  # the one that `train` tunes unless it is told
     # From the settings, the grid and the policy to be trained: the cells that measure any one candidate.
     training_cells: Callable[[Any, Grid, Policy], CellsFor]
 
     # Studies.
     search_space: SearchSpace
     study_games: int  # for each rule set of a sweep
-    ladder: Sequence[str] = ()  # policies, each stronger than the last
+    policies_by_strength: Sequence[str] = ()  # policies, each stronger than the last
     study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless it is told
     with_rivals: Callable[[Grid], Grid] = lambda grid: grid  # gives a lone policy its rivals, if it needs any
 

@@ -149,7 +149,7 @@ def find_game(
     game = simulation.game
     for job, played in zip(simulation.jobs, Checkpoint.read(folder, saved).games, strict=True):
         job.games = played
-    named = game.examples[match("example", find, game.examples)] if find else ()
+    named = game.named_searches[match("example", find, game.named_searches)] if find else ()
     ThreadBackend(1).prepare(simulation.cells, watcher)
     checked_against(saved, simulation, folder)
     first_games = [_play(number, job, first=0, count=1) for number, job in enumerate(simulation.jobs)]

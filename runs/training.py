@@ -39,9 +39,9 @@ FULL_TEST_SLOWNESS = 100  # a slower policy gets fewer test games, in proportion
 
 def trainable_policy(game: GameSpec, name: str | None, watcher: Watcher) -> Policy:
     """The policy to start from, which must have weights."""
-    policy = game.catalogue.find(str(name or game.trained_policy), watcher)
+    policy = game.catalogue.find(str(name or game.default_policy_to_train), watcher)
     if not policy.weights:
-        other = f"Try {arg('policy', game.trained_policy)}"
+        other = f"Try {arg('policy', game.default_policy_to_train)}"
         cure = other if policy.is_built_in else "Add some, as in (game, move, shoring=100)"
         raise InputError(f"{policy.name} has no weights to train. {cure}.")
     return policy

@@ -14,7 +14,7 @@ from fireball_kernels import PLAIN, KernelGame
 from fireball_reference import HELICOPTER
 
 from islandsim.simulator.config.settings import load_rule_set
-from islandsim.simulator.core.bits import has, members, only, set_of
+from islandsim.simulator.core.bits import bit, has, members, set_of
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.settings import Settings
 from islandsim.simulator.fireball_island.state import place_pawn, seat_of, souvenir_deck
@@ -132,10 +132,10 @@ class Scene(KernelGame):
         view, seat = self.view, seat_of(self.view, pawn)
         view.tokens[pawn] = tokens
         for colour in map(p.COLOURS.index, snapshots.split()):
-            view.snapshots[seat] |= only(colour + p.COLOUR_COUNT * has(view.snapshots[seat], colour))
+            view.snapshots[seat] |= bit(colour + p.COLOUR_COUNT * has(view.snapshots[seat], colour))
         for effect in map(p.EFFECTS.index, souvenirs.split()):
             deck = souvenir_deck(self.rules, view, self.hands)
-            self.hands.souvenirs[seat] |= only(members(deck & self.rules.souvenirs_with[effect])[0])
+            self.hands.souvenirs[seat] |= bit(members(deck & self.rules.souvenirs_with[effect])[0])
             view.souvenir_count[seat] += 1
         if heart:
             view.heart_holder = pawn
@@ -144,10 +144,10 @@ class Scene(KernelGame):
     def _hand_over(self, card):
         """Make a card the active player's whole hand. Whoever held it gets that player's hand instead."""
         cards, seat = self.hands.cards, self.view.seat
-        cards[cards == only(card)] = cards[seat]
-        cards[seat] = only(card)
-        self.view.action_discard &= ~only(card)
-        self.view.tracker_cards &= ~only(card)
+        cards[cards == bit(card)] = cards[seat]
+        cards[seat] = bit(card)
+        self.view.action_discard &= ~bit(card)
+        self.view.tracker_cards &= ~bit(card)
 
     def turn(self, move=1, action="none", script=""):
         """Play a turn with this card. `script` holds the answers and outcomes that matter, in order.

@@ -20,7 +20,7 @@ from islandsim.simulator.forbidden_island.stepping import GameStepper
 
 PLACES = re.findall(r"[a-f]\d", __doc__.split("The landing")[0])
 _LANDING_AND_SHRINES = ["f2", "a1", "a2", "c0", "d0", "c5", "d5", "e3", "f1"]
-_FIXED_TILES = dict(zip(_LANDING_AND_SHRINES, pieces.TILES[pieces.LANDING_NAME :], strict=False))
+_FIXED_TILES = dict(zip(_LANDING_AND_SHRINES, pieces.TILES[pieces.LANDING_ID :], strict=False))
 _OTHER_TILES = (tile for tile in pieces.TILES if tile not in _FIXED_TILES.values())
 TILE = {place: _FIXED_TILES.get(place) or next(_OTHER_TILES) for place in PLACES}
 PLACE = {tile: place for place, tile in TILE.items()}

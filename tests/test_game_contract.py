@@ -33,7 +33,11 @@ def spec(request):
 
 @pytest.fixture
 def cell(spec):
-    lineup = [spec.trained_policy, f"{spec.trained_policy}@0.8", spec.trained_policy]
+    lineup = [
+        spec.default_policy_to_train,
+        f"{spec.default_policy_to_train}@0.8",
+        spec.default_policy_to_train,
+    ]
     (only,) = spec.cells(spec.rule_set("published", None).settings, Grid("normal", lineup=lineup))
     return only
 
@@ -119,7 +123,7 @@ def test_a_result_has_the_common_columns_and_data_for_the_examples(spec, tmp_pat
     assert {"difficulty", "players", "policy", "games", "win_rate", "ci_low", "ci_high", "mean_turns"} <= set(
         result.rows
     )
-    tested = {re.match(r"\w+", text)[0] for conditions in spec.examples.values() for text in conditions}
+    tested = {re.match(r"\w+", text)[0] for conditions in spec.named_searches.values() for text in conditions}
     assert tested | {"outcome", "turns"} <= set(result.per_game())
 
 
@@ -147,7 +151,9 @@ def test_a_game_can_be_cut_in_two_at_a_position(spec, cell):
 def test_a_position_has_moves_advice_and_a_simulation(spec, cell):
     start = spec.replay(cell, KEY, 3).record["start"]
     (moves,) = islandsim.legal_moves(start, rules="published")
-    advice = islandsim.advise(start, rules="published", plans=2, policy=spec.trained_policy, games=20, seed=1)
+    advice = islandsim.advise(
+        start, rules="published", plans=2, policy=spec.default_policy_to_train, games=20, seed=1
+    )
     assert len(advice.rows) == 2
     for plan in advice.rows["plan"]:
         assert plan.split("; ")[0] in moves

@@ -102,7 +102,7 @@ SPEC = GameSpec(
     settings=Settings,
     catalogue=CATALOGUE,
     default_games=2400,
-    trained_policy="balanced",
+    default_policy_to_train="balanced",
     earlier_rules=EARLIER_RULES,
     cells=lambda settings, grid: (
         cells_from_position(settings, grid) if grid.start else _cells(settings, grid, _lineups(grid))
@@ -114,7 +114,7 @@ SPEC = GameSpec(
     replay=_replay,
     positions=POSITIONS,
     win_rates=Cell.win_rates,
-    examples={
+    named_searches={
         "last-turn-win": ["turns_since_lead_change=0"],
         "level-on-points": ["margin=0"],
         "runaway": ["margin>=30"],
@@ -122,7 +122,7 @@ SPEC = GameSpec(
         "all-aboard": ["outcome=all_aboard"],
     },
     aliases={},
-    listings={"board": dict.fromkeys(SHIPPED_BOARDS, "a model; `islandsim board` draws it")},
+    extra_rule_lists={"board": dict.fromkeys(SHIPPED_BOARDS, "a model; `islandsim board` draws it")},
     search_space=SEARCH_SPACE,
     study_games=12_000,
     study_grid=_study_grid,

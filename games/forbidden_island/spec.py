@@ -103,7 +103,7 @@ SPEC = GameSpec(
     settings=Settings,
     catalogue=CATALOGUE,
     default_games=200_000,  # gives a 95% margin of at most 0.22 points on a win rate
-    trained_policy=DEFAULT_POLICY,
+    default_policy_to_train=DEFAULT_POLICY,
     cells=_cells,
     training_cells=_training_cells,
     rows=summary.rows,
@@ -111,7 +111,7 @@ SPEC = GameSpec(
     to_text=lambda rows, _tables: summary.to_text(rows),
     replay=_replay,
     win_rates=Cell.win_rates,
-    examples={
+    named_searches={
         "win": ["outcome=won"],
         "loss": ["outcome!=won"],
         "early-loss": ["outcome!=won", "turns<=4"],
@@ -120,10 +120,10 @@ SPEC = GameSpec(
         "near-miss": ["outcome!=won", "treasures=4"],
     },
     aliases=DIFFICULTY_ALIASES,
-    listings={"layout": LAYOUTS},
+    extra_rule_lists={"layout": LAYOUTS},
     search_space=SEARCH_SPACE,
     study_games=60_000,  # gives a 95% margin of at most 0.4 points on a win rate
-    ladder=(DEFAULT_POLICY, "planner", "master"),
+    policies_by_strength=(DEFAULT_POLICY, "planner", "master"),
     self_play=_self_play,
     positions=POSITIONS,
 )

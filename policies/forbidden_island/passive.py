@@ -2,7 +2,7 @@
 
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.core.bits import first, only_if
+from islandsim.simulator.core.bits import bit_if, first
 from islandsim.simulator.core.streams import Stream, pick_member
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -17,8 +17,8 @@ def _discard_any_kind(state: State, seat: int, rng: Stream) -> int:
     """Discard a card. Each kind in the hand is as likely, however many cards of it there are."""
     kinds = 0
     for card in range(p.CARD_KINDS):
-        kinds |= only_if(state.hand[seat, card], card)
-    return e.stem(e.DISCARD, seat, pick_member(rng, kinds))
+        kinds |= bit_if(state.hand[seat, card], card)
+    return e.pack(e.DISCARD, seat, pick_member(rng, kinds))
 
 
 @kernel
@@ -26,9 +26,9 @@ def _rescue_anywhere(rules: Rules, state: State, rng: Stream) -> int:
     """Lift everyone from a drowning pawn's tile to a random tile, with a random player's helicopter."""
     holders = 0
     for seat in range(state.players):
-        holders |= only_if(state.hand[seat, p.HELICOPTER], seat)
+        holders |= bit_if(state.hand[seat, p.HELICOPTER], seat)
     passengers = pawns_on(state, state.pawn[first(drowning_seats(rules, state))])
-    return e.on_tile(e.stem(e.LIFT, pick_member(rng, holders), passengers), pick_member(rng, state.land))
+    return e.on_tile(e.pack(e.LIFT, pick_member(rng, holders), passengers), pick_member(rng, state.land))
 
 
 @kernel
@@ -40,7 +40,7 @@ def choose(rules: Rules, state: State, _weights: Record, _memory: Record, rng: S
         return _discard_any_kind(state, first(must_discard(rules, state)), rng)
     if state.awaits == p.SWIMMING:
         seat = first(state.swimmers)
-        return e.on_tile(e.stem(e.SWIM, seat, 0), pick_member(rng, swim_reach(rules, state, seat)))
+        return e.on_tile(e.pack(e.SWIM, seat, 0), pick_member(rng, swim_reach(rules, state, seat)))
     if state.awaits == p.RESCUE:
         return _rescue_anywhere(rules, state, rng)
     return e.PASS

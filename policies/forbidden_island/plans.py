@@ -11,7 +11,7 @@ from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.simulator.compiler.intrinsics import as_words, copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array, word_count
-from islandsim.simulator.core.bits import first, members, only
+from islandsim.simulator.core.bits import bit, first, members
 from islandsim.simulator.core.streams import Stream, start_stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -118,7 +118,7 @@ def best_members(values: Ints, candidates: int, count: int) -> int:
         best = ranked(NO_VALUE, first(candidates))
         for candidate in members(candidates & ~kept):
             best = max(best, ranked(values[candidate], candidate))
-        kept |= only(unranked(best)[1])
+        kept |= bit(unranked(best)[1])
     return kept
 
 

@@ -17,7 +17,7 @@ from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.compiler.intrinsics import as_words, copy_record
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.core.bits import below, first, members, size
+from islandsim.simulator.core.bits import first, first_n, members, size
 from islandsim.simulator.core.streams import Stream, pick_member, roll
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -125,7 +125,7 @@ def _best_plan(rules: Rules, w: Weights, memory: Memory, rng: Stream) -> int:
     plans = memory.plans
     for plan in range(plans.count):
         plans.reward[plan] = HEAD_START if plan == 0 else 0
-    remaining = below(plans.count)
+    remaining = first_n(plans.count)
     while size(remaining) > 1:
         key = roll(rng, pl.ROLLOUT_KEYS)
         for plan in members(remaining):

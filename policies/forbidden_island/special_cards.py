@@ -2,7 +2,7 @@
 
 from islandsim.policies.arithmetic import value_if
 from islandsim.simulator.compiler.jit import kernel
-from islandsim.simulator.core.bits import below, first
+from islandsim.simulator.core.bits import first, first_n
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import pawns_on
@@ -23,7 +23,7 @@ def fullest_holder(state: State, card: int) -> int:
 @kernel
 def lift(state: State, passengers: int, tile: int) -> int:
     """The move that lifts a set of seats to `tile`, with the helicopter of the fullest holder."""
-    return e.on_tile(e.stem(e.LIFT, fullest_holder(state, p.HELICOPTER), passengers), tile)
+    return e.on_tile(e.pack(e.LIFT, fullest_holder(state, p.HELICOPTER), passengers), tile)
 
 
 @kernel
@@ -33,7 +33,7 @@ def finishing_move(state: State) -> int:
     Every treasure must have been captured. Each group of pawns away from the landing takes one helicopter,
     and the escape takes one more.
     """
-    away = below(state.players) & ~pawns_on(state, state.landing)
+    away = first_n(state.players) & ~pawns_on(state, state.landing)
     lifts = group = 0
     while away:
         group = pawns_on(state, state.pawn[first(away)])
@@ -43,4 +43,4 @@ def finishing_move(state: State) -> int:
         return e.PASS
     if lifts:
         return lift(state, group, state.landing)
-    return e.stem(e.ESCAPE, fullest_holder(state, p.HELICOPTER), 0)
+    return e.pack(e.ESCAPE, fullest_holder(state, p.HELICOPTER), 0)

@@ -173,7 +173,7 @@ def points_passed(game: Game, move: int) -> int:
         held, taken = tokens(game, me(game), best), bits.size(slabs & game.public.slabs_with[best])
         gain += scoring.points_for_set(game.rules, held + taken) - scoring.points_for_set(game.rules, held)
         slabs &= ~game.public.slabs_with[best]
-        colours &= ~bits.only(best)
+        colours &= ~bits.bit(best)
     return gain
 
 

@@ -234,7 +234,7 @@ def treasure_at(game: Game, tile: int) -> int:
 def is_vital(game: Game, tile: int) -> bool:
     """Whether the tile's sinking loses the game: it is the landing or an uncaptured treasure's last tile."""
     treasure = treasure_at(game, tile)
-    is_last_shrine = treasure != NONE and game.state.shrines[treasure] & game.state.land == bits.only(tile)
+    is_last_shrine = treasure != NONE and game.state.shrines[treasure] & game.state.land == bits.bit(tile)
     return tile == landing(game) or is_last_shrine
 
 
@@ -255,7 +255,7 @@ def flood_chance(game: Game, tile: int) -> float:
 @helper
 def _steps_to_any(game: Game, start: int, goals: int) -> int:
     """The steps over land from `start` to the nearest of the set `goals`, by breadth-first search."""
-    reached = frontier = bits.only(_checked_tile(game, start))
+    reached = frontier = bits.bit(_checked_tile(game, start))
     count = 0
     while frontier and not frontier & goals:
         frontier = reach.adjacent_to_any(game.rules, frontier) & game.state.land & ~reached
@@ -267,7 +267,7 @@ def _steps_to_any(game: Game, start: int, goals: int) -> int:
 @helper
 def steps(game: Game, start: int, goal: int) -> int:
     """How many plain moves lead from one tile to another, around sunk ones; CUT_OFF (99) if none do."""
-    return _steps_to_any(game, start, bits.only(_checked_tile(game, goal)))
+    return _steps_to_any(game, start, bits.bit(_checked_tile(game, goal)))
 
 
 @helper
@@ -302,7 +302,7 @@ def steps_to_danger(game: Game, seat: int) -> int:
 
     A tile is in danger if it is flooded, and is the landing or a tile of an uncaptured treasure.
     """
-    tiles = bits.only(landing(game))
+    tiles = bits.bit(landing(game))
     for treasure in TREASURES:
         if not is_captured(game, treasure):
             tiles |= game.state.shrines[treasure]

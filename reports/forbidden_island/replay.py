@@ -39,7 +39,7 @@ def _short_name(tile: str) -> str:
     if len(tile) <= NAME_WIDTH:
         return tile
     word = next(word for word in tile.split() if word not in _COMMON_WORDS)[:NAME_WIDTH]
-    return word.upper() if tile == p.TILES[p.LANDING_NAME] else word
+    return word.upper() if tile == p.TILES[p.LANDING_ID] else word
 
 
 def _treasure_on(tile: str, captured: list[str]) -> str:

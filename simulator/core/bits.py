@@ -28,13 +28,13 @@ implement(first, lambda bits: lambda bits: trailing_zeros(bits))
 
 
 @inlined
-def only(member: int) -> int:
+def bit(member: int) -> int:
     """The set with just this member."""
     return 1 << member
 
 
 @inlined
-def only_if(condition: int, member: int) -> int:
+def bit_if(condition: int, member: int) -> int:
     """The set with just this member if the condition holds, or else the empty set. It never branches."""
     return (condition != 0) << member
 
@@ -46,13 +46,13 @@ def has(bits: int, member: int) -> int:
 
 
 @inlined
-def rest(bits: int) -> int:
+def without_lowest(bits: int) -> int:
     """The set without its smallest member."""
     return bits & (bits - 1)
 
 
 @inlined
-def below(count: int) -> int:
+def first_n(count: int) -> int:
     """The set of the numbers from 0 to count - 1."""
     return (1 << count) - 1
 
@@ -65,7 +65,7 @@ def nth(bits: int, index: int) -> int:
     """
     member = 0
     for width in (32, 16, 8, 4, 2, 1):
-        if size(bits & below(member + width)) <= index:
+        if size(bits & first_n(member + width)) <= index:
             member += width
     return member
 

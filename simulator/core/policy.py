@@ -41,7 +41,7 @@ class PolicyState(Record):
     memory_used: int  # how many words of `memory` the policy uses
     weights_address: int  # the address of the policy's weights record
     error_rate: int  # how often it makes mistakes, from 0 to MAX_ERROR_RATE
-    code: int  # the index of the policy's function, for a GPU, which has no function pointers
+    gpu_index: int  # the index of the policy's function, for a GPU, which has no function pointers
     rng: Stream  # for the policy's own random choices
     mistake_rng: Stream
 

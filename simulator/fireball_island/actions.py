@@ -1,7 +1,7 @@
 """A card's actions, which follow its move, and the Cataclysm Tracker. `marbles` rolls what they launch."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import only
+from islandsim.simulator.core.bits import bit
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
@@ -28,8 +28,8 @@ def add_fireballs(state: State, count: int) -> None:
 @inlined
 def _put_card_on_tracker(rules: Rules, state: State) -> None:
     """Count a cataclysm. The last of a set has all played cards shuffled back, and adds a fireball."""
-    state.action_discard &= ~only(state.turn.card)
-    state.tracker_cards |= only(state.turn.card)
+    state.action_discard &= ~bit(state.turn.card)
+    state.tracker_cards |= bit(state.turn.card)
     state.cataclysms += 1
     if state.cataclysms >= rules.cataclysms_per_fireball:
         state.cataclysms = state.tracker_cards = state.action_discard = 0

@@ -2,7 +2,7 @@
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.core.bits import below, only, only_if, size
+from islandsim.simulator.core.bits import bit, bit_if, first_n, size
 from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member, roll, start_stream
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
@@ -48,9 +48,9 @@ def deal_missing_cards(rules: Rules, state: State, hands: Hands, chance: Chance)
     """
     for seat in range(state.players):
         while size(hands.cards[seat]) < cards_in_hand(rules, state, seat):
-            hands.cards[seat] |= only(pick_member(chance.cards, s.action_deck(rules, state, hands)))
+            hands.cards[seat] |= bit(pick_member(chance.cards, s.action_deck(rules, state, hands)))
         while size(hands.souvenirs[seat]) < state.souvenir_count[seat]:
-            hands.souvenirs[seat] |= only(pick_member(chance.souvenirs, s.souvenir_deck(rules, state, hands)))
+            hands.souvenirs[seat] |= bit(pick_member(chance.souvenirs, s.souvenir_deck(rules, state, hands)))
 
 
 @inlined
@@ -104,20 +104,20 @@ def _possible_marble_outcomes(rules: Rules, state: State) -> int:
     turn, awaits = state.turn, state.awaits
     if awaits == e.LANE:
         is_sure_aim = turn.aim != p.NOTHING and rules.ember_accuracy == p.CERTAIN
-        return only(turn.aim) if is_sure_aim else rules.lanes_from[turn.fork, state.facing[turn.fork]]
+        return bit(turn.aim) if is_sure_aim else rules.lanes_from[turn.fork, state.facing[turn.fork]]
     if awaits == e.FALL:
         falls = 0
         for fall in range(len(p.FALLS)):
-            falls |= only_if(rules.fall_odds[state.space[turn.victim], fall], fall)
+            falls |= bit_if(rules.fall_odds[state.space[turn.victim], fall], fall)
         return falls
     if awaits == e.LANDING and state.posture[turn.victim] == p.ACROSS:
-        return below(rules.degree[state.space[turn.victim]])
+        return first_n(rules.degree[state.space[turn.victim]])
     if awaits == e.LANDING:
-        return below(min(turn.lane_index + rules.carry + 1, rules.lane_length[turn.lane])) & ~below(
+        return first_n(min(turn.lane_index + rules.carry + 1, rules.lane_length[turn.lane])) & ~first_n(
             turn.lane_index
         )
     yes = _chance_of_yes(rules, state)
-    return only_if(yes > 0, e.YES) | only_if(yes < p.CERTAIN, e.NO)
+    return bit_if(yes > 0, e.YES) | bit_if(yes < p.CERTAIN, e.NO)
 
 
 @kernel
@@ -127,4 +127,4 @@ def possible_outcomes(rules: Rules, state: State, hands: Hands) -> int:
         return s.action_deck(rules, state, hands)
     if state.awaits == e.DRAW_SOUVENIR:
         return s.souvenir_deck(rules, state, hands)
-    return below(rules.die_sides) if state.awaits == e.CAVE_DIE else _possible_marble_outcomes(rules, state)
+    return first_n(rules.die_sides) if state.awaits == e.CAVE_DIE else _possible_marble_outcomes(rules, state)

@@ -1,7 +1,7 @@
 """Apply an event to a game: hand it to the rule that it belongs to, which also says what is awaited next."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import only
+from islandsim.simulator.core.bits import bit
 from islandsim.simulator.fireball_island import actions, marbles, moving, turn
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
@@ -77,9 +77,9 @@ def _keep_souvenir(rules: Rules, state: State, hands: Hands) -> None:
 @kernel
 def _use_souvenir(rules: Rules, state: State, hands: Hands, souvenir: int) -> None:
     seat, amount = s.asked_seat(state), rules.souvenir_amount[souvenir]
-    hands.souvenirs[seat] &= ~only(souvenir)
+    hands.souvenirs[seat] &= ~bit(souvenir)
     state.souvenir_count[seat] -= 1
-    state.souvenir_discard |= only(souvenir)
+    state.souvenir_discard |= bit(souvenir)
     if state.awaits == e.USE_EXTRA_MOVE:
         moving.add_steps(rules, state, hands, amount)
     elif state.awaits == e.USE_CAVE_REROLL:
@@ -99,7 +99,7 @@ def _draw_souvenir(rules: Rules, state: State, hands: Hands, souvenir: int) -> N
     """Give a souvenir to the player of a marble's victim, or else to the active player for an action."""
     has_victim = state.turn.victim != p.NOBODY
     seat = s.seat_of(state, state.turn.victim) if has_victim else state.seat
-    hands.souvenirs[seat] |= only(souvenir)
+    hands.souvenirs[seat] |= bit(souvenir)
     state.souvenir_count[seat] += 1
     if has_victim:
         state.awaits = e.MARBLE_STOP
@@ -133,7 +133,7 @@ def _apply_marble(rules: Rules, state: State, hands: Hands, event: int) -> None:
 @inlined
 def _apply_chance(rules: Rules, state: State, hands: Hands, event: int) -> None:
     if state.awaits == e.DRAW_CARD:
-        hands.cards[state.seat] |= only(event)
+        hands.cards[state.seat] |= bit(event)
         state.turn.card = p.NOTHING
         turn.end_turn(rules, state)
     elif state.awaits == e.DRAW_SOUVENIR:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import repeated
-from islandsim.simulator.core.bits import below, first, members, only, only_if, set_of, size
+from islandsim.simulator.core.bits import bit, bit_if, first, first_n, members, set_of, size
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
@@ -144,9 +144,9 @@ def _load_volcano(notation: Notation, rules: Rules, state: State, position: Posi
 def _visible_endings(state: State) -> int:
     """The set of ENDINGS whose event a state shows to have happened."""
     return (
-        only_if(s.every_snapshot(state) in state.snapshots, p.THREE_SNAPSHOTS)
-        | only_if(state.tracker == 0, p.LAST_FIREBALL)
-        | only_if(state.aboard, p.FIRST_BOARDING)
+        bit_if(s.every_snapshot(state) in state.snapshots, p.THREE_SNAPSHOTS)
+        | bit_if(state.tracker == 0, p.LAST_FIREBALL)
+        | bit_if(state.aboard, p.FIRST_BOARDING)
     )
 
 
@@ -159,7 +159,7 @@ def _load_endings(rules: Rules, state: State, position: Position) -> None:
         )
     listed = position.triggered
     state.triggered = _visible_endings(state) if listed is None else set_of(map(p.ENDINGS.index, listed))
-    state.triggered |= only_if(s.in_last_turns(state), state.last_turns_cause)
+    state.triggered |= bit_if(s.in_last_turns(state), state.last_turns_cause)
     for ending in members(0 if position.outcome else state.triggered):
         name, consequence = p.ENDINGS[ending], rules.consequence[ending]
         if consequence == p.ENDS_GAME or (consequence >= p.LAST_TURNS and not position.last_turns):
@@ -191,7 +191,7 @@ class _Deck:
 
     def __init__(self, kind: str, names: Sequence[str], taken: int = 0) -> None:
         self._kind, self._names = kind, names
-        self.left = below(len(names)) & ~taken
+        self.left = first_n(len(names)) & ~taken
 
     def take(self, key: str, texts: list[str]) -> int:
         """The set of the cards that are listed under a key."""
@@ -205,7 +205,7 @@ class _Deck:
                     f"{key}: The position has more copies of {name!r} than the game's {size(copies)}. "
                     f"Remove one, or check {arg('rules')}."
                 )
-            self.left &= ~only(first(copies & self.left))
+            self.left &= ~bit(first(copies & self.left))
         return before & ~self.left
 
     def check_left(self, needed: int, pile: str) -> None:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import repeated
-from islandsim.simulator.core.bits import has, only, set_of
+from islandsim.simulator.core.bits import bit, has, set_of
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import moving
@@ -191,7 +191,7 @@ def _load_fork(notation: Notation, rules: Rules, state: State, given: ThisTurn) 
         turn.fork = _named(state, given, "ember", "ember", notation.embers)
         turn.aim = _named(state, given, "aim", "lane", _lanes(notation))
         _require(state, has(rules.lanes_from[turn.fork, 0], turn.aim), "an aim at one of that ember's lanes")
-        turn.embers_launched |= only(turn.fork - p.FIRST_EMBER)
+        turn.embers_launched |= bit(turn.fork - p.FIRST_EMBER)
         return
     _require(state, given.ember is None and given.aim is None, "an ember in no lane, if it has an aim")
     turn.fork = p.VUL_KAR

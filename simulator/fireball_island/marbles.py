@@ -6,7 +6,7 @@ is hit falls, gives up a treasure and draws a souvenir, unless its player uses a
 """
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import only
+from islandsim.simulator.core.bits import bit
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
@@ -41,7 +41,7 @@ def launch_ember(rules: Rules, state: State, option: int) -> None:
     """Launch an ember at a lane. Whether it flies off the island is settled first: then it fells nobody."""
     turn = state.turn
     turn.fork, turn.aim = divmod(option, p.OPTIONS_PER_FORK)
-    turn.embers_launched |= only(turn.fork - p.FIRST_EMBER)
+    turn.embers_launched |= bit(turn.fork - p.FIRST_EMBER)
     state.awaits = e.FLY_OFF if rules.ember_flies_off else e.LANE
 
 
@@ -59,7 +59,7 @@ def roll_on(rules: Rules, state: State, hands: Hands) -> None:
             return
     turn.victim = p.NOBODY
     turn.fork = rules.lane_fork[turn.lane]
-    if rules.lanes_from[turn.fork, state.facing[turn.fork]] == only(p.SEA):
+    if rules.lanes_from[turn.fork, state.facing[turn.fork]] == bit(p.SEA):
         end_marble(rules, state, hands)
     else:
         state.awaits = e.LANE

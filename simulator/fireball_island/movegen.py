@@ -2,7 +2,7 @@
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
-from islandsim.simulator.core.bits import below, first, has, members, only
+from islandsim.simulator.core.bits import bit, first, first_n, has, members
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import moving, routes
 from islandsim.simulator.fireball_island import pieces as p
@@ -62,7 +62,7 @@ def _offer_caves(rules: Rules, view: View, caves: int) -> None:
 def _offer_places_to_stand(rules: Rules, view: View) -> None:
     posture, fell_to = view.posture[view.active], view.fell_to[view.active]
     if posture == p.OFF_MAP:
-        _offer_caves(rules, view, below(rules.cave_count))
+        _offer_caves(rules, view, first_n(rules.cave_count))
         if not view.question.option_count:
             for cave in range(rules.cave_count):
                 _offer_nearest_free(rules, view, rules.cave_space[cave])
@@ -113,9 +113,9 @@ def _offer_routes(rules: Rules, view: View) -> None:
 @kernel
 def _offer_aims(rules: Rules, view: View) -> None:
     """Offer each lane of each ember that has not been launched this turn."""
-    for ember in members(below(rules.ember_count) & ~view.turn.embers_launched):
+    for ember in members(first_n(rules.ember_count) & ~view.turn.embers_launched):
         fork = p.FIRST_EMBER + ember
-        for lane in members(rules.lanes_from[fork, 0] & ~only(p.SEA)):
+        for lane in members(rules.lanes_from[fork, 0] & ~bit(p.SEA)):
             _offer(view.question, e.fork_option(fork, lane))
 
 
@@ -189,7 +189,7 @@ def list_moves(rules: Rules, view: View, hands: Hands) -> None:
     elif awaits == e.GIVE_UP:
         _offer_each(question, s.treasures_of(view, view.turn.victim))
     elif awaits == e.TAKE_FROM_MAW:
-        _offer_each(question, s.treasures_of(view, p.MAW) & only(p.PENNY))  # first, since it wins a tie
-        _offer_each(question, s.treasures_of(view, p.MAW) & ~only(p.PENNY))
+        _offer_each(question, s.treasures_of(view, p.MAW) & bit(p.PENNY))  # first, since it wins a tie
+        _offer_each(question, s.treasures_of(view, p.MAW) & ~bit(p.PENNY))
     else:
         _offer_optional(rules, view, hands)

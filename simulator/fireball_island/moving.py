@@ -1,7 +1,7 @@
 """A card's move: extra steps from souvenirs, caves, following a route, and all that is taken on the way."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import first, members, only, only_if, size
+from islandsim.simulator.core.bits import bit, bit_if, first, members, size
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
@@ -23,7 +23,7 @@ def usable_extra_moves(rules: Rules, state: State, hands: Hands) -> int:
     """The set of extra-move souvenirs that the active player can add to the move."""
     usable = 0
     for souvenir in members(s.souvenirs_with(rules, hands, state.seat, p.EXTRA_MOVE)):
-        usable |= only_if(state.turn.steps + rules.souvenir_amount[souvenir] <= rules.longest_move, souvenir)
+        usable |= bit_if(state.turn.steps + rules.souvenir_amount[souvenir] <= rules.longest_move, souvenir)
     return usable
 
 
@@ -46,8 +46,8 @@ def add_steps(rules: Rules, state: State, hands: Hands, steps: int) -> None:
 @inlined
 def play_card(rules: Rules, state: State, hands: Hands, card: int) -> None:
     """Play an action card. A pawn that is aboard stays there, and has only the card's actions."""
-    hands.cards[state.seat] &= ~only(card)
-    state.action_discard |= only(card)
+    hands.cards[state.seat] &= ~bit(card)
+    state.action_discard |= bit(card)
     state.turn.card = card
     if state.boarded[state.active]:
         begin_actions(rules, state, hands)
@@ -61,7 +61,7 @@ def free_caves(rules: Rules, state: State, caves: int) -> int:
     free = 0
     for cave in members(caves):
         pawn = state.occupant[rules.cave_space[cave]]
-        free |= only_if((pawn == p.NOBODY) | (pawn == state.active), cave)
+        free |= bit_if((pawn == p.NOBODY) | (pawn == state.active), cave)
     return free
 
 
@@ -178,7 +178,7 @@ def take_token(rules: Rules, state: State, colour: int) -> None:
     slab = first(rules.slab_at[state.space[state.active]])
     state.tokens[state.active, colour] += 1
     state.slab_tokens[slab, colour] -= 1
-    state.slabs_with[colour] &= ~only_if(state.slab_tokens[slab, colour] == 0, slab)
+    state.slabs_with[colour] &= ~bit_if(state.slab_tokens[slab, colour] == 0, slab)
 
 
 @kernel
@@ -188,7 +188,7 @@ def take_snapshot(rules: Rules, state: State) -> None:
     viewpoint = first(rules.viewpoint_at[space])
     state.snapshots[state.seat] |= s.new_snapshot(rules, state, space, state.snapshots[state.seat])
     state.viewpoint_cards[viewpoint] -= 1
-    state.open_viewpoints &= ~only_if(state.viewpoint_cards[viewpoint] == 0, viewpoint)
+    state.open_viewpoints &= ~bit_if(state.viewpoint_cards[viewpoint] == 0, viewpoint)
     if size(state.snapshots[state.seat]) == p.COLOUR_COUNT * state.pawns_each:
         trigger(rules, state, p.THREE_SNAPSHOTS)
 

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.config.schema import Schema, check_version, one_of
-from islandsim.simulator.core.bits import members, only, size
+from islandsim.simulator.core.bits import bit, members, size
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
@@ -168,7 +168,7 @@ def card_in_play(rules: Rules, state: State) -> int:
     if state.awaits not in WITH_CARD:
         return 0
     finished = rules.card_actions[turn.card, : max(turn.action_index, 0)]
-    return 0 if p.CATACLYSM in finished else only(turn.card)
+    return 0 if p.CATACLYSM in finished else bit(turn.card)
 
 
 def _card_names(names: Sequence[str], cards: int) -> list[str]:

@@ -7,7 +7,7 @@ can value a route without walking it. One tree serves every move up to its lengt
 """
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import has, only, only_if, size
+from islandsim.simulator.core.bits import bit, bit_if, has, size
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.rules import Rules, is_unstable
@@ -45,7 +45,7 @@ def _collect(rules: Rules, state: State, node: Node) -> None:
     """Add to a node what lies on its space."""
     node.slabs |= rules.slab_at[node.space]
     node.items |= s.new_snapshot(rules, state, node.space, node.items)
-    node.items |= only_if((node.space == rules.heart_space) & (state.heart_holder == p.NOBODY), _HEART_BIT)
+    node.items |= bit_if((node.space == rules.heart_space) & (state.heart_holder == p.NOBODY), _HEART_BIT)
 
 
 @inlined
@@ -57,7 +57,7 @@ def _add_node(view: View, parent: int, space: int, kind: int) -> Node:
     node.space = space
     node.kind = kind
     node.steps = before.steps
-    node.visited = before.visited | only(space % _VISITED_BITS)
+    node.visited = before.visited | bit(space % _VISITED_BITS)
     node.slabs = before.slabs
     node.items = before.items
     routes.node_count += 1
@@ -69,7 +69,7 @@ def _step_to(rules: Rules, view: View, parent: int, space: int) -> None:
     """Add a child that enters a space, or jumps the pawn on it."""
     if view.occupant[space] != p.NOBODY:
         node = _add_node(view, parent, space, JUMP)
-        node.items |= only_if(view.occupant[space] == view.heart_holder, _HEART_BIT)
+        node.items |= bit_if(view.occupant[space] == view.heart_holder, _HEART_BIT)
         return
     kind = UNSTABLE if is_unstable(rules, space) else WALK
     node = _add_node(view, parent, space, CAVE_MOUTH if rules.terrain[space] == p.CAVE else kind)
@@ -123,7 +123,7 @@ def generate_routes(rules: Rules, view: View, length: int) -> None:
     routes.length = length
     routes.node_count = 1
     root.space = view.space[view.active]
-    root.visited = only(root.space % _VISITED_BITS)
+    root.visited = bit(root.space % _VISITED_BITS)
     root.items = view.snapshots[view.seat]
     _collect(rules, view, root)
     number = 0

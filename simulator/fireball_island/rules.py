@@ -10,7 +10,7 @@ import numpy as np
 
 from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Bytes, Ints, Record, array
-from islandsim.simulator.core.bits import members, only, set_of
+from islandsim.simulator.core.bits import bit, members, set_of
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.board import SEA, Board, sorted_lanes
 from islandsim.simulator.fireball_island.settings import Settings
@@ -135,11 +135,11 @@ def _fill_cards(rules: Rules, settings: Settings) -> None:
     for number, card in enumerate(settings.action_deck):
         actions = [p.ACTIONS.index(action) for action in card.actions_in_order]
         _put(rules.card_actions[number], actions)
-        rules.cards_with[actions] |= only(number)
+        rules.cards_with[actions] |= bit(number)
         rules.card_notches[number] = card.amount if actions[-1:] == [p.TURN_VUL_KAR] else 1
     rules.souvenir_deck_size = _put(rules.souvenir_amount, (card.amount for card in settings.souvenir_deck))
     for number, souvenir in enumerate(settings.souvenir_deck):
-        rules.souvenirs_with[p.EFFECTS.index(souvenir.effect)] |= only(number)
+        rules.souvenirs_with[p.EFFECTS.index(souvenir.effect)] |= bit(number)
 
 
 def _fill_score(rules: Rules, settings: Settings) -> None:
@@ -164,7 +164,7 @@ def _fill_spaces(rules: Rules, board: Board, number: dict[str, int]) -> None:
     rules.cave_count = _put(rules.cave_space, (index for _, index in caves))
     rules.die_sides = caves[-1][0]
     for cave, (die, _) in enumerate(caves):
-        rules.caves_numbered[die - 1] |= only(cave)
+        rules.caves_numbered[die - 1] |= bit(cave)
 
 
 def _fill_supplies(rules: Rules, settings: Settings, number: dict[str, int]) -> None:
@@ -179,9 +179,9 @@ def _fill_supplies(rules: Rules, settings: Settings, number: dict[str, int]) -> 
     for viewpoint, name in enumerate(settings.viewpoints):
         colour = p.COLOURS.index(spaces[name].snapshot)
         rules.viewpoint_space[viewpoint] = number[name]
-        rules.viewpoint_at[number[name]] = only(viewpoint)
+        rules.viewpoint_at[number[name]] = bit(viewpoint)
         rules.snapshot_colour[number[name]] = colour
-        rules.viewpoints_of[np.arange(p.ALL_COLOURS + 1) & only(colour) > 0] |= only(viewpoint)
+        rules.viewpoints_of[np.arange(p.ALL_COLOURS + 1) & bit(colour) > 0] |= bit(viewpoint)
 
 
 def _shortest_paths(rules: Rules, cost_to_enter: Ints) -> Ints:
@@ -243,8 +243,8 @@ def _fill_lanes(rules: Rules, board: Board, number: dict[str, int], lanes: list[
         fork = p.FIRST_TREE + list(board.trees).index(lane.tree) if lane.tree else p.FIRST_LANE_END + index
         rules.lane_fork[index] = fork
         reachable[name] = set(over).union(*(reachable[following] for following in downhill[name]))
-        rules.lanes_over[over] |= only(index)
-        rules.lanes_leading_to[list(reachable[name])] |= only(index)
+        rules.lanes_over[over] |= bit(index)
+        rules.lanes_leading_to[list(reachable[name])] |= bit(index)
 
 
 def _fill_odds(rules: Rules, settings: Settings, knock_down_scale: float) -> None:

@@ -1,7 +1,7 @@
 """Count each player's points, and rank the players. With two pawns, a player's treasures are pooled."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import only, only_if, size
+from islandsim.simulator.core.bits import bit, bit_if, size
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.rules import FAR, Rules
 from islandsim.simulator.fireball_island.state import State, whereabouts
@@ -81,6 +81,6 @@ def winners(rules: Rules, state: State) -> int:
     seats, best = 0, -1
     for seat in range(state.players):
         key = rank(rules, state, seat)
-        seats = only(seat) if key > best else seats | only_if(key == best, seat)
+        seats = bit(seat) if key > best else seats | bit_if(key == best, seat)
         best = max(best, key)
     return seats

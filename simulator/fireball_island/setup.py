@@ -3,7 +3,7 @@
 from islandsim.simulator.compiler.intrinsics import as_words
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
-from islandsim.simulator.core.bits import below, only
+from islandsim.simulator.core.bits import bit, first_n
 from islandsim.simulator.core.streams import Stream, pick_by_count, roll
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.chance import Chance, deal_missing_cards
@@ -30,7 +30,7 @@ def _deal_tokens(rules: Rules, state: State, rng: Stream) -> None:
                 colour = pick_by_count(rng, maw, tokens)
                 maw[colour] -= 1
                 state.slab_tokens[slab, colour] += 1
-                state.slabs_with[colour] |= only(slab)
+                state.slabs_with[colour] |= bit(slab)
                 tokens -= 1
             room -= 1
 
@@ -47,7 +47,7 @@ def lay_out(rules: Rules, state: State, players: int) -> None:
     state.penny_holder = p.MAW
     state.scar = rules.scar_fireballs
     state.tracker = rules.tracker_fireballs
-    state.open_viewpoints = below(rules.viewpoint_count)
+    state.open_viewpoints = first_n(rules.viewpoint_count)
     for viewpoint in range(rules.viewpoint_count):
         state.viewpoint_cards[viewpoint] = rules.viewpoint_cards[viewpoint]
     _fill(state.occupant, p.NOBODY)

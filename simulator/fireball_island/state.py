@@ -12,7 +12,7 @@ from typing import Any
 from islandsim.simulator.compiler.intrinsics import recast
 from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.core.bits import below, only, only_if
+from islandsim.simulator.core.bits import bit, bit_if, first_n
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.rules import Rules
@@ -186,7 +186,7 @@ def stocked_slabs(state: State) -> int:
 @inlined
 def every_snapshot(state: State) -> int:
     """The set of snapshots of a player who has all that are allowed."""
-    return below(p.COLOUR_COUNT * state.pawns_each)
+    return first_n(p.COLOUR_COUNT * state.pawns_each)
 
 
 @inlined
@@ -201,16 +201,16 @@ def new_snapshot(rules: Rules, state: State, space: int, held: int) -> int:
     if not rules.viewpoint_at[space] & state.open_viewpoints:
         return 0
     colour = rules.snapshot_colour[space]
-    return only(colour) & ~held or only(colour + p.COLOUR_COUNT) & every_snapshot(state) & ~held
+    return bit(colour) & ~held or bit(colour + p.COLOUR_COUNT) & every_snapshot(state) & ~held
 
 
 @inlined
 def treasures_of(state: State, holder: int) -> int:
     """The set of TREASURES that a pawn can lose, or that the Maw has. Nobody loses the Penny."""
-    held = only_if(state.heart_holder == holder, p.HEART)
-    held |= only_if((state.penny_holder == p.MAW) & (holder == p.MAW), p.PENNY)
+    held = bit_if(state.heart_holder == holder, p.HEART)
+    held |= bit_if((state.penny_holder == p.MAW) & (holder == p.MAW), p.PENNY)
     for colour in range(p.COLOUR_COUNT):
-        held |= only_if(state.tokens[holder, colour], colour)
+        held |= bit_if(state.tokens[holder, colour], colour)
     return held
 
 
@@ -238,13 +238,13 @@ def _in_any_hand(hands: Ints) -> int:
 def action_deck(rules: Rules, state: State, hands: Hands) -> int:
     """The set of action cards that are still to be drawn."""
     elsewhere = _in_any_hand(hands.cards) | state.action_discard | state.tracker_cards
-    return below(rules.action_deck_size) & ~elsewhere
+    return first_n(rules.action_deck_size) & ~elsewhere
 
 
 @inlined
 def souvenir_deck(rules: Rules, state: State, hands: Hands) -> int:
     """The set of souvenirs that are still to be drawn."""
-    return below(rules.souvenir_deck_size) & ~(_in_any_hand(hands.souvenirs) | state.souvenir_discard)
+    return first_n(rules.souvenir_deck_size) & ~(_in_any_hand(hands.souvenirs) | state.souvenir_discard)
 
 
 @inlined

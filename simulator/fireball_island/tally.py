@@ -10,7 +10,7 @@ import numpy as np
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.core.bits import first, has, members, only, only_if, size
+from islandsim.simulator.core.bits import bit, bit_if, first, has, members, size
 from islandsim.simulator.core.cell import CodedColumn, Columns, Rows
 from islandsim.simulator.core.tally_buffer import Shapes, TallyBuffer, add, add_moments
 from islandsim.simulator.fireball_island import events as e
@@ -58,7 +58,7 @@ def _record_standings(rules: Rules, state: State, row: Row) -> None:
     leaders, best = 0, -1
     for seat in range(state.players):
         points = scoring.score(rules, state, seat)
-        leaders = only(seat) if points > best else leaders | only_if(points == best, seat)
+        leaders = bit(seat) if points > best else leaders | bit_if(points == best, seat)
         best = max(best, points)
     if size(leaders) == 1 and first(leaders) != row.leader:
         if row.leader != p.NOBODY:
@@ -138,7 +138,7 @@ def _count_policy(seating: Seating, row: Row, policy: int, buffer: TallyBuffer) 
     """Tally each metric's total over the seats of one policy."""
     seats = 0
     for seat in range(seating.players):
-        seats |= only_if(seating.policy_number[row.entrant[seat]] == policy, seat)
+        seats |= bit_if(seating.policy_number[row.entrant[seat]] == policy, seat)
     for metric in range(len(p.METRICS)):
         total = 0
         for seat in members(seats):

@@ -1,7 +1,7 @@
 """How a turn begins and ends, and how the game ends."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import has, only
+from islandsim.simulator.core.bits import bit, has
 from islandsim.simulator.fireball_island import events as e
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
@@ -67,7 +67,7 @@ def trigger(rules: Rules, state: State, ending: int) -> None:
     """
     if has(state.triggered, ending):
         return
-    state.triggered |= only(ending)
+    state.triggered |= bit(ending)
     consequence = rules.consequence[ending]
     if consequence == p.ENDS_GAME and state.ending == p.PLAYING:
         state.ending = ending

@@ -6,7 +6,7 @@ next card is equally likely to be any member of the top group.
 """
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import only, only_if
+from islandsim.simulator.core.bits import bit, bit_if
 from islandsim.simulator.forbidden_island.pieces import CARD_KINDS
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -18,7 +18,7 @@ def change_hand(rules: Rules, state: State, seat: int, card: int, change: int) -
     state.hand[seat, card] += change
     state.held[card] += change
     state.hand_size[seat] += change
-    state.overfull = (state.overfull & ~only(seat)) | only_if(state.hand_size[seat] > rules.hand_limit, seat)
+    state.overfull = (state.overfull & ~bit(seat)) | bit_if(state.hand_size[seat] > rules.hand_limit, seat)
 
 
 @inlined
@@ -73,5 +73,5 @@ def take_flood_card(state: State, tile: int) -> None:
     if not state.flood_groups:
         stack_flood_discard(state)
     top = state.flood_groups - 1
-    state.flood_deck[top] &= ~only(tile)
+    state.flood_deck[top] &= ~bit(tile)
     state.flood_groups = top + 1 if state.flood_deck[top] else top  # an empty group leaves the stack

@@ -4,7 +4,7 @@ Picking a card at random is separate from drawing it, so that a recorded game ca
 """
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import has, only
+from islandsim.simulator.core.bits import bit, has
 from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member
 from islandsim.simulator.forbidden_island import cards
 from islandsim.simulator.forbidden_island import events as e
@@ -59,8 +59,8 @@ def draw_treasure_card(rules: Rules, state: State, card: int) -> None:
 @kernel
 def _sink(rules: Rules, state: State, tile: int) -> None:
     """Sink a tile, and check for a loss. The pawns on it must swim."""
-    state.flooded &= ~only(tile)
-    state.land &= ~only(tile)
+    state.flooded &= ~bit(tile)
+    state.land &= ~bit(tile)
     state.swimmers = pawns_on(state, tile)
     state.outcome = loss_by_sinking(rules, state)
 
@@ -76,8 +76,8 @@ def draw_flood_card(rules: Rules, state: State, tile: int) -> None:
     if has(state.flooded, tile):
         _sink(rules, state, tile)
     else:
-        state.flooded |= only(tile)
-        state.flood_discard |= only(tile)
+        state.flooded |= bit(tile)
+        state.flood_discard |= bit(tile)
     if not state.flood_groups and rules.reshuffle_when_empty:
         cards.stack_flood_discard(state)
 
@@ -91,7 +91,7 @@ def draw_card(rules: Rules, state: State, treasure_rng: Stream, flood_rng: Strea
     if state.awaits == p.TREASURE_DRAW:
         card = _pick_treasure_card(state, treasure_rng)
         draw_treasure_card(rules, state, card)
-        return e.stem(e.DRAW, 0, card)
+        return e.pack(e.DRAW, 0, card)
     tile = pick_flood_card(state, flood_rng)
     draw_flood_card(rules, state, tile)
     return e.on_tile(e.FLOOD, tile)

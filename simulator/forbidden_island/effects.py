@@ -1,7 +1,7 @@
 """Apply a legal move to the state. `movegen` says which moves are legal, and `chance` draws the cards."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import members, only
+from islandsim.simulator.core.bits import bit, members
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, discard_cards
@@ -24,7 +24,7 @@ def _take_action(rules: Rules, state: State, move: int) -> None:
         change_hand(rules, state, seat, detail, 1)
     elif kind == e.CAPTURE:
         discard_cards(rules, state, state.active, detail, rules.cards_to_capture)
-        state.captured |= only(detail)
+        state.captured |= bit(detail)
     else:
         state.actions_left = 0
 
@@ -46,7 +46,7 @@ def make_move(rules: Rules, state: State, move: int) -> None:
     elif kind == e.DISCARD:
         discard_cards(rules, state, seat, e.detail_of(move), 1)
     elif kind == e.SWIM:
-        _move_pawns(state, only(seat), e.tile_of(move))
+        _move_pawns(state, bit(seat), e.tile_of(move))
     elif kind == e.SANDBAG:
         discard_cards(rules, state, seat, p.SANDBAGS, 1)
         state.flooded &= ~e.tiles_of(move)

@@ -17,7 +17,7 @@
 
 END gives up the turn's remaining actions. PASS declines to play a special card before a draw.
 
-`stem` builds an event from the first three fields, and `on_tile` or `on_tiles` adds the tiles. Unused fields
+`pack` builds an event from the first three fields, and `on_tile` or `on_tiles` adds the tiles. Unused fields
 are 0, so the constant END is a whole move, and so is `on_tile(MOVE, tile)`.
 
 A move's *stem* is the move without its tiles, such as "the pilot swims". Move generation lists each stem
@@ -25,7 +25,7 @@ once, with the set of tiles that can complete it.
 """
 
 from islandsim.simulator.compiler.jit import inlined
-from islandsim.simulator.core.bits import first, only
+from islandsim.simulator.core.bits import bit, first
 
 # The kinds up to END are the active player's actions, and those from SANDBAG to ESCAPE play a special card.
 MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS = range(8)
@@ -35,7 +35,7 @@ _SEAT_SHIFT, _DETAIL_SHIFT, _TILES_SHIFT = 4, 8, 12
 
 
 @inlined
-def stem(kind: int, seat: int, detail: int) -> int:
+def pack(kind: int, seat: int, detail: int) -> int:
     """The event with this kind, seat and detail, and no tiles."""
     return kind | seat << _SEAT_SHIFT | detail << _DETAIL_SHIFT
 
@@ -49,7 +49,7 @@ def on_tiles(event: int, tiles: int) -> int:
 @inlined
 def on_tile(event: int, tile: int) -> int:
     """The event with one tile added."""
-    return on_tiles(event, only(tile))
+    return on_tiles(event, bit(tile))
 
 
 @inlined

@@ -11,7 +11,7 @@ The percentages are a model's assumptions, not measurements of people. `calibrat
 from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.core.bits import below, has, members, only, only_if, set_of
+from islandsim.simulator.core.bits import bit, bit_if, first_n, has, members, set_of
 from islandsim.simulator.core.policy import PolicyState, makes_mistake
 from islandsim.simulator.core.streams import pick_member
 from islandsim.simulator.forbidden_island import events as e
@@ -42,7 +42,7 @@ def _pick_overlooked(policy_state: PolicyState, candidates: int, percent: int) -
     """A random subset of `candidates`, for which each member has its own chance of being overlooked."""
     overlooked = 0
     for member in members(candidates):
-        overlooked |= only_if(makes_mistake(policy_state, percent), member)
+        overlooked |= bit_if(makes_mistake(policy_state, percent), member)
     return overlooked
 
 
@@ -77,12 +77,12 @@ def fill_perceived_state(
         oversights.turn = state.turn_number
         oversights.forgets_discards = makes_mistake(policy_state, FORGET_DISCARDS_PERCENT)
         oversights.tiles = _pick_overlooked(policy_state, state.land, OVERLOOK_TILE_PERCENT)
-        oversights.seats = _pick_overlooked(policy_state, below(state.players), OVERLOOK_HAND_PERCENT)
+        oversights.seats = _pick_overlooked(policy_state, first_n(state.players), OVERLOOK_HAND_PERCENT)
     copy_record(state, perceived)
     perceived.flooded &= ~oversights.tiles
     if oversights.forgets_discards:
         _forget_discards(perceived)
-    for other in members(oversights.seats & ~only(seat) & ~state.overfull):
+    for other in members(oversights.seats & ~bit(seat) & ~state.overfull):
         _hide_hand(rules, perceived, other)
 
 
@@ -98,11 +98,11 @@ def perturb_move(rules: Rules, state: State, policy_state: PolicyState, move: in
         if not near:
             return move
         tile = pick_member(policy_state.mistake_rng, near)
-        return e.on_tile(e.stem(kind, seat, 0), tile)
+        return e.on_tile(e.pack(kind, seat, 0), tile)
     if kind == e.DISCARD and makes_mistake(policy_state, WRONG_MOVE_PERCENT):
         others = 0
         for card in range(p.TREASURE_COUNT):
-            others |= only_if(state.hand[seat, card] > 0 and card != e.detail_of(move), card)
+            others |= bit_if(state.hand[seat, card] > 0 and card != e.detail_of(move), card)
         if others:
-            return e.stem(kind, seat, pick_member(policy_state.mistake_rng, others))
+            return e.pack(kind, seat, pick_member(policy_state.mistake_rng, others))
     return move

@@ -8,7 +8,7 @@ legal, but is not listed.
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.core.bits import below, first, has, members, nth, only, set_of, size
+from islandsim.simulator.core.bits import bit, first, first_n, has, members, nth, set_of, size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island import reach
@@ -45,7 +45,9 @@ def can_only_pass(state: State) -> bool:
 @inlined
 def _is_ready_to_escape(state: State) -> bool:
     """Whether all the treasures are captured, and every pawn is on Fool's Landing."""
-    return state.captured == p.ALL_TREASURES and reach.pawns_on(state, state.landing) == below(state.players)
+    return state.captured == p.ALL_TREASURES and reach.pawns_on(state, state.landing) == first_n(
+        state.players
+    )
 
 
 @inlined
@@ -145,13 +147,13 @@ def legal_tiles(rules: Rules, state: State, move: int) -> int:
     if kind == e.SHORE:
         return reach.shoring_reach(rules, ability, here) & state.flooded
     if kind == e.FLY:
-        return state.land & ~only(here)
+        return state.land & ~bit(here)
     if kind == e.NAVIGATE:
         return reach.navigated_reach(rules, state, e.seat_of(move))
     if kind == e.SWIM:
         return reach.swim_reach(rules, state, e.seat_of(move))
     if kind == e.LIFT:
-        return state.land & ~only(state.pawn[first(e.detail_of(move))])
+        return state.land & ~bit(state.pawn[first(e.detail_of(move))])
     return state.flooded if kind == e.SANDBAG else 0
 
 
@@ -199,21 +201,21 @@ def _add_actions(rules: Rules, state: State, move_list: MoveList) -> None:
         subset = (subset - 1) & in_reach  # counts down through every subset of `in_reach`
     for treasure in range(p.TREASURE_COUNT):
         if state.hand[state.active, treasure]:
-            _add_if_legal(rules, state, move_list, e.stem(e.CAPTURE, 0, treasure))
+            _add_if_legal(rules, state, move_list, e.pack(e.CAPTURE, 0, treasure))
             for seat in range(state.players):
-                _add_if_legal(rules, state, move_list, e.stem(e.GIVE, seat, treasure))
+                _add_if_legal(rules, state, move_list, e.pack(e.GIVE, seat, treasure))
     for seat in range(state.players):
-        _add_if_legal(rules, state, move_list, e.stem(e.NAVIGATE, seat, 0))
+        _add_if_legal(rules, state, move_list, e.pack(e.NAVIGATE, seat, 0))
 
 
 @kernel
 def _add_specials(rules: Rules, state: State, move_list: MoveList, holder: int) -> None:
     """Add every way to play the sandbags and helicopters in one player's hand."""
-    _add_if_legal(rules, state, move_list, e.stem(e.SANDBAG, holder, 0))
+    _add_if_legal(rules, state, move_list, e.pack(e.SANDBAG, holder, 0))
     if state.hand[holder, p.HELICOPTER]:
-        _add_if_legal(rules, state, move_list, e.stem(e.ESCAPE, holder, 0))
+        _add_if_legal(rules, state, move_list, e.pack(e.ESCAPE, holder, 0))
         for passengers in range(1, 1 << state.players):  # every set of seats but the empty one
-            _add_if_legal(rules, state, move_list, e.stem(e.LIFT, holder, passengers))
+            _add_if_legal(rules, state, move_list, e.pack(e.LIFT, holder, passengers))
 
 
 @kernel
@@ -225,10 +227,10 @@ def generate_moves(rules: Rules, state: State, move_list: MoveList) -> None:
         _add_actions(rules, state, move_list)
     for seat in range(state.players):
         _add_specials(rules, state, move_list, seat)
-        _add_if_legal(rules, state, move_list, e.stem(e.SWIM, seat, 0))
+        _add_if_legal(rules, state, move_list, e.pack(e.SWIM, seat, 0))
         if state.awaits == p.DISCARDING:
             for card in range(p.CARD_KINDS):
-                _add_if_legal(rules, state, move_list, e.stem(e.DISCARD, seat, card))
+                _add_if_legal(rules, state, move_list, e.pack(e.DISCARD, seat, card))
 
 
 @kernel

@@ -105,11 +105,11 @@ class Notation:
                 raise InputError(f"It names {twice} twice.")
             return e.on_tiles(0, set_of(map(self.tiles.index, names)))
         if placeholder == "ROLE+ROLE":
-            return e.stem(0, 0, set_of(map(self._parse_seat, text.split("+"))))
+            return e.pack(0, 0, set_of(map(self._parse_seat, text.split("+"))))
         if placeholder in ("ROLE", "HOLDER"):
-            return e.stem(0, self._parse_seat(text), 0)
+            return e.pack(0, self._parse_seat(text), 0)
         card = match(placeholder.lower(), text, p.CARDS if placeholder == "CARD" else p.TREASURES)
-        return e.stem(0, 0, p.CARDS.index(card))
+        return e.pack(0, 0, p.CARDS.index(card))
 
     def _parse_seat(self, text: str) -> int:
         role = match("role", text, p.ROLES)

@@ -51,6 +51,6 @@ _PLAIN_TILES = (
 )
 _PRINTED_TILES = (*_STARTING_TILES, *_SHRINES, *_PLAIN_TILES)
 TILES = (*_PRINTED_TILES, *(f"Shoal {n + 1}" for n in range(MAX_TILES - len(_PRINTED_TILES))))
-LANDING_NAME = PILOT  # Fool's Landing is the pilot's starting tile
+LANDING_ID = PILOT  # Fool's Landing is the pilot's starting tile
 FIRST_SHRINE_ID = len(_STARTING_TILES)
 SHRINES_PER_TREASURE = 2

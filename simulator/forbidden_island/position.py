@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.config.names import listed, repeated
 from islandsim.simulator.config.schema import Schema, check_version, one_of
-from islandsim.simulator.core.bits import members, only_if, set_of
+from islandsim.simulator.core.bits import bit_if, members, set_of
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import add_to_discard, change_hand
@@ -34,7 +34,7 @@ _TREASURE_ALIASES = {
 _CARD_ALIASES = {alias: name for name, aliases in _TREASURE_ALIASES.items() for alias in aliases}
 _CARD_ALIASES |= {"Helicopter Lift": "helicopter", "heli": "helicopter", "Water Rise": "waters-rise"}
 _TILE_ALIASES = {alias: name for name in p.TILES for alias in (f"The {name}", name.replace(" the ", " "))}
-_TILE_ALIASES |= {"Landing": p.TILES[p.LANDING_NAME], "Cliff of Abandon": "Cliffs of Abandon"}
+_TILE_ALIASES |= {"Landing": p.TILES[p.LANDING_ID], "Cliff of Abandon": "Cliffs of Abandon"}
 
 
 def _flatten_rows(tiles: object) -> object:
@@ -205,7 +205,7 @@ def _load_players_and_cards(rules: Rules, state: State, position: Position) -> N
         state.role[seat] = p.ROLES.index(player.role)
         state.ability[seat] = rules.ability[state.role[seat]]
         state.pawn[seat] = position.tiles.index(player.at)
-        state.swimmers |= only_if(player.at in position.sunk, seat)
+        state.swimmers |= bit_if(player.at in position.sunk, seat)
         for card in player.hand:
             change_hand(rules, state, seat, p.CARDS.index(card), 1)
     for card in position.treasure_discard:

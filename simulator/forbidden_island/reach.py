@@ -4,7 +4,7 @@ The functions take an `ability` rather than a role, since the rules can switch a
 """
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import below, first, members, only, only_if, rest
+from islandsim.simulator.core.bits import bit, bit_if, first, first_n, members, without_lowest
 from islandsim.simulator.forbidden_island.pieces import DIVER, ENGINEER, EXPLORER, MAX_PLAYERS, PILOT
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -31,26 +31,26 @@ def adjacent_to_any(rules: Rules, tiles: int) -> int:
 def _turning_dives(rules: Rules, water: int, tile: int) -> int:
     """The tiles that the diver reaches from `tile` by any path through the tiles in `water`."""
     reached = rules.adjacent[tile]
-    passed = only(tile)
+    passed = bit(tile)
     while reached & water & ~passed:
         through = first(reached & water & ~passed)
-        passed |= only(through)
+        passed |= bit(through)
         reached |= rules.adjacent[through]
-    return reached & ~only(tile)
+    return reached & ~bit(tile)
 
 
 @inlined
 def _up_to_lowest(line: int, stops: int) -> int:
     """The tiles of `line` that are numbered no higher than any of `stops`."""
-    return line & below(first(stops) + 1) if stops else line
+    return line & first_n(first(stops) + 1) if stops else line
 
 
 @inlined
 def _down_to_highest(line: int, stops: int) -> int:
     """The tiles of `line` that are numbered no lower than any of `stops`."""
-    while rest(stops):
-        stops = rest(stops)
-    return line & ~below(first(stops)) if stops else line
+    while without_lowest(stops):
+        stops = without_lowest(stops)
+    return line & ~first_n(first(stops)) if stops else line
 
 
 @kernel
@@ -84,14 +84,14 @@ def navigated_reach(rules: Rules, state: State, seat: int) -> int:
     """
     ability = state.ability[seat]
     is_stepping_diver = ability == DIVER and not rules.navigated_diver_dives
-    reached = frontier = only(state.pawn[seat])
+    reached = frontier = bit(state.pawn[seat])
     for _ in range(rules.navigator_steps):
         found = 0
         for tile in members(frontier):
             found |= rules.adjacent[tile] if is_stepping_diver else steps(rules, state, ability, tile)
         frontier = found & ~reached
         reached |= found
-    return reached & state.land & ~only(state.pawn[seat])
+    return reached & state.land & ~bit(state.pawn[seat])
 
 
 @kernel
@@ -103,7 +103,7 @@ def swim_reach(rules: Rules, state: State, seat: int) -> int:
     """
     tile = state.pawn[seat]
     ability = state.ability[seat]
-    land = state.land & ~only(tile)
+    land = state.land & ~bit(tile)
     if ability == PILOT:
         return land
     reached = neighbours(rules, ability, tile)
@@ -116,7 +116,7 @@ def swim_reach(rules: Rules, state: State, seat: int) -> int:
 @inlined
 def shoring_reach(rules: Rules, ability: int, tile: int) -> int:
     """The tiles that a pawn on `tile` could shore up, were they flooded."""
-    return neighbours(rules, ability, tile) | only(tile)
+    return neighbours(rules, ability, tile) | bit(tile)
 
 
 @inlined
@@ -136,8 +136,8 @@ def pawns_on(state: State, tile: int) -> int:
     """The set of seats whose pawns stand on `tile`."""
     seats = 0
     for seat in range(MAX_PLAYERS):  # empty seats too, since a loop of fixed length is unrolled
-        seats |= only_if(state.pawn[seat] == tile, seat)
-    return seats & below(state.players)
+        seats |= bit_if(state.pawn[seat] == tile, seat)
+    return seats & first_n(state.players)
 
 
 @kernel
@@ -146,5 +146,5 @@ def drowning_seats(rules: Rules, state: State) -> int:
     seats = 0
     for seat in members(state.swimmers):
         if not swim_reach(rules, state, seat):
-            seats |= only(seat)
+            seats |= bit(seat)
     return seats

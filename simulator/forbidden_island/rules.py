@@ -5,7 +5,7 @@ from itertools import count, takewhile
 import numpy as np
 
 from islandsim.simulator.compiler.records import Bytes, Ints, Record, array
-from islandsim.simulator.core.bits import below, set_of
+from islandsim.simulator.core.bits import first_n, set_of
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.layouts import DIAGONALS, DIRECTIONS, Coordinates, tile_coordinates
 from islandsim.simulator.forbidden_island.settings import Settings
@@ -73,7 +73,7 @@ def _distances(neighbours: Ints) -> Ints:
 def _fill_geometry(rules: Rules, coordinates: list[Coordinates]) -> None:
     """Fill in the fields that follow from the layout. `coordinates` has the row and column of each tile."""
     rules.tile_count = len(coordinates)
-    rules.island = below(len(coordinates))
+    rules.island = first_n(len(coordinates))
     for tile, (row, column) in enumerate(coordinates):
         sides = [(row + down, column + right) for down, right in DIRECTIONS]
         corners = [(row + down, column + right) for down, right in DIAGONALS]

@@ -9,7 +9,7 @@ from typing import Any
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Record, array
-from islandsim.simulator.core.bits import first, has, only
+from islandsim.simulator.core.bits import bit, first, has
 from islandsim.simulator.core.policy import clear_memory
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -69,7 +69,7 @@ def _ask_before_draw(rules: Rules, state: State, seating: Seating, policy_states
         seat = (state.active + offset) % state.players
         entrant = (seating.first_entrant + seat) % seating.entrants
         if state.hand[seat, p.HELICOPTER] + state.hand[seat, p.SANDBAGS] and not has(asked, entrant):
-            asked |= only(entrant)
+            asked |= bit(entrant)
             move = _ask_seat(rules, state, seating, policy_states, policies, seat)
             if move != e.PASS:
                 return move

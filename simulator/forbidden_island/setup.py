@@ -2,7 +2,7 @@
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record
-from islandsim.simulator.core.bits import below, only, size
+from islandsim.simulator.core.bits import bit, first_n, size
 from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member, roll, start_stream
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, take_from_deck
@@ -43,10 +43,10 @@ def _shuffle_in(rng: Stream, items: Ints, count: int, item: int) -> None:
 @kernel
 def find_landing_and_shrines(state: State) -> None:
     """Fill in `state.landing` and `state.shrines` from `state.tile_of_id`."""
-    state.landing = state.tile_of_id[p.LANDING_NAME]
+    state.landing = state.tile_of_id[p.LANDING_ID]
     for treasure in range(p.TREASURE_COUNT):
         tile_id = p.FIRST_SHRINE_ID + p.SHRINES_PER_TREASURE * treasure
-        state.shrines[treasure] = only(state.tile_of_id[tile_id]) | only(state.tile_of_id[tile_id + 1])
+        state.shrines[treasure] = bit(state.tile_of_id[tile_id]) | bit(state.tile_of_id[tile_id + 1])
 
 
 @kernel
@@ -68,11 +68,11 @@ def _seat_team(rules: Rules, state: State, setup_options: SetupOptions, rng: Str
     """Complete the team with random roles, seat it in random order, and put the pawns on their tiles."""
     team = setup_options.fixed_roles
     while size(team) < setup_options.players:
-        team |= only(pick_member(rng, below(p.ROLE_COUNT) & ~team))
+        team |= bit(pick_member(rng, first_n(p.ROLE_COUNT) & ~team))
     state.players = setup_options.players
     for seat in range(setup_options.players):
         role = pick_member(rng, team)
-        team &= ~only(role)
+        team &= ~bit(role)
         state.role[seat] = role
         state.ability[seat] = rules.ability[role]
         state.pawn[seat] = state.tile_of_id[role]  # TILES begins with the roles' starting tiles

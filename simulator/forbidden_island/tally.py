@@ -9,7 +9,7 @@ import numpy as np
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Bytes, Record, array
-from islandsim.simulator.core.bits import has, members, only, size
+from islandsim.simulator.core.bits import bit, has, members, size
 from islandsim.simulator.core.cell import CodedColumn, Columns, Rows
 from islandsim.simulator.core.tally_buffer import Shapes, TallyBuffer, add, add_moments
 from islandsim.simulator.forbidden_island import events as e
@@ -49,14 +49,14 @@ def record_opening(state: State, row: Row) -> None:
         row.shrines_flooded += size(state.shrines[treasure] & state.flooded)
     for seat in range(state.players):
         row.roles[seat] = state.role[seat]
-        row.team |= only(state.role[seat])
+        row.team |= bit(state.role[seat])
 
 
 @inlined
 def record_draw(state: State, row: Row, event: int) -> None:
     """Write the turn's number into the row if `event` is the game's first draw of Waters Rise."""
     # `&` and a conditional expression compile without a branch, which a random card would mispredict.
-    is_first_rise = (event == e.stem(e.DRAW, 0, p.WATERS_RISE)) & (row.first_rise_turn == 0)
+    is_first_rise = (event == e.pack(e.DRAW, 0, p.WATERS_RISE)) & (row.first_rise_turn == 0)
     row.first_rise_turn = state.turn_number if is_first_rise else row.first_rise_turn
 
 

@@ -5,7 +5,7 @@ interrupted while a pawn has to swim or be rescued, and while a player has to di
 """
 
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import has, only
+from islandsim.simulator.core.bits import bit, has
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import drowning_seats
 from islandsim.simulator.forbidden_island.rules import Rules
@@ -30,7 +30,7 @@ def must_discard(rules: Rules, state: State) -> int:
     """
     between_draws = state.phase == p.TREASURE_DRAW and state.draws_left < rules.treasure_draws
     if between_draws and rules.hand_limit_after_draws:
-        return state.overfull & ~only(state.active)
+        return state.overfull & ~bit(state.active)
     return state.overfull
 
 

@@ -104,8 +104,12 @@ def _stronger(game: GameSpec, policy: Policy) -> Policy:
     """The policy with more skill, or else the game's next stronger one, or else the same policy."""
     if policy.skill < FULL_SKILL:
         return replace(policy, skill=min(round(policy.skill + SKILL_STEP, SKILL_DIGITS), FULL_SKILL))
-    rank = game.ladder.index(policy.source) if policy.source in game.ladder else 0
-    return game.catalogue.find(game.ladder[rank + 1]) if rank + 1 < len(game.ladder) else policy
+    rank = game.policies_by_strength.index(policy.source) if policy.source in game.policies_by_strength else 0
+    return (
+        game.catalogue.find(game.policies_by_strength[rank + 1])
+        if rank + 1 < len(game.policies_by_strength)
+        else policy
+    )
 
 
 def _other_players(

@@ -194,7 +194,7 @@ def test_the_list_of_moves_is_exactly_what_the_engine_accepts(cell, number, rand
         seats = range(4) if "ROLE" in form or "HOLDER" in form else [0]
         details = range(16) if any(part in form for part in ("CARD", "TREASURE", "+")) else [0]
         for move in (
-            events.on_tiles(events.stem(kind, s, d), t) for s in seats for d in details for t in tiles
+            events.on_tiles(events.pack(kind, s, d), t) for s in seats for d in details for t in tiles
         ):
             if stepping.step(game.rules, copy_of(game.state), move):
                 accepted.add(move)

@@ -11,7 +11,7 @@ from islandsim.policies.fireball_island.tactics import outlook
 from islandsim.simulator.compiler.intrinsics import as_words
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.core.bits import members, only, size
+from islandsim.simulator.core.bits import bit, members, size
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import scoring
 from islandsim.simulator.fireball_island import state as s
@@ -131,7 +131,7 @@ def _describe_pawn(
     colours = outlook.colours_to_fetch(rules, state, seat)
     full_tour = shortest_tour = outlook.tour_length(rules, state, colours, space)
     for colour in members(colours):
-        shortest_tour = min(shortest_tour, outlook.tour_length(rules, state, only(colour), space))
+        shortest_tour = min(shortest_tour, outlook.tour_length(rules, state, bit(colour), space))
     out.is_down = _flag(state.posture[pawn] != p.STANDING)
     out.is_in_cave = _flag(rules.terrain[space] == p.CAVE or state.posture[pawn] == p.OFF_MAP)
     out.turns_to_wait = TRUE // 2 * (pawn - state.active + (state.pawns if pawn < state.active else 0))

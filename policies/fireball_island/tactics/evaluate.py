@@ -4,7 +4,7 @@ from islandsim.policies.arithmetic import NO_VALUE, UNIT, ranked, scaled
 from islandsim.policies.fireball_island.tactics import outlook
 from islandsim.policies.fireball_island.tactics.goals import ALWAYS, Memory
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import rest, size
+from islandsim.simulator.core.bits import size, without_lowest
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import routes
 from islandsim.simulator.fireball_island import state as s
@@ -116,7 +116,7 @@ def route_value(rules: Rules, view: View, memory: Memory, number: int, length: i
         if outlook.lead(rules, view, 0, 0) > 0:
             value += ALWAYS
         else:
-            new_snapshots = rest(new_snapshots)  # a player who is behind leaves the last one
+            new_snapshots = without_lowest(new_snapshots)  # a player who is behind leaves the last one
     snapshots = held | new_snapshots
     if not s.in_last_turns(view):
         value += goals.snapshot * size(new_snapshots)

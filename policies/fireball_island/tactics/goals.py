@@ -8,7 +8,7 @@ from islandsim.policies.arithmetic import NO_VALUE, UNIT, ranked, scaled, unrank
 from islandsim.policies.fireball_island.tactics import outlook
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.core.bits import only, only_if, size
+from islandsim.simulator.core.bits import bit, bit_if, size
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import state as s
 from islandsim.simulator.fireball_island.routes import may_board
@@ -94,7 +94,7 @@ def needs_goals(view: View, memory: Memory) -> bool:
 def _loot_points(rules: Rules, view: View, pawn: int) -> int:
     """Roughly the points that a pawn would give up. It keeps the Heart for as long as it has a token."""
     treasures = s.treasures_of(view, pawn)
-    return rules.heart_points if treasures == only(p.HEART) else min(treasures, rules.token_points[1])
+    return rules.heart_points if treasures == bit(p.HEART) else min(treasures, rules.token_points[1])
 
 
 @kernel
@@ -175,5 +175,5 @@ def finish_goals(rules: Rules, view: View, memory: Memory) -> None:
         tokens = 0
         for colour in range(p.COLOUR_COUNT):
             tokens += view.slab_tokens[slab, colour]
-        last_token_slabs |= only_if(tokens == 1, slab)
+        last_token_slabs |= bit_if(tokens == 1, slab)
     memory.last_token_slabs = last_token_slabs

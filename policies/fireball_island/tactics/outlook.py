@@ -5,7 +5,7 @@ A *tour* is the shortest walk that collects a snapshot of each of a set of colou
 
 from islandsim.policies.arithmetic import NO_VALUE, UNIT
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import members, only, only_if, size
+from islandsim.simulator.core.bits import bit, bit_if, members, size
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island import scoring
 from islandsim.simulator.fireball_island import state as s
@@ -47,7 +47,7 @@ def tour_length(rules: Rules, state: State, colours: int, space: int) -> int:
     shortest = FAR
     for viewpoint in members(viewpoints & state.open_viewpoints):
         stop = rules.viewpoint_space[viewpoint]
-        onward = rules.tour_steps[colours & ~only(rules.snapshot_colour[stop]), stop]
+        onward = rules.tour_steps[colours & ~bit(rules.snapshot_colour[stop]), stop]
         shortest = min(shortest, int(rules.travel[space, stop]) + onward)
     return shortest
 
@@ -57,7 +57,7 @@ def colours_to_fetch(rules: Rules, state: State, seat: int) -> int:
     """The set of colours of which a seat may take a snapshot, and of which one is left."""
     in_supply = 0
     for colour in range(p.COLOUR_COUNT):
-        in_supply |= only_if(rules.viewpoints_of[only(colour)] & state.open_viewpoints, colour)
+        in_supply |= bit_if(rules.viewpoints_of[bit(colour)] & state.open_viewpoints, colour)
     return in_supply & s.colours_of(s.every_snapshot(state) & ~state.snapshots[seat])
 
 

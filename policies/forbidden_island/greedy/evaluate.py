@@ -6,7 +6,7 @@
   is captured), a partner for a gift, and the landing.
 
 `find_key_tiles`, `estimate_risks`, `summarize_hands` and `find_goals` put in memory what the other functions
-read, so they must be called first. weights.py explains each weight. `value_if` and `only_if` stand for an
+read, so they must be called first. weights.py explains each weight. `value_if` and `bit_if` stand for an
 `if` where a CPU would mispredict the branch.
 """
 
@@ -24,7 +24,7 @@ from islandsim.policies.forbidden_island.greedy.memory import Goals, Hands, KeyT
 from islandsim.policies.forbidden_island.greedy.weights import MAX_POINTS, Weights
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import first, has, members, only, only_if, rest, size
+from islandsim.simulator.core.bits import bit, bit_if, first, has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.odds import CERTAIN, CERTAIN_BITS, chance_in_group, expected_rises
@@ -39,7 +39,7 @@ _EVERY_SEAT = sum(1 << seat * p.TREASURE_COUNT for seat in range(p.MAX_PLAYERS))
 @inlined
 def first_two(tiles: int) -> tuple[int, int]:
     """The two smallest members of a set that is not empty, or its only member twice."""
-    others = rest(tiles)
+    others = without_lowest(tiles)
     return first(tiles), first(others if others else tiles)
 
 
@@ -50,7 +50,7 @@ def find_key_tiles(rules: Rules, state: State, key_tiles: KeyTiles) -> None:
     for treasure in range(p.TREASURE_COUNT):
         pair = state.shrines[treasure]
         left = 0 if has(state.captured, treasure) else pair & state.land
-        one, other = first(pair), first(rest(pair))
+        one, other = first(pair), first(without_lowest(pair))
         around = value_if(has(left, one), rules.adjacent[one])
         around |= value_if(has(left, other), rules.adjacent[other])
         shrines |= left
@@ -63,7 +63,7 @@ def find_key_tiles(rules: Rules, state: State, key_tiles: KeyTiles) -> None:
     key_tiles.shrines_with_flooded_twin = both_flooded
     key_tiles.under_pawns = 0
     for seat in range(p.MAX_PLAYERS):
-        key_tiles.under_pawns |= only_if(seat < state.players, state.pawn[seat])
+        key_tiles.under_pawns |= bit_if(seat < state.players, state.pawn[seat])
 
 
 @inlined
@@ -126,7 +126,7 @@ def summarize_hands(rules: Rules, state: State, hands: Hands) -> None:
         for treasure in range(p.TREASURE_COUNT):
             cards = state.hand[seat, treasure]
             room += cards if has(state.captured, treasure) else 0
-            held |= only_if(cards > 0, seat * p.TREASURE_COUNT + treasure)
+            held |= bit_if(cards > 0, seat * p.TREASURE_COUNT + treasure)
         hands.room[seat] = room
     hands.useful = held & ~(state.captured * _EVERY_SEAT)
 
@@ -140,7 +140,7 @@ def useful_treasures(hands: Hands, seat: int) -> int:
 @inlined
 def _shared_treasures(hands: Hands, seat: int) -> int:
     """The members of `hands.useful` in which another seat holds a treasure that this seat holds too."""
-    other_seats = _EVERY_SEAT ^ only(seat * p.TREASURE_COUNT)
+    other_seats = _EVERY_SEAT ^ bit(seat * p.TREASURE_COUNT)
     return hands.useful & (useful_treasures(hands, seat) * other_seats)
 
 
@@ -207,7 +207,7 @@ def _find_shrine(rules: Rules, state: State, w: Weights, goals: Goals, seat: int
         most = max(most, ranked(cards, treasure))
     cards, treasure = unranked(most)
     tiles = state.shrines[treasure] & state.land
-    one, other = first_two(tiles | only_if(tiles == 0, state.landing))  # the set must not be empty
+    one, other = first_two(tiles | bit_if(tiles == 0, state.landing))  # the set must not be empty
     distance = rules.distance[goals.moves_diagonally, state.pawn[seat]]
     goals.shrine = other if distance[other] < distance[one] else one
     priority = lookup(w.shrine_pull_by_short, rules.cards_to_capture - cards)
@@ -268,10 +268,10 @@ def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat:
     )
     ability = state.ability[seat]
     exits = neighbours(rules, ability, tile) & state.land
-    in_reach = exits | only(tile)
+    in_reach = exits | bit(tile)
     value = w.room * size(exits) + w.near_discarded * size(in_reach & state.flood_discard)
-    value += w.near_key_tile * size(in_reach & (memory.key_tiles.last_shrines | only(state.landing)))
-    value += value_if(has(memory.key_tiles.under_pawns & ~only(state.pawn[seat]), tile), w.company)
+    value += w.near_key_tile * size(in_reach & (memory.key_tiles.last_shrines | bit(state.landing)))
+    value += value_if(has(memory.key_tiles.under_pawns & ~bit(state.pawn[seat]), tile), w.company)
     dangerous = value_if((ability != p.PILOT) & (ability != p.DIVER), state.flooded)
     value -= value_if(has(dangerous, tile), lookup(w.danger_by_exits, size(exits)))
     return value - distance_cost // UNIT

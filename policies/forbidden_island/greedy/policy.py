@@ -9,7 +9,7 @@ from islandsim.policies.forbidden_island.greedy.memory import FIRST_TEAM_TASK, N
 from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.policies.forbidden_island.special_cards import finishing_move, lift
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import below, first, has, only, size
+from islandsim.simulator.core.bits import bit, first, first_n, has, size
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -18,15 +18,15 @@ from islandsim.simulator.forbidden_island.rules import MAX_DISTANCE, Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
 
-_SHORINGS = below(FIRST_TEAM_TASK)  # the set of all the tasks that shore up a tile
+_SHORINGS = first_n(FIRST_TEAM_TASK)  # the set of all the tasks that shore up a tile
 
 
 @inlined
 def _shore_up(rules: Rules, state: State, memory: Memory, tile: int, in_reach: int) -> int:
     """The move that shores up `tile`. The engineer adds the best of the other flooded tiles `in_reach`."""
-    tiles = only(tile)
+    tiles = bit(tile)
     while in_reach & ~tiles and size(tiles) < tiles_per_shoring(rules, state.ability[state.active]):
-        tiles |= only(search.best_task(memory.tasks, in_reach & ~tiles))
+        tiles |= bit(search.best_task(memory.tasks, in_reach & ~tiles))
         memory.plan.is_final = False
     memory.plan.tasks &= ~tiles
     return e.on_tiles(e.SHORE, tiles)
@@ -81,7 +81,7 @@ def _act(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
             destination = search.better_by_helicopter(rules, state, w, memory)
             if destination:
                 memory.plan.turn = NO_PLAN
-                return lift(state, only(state.active), first(destination))
+                return lift(state, bit(state.active), first(destination))
     return _follow_plan(rules, state, memory)
 
 

@@ -6,7 +6,7 @@ from islandsim.policies.forbidden_island.greedy.memory import Memory
 from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.policies.forbidden_island.special_cards import fullest_holder, lift
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import has, members, only, size
+from islandsim.simulator.core.bits import bit, has, members, size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.odds import CERTAIN_BITS, flood_chance
@@ -32,14 +32,14 @@ def _best_refuge(rules: Rules, state: State, w: Weights, memory: Memory, seat: i
 def swim(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> int:
     """The move by which a pawn on a sunk tile swims to the best tile in reach."""
     tile = _best_refuge(rules, state, w, memory, seat, swim_reach(rules, state, seat))
-    return e.on_tile(e.stem(e.SWIM, seat, 0), tile)
+    return e.on_tile(e.pack(e.SWIM, seat, 0), tile)
 
 
 @kernel
 def rescue(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> int:
     """The move that lifts everyone on this pawn's tile to the best other tile for this pawn."""
     here = state.pawn[seat]
-    tile = _best_refuge(rules, state, w, memory, seat, state.land & ~only(here))
+    tile = _best_refuge(rules, state, w, memory, seat, state.land & ~bit(here))
     return lift(state, pawns_on(state, here), tile)
 
 
@@ -61,12 +61,12 @@ def _sandbag_before_flood(rules: Rules, state: State, w: Weights, memory: Memory
     key_tiles = memory.key_tiles
     evaluate.find_key_tiles(rules, state, key_tiles)
     move, best = e.PASS, evaluate.special_card_cost(rules, state, w, p.SANDBAGS, w.keep_sandbags)
-    candidates = key_tiles.shrines | only(state.landing) | rules.adjacent[state.landing]
+    candidates = key_tiles.shrines | bit(state.landing) | rules.adjacent[state.landing]
     for tile in members(candidates & state.flooded):
         cost = evaluate.sinking_cost(rules, state, w, key_tiles, tile)
         value = scaled(cost * flood_chance(state, tile, state.draws_left), w.sandbag_now) >> CERTAIN_BITS
         if value > best:
-            move, best = e.on_tile(e.stem(e.SANDBAG, fullest_holder(state, p.SANDBAGS), 0), tile), value
+            move, best = e.on_tile(e.pack(e.SANDBAG, fullest_holder(state, p.SANDBAGS), 0), tile), value
     return move
 
 
@@ -83,7 +83,7 @@ def before_flood(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
     if seat == _NO_SEAT:
         return e.PASS
     if state.held[p.SANDBAGS]:
-        return e.on_tile(e.stem(e.SANDBAG, fullest_holder(state, p.SANDBAGS), 0), state.pawn[seat])
+        return e.on_tile(e.pack(e.SANDBAG, fullest_holder(state, p.SANDBAGS), 0), state.pawn[seat])
     return rescue(rules, state, w, memory, seat) if size(state.land) > 1 else e.PASS
 
 
@@ -94,7 +94,7 @@ def _cheapest_treasure_card(rules: Rules, state: State, w: Weights, seat: int) -
     for treasure in range(p.TREASURE_COUNT):
         if state.hand[seat, treasure]:
             cost = evaluate.discard_cost(rules, state, w, seat, treasure)
-            move = e.stem(e.DISCARD, seat, treasure) if cost < cheapest else move
+            move = e.pack(e.DISCARD, seat, treasure) if cost < cheapest else move
             cheapest = min(cheapest, cost)
     return move, cheapest
 
@@ -103,10 +103,10 @@ def _cheapest_treasure_card(rules: Rules, state: State, w: Weights, seat: int) -
 def _best_sandbag(rules: Rules, state: State, w: Weights, memory: Memory, holder: int) -> _Option:
     """The best use of the holder's sandbags, which are discarded if no tile is flooded."""
     evaluate.estimate_risks(rules, state, w, memory.risks)
-    move, best = e.stem(e.DISCARD, holder, p.SANDBAGS), -1
+    move, best = e.pack(e.DISCARD, holder, p.SANDBAGS), -1
     for tile in members(state.flooded):
         value = evaluate.shoring_value(rules, state, w, memory, tile)
-        move = e.on_tile(e.stem(e.SANDBAG, holder, 0), tile) if value > best else move
+        move = e.on_tile(e.pack(e.SANDBAG, holder, 0), tile) if value > best else move
         best = max(best, value)
     return move, scaled(w.keep_sandbags, w.sandbag_instead_of_discard) - best
 
@@ -115,13 +115,13 @@ def _best_sandbag(rules: Rules, state: State, w: Weights, memory: Memory, holder
 def _best_lift(rules: Rules, state: State, w: Weights, memory: Memory, holder: int) -> _Option:
     """The best lift of one pawn to one of its goals. The holder's helicopter is discarded if none gains."""
     evaluate.summarize_hands(rules, state, memory.hands)
-    move, best = e.stem(e.DISCARD, holder, p.HELICOPTER), 0
+    move, best = e.pack(e.DISCARD, holder, p.HELICOPTER), 0
     for seat in range(state.players):
         evaluate.find_goals(rules, state, w, memory, seat)
-        goals = only(memory.goals.shrine) | only(memory.goals.partner) | only(state.landing)
-        tile, gain = evaluate.best_tile(rules, state, w, memory, seat, goals & ~only(state.pawn[seat]))
+        goals = bit(memory.goals.shrine) | bit(memory.goals.partner) | bit(state.landing)
+        tile, gain = evaluate.best_tile(rules, state, w, memory, seat, goals & ~bit(state.pawn[seat]))
         if gain > best:
-            move, best = e.on_tile(e.stem(e.LIFT, holder, only(seat)), tile), gain
+            move, best = e.on_tile(e.pack(e.LIFT, holder, bit(seat)), tile), gain
     cost = scaled(evaluate.helicopter_cost(rules, state, w), w.keep_helicopter_instead_of_discard)
     return move, cost - best
 

@@ -16,7 +16,7 @@ from islandsim.policies.forbidden_island.greedy import memory as m
 from islandsim.policies.forbidden_island.greedy.memory import Memory, Routes, Tasks
 from islandsim.policies.forbidden_island.greedy.weights import MAX_POINTS, Weights
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import below, first, members, only, only_if, rest
+from islandsim.simulator.core.bits import bit, bit_if, first, first_n, members, without_lowest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island import reach
@@ -54,7 +54,7 @@ def _add_team_task(tasks: Tasks, move: int, value: int) -> int:
     tasks.team_move[tasks.team_count] = move
     tasks.rank[task] = ranked(min(value, MAX_POINTS), task)
     tasks.team_count += 1
-    return only(task)
+    return bit(task)
 
 
 @inlined
@@ -64,12 +64,12 @@ def _add_card_tasks(rules: Rules, state: State, w: Weights, memory: Memory, trea
     cards = state.hand[state.active, treasure]
     value, receiver = unranked(memory.goals.best_gift[treasure])
     if cards >= rules.cards_to_capture:
-        capture = _add_team_task(tasks, e.stem(e.CAPTURE, 0, treasure), w.capture + 1)
+        capture = _add_team_task(tasks, e.pack(e.CAPTURE, 0, treasure), w.capture + 1)
         for shrine in members(state.shrines[treasure]):
             tasks.team_at[shrine] |= capture
     elif value:
         for _ in range(evaluate.cards_to_give(rules, cards, state.hand[receiver, treasure])):
-            gift = _add_team_task(tasks, e.stem(e.GIVE, receiver, treasure), value)
+            gift = _add_team_task(tasks, e.pack(e.GIVE, receiver, treasure), value)
             tasks.team_at[state.pawn[receiver]] |= gift
             tasks.anywhere |= gift if state.ability[state.active] == p.MESSENGER else 0
 
@@ -77,11 +77,11 @@ def _add_card_tasks(rules: Rules, state: State, w: Weights, memory: Memory, trea
 @kernel
 def _add_navigations(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
     """List the best navigation of each other pawn."""
-    for seat in members(below(state.players) & ~only(state.active)):
+    for seat in members(first_n(state.players) & ~bit(state.active)):
         evaluate.find_goals(rules, state, w, memory, seat)
         tiles = reach.navigated_reach(rules, state, seat)
         tile, gain = evaluate.best_tile(rules, state, w, memory, seat, tiles)
-        move = e.on_tile(e.stem(e.NAVIGATE, seat, 0), tile)
+        move = e.on_tile(e.pack(e.NAVIGATE, seat, 0), tile)
         memory.tasks.anywhere |= _add_team_task(memory.tasks, move, scaled(max(gain, 0), w.navigate))
 
 
@@ -137,8 +137,8 @@ def _extend_route(
     ranks = routes.best_ranks[origin, 0], routes.best_ranks[origin, 1], routes.best_ranks[origin, 2]
     while True:
         for _ in range(_TASKS_PER_PASS):
-            ranks = _insert_rank(ranks, memory.tasks.rank[first(new | only(m.NO_TASK))])
-            new = rest(new)
+            ranks = _insert_rank(ranks, memory.tasks.rank[first(new | bit(m.NO_TASK))])
+            new = without_lowest(new)
         if not new:
             break
     routes.best_ranks[tile, 0], routes.best_ranks[tile, 1], routes.best_ranks[tile, 2] = ranks
@@ -163,7 +163,7 @@ def _search_frontier(
     Returns the best route's value, ranked with its last tile, and the set of tiles one move further on.
     """
     # A lone origin need not be one step away: it may be ROOT, or the tile from which the pilot flies.
-    sole_origin = 0 if rest(previous) else previous
+    sole_origin = 0 if without_lowest(previous) else previous
     best = ranked(NO_VALUE, 0)
     beyond = 0
     for tile in members(frontier):
@@ -202,21 +202,21 @@ def _trace_route(state: State, memory: Memory) -> None:
     plan.tasks = 0
     for index in range(m.TASKS_PER_ROUTE):
         rank = routes.best_ranks[plan.end, index]
-        plan.tasks |= only_if((rank > 0) & (index < actions), unranked(rank)[1])
+        plan.tasks |= bit_if((rank > 0) & (index < actions), unranked(rank)[1])
 
 
 @inlined
 def _flight_targets(memory: Memory) -> int:
     """The few tiles worth a flight or a lift: the shrine, the partner, and the best tile to shore up."""
     _, tile_to_shore = unranked(memory.tasks.best_shoring)
-    return only(memory.goals.shrine) | only(memory.goals.partner) | only(tile_to_shore)
+    return bit(memory.goals.shrine) | bit(memory.goals.partner) | bit(tile_to_shore)
 
 
 @kernel
 def plan_route(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
     """Fill `memory.plan` with the best route for the rest of the turn. `list_tasks` must come first."""
-    flights = (_flight_targets(memory) | only(state.landing)) if reach.can_fly(rules, state) else 0
-    previous, frontier = only(m.ROOT), only(state.pawn[state.active])
+    flights = (_flight_targets(memory) | bit(state.landing)) if reach.can_fly(rules, state) else 0
+    previous, frontier = bit(m.ROOT), bit(state.pawn[state.active])
     unseen = state.land
     actions = state.actions_left
     best = ranked(NO_VALUE, 0)
@@ -240,8 +240,8 @@ def better_by_helicopter(rules: Rules, state: State, w: Weights, memory: Memory)
     here = state.pawn[state.active]
     to_beat = memory.plan.value - state.actions_left * w.step + evaluate.helicopter_cost(rules, state, w)
     better = 0
-    for tile in members(_flight_targets(memory) & ~only(here)):
+    for tile in members(_flight_targets(memory) & ~bit(here)):
         value = _extend_route(rules, state, w, memory, here, tile, state.actions_left)
-        better = only(tile) if value > to_beat else better
+        better = bit(tile) if value > to_beat else better
         to_beat = max(to_beat, value)
     return better

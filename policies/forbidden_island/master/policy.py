@@ -15,7 +15,7 @@ from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Netwo
 from islandsim.simulator.compiler.intrinsics import copy_record, recast
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import word_count
-from islandsim.simulator.core.bits import below, first, members, only_if, size
+from islandsim.simulator.core.bits import bit_if, first, first_n, members, size
 from islandsim.simulator.core.policy import Policy, new_policy_states
 from islandsim.simulator.core.streams import Stream, roll
 from islandsim.simulator.forbidden_island.rules import Rules
@@ -30,10 +30,10 @@ _NETWORK_DTYPE = Network.dtype
 @inlined
 def _finalists(plans: pl.Plans, w: Weights) -> int:
     """The set of the best plans within `w.margin` of the very best. A sure win is the only finalist."""
-    best = plans.reward[first(pl.best_members(plans.reward, below(plans.count), 1))]
+    best = plans.reward[first(pl.best_members(plans.reward, first_n(plans.count), 1))]
     close = 0
     for plan in range(plans.count):
-        close |= only_if(plans.reward[plan] >= best - w.margin * LOGIT_SCALE // 100, plan)
+        close |= bit_if(plans.reward[plan] >= best - w.margin * LOGIT_SCALE // 100, plan)
     count = 1 if best > rollout.MAX_ESTIMATE else max(1, min(w.finalists, size(close)))
     return pl.best_members(plans.reward, close, count)
 

@@ -18,7 +18,7 @@ from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Netwo
 from islandsim.policies.forbidden_island.value.pawn_features import occupied
 from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import below, first, members, only
+from islandsim.simulator.core.bits import bit, first, first_n, members
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
@@ -42,7 +42,7 @@ def _keep_plan(plans: pl.Plans) -> None:
     if plans.count < pl.MAX_PLANS:
         plans.count += 1
         return
-    candidates = below(pl.MAX_PLANS + 1)
+    candidates = first_n(pl.MAX_PLANS + 1)
     worst = first(candidates & ~pl.best_members(plans.reward, candidates, pl.MAX_PLANS))
     plans.length[worst] = plans.length[plans.count]
     plans.reward[worst] = plans.reward[plans.count]
@@ -77,7 +77,7 @@ def _lift_destinations(rules: Rules, net: Network, memory: Memory, passengers: i
     update_context(rules, state, evaluator.context, stage_of(rules, state))
     acc = accumulate(net, rules, state, evaluator)
     evaluate_tiles(rules, state, net, evaluator, acc, first(passengers), tiles, values)
-    meeting_places = occupied(state, below(state.players)) | only(state.landing)
+    meeting_places = occupied(state, first_n(state.players)) | bit(state.landing)
     return pl.best_members(values, tiles, BEST_LIFT_TILES) | (tiles & meeting_places)
 
 

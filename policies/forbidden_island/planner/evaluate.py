@@ -19,7 +19,7 @@ from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.compiler.simd import Vector
-from islandsim.simulator.core.bits import below, first, has, members, only
+from islandsim.simulator.core.bits import bit, first, first_n, has, members
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, discard_cards
@@ -45,11 +45,11 @@ def evaluate_shoring(
     rules: Rules, trial: State, net: Network, evaluator: Evaluator, acc: Vector, tile: int
 ) -> int:
     """The value of the position with a flooded tile shored up. `trial` is changed, and then put back."""
-    if has(needed_shrines(trial)[0] | only(trial.landing), tile) or pawns_on(trial, tile):
+    if has(needed_shrines(trial)[0] | bit(trial.landing), tile) or pawns_on(trial, tile):
         acc -= nnue.tile_rows(net, rules, trial, evaluator, tile)
-        trial.flooded ^= only(tile)
+        trial.flooded ^= bit(tile)
         acc += nnue.tile_rows(net, rules, trial, evaluator, tile)
-        trial.flooded ^= only(tile)
+        trial.flooded ^= bit(tile)
         return logit(net, acc)
     return logit(net, acc - nnue.plain_tile_rows(net, rules, trial, evaluator, tile))
 
@@ -102,7 +102,7 @@ def add_passengers(rules: Rules, trial: State, net: Network, evaluator: Evaluato
     """
     seat = first(e.detail_of(lift))
     start, destination = trial.pawn[seat], e.tile_of(lift)
-    passengers = only(seat)
+    passengers = bit(seat)
     trial.pawn[seat] = destination
     best = evaluate_position(rules, trial, net, evaluator)
     for other in members(pawns_on(trial, start)):
@@ -110,10 +110,10 @@ def add_passengers(rules: Rules, trial: State, net: Network, evaluator: Evaluato
         value = evaluate_position(rules, trial, net, evaluator)
         if value > best:
             best = value
-            passengers |= only(other)
+            passengers |= bit(other)
         else:
             trial.pawn[other] = start
-    return best, e.on_tile(e.stem(e.LIFT, e.seat_of(lift), passengers), destination)
+    return best, e.on_tile(e.pack(e.LIFT, e.seat_of(lift), passengers), destination)
 
 
 @inlined
@@ -146,7 +146,7 @@ def _active_tile_rows(rules: Rules, state: State, net: Network, memory: Memory) 
     seat = state.active
     context = memory.evaluator.context
     acc = add_pawn_tile(empty_accumulator(net), net, rules, state, context, seat, state.pawn[seat])
-    return add_lifts_needed(acc, net, state, occupied(state, below(state.players)))
+    return add_lifts_needed(acc, net, state, occupied(state, first_n(state.players)))
 
 
 @kernel
@@ -198,10 +198,10 @@ def _meeting(rules: Rules, state: State, memory: Memory, receiver: int) -> tuple
     ability = state.ability[state.active]
     here = state.pawn[state.active]
     tile = here if ability == p.MESSENGER else state.pawn[receiver]
-    actions = actions_on_arrival(state, memory, only(tile))
+    actions = actions_on_arrival(state, memory, bit(tile))
     is_far = actions < state.actions_left - 1 or not has(memory.routes.within[1], tile)
     if ability == p.NAVIGATOR and is_far and has(navigated_reach(rules, state, receiver), here):
-        return here, state.actions_left - 1, e.on_tile(e.stem(e.NAVIGATE, receiver, 0), here)
+        return here, state.actions_left - 1, e.on_tile(e.pack(e.NAVIGATE, receiver, 0), here)
     return tile, actions, 0
 
 
@@ -224,7 +224,7 @@ def _try_gift(
         best.score, best.gain = score, gain
         best.actions = cards + 1 if fetch else cards
         best.move = fetch if fetch else gift
-        best.tiles = state.land if state.ability[state.active] == p.MESSENGER else only(tile)
+        best.tiles = state.land if state.ability[state.active] == p.MESSENGER else bit(tile)
 
 
 @inlined
@@ -237,10 +237,10 @@ def _list_gifts(
     """
     best = memory.gift
     best.score = best.actions = 0
-    for receiver in members(below(state.players) & ~only(state.active)):
+    for receiver in members(first_n(state.players) & ~bit(state.active)):
         most = _most_cards_to_give(rules, state, receiver, treasure)
         if most > 0:
-            _try_gift(rules, state, net, memory, board, e.stem(e.GIVE, receiver, treasure), most)
+            _try_gift(rules, state, net, memory, board, e.pack(e.GIVE, receiver, treasure), most)
     for _ in range(best.actions):
         _add_candidate(memory.candidates, best.move, best.tiles, best.gain // best.actions)
 
@@ -280,7 +280,7 @@ def _list_navigations(rules: Rules, state: State, net: Network, memory: Memory, 
         tiles = navigated_reach(rules, state, seat) if seat != state.active else 0
         if tiles:
             value, tile = best_pawn_tile(rules, state, net, memory, acc, seat, tiles)
-            move = e.on_tile(e.stem(e.NAVIGATE, seat, 0), tile)
+            move = e.on_tile(e.pack(e.NAVIGATE, seat, 0), tile)
             _add_candidate(memory.candidates, move, state.land, value - logit(net, acc))
 
 
@@ -319,8 +319,8 @@ def evaluate_turn_with_capture(
     after.pawn[state.active] = first(near if near else shrines)
     before = evaluate_position(rules, after, net, memory.evaluator)
     discard_cards(rules, after, state.active, treasure, rules.cards_to_capture)
-    after.captured |= only(treasure)
+    after.captured |= bit(treasure)
     gain = evaluate_position(rules, after, net, memory.evaluator) - before
     after.pawn[state.active] = state.pawn[state.active]
     evaluate_turn(rules, after, net, memory)
-    _add_candidate(memory.candidates, e.stem(e.CAPTURE, 0, treasure), shrines, max(gain, LEAST_GAIN))
+    _add_candidate(memory.candidates, e.pack(e.CAPTURE, 0, treasure), shrines, max(gain, LEAST_GAIN))

@@ -8,7 +8,7 @@ from islandsim.policies.forbidden_island.value.card_features import useful_cards
 from islandsim.policies.forbidden_island.value.context import BEFORE_DRAWS, update_context
 from islandsim.policies.forbidden_island.value.network import Network
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import first, rest
+from islandsim.simulator.core.bits import first, without_lowest
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -35,7 +35,7 @@ def _next_planned(rules: Rules, state: State, net: Network, memory: Memory) -> i
     if not is_legal(rules, state, move):
         plan.turn = NO_PLAN
         return e.PASS
-    if e.kind_of(move) == e.LIFT and rest(pawns_on(state, state.pawn[state.active])):
+    if e.kind_of(move) == e.LIFT and without_lowest(pawns_on(state, state.pawn[state.active])):
         trial = ev.trial_without_card(rules, state, memory, e.seat_of(move), p.HELICOPTER)
         return ev.add_passengers(rules, trial, net, memory.evaluator, move)[1]
     return move
@@ -84,7 +84,7 @@ def choose(rules: Rules, state: State, net: Network, memory: Memory, _rng: Strea
     if state.awaits == p.SWIMMING:
         seat = first(state.swimmers)
         tile = reactions.choose_new_tile(rules, state, net, memory, seat, swim_reach(rules, state, seat))
-        return e.on_tile(e.stem(e.SWIM, seat, 0), tile)
+        return e.on_tile(e.pack(e.SWIM, seat, 0), tile)
     seat = first(drowning_seats(rules, state))  # only a rescue by helicopter is left
     tile = reactions.choose_new_tile(rules, state, net, memory, seat, state.land)
     return lift(state, pawns_on(state, state.pawn[seat]), tile)

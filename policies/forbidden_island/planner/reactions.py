@@ -12,7 +12,7 @@ from islandsim.policies.forbidden_island.value.context import stage_of, update_c
 from islandsim.policies.forbidden_island.value.evaluate import accumulate, add_board, add_hands
 from islandsim.policies.forbidden_island.value.network import Network, empty_accumulator, logit
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import below, first, has, members, only, rest
+from islandsim.simulator.core.bits import bit, first, first_n, has, members, without_lowest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
@@ -34,10 +34,10 @@ def _best_sandbag(
     """The best use of a sandbags card on one of `tiles`. With no tiles, the choice is to discard it."""
     trial = ev.trial_without_card(rules, state, memory, holder, p.SANDBAGS)
     acc = accumulate(net, rules, trial, memory.evaluator)
-    best = (NO_VALUE if tiles else logit(net, acc)), e.stem(e.DISCARD, holder, p.SANDBAGS)
+    best = (NO_VALUE if tiles else logit(net, acc)), e.pack(e.DISCARD, holder, p.SANDBAGS)
     for tile in members(tiles):
         value = ev.evaluate_shoring(rules, trial, net, memory.evaluator, acc, tile)
-        best = _better(best, (value, e.on_tile(e.stem(e.SANDBAG, holder, 0), tile)))
+        best = _better(best, (value, e.on_tile(e.pack(e.SANDBAG, holder, 0), tile)))
     return best
 
 
@@ -46,13 +46,13 @@ def _best_lift(rules: Rules, state: State, net: Network, memory: Memory, holder:
     """The best lift of one of `seats` and any companions. If no lift gains, the choice is to discard."""
     trial = ev.trial_without_card(rules, state, memory, holder, p.HELICOPTER)
     acc = accumulate(net, rules, trial, memory.evaluator)
-    best = logit(net, acc), e.stem(e.DISCARD, holder, p.HELICOPTER)
+    best = logit(net, acc), e.pack(e.DISCARD, holder, p.HELICOPTER)
     for seat in members(seats):
-        elsewhere = state.land & ~only(state.pawn[seat])
+        elsewhere = state.land & ~bit(state.pawn[seat])
         value, tile = ev.best_pawn_tile(rules, trial, net, memory, acc, seat, elsewhere)
-        best = _better(best, (value, e.on_tile(e.stem(e.LIFT, holder, only(seat)), tile)))
+        best = _better(best, (value, e.on_tile(e.pack(e.LIFT, holder, bit(seat)), tile)))
     move = best[1]
-    if e.kind_of(move) == e.LIFT and rest(pawns_on(state, state.pawn[first(e.detail_of(move))])):
+    if e.kind_of(move) == e.LIFT and without_lowest(pawns_on(state, state.pawn[first(e.detail_of(move))])):
         return ev.add_passengers(rules, trial, net, memory.evaluator, move)
     return best
 
@@ -62,7 +62,7 @@ def choose_discard(rules: Rules, state: State, net: Network, memory: Memory, sea
     """The move by which a seat over the hand limit loses a card: a discard, or playing a special card."""
     for treasure in range(p.TREASURE_COUNT):
         if has(state.captured, treasure) & (state.hand[seat, treasure] > 0):
-            return e.stem(e.DISCARD, seat, treasure)
+            return e.pack(e.DISCARD, seat, treasure)
     update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
     board = add_board(empty_accumulator(net), net, rules, state, memory.evaluator)
     best = NO_VALUE, e.PASS
@@ -70,18 +70,18 @@ def choose_discard(rules: Rules, state: State, net: Network, memory: Memory, sea
         if state.hand[seat, treasure]:
             trial = ev.trial_without_card(rules, state, memory, seat, treasure)
             value = logit(net, add_hands(board, net, rules, trial, memory.evaluator))
-            best = _better(best, (value, e.stem(e.DISCARD, seat, treasure)))
+            best = _better(best, (value, e.pack(e.DISCARD, seat, treasure)))
     if state.hand[seat, p.SANDBAGS]:
         best = _better(best, _best_sandbag(rules, state, net, memory, seat, state.flooded))
     if state.hand[seat, p.HELICOPTER]:
-        best = _better(best, _best_lift(rules, state, net, memory, seat, below(state.players)))
+        best = _better(best, _best_lift(rules, state, net, memory, seat, first_n(state.players)))
     return best[1]
 
 
 @kernel
 def choose_new_tile(rules: Rules, state: State, net: Network, memory: Memory, seat: int, tiles: int) -> int:
     """The best of `tiles` for a pawn whose own tile has sunk."""
-    if not rest(tiles):
+    if not without_lowest(tiles):
         return first(tiles)
     update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
     acc = accumulate(net, rules, state, memory.evaluator)
@@ -94,7 +94,7 @@ def _trapped(rules: Rules, state: State, may_sink: int) -> int:
     seats = 0
     for seat in range(state.players):
         if has(may_sink, state.pawn[seat]) and not swim_reach(rules, state, seat):
-            seats |= only(seat)
+            seats |= bit(seat)
     return seats
 
 

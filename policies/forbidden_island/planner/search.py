@@ -17,7 +17,7 @@ from islandsim.policies.forbidden_island.planner.memory import Candidates, Memor
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
-from islandsim.simulator.core.bits import below, first, has, members, only, only_if, rest
+from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, without_lowest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import can_fly, steps, tiles_per_shoring
@@ -40,8 +40,8 @@ def find_reach(rules: Rules, state: State, memory: Memory) -> None:
     seat = state.active
     routes.air_move = e.FLY if can_fly(rules, state) else m.NO_AIR_MOVE
     if routes.air_move == m.NO_AIR_MOVE and state.held[p.HELICOPTER]:
-        routes.air_move = e.stem(e.LIFT, fullest_holder(state, p.HELICOPTER), only(seat))
-    reached = frontier = routes.within[state.actions_left] = only(state.pawn[seat])
+        routes.air_move = e.pack(e.LIFT, fullest_holder(state, p.HELICOPTER), bit(seat))
+    reached = frontier = routes.within[state.actions_left] = bit(state.pawn[seat])
     for actions in range(state.actions_left - 1, -1, -1):
         found = 0
         for tile in members(frontier):
@@ -70,7 +70,7 @@ def _rank_tasks(candidates: Candidates, tasks: Tasks) -> None:
     """Copy the best candidates into `tasks`. A task's number is how many candidates are better."""
     tasks.shorings = 0
     for tile in range(p.MAX_TILES):
-        tasks.at[tile] = only(m.NO_TASK)
+        tasks.at[tile] = bit(m.NO_TASK)
     for candidate in range(candidates.count):
         rank = ranked(candidates.gain[candidate], candidate)
         tiles = candidates.tiles[candidate]
@@ -79,20 +79,20 @@ def _rank_tasks(candidates: Candidates, tasks: Tasks) -> None:
             task += 1 if ranked(candidates.gain[other], other) > rank else 0
         if task < m.MAX_TASKS:
             tasks.gain[task], tasks.move[task] = candidates.gain[candidate], candidates.move[candidate]
-            tasks.shorings |= only_if(e.kind_of(candidates.move[candidate]) == e.SHORE, task)
+            tasks.shorings |= bit_if(e.kind_of(candidates.move[candidate]) == e.SHORE, task)
             for tile in range(p.MAX_TILES):  # all of them, so that the loop is vectorised
                 tasks.at[tile] |= has(tiles, tile) << task
 
 
 @inlined
 def _tasks_of(route: int) -> int:
-    return (route >> _TASKS_SHIFT) & below(m.MAX_TASKS)
+    return (route >> _TASKS_SHIFT) & first_n(m.MAX_TASKS)
 
 
 @inlined
 def _with_task(tasks: Tasks, route: int, task: int) -> int:
     """The route with a task and its gain added. NO_TASK adds nothing."""
-    task_bit = only(task) & below(m.MAX_TASKS)
+    task_bit = bit(task) & first_n(m.MAX_TASKS)
     return (route + (tasks.gain[task] << _VALUE_SHIFT)) | (task_bit << _TASKS_SHIFT)
 
 
@@ -104,10 +104,10 @@ def _route_by_staying(tasks: Tasks, route: int, tile: int, tiles_per_action: int
     """
     undone = tasks.at[tile] & ~_tasks_of(route)
     route = _with_task(tasks, route, first(undone))
-    more = (rest(undone) & tasks.shorings) if has(tasks.shorings, first(undone)) else 0
+    more = (without_lowest(undone) & tasks.shorings) if has(tasks.shorings, first(undone)) else 0
     for _ in range(tiles_per_action - 1):
-        route = _with_task(tasks, route, first(more | only(m.NO_TASK)))
-        more = rest(more)
+        route = _with_task(tasks, route, first(more | bit(m.NO_TASK)))
+        more = without_lowest(more)
     return (route & ~_STEP_MASK) | _STAY
 
 
@@ -120,8 +120,8 @@ def _route_by_walking(routes_from: Ints, exits: int) -> int:
     best = _NO_ROUTE + _MOVE_COST
     while True:
         for _ in range(_USUAL_EXITS):
-            best = max(best, routes_from[first(exits | only(m.NO_TILE))])
-            exits = rest(exits)
+            best = max(best, routes_from[first(exits | bit(m.NO_TILE))])
+            exits = without_lowest(exits)
         if not exits:
             return best - _MOVE_COST
 
@@ -183,7 +183,7 @@ def _append_action(memory: Memory, tile: int, done: int, length_on_arrival: int)
     if done & ~tasks.shorings:
         plan.length = length_on_arrival
         plan.is_complete = False
-        done = only(first(plan.tasks & tasks.at[tile] & ~tasks.shorings))
+        done = bit(first(plan.tasks & tasks.at[tile] & ~tasks.shorings))
     if done:
         move = 0
         for task in members(done):
@@ -219,7 +219,7 @@ def route_captures(memory: Memory) -> bool:
     """Whether the best route has a capture among its tasks."""
     tasks = memory.plan.tasks & ~memory.tasks.shorings
     while tasks and e.kind_of(memory.tasks.move[first(tasks)]) != e.CAPTURE:
-        tasks = rest(tasks)
+        tasks = without_lowest(tasks)
     return tasks != 0
 
 

@@ -10,7 +10,7 @@ from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE
 from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import has, members, rest, size
+from islandsim.simulator.core.bits import has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -61,7 +61,7 @@ def add_treasure(
     shrines = state.shrines[treasure] & state.land
     missing = rules.cards_to_capture - state.hand[seat, treasure]
     team_missing = rules.cards_to_capture - state.held[treasure]
-    one_shrine = rest(shrines) == 0
+    one_shrine = without_lowest(shrines) == 0
     condition = size(shrines & state.flooded) + (_ONE_SHRINE_SUNK if one_shrine else 0)
     room = rules.hand_limit - _useful_cards_and_kinds(state, seat)[0] - _special_cards(state, seat)
     to_landing = context.distances.steps[FIRST_TREASURE + treasure, state.landing]

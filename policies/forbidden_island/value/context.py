@@ -19,7 +19,7 @@ from islandsim.policies.arithmetic import lookup
 from islandsim.policies.forbidden_island.value.distances import Distances, update_distances
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.core.bits import has, rest, size
+from islandsim.simulator.core.bits import has, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.odds import CERTAIN, chance_in_group, expected_rises
@@ -145,10 +145,10 @@ def needed_shrines(state: State) -> tuple[int, int, int]:
         unsunk = state.shrines[treasure] & state.land
         shrines = 0 if has(state.captured, treasure) else unsunk
         dry = shrines & ~state.flooded
-        only_dry_one = 0 if rest(dry) else dry
+        only_dry_one = 0 if without_lowest(dry) else dry
         needed |= shrines
         no_dry_twin |= only_dry_one if dry else shrines
-        no_twin |= 0 if rest(shrines) else shrines
+        no_twin |= 0 if without_lowest(shrines) else shrines
     return needed, no_dry_twin, no_twin
 
 

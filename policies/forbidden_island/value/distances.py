@@ -11,7 +11,7 @@ from islandsim.policies.forbidden_island.value.features import DISTANCES
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Array, Ints, Record, array
 from islandsim.simulator.compiler.simd import filled, load, minimum, store
-from islandsim.simulator.core.bits import first, has, members, only, only_if, rest, size
+from islandsim.simulator.core.bits import bit, bit_if, first, has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import neighbours
 from islandsim.simulator.forbidden_island.rules import Rules
@@ -84,9 +84,12 @@ def _fill_rows(rules: Rules, state: State, distances: Distances, ability: int) -
         store(distances.steps, row, minimum(steps, filled(steps, DISTANT)) + is_cut_off)
     for treasure in range(p.TREASURE_COUNT):
         shrines = state.shrines[treasure] & state.land
-        shrines |= only_if(shrines == 0, state.landing)  # a captured treasure may have none left
+        shrines |= bit_if(shrines == 0, state.landing)  # a captured treasure may have none left
         one = load(distances.steps, first_row + first(shrines))
-        other = load(distances.steps, first_row + first(rest(shrines) if rest(shrines) else shrines))
+        other = load(
+            distances.steps,
+            first_row + first(without_lowest(shrines) if without_lowest(shrines) else shrines),
+        )
         store(distances.steps, first_row + FIRST_TREASURE + treasure, minimum(one, other))
 
 
@@ -99,7 +102,7 @@ def _find_treasure_paths(rules: Rules, state: State, distances: Distances) -> No
         tiles = 0
         for tile in range(rules.tile_count):
             through_tile = distances.steps[row, tile] + distances.steps[state.landing, tile]
-            tiles |= only_if(through_tile == shortest, tile)
+            tiles |= bit_if(through_tile == shortest, tile)
         distances.treasure_paths[treasure] = tiles
 
 
@@ -124,10 +127,10 @@ def is_bridge(rules: Rules, state: State, tile: int) -> bool:
     corners = rules.surrounding[tile] & ~rules.adjacent[tile]
     touched_once = touched_twice = 0
     for _ in range(len(rules.line[tile])):  # always all four directions, so that the loop has no branch
-        adjacent = rules.adjacent[first(unseen | only(p.MAX_TILES - 1))]  # any valid tile if none is left
+        adjacent = rules.adjacent[first(unseen | bit(p.MAX_TILES - 1))]  # any valid tile if none is left
         touched = adjacent if unseen else 0
         touched_twice |= touched_once & touched
         touched_once |= touched
-        unseen = rest(unseen)
+        unseen = without_lowest(unseen)
     # Each corner tile that touches two neighbours joins them, which makes one group fewer.
     return size(sides) - size(touched_twice & corners & state.land) > 1

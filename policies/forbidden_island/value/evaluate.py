@@ -14,7 +14,7 @@ from islandsim.policies.forbidden_island.value.context import PLAIN, Context, ne
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, empty_accumulator
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.core.bits import below, has, only
+from islandsim.simulator.core.bits import bit, first_n, has
 from islandsim.simulator.forbidden_island.pieces import TREASURE_COUNT
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -37,7 +37,7 @@ def add_hands(
     for seat in range(state.players):
         goals.count = 0
         pawns.list_key_tiles(rules, state, context, goals, seat)
-        pawns.list_partners(rules, state, context, goals, seat, below(seat))  # each pair once
+        pawns.list_partners(rules, state, context, goals, seat, first_n(seat))  # each pair once
         acc = pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
     return acc
 
@@ -55,7 +55,7 @@ def add_board(
         pawns.list_flooded_tiles(state, context, goals, seat, state.land)
         acc = pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
         acc = pawns.add_pawn_tile(acc, net, rules, state, context, seat, state.pawn[seat])
-    return pawns.add_lifts_needed(acc, net, state, pawns.occupied(state, below(state.players)))
+    return pawns.add_lifts_needed(acc, net, state, pawns.occupied(state, first_n(state.players)))
 
 
 @inlined
@@ -76,7 +76,7 @@ def plain_tile_rows(net: Network, rules: Rules, state: State, evaluator: Evaluat
     acc = tile_features.add_danger(empty_accumulator(net), net, state, context, tile, PLAIN)
     acc = tile_features.add_location(acc, net, rules, state, context, tile, needed_shrines(state)[0])
     goals.count = 0
-    pawns.list_flooded_tiles(state, context, goals, seat, only(tile))
+    pawns.list_flooded_tiles(state, context, goals, seat, bit(tile))
     return pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
 
 
@@ -88,7 +88,7 @@ def tile_rows(net: Network, rules: Rules, state: State, evaluator: Evaluator, ti
     """
     context, goals = evaluator.context, evaluator.goals
     acc = empty_accumulator(net)
-    tiles = only(tile)
+    tiles = bit(tile)
     for treasure in range(TREASURE_COUNT):
         if has(state.shrines[treasure], tile) and not has(state.captured, treasure):
             tiles = state.shrines[treasure] & state.land
@@ -110,7 +110,7 @@ def list_goals(rules: Rules, state: State, evaluator: Evaluator, seat: int) -> N
     context, goals = evaluator.context, evaluator.goals
     goals.count = 0
     pawns.list_key_tiles(rules, state, context, goals, seat)
-    pawns.list_partners(rules, state, context, goals, seat, below(state.players) & ~only(seat))
+    pawns.list_partners(rules, state, context, goals, seat, first_n(state.players) & ~bit(seat))
     pawns.list_flooded_tiles(state, context, goals, seat, state.land)
 
 
@@ -121,5 +121,5 @@ def pawn_rows(
     """The sum of the features that depend on a seat's pawn, were it on `tile`. Call `list_goals` first."""
     acc = pawns.add_goal_distances(empty_accumulator(net), net, evaluator.context, evaluator.goals, tile)
     acc = pawns.add_pawn_tile(acc, net, rules, state, evaluator.context, seat, tile)
-    others = pawns.occupied(state, below(state.players) & ~only(seat))
-    return pawns.add_lifts_needed(acc, net, state, others | only(tile))
+    others = pawns.occupied(state, first_n(state.players) & ~bit(seat))
+    return pawns.add_lifts_needed(acc, net, state, others | bit(tile))

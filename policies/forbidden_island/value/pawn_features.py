@@ -16,7 +16,7 @@ from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
 from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Ints, Record, array
-from islandsim.simulator.core.bits import has, members, only, only_if, rest, size
+from islandsim.simulator.core.bits import bit, bit_if, has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import neighbours
 from islandsim.simulator.forbidden_island.rules import Rules
@@ -58,7 +58,7 @@ def list_key_tiles(rules: Rules, state: State, context: Context, goals: Goals, s
     landing = size(treasures), order, mobility, state.held[p.HELICOPTER], 0
     _append(goals, feature(f.TO_LANDING, landing), distance_row(movement, state.landing))
     for treasure in members(treasures):
-        one_shrine = rest(state.shrines[treasure] & state.land) == 0
+        one_shrine = without_lowest(state.shrines[treasure] & state.land) == 0
         missing = set_size - state.hand[seat, treasure]
         shrine = missing, order, ability == p.PILOT, one_shrine, state.held[treasure] >= set_size, 0
         _append(goals, feature(f.TO_SHRINE, shrine), distance_row(movement, FIRST_TREASURE + treasure))
@@ -125,7 +125,7 @@ def list_flooded_tiles(state: State, context: Context, goals: Goals, seat: int, 
     order = context.order[seat]
     ability = state.ability[seat]
     _, no_dry_twin, _ = shrines
-    tiles &= state.flooded if order == 0 else state.flooded & (no_dry_twin | only(state.landing))
+    tiles &= state.flooded if order == 0 else state.flooded & (no_dry_twin | bit(state.landing))
     for tile in members(tiles if order < state.players - 1 else 0):
         threat = context.threat[pile_of(state, context, tile)]
         flooded = importance_of(state, shrines, tile), order, threat, ability == p.PILOT, 0
@@ -154,7 +154,7 @@ def add_pawn_tile(
     threat_if_flooded = threat + 1 if has(state.flooded, tile) else 0
     pawn_tile = ability, size(exits), threat_if_flooded, state.held[p.HELICOPTER]
     acc = add(acc, net, feature(f.PAWN_TILE, pawn_tile))
-    in_reach = exits | only(tile)
+    in_reach = exits | bit(tile)
     reach = context.order[seat], size(in_reach & state.flood_discard), size(in_reach & context.top_group)
     return add(acc, net, feature(f.SHORING_REACH, reach))
 
@@ -164,7 +164,7 @@ def occupied(state: State, seats: int) -> int:
     """The tiles on which these seats' pawns stand."""
     tiles = 0
     for seat in range(p.MAX_PLAYERS):
-        tiles |= only_if(has(seats, seat), state.pawn[seat])
+        tiles |= bit_if(has(seats, seat), state.pawn[seat])
     return tiles
 
 
@@ -172,5 +172,5 @@ def occupied(state: State, seats: int) -> int:
 def add_lifts_needed(acc: Accumulator, net: Network, state: State, pawn_tiles: int) -> Accumulator:
     """Add the feature of how many lifts would bring pawns on this set of tiles to the landing."""
     uncaptured = p.TREASURE_COUNT - size(state.captured)
-    groups_away = size(pawn_tiles & ~only(state.landing))
+    groups_away = size(pawn_tiles & ~bit(state.landing))
     return add(acc, net, feature(f.LIFTS_NEEDED, (uncaptured, state.held[p.HELICOPTER], groups_away)))

@@ -11,7 +11,7 @@ from islandsim.policies.forbidden_island.value.distances import is_bridge
 from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import first, has, members, only, size
+from islandsim.simulator.core.bits import bit, first, has, members, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -68,7 +68,7 @@ def add_progress(acc: Accumulator, net: Network, rules: Rules, state: State, con
 def _entrances(rules: Rules, state: State, tile: int, key_tiles: int) -> int:
     """How many neighbours the first of `key_tiles` beside `tile` has left, or 0 if none is beside it."""
     beside = rules.adjacent[tile] & key_tiles
-    key_tile = first(beside | only(p.MAX_TILES - 1))  # a valid index even if there is none, to save a branch
+    key_tile = first(beside | bit(p.MAX_TILES - 1))  # a valid index even if there is none, to save a branch
     entrances = min(size(rules.adjacent[key_tile] & state.land), _MANY_ENTRANCES)
     return entrances if beside else 0
 
@@ -85,7 +85,7 @@ def add_location(
     sides = size(rules.adjacent[tile] & state.land)
     location = threat, context.distances.steps[state.landing, tile], sides, is_bridge(rules, state, tile)
     acc = add(acc, net, feature(f.TILE_LOCATION, location))
-    to_landing = _entrances(rules, state, tile, only(state.landing))
+    to_landing = _entrances(rules, state, tile, bit(state.landing))
     to_shrine = _entrances(rules, state, tile, shrines)
     return add(acc, net, feature(f.TILE_AS_PATH, (threat, to_landing, to_shrine, paths)))
 
@@ -108,7 +108,7 @@ def add_tiles(
     shrines = needed_shrines(state)
     needed, _, _ = shrines
     flooded = tiles & state.flooded
-    for tile in members(tiles & (state.flooded | needed | only(state.landing))):
+    for tile in members(tiles & (state.flooded | needed | bit(state.landing))):
         acc = add_danger(acc, net, state, context, tile, importance_of(state, shrines, tile))
     for tile in members(flooded):
         acc = add_location(acc, net, rules, state, context, tile, needed)

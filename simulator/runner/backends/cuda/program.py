@@ -58,7 +58,7 @@ SIGNATURE = types.none(type_of(BatchHeader)[::1], *[types.int64[::1]] * 3)  # th
 
 def _ask_by_code(rules: Any, view: Any, policy_state: PolicyState) -> int:
     """Ask the policy whose code is CODE if `policy_state` has that code, or else try the later codes."""
-    if policy_state.code == CODE:
+    if policy_state.gpu_index == CODE:
         return ask(rules, view, policy_state)
     return ask_later_codes(rules, view, policy_state)
 
@@ -83,7 +83,7 @@ def _init_policy_states(header: BatchHeader, policy_states: Any) -> None:
         policy_states[entrant].weights_address = header.weights_address[entrant]
         policy_states[entrant].memory_used = header.memory_used[entrant]
         policy_states[entrant].error_rate = header.error_rate[entrant]
-        policy_states[entrant].code = header.code[entrant]
+        policy_states[entrant].gpu_index = header.code[entrant]
 
 
 @inlined
