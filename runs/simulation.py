@@ -22,6 +22,7 @@ from islandsim.simulator.config.settings import (
 from islandsim.simulator.core.cell import Cell, Labels, cell_key
 from islandsim.simulator.core.policy import SKILL_MARK
 from islandsim.simulator.errors import PolicyError, flag
+from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 from islandsim.simulator.runner.backends.base import Backend, Timing
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
@@ -116,7 +117,7 @@ class Simulation:
         seats = [policy.label.partition(SKILL_MARK) for policy in played]
         lineup = ",".join(typed.get(name, name) + mark + skill for name, mark, skill in seats)
         names = () if self.request.start else ("difficulty", "players", "roles")
-        cell = {name: labels.get(name) for name in names if labels.get(name) != "any"}
+        cell = {name: labels.get(name) for name in names if labels.get(name) != ANY_TEAM}
         cell["lineup" if len(seats) > 1 else "policy"] = lineup
         words = [*_flags(**cell), *self._rules_flags(), *_flags(game_number=game_number), flag("debug")]
         return command_line(["replay", self.game.name, *words])

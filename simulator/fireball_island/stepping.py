@@ -192,12 +192,17 @@ def prepare_stepping() -> None:
         entry_point.compiled()
 
 
-def record_game(cell: Cell, key: int, game_number: int) -> GameRecord:
-    """Play one game of a simulation again, and return its record. `key` is that of the cell's streams."""
+def start_of(cell: Cell, key: int, game_number: int) -> GameStepper:
+    """One game of a simulation as it was dealt, ready for the events that `Cell.play_logged` gives."""
     workspace = cell.new_workspace(key)
     workspace.game_number = game_number
     _begin_game(cell.rules, workspace)
-    game = GameStepper(cell.settings, cell.difficulty, state_of(workspace.public), workspace.hands)
+    return GameStepper(cell.settings, cell.difficulty, state_of(workspace.public), workspace.hands)
+
+
+def record_game(cell: Cell, key: int, game_number: int) -> GameRecord:
+    """Play one game of a simulation again, and return its record. `key` is that of the cell's streams."""
+    game = start_of(cell, key, game_number)
     start = game.position()
     row, log = cell.play_logged(key, game_number)
     return GameRecord(
