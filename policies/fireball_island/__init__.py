@@ -18,7 +18,7 @@ _TRAINED: dict[str, tuple[str, Choose]] = {
 }
 
 _WEIGHTS = Path(__file__).parent / "weights"
-_MASTER_SLOWNESS = 200
+_MASTER_SLOWNESS = 100
 
 _RANDOM = built_in("random", "Picks among the options of every choice, each as likely", random.choose)
 _STRATEGIES = {

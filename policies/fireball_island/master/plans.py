@@ -98,7 +98,8 @@ def list_plans(rules: Rules, view: View, memory: Memory, limit: int, plans: Plan
         aiming.evaluate_lanes(rules, view, memory, memory.goals.caution)
     for index in range(view.question.option_count):
         option = view.question.option[index]
-        add_plan(plans, option, e.DECLINE, p.NOTHING, answers.option_value(rules, view, memory, option))
+        if view.awaits != e.TAKE_TOKEN or option != e.DECLINE:  # a token never does harm
+            add_plan(plans, option, e.DECLINE, p.NOTHING, answers.option_value(rules, view, memory, option))
 
 
 @inlined

@@ -40,7 +40,7 @@ def choose(rules: Rules, view: View, w: Weights, memory: Memory, rng: Stream) ->
     """Return the index of the option to take. A boost and a route that were planned need no new search."""
     tactics, plans = memory.tactics, memory.plans
     _set_goals(rules, view, w, tactics)
-    if not fits_in_rollout(view):
+    if view.awaits == e.TURN_PIECE or not fits_in_rollout(view):  # a facing matters too little to search
         return answers.answer(rules, view, tactics)
     if view.awaits == e.ROUTE or view.awaits == e.USE_EXTRA_MOVE:
         planned = answers.planned_option(rules, view, tactics)
