@@ -70,7 +70,7 @@ def test_no_message_spells_a_flag_and_each_names_a_real_argument():
         ({"games": 0}, "--games 0", "`games` must be", "--games must be"),
         ({"per_game": True}, "--per-game", "`per_game` act on a saved run", "--per-game act on a saved run"),
         ({"workers": 1, "device": "cuda"}, "--workers 1 --device cuda", "`device='cuda'`", "--device cuda"),
-        ({"game": "fireball-island", "start": "x"}, "fireball-island --from x", "`start` out", "--from out"),
+        ({"start": "x", "family": 2}, "--from x --family 2", "`start` is for", "--from is for"),
     ],
 )
 def test_an_error_names_what_the_caller_typed(command, arguments, flags, in_python, on_the_command_line):

@@ -36,7 +36,10 @@ def test_skill_orders_a_table_of_fireball_island():
 
 @pytest.mark.parametrize("strategy", islandsim.list_policies("fireball-island")["policy"])
 def test_every_fireball_strategy_plays_legally_with_no_skill(strategy):
-    assert islandsim.simulate("fireball-island", lineup=[strategy] * 3, skill=0, games=60).meta["games"] > 0
+    games = 3 if strategy == "master" else 60  # it searches afresh after each mistake
+    assert (
+        islandsim.simulate("fireball-island", lineup=[strategy] * 3, skill=0, games=games).meta["games"] > 0
+    )
 
 
 def test_a_parent_with_a_child_lies_between_two_of_each():

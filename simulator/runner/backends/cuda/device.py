@@ -37,7 +37,10 @@ def compiled_kernel(program: Program) -> Any:
     bounds = BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR
     dispatcher = cuda.jit(function, lto=False, launch_bounds=bounds, max_registers=MAX_REGISTERS)
     use_cache(dispatcher)
-    dispatcher.compile(SIGNATURE)
+    with warnings.catch_warnings():
+        # A Record class that extends another is passed to code that was compiled for its base, as is meant.
+        warnings.filterwarnings("ignore", ".* has been considered a subtype of ")
+        dispatcher.compile(SIGNATURE)
     return dispatcher
 
 
