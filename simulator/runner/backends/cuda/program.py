@@ -23,6 +23,8 @@ from islandsim.simulator.core.engine import SEATS, Engine
 from islandsim.simulator.core.policy import MEMORY_WORDS, Choose, PolicyState, as_engine_callback
 from islandsim.simulator.core.tally_buffer import TallyLayout
 
+USUAL_ENTRANTS = 4  # any lineup of two to this many policies shares one kernel
+
 # Placeholders. Each program gets copies of the functions that use these names, with its own values for them.
 ask: Any = None
 ask_later_codes: Any = None
@@ -145,7 +147,8 @@ class Program:
                 lengths[declared] = min(declared, max(lengths.get(declared, 0), rounded))
         policies = [policy for cell in cells for policy in cell.policies]
         functions = sorted({policy.choose for policy in policies}, key=lambda function: function.__module__)
-        entrants = 1 if all(len(cell.policies) == 1 for cell in cells) else SEATS
+        longest = max(len(cell.policies) for cell in cells)
+        entrants = 1 if longest == 1 else max(longest, USUAL_ENTRANTS)
         memory_words = max(policy.memory_words for policy in policies)
         return cls(cells[0].engine, tuple(functions), entrants, memory_words, tuple(sorted(lengths.items())))
 
