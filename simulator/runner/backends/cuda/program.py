@@ -23,6 +23,7 @@ from islandsim.simulator.core.engine import SEATS, Engine
 from islandsim.simulator.core.policy import MEMORY_WORDS, Choose, PolicyState, as_engine_callback
 from islandsim.simulator.core.tally_buffer import TallyLayout
 
+LENGTH_STEP = 256  # a shortened array's length is rounded up to a multiple of this
 USUAL_ENTRANTS = 4  # any lineup of two to this many policies shares one kernel
 
 # Placeholders. Each program gets copies of the functions that use these names, with its own values for them.
