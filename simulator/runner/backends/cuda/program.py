@@ -6,6 +6,7 @@ its *code*, and a chain of comparisons calls the right one.
 """
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -143,8 +144,8 @@ class Program:
         lengths: dict[int, int] = {}
         for cell in cells:
             for declared, needed in cell.array_lengths().items():
-                # Round up to a power of two, so that most changes of rules need no new kernel.
-                rounded = 1 << (needed - 1).bit_length()
+                # Round up, so that most changes of rules need no new kernel.
+                rounded = math.ceil(needed / LENGTH_STEP) * LENGTH_STEP
                 lengths[declared] = min(declared, max(lengths.get(declared, 0), rounded))
         policies = [policy for cell in cells for policy in cell.policies]
         functions = sorted({policy.choose for policy in policies}, key=lambda function: function.__module__)
