@@ -89,6 +89,7 @@ def test_a_strategy_that_cannot_be_levelled_does_not_keep_the_seats_uneven():
         changes={"points_by_seat": [12]},
         vary=["score.penny=5..6", "points_by_seat"],
         within=5,
+        games=12_000,  # with the default 3,025, a solution near the limit can fail its fresh deals by chance
         solutions=1,
         seed=1,
     )
