@@ -19,7 +19,7 @@ from islandsim.simulator.runner.progress import Watcher, run_compiling
 
 def open_position(settings: Settings, position: Position, watcher: Watcher) -> GameStepper:
     """The game at a position, which must not be over."""
-    position.check(settings)
+    position.checked(settings)
     run_compiling(stepping.resume.compiled, watcher)
     game = GameStepper.from_position(settings, position)
     check_goes_on(game.position().outcome)

@@ -21,17 +21,16 @@ from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cell import Cell, cell_from_position
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.rules import build_rules
-from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, Settings
+from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, EVERY_TEAM, Settings
 from islandsim.simulator.forbidden_island.stepping import record_game
 from islandsim.simulator.runner.progress import Watcher
 
-EVERY_TEAM = "all"
 DEFAULT_POLICY = "greedy"
 
 
-def _fixed_team(names: list[str], counts: list[int]) -> list[tuple[int, tuple[str, ...]]]:
+def _fixed_team(settings: Settings, names: list[str], counts: list[int]) -> list[tuple[int, tuple[str, ...]]]:
     """Pair each number of players in `counts` with the named roles, which every team must include."""
-    roles = [match("role", name, p.ROLES) for name in names]
+    roles = [match("role", name, settings.role_names) for name in names]
     if twice := repeated(roles):
         raise InputError(f"{arg('roles')} has the {twice} twice, but each player has a different role.")
     seats = min(counts, default=p.MAX_PLAYERS)
@@ -39,20 +38,22 @@ def _fixed_team(names: list[str], counts: list[int]) -> list[tuple[int, tuple[st
         raise InputError(
             f"{arg('roles')} names {len(roles)} roles for {seats} players. Name no more than there are seats."
         )
-    counts = counts or [max(len(roles), p.MIN_PLAYERS)]  # by default, a seat for each named role
+    counts = counts or [max(len(roles), min(p.PRINTED_PLAYERS))]  # by default, a seat for each named role
     return [(players, tuple(sorted(roles))) for players in counts]
 
 
-def _teams(grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
+def _teams(settings: Settings, grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
     """Each number of players to play with, and the roles that are fixed for it."""
     counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
-    every_count = counts or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
+    every_count = counts or p.PRINTED_PLAYERS
     names = [name.strip().lower() for item in items("roles", grid.roles) for name in item.split("+")]
     if names == [EVERY_TEAM]:
-        return [(players, team) for players in every_count for team in combinations(p.ROLES, players)]
+        return [
+            (players, team) for players in every_count for team in combinations(settings.role_names, players)
+        ]
     if names in ([], [p.ANY_TEAM]):
         return [(players, ()) for players in every_count]
-    return _fixed_team(names, counts)
+    return _fixed_team(settings, names, counts)
 
 
 def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
@@ -74,7 +75,7 @@ def _cells(settings: Settings, grid: Grid) -> list[Cell]:
         return _cells_from_position(settings, grid, lineups)
     difficulties = grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
     rules = build_rules(settings)
-    teams = _teams(replace(grid, players=len(lineup_names)) if lineup_names else grid)
+    teams = _teams(settings, replace(grid, players=len(lineup_names)) if lineup_names else grid)
     cells = []
     for difficulty, (players, roles), lineup in product(difficulties, teams, lineups):
         settings.check_start(difficulty, players)

@@ -17,6 +17,7 @@ from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
+from islandsim.simulator.forbidden_island.legality import awaits_draw
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import update_phase
@@ -140,7 +141,7 @@ def commit_to(plans: Plans, plan: int, rollout: Rollout) -> None:
 @inlined
 def has_next_move(plans: Plans, state: State) -> bool:
     """Whether the chosen plan says what to do now: it has a move left, or the game awaits its final draw."""
-    is_at_end = state.awaits == state.phase and plans.final_draw == _draw_number(state)
+    is_at_end = awaits_draw(state) and plans.final_draw == _draw_number(state)
     return plans.count > 0 and (plans.played < plans.length[plans.chosen] or is_at_end)
 
 

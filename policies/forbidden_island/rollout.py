@@ -21,7 +21,8 @@ from islandsim.simulator.core.bits import first, first_n, members, size
 from islandsim.simulator.core.streams import Stream, pick_member, roll
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.movegen import MoveList, can_only_pass, generate_moves
+from islandsim.simulator.forbidden_island.legality import can_only_pass
+from islandsim.simulator.forbidden_island.movegen import MoveList, generate_moves
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -57,7 +58,7 @@ def _reset_greedy(w: Weights, memory: Memory) -> None:
 def _greedy_move(rules: Rules, w: Weights, memory: Memory) -> int:
     """Greedy's move in the rollout's game. It is PASS if the game is over, or only a draw is possible."""
     state = memory.rollout.state
-    if state.awaits == p.GAME_OVER or can_only_pass(state):
+    if state.awaits == p.GAME_OVER or can_only_pass(rules, state):
         return e.PASS
     return greedy.choose(rules, state, w, memory.greedy, memory.rollout.flood_rng)
 

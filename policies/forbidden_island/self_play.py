@@ -32,7 +32,7 @@ from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.engine import ENGINE, Workspace, begin_game
-from islandsim.simulator.forbidden_island.movegen import can_only_pass
+from islandsim.simulator.forbidden_island.legality import can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import update_phase
@@ -107,7 +107,7 @@ def _play_game(
     last_turn_begun = last_turn_drawn = 0
     sampler.evaluator.context.distances.land = 0  # the last game's distances do not hold
     while state.awaits != p.GAME_OVER:
-        move = e.PASS if can_only_pass(state) else choose(rules, state, policy_states[0])
+        move = e.PASS if can_only_pass(rules, state) else choose(rules, state, policy_states[0])
         is_start = state.awaits == p.ACTIONS and state.turn_number != last_turn_begun
         is_picked = (is_start or move == e.PASS) and roll(policy_states[0].rng, SAMPLE_ONE_IN) == 0
         if is_picked or (move == e.PASS and state.turn_number != last_turn_drawn):

@@ -2,10 +2,11 @@
 
 from islandsim.policies.arithmetic import value_if
 from islandsim.simulator.compiler.jit import kernel
-from islandsim.simulator.core.bits import first, first_n
+from islandsim.simulator.core.bits import first, first_few, first_n
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import pawns_on
+from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
 
@@ -27,20 +28,20 @@ def lift(state: State, passengers: int, tile: int) -> int:
 
 
 @kernel
-def finishing_move(state: State) -> int:
+def finishing_move(rules: Rules, state: State) -> int:
     """The next move of a sure win by helicopters alone, or PASS if the team holds too few.
 
-    Every treasure must have been captured. Each group of pawns away from the landing takes one helicopter,
-    and the escape takes one more.
+    Enough treasures must have been captured. Each helicopter load of pawns away from the landing takes one
+    card, and the escape takes one more.
     """
     away = first_n(state.players) & ~pawns_on(state, state.landing)
-    lifts = group = 0
+    lifts = load = 0
     while away:
-        group = pawns_on(state, state.pawn[first(away)])
-        away &= ~group
+        load = first_few(away & pawns_on(state, state.pawn[first(away)]), rules.effect_size[p.HELICOPTER])
+        away &= ~load
         lifts += 1
     if state.held[p.HELICOPTER] < lifts + 1:
         return e.PASS
     if lifts:
-        return lift(state, group, state.landing)
+        return lift(state, load, state.landing)
     return e.pack(e.ESCAPE, fullest_holder(state, p.HELICOPTER), 0)

@@ -13,7 +13,7 @@ from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import odds, reach
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.movegen import is_legal
+from islandsim.simulator.forbidden_island.legality import is_legal
 from islandsim.simulator.forbidden_island.notation import Notation
 
 NONE = -1  # in place of a tile, card or treasure

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from islandsim.policies.plugins.adapter import GameAdapter
 from islandsim.simulator.compiler.intrinsics import checksum
 from islandsim.simulator.compiler.jit import kernel
-from islandsim.simulator.compiler.records import Ints, Record, array, word_count
+from islandsim.simulator.compiler.records import Record, word_count
 from islandsim.simulator.compiler.user_code import record_tuple_helper
 from islandsim.simulator.core.streams import Stream
-from islandsim.simulator.forbidden_island.movegen import MAX_MOVES, MoveList, list_moves
+from islandsim.simulator.forbidden_island.movegen import MoveList, generate_moves, nth_move
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -31,7 +31,6 @@ class Memory(Record):
     """The memory of a plug-in's policy. Nothing in it is kept from one decision to the next."""
 
     count: int  # how many legal moves there are
-    moves: Ints = array(MAX_MOVES)  # the first `count` are the legal moves
     move_list: MoveList
     scratch: State
 
@@ -39,7 +38,8 @@ class Memory(Record):
 @record_tuple_helper
 def _open_game(rules: Rules, state: State, memory: Memory, rng: Stream) -> Game:
     """List the legal moves in `memory`, and return the plug-in's `game`."""
-    memory.count = list_moves(rules, state, memory.move_list, memory.moves)
+    generate_moves(rules, state, memory.move_list)
+    memory.count = memory.move_list.moves
     return Game(rules, state, memory.scratch, rng)
 
 
@@ -51,7 +51,7 @@ def _checksum(state: State) -> int:
 
 @kernel
 def _move_at(memory: Memory, index: int) -> int:
-    return memory.moves[index]
+    return nth_move(memory.move_list, index)
 
 
 ADAPTER = GameAdapter(

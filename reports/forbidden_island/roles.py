@@ -17,7 +17,7 @@ import pandas as pd
 from islandsim.reports import estimates
 from islandsim.reports.tallies import RunData
 from islandsim.simulator.core.intervals import Z_95
-from islandsim.simulator.forbidden_island.pieces import ROLE_COUNT, ROLES
+from islandsim.simulator.forbidden_island.pieces import ROLES
 
 GROUP = ["policy", "difficulties", "players"]  # teams are compared with those that share these labels
 
@@ -43,7 +43,7 @@ def _complete_groups(run: RunData) -> pd.DataFrame:
     """The rows of `teams` for those groups in which every possible team has played."""
     frame = teams(run)
     present = frame.groupby(GROUP, observed=True)["games"].transform("size")
-    return frame[present == frame["players"].map(lambda players: comb(ROLE_COUNT, players))]
+    return frame[present == frame["players"].map(lambda players: comb(len(ROLES), players))]
 
 
 def _has(frame: pd.DataFrame, role: str) -> pd.Series:

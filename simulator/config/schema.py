@@ -8,9 +8,11 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     GetCoreSchemaHandler,
+    SerializerFunctionWrapHandler,
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_serializer,
     model_validator,
 )
 from pydantic_core import CoreSchema
@@ -83,8 +85,18 @@ class Schema(BaseModel):
             raise InputError(first_fault(error)) from None
 
 
+class SparseSchema(Schema):
+    """Data whose fields are None unless they are given. A dump leaves those out."""
+
+    @model_serializer(mode="wrap")
+    def _given_fields(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if value is not None}
+
+
 def stable_dump(data: Any) -> Any:
     """Like `model_dump`, but without added fields that change nothing, so that old digests still match."""
+    if isinstance(data, SparseSchema):
+        return data.model_dump()
     if isinstance(data, Schema):
         values = {name: stable_dump(value) for name, value in data}
         return {

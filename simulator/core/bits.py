@@ -70,6 +70,12 @@ def nth(bits: int, index: int) -> int:
     return member
 
 
+@inlined
+def first_few(bits: int, count: int) -> int:
+    """The `count` smallest members of a set, or all if it has no more."""
+    return bits if size(bits) <= count else bits & first_n(nth(bits, count))
+
+
 def set_of(numbers: Iterable[int]) -> int:
     """The set of these numbers. Not for compiled code."""
     return sum({1 << int(number) for number in numbers})

@@ -12,7 +12,7 @@ from islandsim.simulator.compiler.records import Ints, Record
 from islandsim.simulator.core.policy import Choose, PolicyState, policy_signature
 from islandsim.simulator.core.tally_buffer import TallyLayout, add_alone
 
-SEATS = 5  # an engine always takes this many policies; a shorter lineup is repeated
+SEATS = 6  # an engine always takes this many policies; a shorter lineup is repeated
 
 # The two loops below are templates, and these globals are their placeholders. `with_globals` makes a
 # filled-in copy for each game. A closure would be simpler, but numba cannot cache closures.
@@ -32,15 +32,17 @@ def _play_games(
     three: Choose,
     four: Choose,
     five: Choose,
+    six: Choose,
 ) -> int:
     """Play one game for each of the blank `rows`, and return how many were finished.
 
-    The loop stops early if a policy chooses an illegal move. The four policies are separate parameters,
+    The loop stops early if a policy chooses an illegal move. The policies are separate parameters,
     because numba warns about a tuple of functions that Python passes in.
     """
+    policies = one, two, three, four, five, six
     for index in range(len(rows)):
         workspace.game_number = first_game + index
-        if not play_game(rules, workspace, policy_states, (one, two, three, four, five), rows[index], log):
+        if not play_game(rules, workspace, policy_states, policies, rows[index], log):
             return index
     return len(rows)
 

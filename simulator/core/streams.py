@@ -8,7 +8,7 @@ The generator is SplitMix64 (Steele, Lea and Flood, 2014), with the constants of
 import numpy as np
 
 from islandsim.simulator.compiler.jit import inlined
-from islandsim.simulator.compiler.records import Ints, Record
+from islandsim.simulator.compiler.records import Array, Record
 from islandsim.simulator.core.bits import nth, size
 
 _GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)
@@ -57,7 +57,7 @@ def pick_member(stream: Stream, bits: int) -> int:
 
 
 @inlined
-def pick_by_count(stream: Stream, counts: Ints, total: int) -> int:
+def pick_by_count(stream: Stream, counts: Array, total: int) -> int:
     """A random index into `counts`, with a chance in proportion to its count.
 
     `total` is usually the sum of the counts. A smaller one leaves the last items out of the draw.

@@ -49,7 +49,7 @@ class Cell(BaseCell):
         """Make a blank workspace ready for this cell's games, whose random streams have this key."""
         workspace.setup_options.key = key
         workspace.setup_options.players = self.players
-        workspace.setup_options.fixed_roles = set_of(map(p.ROLES.index, self.roles))
+        workspace.setup_options.fixed_roles = set_of(map(self.settings.role_names.index, self.roles))
         workspace.seating.entrants = len(self.policies)
         workspace.draws_first = self.draws_first
         if self.start is None:
@@ -92,7 +92,7 @@ class Cell(BaseCell):
 
 def cell_from_position(settings: Settings, rules: Rules, state: State, policies: tuple[Policy, ...]) -> Cell:
     """A cell whose games all go on from `state`. The turn in progress counts as turn 1."""
-    roles = tuple(p.ROLES[role] for role in state.role[: state.players])
+    roles = tuple(settings.role_names[role] for role in state.role[: state.players])
     start = copied(state)
     start.turn_number = 1
     return Cell(settings, rules, FROM_POSITION, len(roles), roles, policies, start)

@@ -12,7 +12,7 @@ from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import pawns_on
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.forbidden_island.turn import loss_by_sinking
+from islandsim.simulator.forbidden_island.turn import loss_by_sinking, update_wanted
 
 
 @inlined
@@ -62,6 +62,7 @@ def _sink(rules: Rules, state: State, tile: int) -> None:
     state.flooded &= ~bit(tile)
     state.land &= ~bit(tile)
     state.swimmers = pawns_on(state, tile)
+    update_wanted(rules, state)
     state.outcome = loss_by_sinking(rules, state)
 
 
@@ -84,7 +85,7 @@ def draw_flood_card(rules: Rules, state: State, tile: int) -> None:
 
 @inlined
 def draw_card(rules: Rules, state: State, treasure_rng: Stream, flood_rng: Stream) -> int:
-    """Draw a random card from the deck that the state awaits, and return the draw as an event.
+    """Draw, or look at, a random card of the deck that the state awaits, and return that as an event.
 
     The caller must then call `update_phase`.
     """
@@ -92,6 +93,10 @@ def draw_card(rules: Rules, state: State, treasure_rng: Stream, flood_rng: Strea
         card = _pick_treasure_card(state, treasure_rng)
         draw_treasure_card(rules, state, card)
         return e.pack(e.DRAW, 0, card)
+    if state.awaits == p.PEEKING:
+        tile = pick_member(flood_rng, state.flood_deck[cards.unseen_group(state, state.peek_depth)])
+        cards.show_flood_card(state, tile)
+        return e.on_tile(e.PEEK, tile)
     tile = pick_flood_card(state, flood_rng)
     draw_flood_card(rules, state, tile)
     return e.on_tile(e.FLOOD, tile)

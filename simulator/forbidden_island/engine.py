@@ -12,7 +12,7 @@ from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
-from islandsim.simulator.forbidden_island.movegen import awaits_draw, can_only_pass, is_legal
+from islandsim.simulator.forbidden_island.legality import awaits_draw, can_only_pass, is_legal
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.seating import NOBODY, Seating, ask_lineup
 from islandsim.simulator.forbidden_island.setup import FIRST_POLICY_PURPOSE, Chance, SetupOptions, set_up
@@ -90,7 +90,7 @@ def play_game(
     needs_seating = workspace.seating.entrants != 1 or policy_state.error_rate != 0
     workspace.events = 0
     while state.awaits != p.GAME_OVER:
-        if can_only_pass(state) or (workspace.draws_first and workspace.events == 0):
+        if can_only_pass(rules, state) or (workspace.draws_first and workspace.events == 0):
             event = e.PASS
         elif needs_seating:
             event = ask_lineup(rules, state, workspace.seating, policy_states, policies)

@@ -24,7 +24,7 @@ LAYOUTS = {
     "atoll-of-decisions": "..###../.##.##./##...##/#.....#/##...##/.##.##./..###..",
     "arch-of-fate": "...###.../..#####../.###.###./###...###/##.....##",
 }
-# Steps as (rows, columns): right, down, left, up. The first two lead to tiles with higher numbers.
+# Steps as (rows, columns): right, down, left, up.
 DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 DIAGONALS = ((1, 1), (1, -1), (-1, 1), (-1, -1))
 _HOW_TO_DRAW = "Use # for a tile and . for sea, as in ..##.. for the top row of the classic island."

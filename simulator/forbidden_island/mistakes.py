@@ -17,15 +17,15 @@ from islandsim.simulator.core.streams import pick_member
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, reshuffle_treasure
-from islandsim.simulator.forbidden_island.movegen import legal_tiles
+from islandsim.simulator.forbidden_island.legality import legal_tiles
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
 FORGET_DISCARDS_PERCENT = 100  # drawn once in each turn
 OVERLOOK_TILE_PERCENT = 50  # drawn for each flooded tile, in each turn
 OVERLOOK_HAND_PERCENT = 40  # drawn for each other player's treasure cards, in each turn
-WRONG_MOVE_PERCENT = 20  # drawn for each move of a pawn, except by helicopter, and for each discard
-_PAWN_MOVES = set_of((e.MOVE, e.FLY, e.NAVIGATE, e.SWIM))
+WRONG_MOVE_PERCENT = 20  # drawn for each move of a pawn, except by a card, and for each discard
+_PAWN_MOVES = set_of((e.MOVE, e.CARRY, e.FLY, e.NAVIGATE, e.SWIM))
 
 
 class Oversights(Record):
@@ -98,7 +98,7 @@ def perturb_move(rules: Rules, state: State, policy_state: PolicyState, move: in
         if not near:
             return move
         tile = pick_member(policy_state.mistake_rng, near)
-        return e.on_tile(e.pack(kind, seat, 0), tile)
+        return e.on_tile(e.stem_of(move), tile)
     if kind == e.DISCARD and makes_mistake(policy_state, WRONG_MOVE_PERCENT):
         others = 0
         for card in range(p.TREASURE_COUNT):

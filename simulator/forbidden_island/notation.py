@@ -1,6 +1,7 @@
 """Write moves and draws as text such as "give pilot fire", read them back, and say why one is impossible."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 from islandsim.simulator.config.names import listed, match, repeated
@@ -8,52 +9,71 @@ from islandsim.simulator.core.bits import has, members, set_of
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.cards import next_flood_cards
+from islandsim.simulator.forbidden_island.cards import next_flood_cards, unseen_group
+from islandsim.simulator.forbidden_island.names import CARD_ALIASES
 from islandsim.simulator.forbidden_island.position import tile_names
-from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.roles import MAX_AT_ONCE
+from islandsim.simulator.forbidden_island.rules import Rules, card_names, role_names
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
 
 # How each kind is written: a verb, then placeholders. Tiles come last, because their names have spaces.
 FORMS = {
     e.MOVE: "move TILE",
+    e.CARRY: "carry ROLE+ROLE TILE",
     e.FLY: "fly TILE",
     e.NAVIGATE: "navigate ROLE TILE",
     e.SHORE: "shore TILE",
-    e.GIVE: "give ROLE CARD",
+    e.GIVE: "give ROLE CARD+CARD",
+    e.TAKE: "take ROLE CARD+CARD",
     e.CAPTURE: "capture TREASURE",
     e.END: "end",
     e.PASS: "pass",
     e.SANDBAG: "sandbag HOLDER TILE",
     e.LIFT: "lift HOLDER ROLE+ROLE TILE",
+    e.PLAY: "play HOLDER SPECIAL",
     e.ESCAPE: "escape HOLDER",
     e.SWIM: "swim ROLE TILE",
     e.DISCARD: "discard ROLE CARD",
     e.DRAW: "draw CARD",
     e.FLOOD: "flood TILE",
+    e.PEEK: "peek TILE",
+}
+# What follows the name of the card in a PLAY, by its effect.
+_TARGETS = {
+    p.SHORE_UP: "TILE",
+    p.RAISE_TILE: "TILE",
+    p.LIFT_PAWNS: "ROLE+ROLE TILE",
+    p.SWAP_PAWNS: "ROLE+ROLE",
 }
 _KIND_OF_VERB = {form.split()[0]: kind for kind, form in FORMS.items()}
 
-_SPECIALS = (e.SANDBAG, e.LIFT, e.ESCAPE)
 _ALLOWED_KINDS = {  # by what the state awaits
-    p.ACTIONS: (*range(e.END + 1), *_SPECIALS),
-    p.TREASURE_DRAW: (e.DRAW, *_SPECIALS),
-    p.FLOOD_DRAW: (e.FLOOD, *_SPECIALS),
+    p.ACTIONS: (*e.ACTIONS, *e.CARD_PLAYS),
+    p.TREASURE_DRAW: (e.DRAW, *e.CARD_PLAYS),
+    p.FLOOD_DRAW: (e.FLOOD, *e.CARD_PLAYS),
     p.SWIMMING: (e.SWIM,),
     p.RESCUE: (e.LIFT,),
-    p.DISCARDING: (e.DISCARD, *_SPECIALS),
+    p.DISCARDING: (e.DISCARD, *e.CARD_PLAYS),
+    p.PEEKING: (e.PEEK,),
 }
 _WHY_ILLEGAL = {  # by kind of move
     e.MOVE: "That tile is sunk or out of reach",
-    e.FLY: "A flight needs the pilot, a flight left this turn, and another tile that is not sunk",
-    e.NAVIGATE: "It needs the navigator, another pawn, and a tile within that pawn's reach",
-    e.SHORE: "Each tile must be flooded and within reach, and only the engineer shores up several",
-    e.GIVE: "A gift needs a treasure card in hand, and another player on the same tile (or the messenger)",
+    e.CARRY: "It needs a role that carries so many pawns, all of them on its tile, and a tile within its reach",
+    e.FLY: "A flight needs the pilot or another role that flies, a flight left, the actions for it, "
+    "and another tile that is not sunk",
+    e.NAVIGATE: "It needs the navigator or another role that moves others, another pawn, "
+    "and a tile within that pawn's reach",
+    e.SHORE: "Each tile must be flooded and within reach, and only a role like the engineer shores up several",
+    e.GIVE: "A gift needs a treasure card in hand, and another player on the same tile (or a role like the "
+    "messenger). Only some roles give several at once",
+    e.TAKE: "It needs a role that takes cards, and another player in its range who has them",
     e.CAPTURE: "A capture needs a full set of cards, on a tile of that treasure, which is not yet taken",
     e.SANDBAG: "It needs sandbags in the hand of a player who may play now, and a flooded tile",
     e.LIFT: "It needs a helicopter in the hand of a player who may play now, pawns that share a tile "
     "(all of them, in a rescue), and another tile that is not sunk",
-    e.ESCAPE: "It needs a helicopter in that hand, all four treasures, and every pawn on Fool's Landing",
+    e.PLAY: "It needs that card in the hand of a player who may play now, and something for it to do",
+    e.ESCAPE: "It needs a helicopter in that hand, enough treasures, and every pawn on Fool's Landing",
     e.SWIM: "That pawn is not on the sunk tile, or cannot swim there",
     e.DISCARD: "That player is not over the hand limit, or has no such card",
 }
@@ -65,27 +85,40 @@ class Notation:
 
     tiles: list[str]  # the name of each tile
     roles: list[str]  # the role in each seat
+    all_roles: list[str]  # those of the rules, playing or not
+    cards: list[str]  # the name of each kind of card
+    effects: list[int]  # the effect of each kind of card
 
     @classmethod
     def for_game(cls, rules: Rules, state: State) -> Self:
-        """The notation for the island and the team of this game."""
-        return cls(tile_names(rules, state), [p.ROLES[role] for role in state.role[: state.players]])
+        """The notation for the island, the team and the cards of this game."""
+        names = role_names(rules)
+        roles = [names[role] for role in state.role[: state.players]]
+        return cls(tile_names(rules, state), roles, names, card_names(rules), rules.effect.tolist())
+
+    def _form(self, event: int) -> str:
+        """How an event is written. That depends only on its kind, and on the card of a PLAY."""
+        if e.kind_of(event) != e.PLAY:
+            return FORMS[e.kind_of(event)]
+        return f"{FORMS[e.PLAY]} {_TARGETS.get(self.effects[e.card_played(event)], '')}".strip()
 
     def text(self, event: int) -> str:
         """The event as text."""
-        verb, *placeholders = FORMS[e.kind_of(event)].split()
+        verb, *placeholders = self._form(event).split()
         return " ".join([verb, *(self._format_field(placeholder, event) for placeholder in placeholders)])
 
     def event(self, text: str) -> int:
         """The event that the text stands for, legal or not. Raises InputError if it stands for none."""
-        verb = next(iter(text.split()), "")
-        kind = _KIND_OF_VERB[match("event", verb, _KIND_OF_VERB)]
-        placeholders = FORMS[kind].split()[1:]
         compact = "+".join(piece.strip() for piece in text.split("+"))  # so that "diver + pilot" is one word
+        verb, _holder, card, *_ = [*compact.split(), "", "", ""]
+        stem = _KIND_OF_VERB[match("event", verb, _KIND_OF_VERB)]
+        if stem == e.PLAY and card:
+            stem = self._parse_own_card(card)
+        placeholders = self._form(stem).split()[1:] if card or stem != e.PLAY else FORMS[stem].split()[1:]
         words = compact.split(maxsplit=max(len(placeholders), 1))[1:]
-        if len(words) != len(placeholders):
-            raise InputError(f"Write it as: {FORMS[kind]}.")
-        return kind | sum(map(self._parse_field, placeholders, words))  # the fields share no bits
+        if len(words) != len(placeholders) or (placeholders[-1:] == ["SPECIAL"] and words[-1] != card):
+            raise InputError(f"Write it as: {' '.join([verb, *placeholders]).replace('CARD+CARD', 'CARD')}.")
+        return stem | sum(map(self._parse_field, placeholders, words))  # the fields share no bits
 
     def _format_field(self, placeholder: str, event: int) -> str:
         """The text that takes the place of one placeholder."""
@@ -95,7 +128,10 @@ class Notation:
             return "+".join(sorted(self.roles[seat] for seat in members(e.detail_of(event))))
         if placeholder in ("ROLE", "HOLDER"):
             return self.roles[e.seat_of(event)]
-        return p.CARDS[e.detail_of(event)]
+        if placeholder == "CARD+CARD":
+            cards = enumerate(self.cards)
+            return "+".join(sorted(name for card, name in cards for _ in range(e.cards_in_gift(event, card))))
+        return self.cards[e.card_played(event) if placeholder == "SPECIAL" else e.detail_of(event)]
 
     def _parse_field(self, placeholder: str, text: str) -> int:
         """An event in which only the field of this placeholder is set."""
@@ -108,11 +144,27 @@ class Notation:
             return e.pack(0, 0, set_of(map(self._parse_seat, text.split("+"))))
         if placeholder in ("ROLE", "HOLDER"):
             return e.pack(0, self._parse_seat(text), 0)
-        card = match(placeholder.lower(), text, p.CARDS if placeholder == "CARD" else p.TREASURES)
-        return e.pack(0, 0, p.CARDS.index(card))
+        if placeholder == "CARD+CARD":
+            first, *further = sorted(map(self._parse_card, text.split("+")))
+            if len(further) >= MAX_AT_ONCE:
+                raise InputError(f"No role hands over more than {MAX_AT_ONCE} cards at once.")
+            return reduce(e.with_card, further, e.pack(0, 0, first))
+        if placeholder == "TREASURE":
+            return e.pack(0, 0, p.TREASURES.index(match("treasure", text, p.TREASURES)))
+        return e.pack(0, 0, self._parse_card(text)) if placeholder == "CARD" else 0  # SPECIAL is in the kind
+
+    def _parse_card(self, text: str) -> int:
+        return self.cards.index(match("card", text, self.cards, CARD_ALIASES))
+
+    def _parse_own_card(self, text: str) -> int:
+        """The PLAY of the card with this name."""
+        card = self._parse_card(text)
+        if card < p.FIRST_OWN_CARD:
+            raise InputError("play is for a rules file's own cards. The printed ones have sandbag and lift.")
+        return e.play(card, 0, 0)
 
     def _parse_seat(self, text: str) -> int:
-        role = match("role", text, p.ROLES)
+        role = match("role", text, self.all_roles)
         if role not in self.roles:
             raise InputError(f"The {role} is not in this game.")
         return self.roles.index(role)
@@ -128,6 +180,7 @@ def _describe_awaited(rules: Rules, state: State, notation: Notation) -> str:
         p.FLOOD_DRAW: "a flood card",
         p.SWIMMING: f"a swim by the {who(state.swimmers)}",
         p.RESCUE: "a rescue by helicopter",
+        p.PEEKING: f"the flood card at which the {notation.roles[state.active]} peeks",
         p.DISCARDING: f"a discard by the {who(must_discard(rules, state))}",
     }[state.awaits]
 
@@ -137,7 +190,9 @@ def _why_not_drawable(state: State, notation: Notation, tile: int) -> str:
     if not has(state.land, tile):
         return "That tile has sunk, and its card has left the game."
     where = "is in the discards" if has(state.flood_discard, tile) else "cannot come up yet"
-    names = sorted(notation.tiles[card] for card in members(next_flood_cards(state)))
+    is_peek = state.awaits == p.PEEKING
+    possible = state.flood_deck[unseen_group(state, state.peek_depth)] if is_peek else next_flood_cards(state)
+    names = sorted(notation.tiles[card] for card in members(possible))
     return f"That flood card {where}. The next is one of: {listed(names)}."
 
 
@@ -150,7 +205,7 @@ def why_impossible(rules: Rules, state: State, notation: Notation, event: int, l
         return f"The game awaits {_describe_awaited(rules, state, notation)}."
     if kind == e.DRAW:
         return "No such card is left in the treasure deck."
-    if kind == e.FLOOD:
+    if kind in (e.FLOOD, e.PEEK):
         return _why_not_drawable(state, notation, e.tile_of(event))
     same_kind = sorted(notation.text(move) for move in legal if e.kind_of(move) == kind)
     return f"{_WHY_ILLEGAL[kind]}." + (f" Possible: {listed(same_kind)}." if same_kind else "")

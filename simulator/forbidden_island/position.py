@@ -5,63 +5,57 @@ game as numbers and bit sets, for the kernels.
 """
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Annotated, Any, Self, cast
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from islandsim.simulator.compiler.records import Ints
-from islandsim.simulator.config.names import listed, repeated
+from islandsim.simulator.compiler.records import Array
+from islandsim.simulator.config.files import error_context
+from islandsim.simulator.config.names import listed, match, repeated
 from islandsim.simulator.config.schema import Schema, check_version, one_of
 from islandsim.simulator.core.bits import bit_if, members, set_of
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import add_to_discard, change_hand
 from islandsim.simulator.forbidden_island.layouts import checked_layout, tile_coordinates
-from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.names import (
+    CARD_ALIASES,
+    MAX_LISTED,
+    Cards,
+    Tile,
+    Tiles,
+    Treasure,
+    flatten_rows,
+)
+from islandsim.simulator.forbidden_island.reach import traits_of
+from islandsim.simulator.forbidden_island.rules import NO_LIMIT, Rules, card_names, role_names
 from islandsim.simulator.forbidden_island.settings import MAX_TURNS, Settings
-from islandsim.simulator.forbidden_island.setup import find_landing_and_shrines
+from islandsim.simulator.forbidden_island.setup import find_landing_and_shrines, take_seat
 from islandsim.simulator.forbidden_island.state import State
 
 FORMAT_VERSION = 1
 
-_TREASURE_ALIASES = {
-    "earth": ("Earth Stone", "The Earth Stone", "stone"),
-    "ocean": ("Chalice of Oceans", "Ocean's Chalice", "The Ocean's Chalice", "chalice", "water"),
-    "wind": ("Statue of the Wind", "The Statue of the Wind", "statue", "air"),
-    "fire": ("Crystal Flame", "Crystal of Fire", "The Crystal of Fire", "crystal"),
-}
-_CARD_ALIASES = {alias: name for name, aliases in _TREASURE_ALIASES.items() for alias in aliases}
-_CARD_ALIASES |= {"Helicopter Lift": "helicopter", "heli": "helicopter", "Water Rise": "waters-rise"}
-_TILE_ALIASES = {alias: name for name in p.TILES for alias in (f"The {name}", name.replace(" the ", " "))}
-_TILE_ALIASES |= {"Landing": p.TILES[p.LANDING_ID], "Cliff of Abandon": "Cliffs of Abandon"}
-
-
-def _flatten_rows(tiles: object) -> object:
-    """The tiles as one list, if they were given as a list for each row of the island."""
-    is_rows = isinstance(tiles, list) and all(isinstance(row, list) for row in tiles)
-    return [tile for row in cast(list[list[object]], tiles) for tile in row] if is_rows else tiles
-
-
 Game = Annotated[str, one_of("game", [p.GAME])]
-Tile = Annotated[str, one_of("tile", p.TILES, _TILE_ALIASES)]
-Role = Annotated[str, one_of("role", p.ROLES)]
-Card = Annotated[str, one_of("card", p.CARDS, _CARD_ALIASES)]
-Treasure = Annotated[str, one_of("treasure", p.TREASURES, _CARD_ALIASES)]
 Phase = Annotated[str, one_of("phase", p.PHASES)]
 Outcome = Annotated[str, one_of("outcome", p.OUTCOMES)]
 Count = Annotated[int, Field(ge=0, le=MAX_TURNS)]
-MAX_LISTED = 500  # names in one list; a longer one is refused before each name is matched
-Tiles = Annotated[list[Tile], Field(max_length=MAX_LISTED)]
-Cards = Annotated[list[Card], Field(max_length=MAX_LISTED)]
+RareCount = Annotated[Count, Field(exclude_if=lambda count: count == 0)]  # the printed game never writes it
+
+
+def _spelled(key: str, kind: str, names: Iterable[str], known: Sequence[str]) -> list[str]:
+    """The proper spelling of the roles or cards that a position has under `key`."""
+    with error_context(key):
+        return [match(kind, name, known, CARD_ALIASES) for name in names]
 
 
 class Player(Schema):
     """One player of a position."""
 
-    role: Role
+    role: str
     at: Tile  # where the pawn stands
     hand: Cards = Field(default_factory=list)
+    flights_made: RareCount = 0  # in the whole game, by a role that has only so many
 
 
 class Position(Schema):
@@ -73,19 +67,21 @@ class Position(Schema):
     format_version: int = FORMAT_VERSION
     game: Game = p.GAME
     layout: Annotated[str, AfterValidator(checked_layout)] | None = None  # None means the rules' layout
-    tiles: Annotated[Tiles, BeforeValidator(_flatten_rows)]  # in reading order, sunk ones too
+    tiles: Annotated[Tiles, BeforeValidator(flatten_rows)]  # in reading order, sunk ones too
     flooded: Tiles = Field(default_factory=list)
     sunk: Tiles = Field(default_factory=list)
     water_level: int = Field(ge=1)
     captured: list[Treasure] = Field(default_factory=list, max_length=MAX_LISTED)
     players: list[Player] = Field(min_length=p.MIN_PLAYERS, max_length=p.MAX_PLAYERS)  # in seat order
-    turn: Role  # whose turn it is
+    turn: str  # whose turn it is
     turn_number: Count = Field(1, ge=1)
     phase: Phase = "actions"
     actions_left: Count | None = None  # None means that no action has been taken
     draws_left: Count | None = None  # None means that the phase has drawn no card yet
-    pilot_flew: bool = False  # whether the pilot has flown in this turn
+    pilot_flew: bool = False  # whether the active player has flown in this turn
     flights_used: Count | None = None  # how many times, for rules that allow several flights in a turn
+    floods_skipped: RareCount = 0  # how many flood cards special cards have taken off this turn
+    peek_depth: RareCount = 0  # how many top flood cards the turn is about to look at; 0 once they are seen
     flood_discard: Tiles = Field(default_factory=list)
     flood_top: list[Tiles] = Field(default_factory=list, max_length=MAX_LISTED)  # groups, topmost first
     treasure_discard: Cards = Field(default_factory=list)
@@ -93,16 +89,28 @@ class Position(Schema):
 
     @classmethod
     def read(cls, data: object) -> Self:
-        """Validate a position that was read from a file. `check` then tests it against the rules."""
+        """Validate a position that was read from a file. `checked` then tests it against the rules."""
         check_version(data, "position", FORMAT_VERSION)
         return cls.parse(data)
 
-    def check(self, settings: Settings) -> None:
-        """Raise InputError if the position cannot occur under these settings."""
-        self._check_tiles(len(tile_coordinates(self.layout or settings.layout)))
-        self._check_players()
-        self._check_cards(settings)
-        self._check_counters(settings)
+    def checked(self, settings: Settings) -> Self:
+        """The position with its roles and cards spelled properly. Raises InputError if it cannot occur."""
+        position = self._spelled(settings.role_names, settings.card_names)
+        position._check_tiles(len(tile_coordinates(self.layout or settings.layout)))
+        position._check_players()
+        position._check_cards(settings)
+        position._check_counters(settings)
+        return position
+
+    def _spelled(self, roles: Sequence[str], cards: Sequence[str]) -> Self:
+        players = []
+        for number, player in enumerate(self.players, 1):
+            [role] = _spelled(f"players[{number}].role", "role", [player.role], roles)
+            hand = _spelled(f"players[{number}].hand", "card", player.hand, cards)
+            players.append(player.model_copy(update={"role": role, "hand": hand}))
+        [turn] = _spelled("turn", "role", [self.turn], roles)
+        discard = _spelled("treasure_discard", "card", self.treasure_discard, cards)
+        return self.model_copy(update={"players": players, "turn": turn, "treasure_discard": discard})
 
     def _check_tiles(self, count: int) -> None:
         """Check that the position has the tiles of an island of `count`, and lists none twice."""
@@ -138,7 +146,15 @@ class Position(Schema):
         if p.CARDS[p.WATERS_RISE] in held:
             raise InputError("Nobody can hold waters-rise. Put it in treasure_discard.")
         seen = Counter(held + self.treasure_discard)
-        for card, copies in zip(p.CARDS, settings.deck, strict=True):
+        for card in seen:
+            if card in self.treasure_discard and not settings.copies(card):
+                raise InputError(
+                    f"treasure_discard has {card}, of which the deck has no copies. "
+                    f"Remove it, or check {arg('rules')}."
+                )
+            copies = settings.copies(card) + settings.times_granted(card, self.captured)
+            if not settings.copies(card):  # a scenario may have dealt it before its treasure was captured
+                copies += sum(seat.fixed_cards(settings).count(card) for seat in settings.scenario.seats)
             if seen[card] > copies:
                 raise InputError(
                     f"The hands and treasure_discard have {seen[card]} {card} cards, but the game has "
@@ -147,15 +163,21 @@ class Position(Schema):
 
     def draws_in_phase(self, settings: Settings) -> int:
         """How many cards the position's phase draws in all: none in the action phase."""
-        meter = settings.water_meter
-        draws = {"treasure": settings.treasure_draws, "flood": meter[min(self.water_level, len(meter)) - 1]}
+        meter, traits = settings.water_meter, settings.traits(self.turn)
+        floods = meter[min(self.water_level, len(meter)) - 1] - traits["fewer_floods"] - self.floods_skipped
+        draws = {"treasure": traits["treasure_draws"], "flood": max(floods, 0)}
         return draws.get(self.phase, 0)
 
     def _check_counters(self, settings: Settings) -> None:
+        traits = settings.traits(self.turn)
+        effects = {card.effect for card in settings.special_cards.values()}
+        # The water may have been lowered since the flood cards were counted.
+        was_lowered = self.phase == "flood" and "lower-water" in effects
         limits = {
             "water_level": len(settings.water_meter) + (1 if settings.skull_loses else 0),
-            "actions_left": settings.actions_per_turn,
-            "draws_left": self.draws_in_phase(settings),
+            "actions_left": p.MAX_ACTIONS if "extra-actions" in effects else traits["actions_per_turn"],
+            "draws_left": max(settings.water_meter) if was_lowered else self.draws_in_phase(settings),
+            "peek_depth": traits["flood_peek"],
             "turn_number": settings.max_turns,
         }
         for key, most in limits.items():
@@ -199,37 +221,45 @@ def _load_island(rules: Rules, state: State, position: Position) -> None:
     state.flood_deck[: len(groups)] = groups
 
 
-def _load_players_and_cards(rules: Rules, state: State, position: Position) -> None:
+def _load_players_and_cards(settings: Settings, rules: Rules, state: State, position: Position) -> None:
+    roles, cards = settings.role_names, settings.card_names
     state.players = len(position.players)
     for seat, player in enumerate(position.players):
-        state.role[seat] = p.ROLES.index(player.role)
-        state.ability[seat] = rules.ability[state.role[seat]]
+        take_seat(rules, state, seat, roles.index(player.role))
         state.pawn[seat] = position.tiles.index(player.at)
         state.swimmers |= bit_if(player.at in position.sunk, seat)
-        for card in player.hand:
-            change_hand(rules, state, seat, p.CARDS.index(card), 1)
-    for card in position.treasure_discard:
-        add_to_discard(state, p.CARDS.index(card), 1)
-    state.deck[:] = rules.deck - state.held - state.discard
+        if state.flights_left[seat] != NO_LIMIT:
+            state.flights_left[seat] = max(state.flights_left[seat] - player.flights_made, 0)
+        for name in player.hand:
+            change_hand(rules, state, seat, cards.index(name), 1)
+    for name in position.treasure_discard:
+        add_to_discard(state, cards.index(name), 1)
+    for card, name in enumerate(cards):
+        if rules.deck[card]:  # a reward joins the cards of its kind, if the deck has any
+            copies = rules.deck[card] + settings.times_granted(name, position.captured)
+            state.deck[card] = copies - state.held[card] - state.discard[card]
     state.deck_size = state.deck.sum()
 
 
 def _load_turn(settings: Settings, state: State, position: Position) -> None:
+    traits = settings.traits(position.turn)
     state.active = [player.role for player in position.players].index(position.turn)
     state.turn_number = position.turn_number
     state.phase = p.PHASES.index(position.phase)
-    actions = settings.actions_per_turn if position.actions_left is None else position.actions_left
+    actions = traits["actions_per_turn"] if position.actions_left is None else position.actions_left
     state.actions_left = actions if state.phase == p.ACTIONS else 0
     draws = position.draws_left
     state.draws_left = position.draws_in_phase(settings) if draws is None else draws
     state.flights_used = max(position.flights_used or 0, 1 if position.pilot_flew else 0)
+    state.floods_skipped = traits["fewer_floods"] + position.floods_skipped
+    state.peek_depth = position.peek_depth
 
 
 def to_state(settings: Settings, rules: Rules, position: Position) -> State:
     """The State of a position that has been checked. `stepping.resume` must then set what it awaits."""
     state = State.blank()
     _load_island(rules, state, position)
-    _load_players_and_cards(rules, state, position)
+    _load_players_and_cards(settings, rules, state, position)
     _load_turn(settings, state, position)
     state.water_level = position.water_level
     state.captured = set_of(map(p.TREASURES.index, position.captured))
@@ -242,9 +272,9 @@ def tile_names(rules: Rules, state: State) -> list[str]:
     return [p.TILES[tile_id] for tile_id in state.tile_of_id[: rules.tile_count].argsort()]
 
 
-def _card_names(counts: Ints) -> list[str]:
+def _cards_in(rules: Rules, counts: Array) -> list[str]:
     """The sorted names of the cards in a hand or pile, given how many it has of each kind."""
-    return sorted(name for name, count in zip(p.CARDS, counts, strict=True) for _ in range(count))
+    return sorted(name for card, name in enumerate(card_names(rules)) for _ in range(counts[card]))
 
 
 def to_position(layout: str, rules: Rules, state: State) -> Position:
@@ -255,7 +285,12 @@ def to_position(layout: str, rules: Rules, state: State) -> Position:
         return sorted(names[tile] for tile in members(tiles))
 
     players = [
-        Player(role=p.ROLES[state.role[seat]], at=names[state.pawn[seat]], hand=_card_names(state.hand[seat]))
+        Player(
+            role=role_names(rules)[state.role[seat]],
+            at=names[state.pawn[seat]],
+            hand=_cards_in(rules, state.hand[seat]),
+            flights_made=int(traits_of(rules, state, seat).flights_per_game - state.flights_left[seat]),
+        )
         for seat in range(state.players)
     ]
     return Position(
@@ -273,8 +308,10 @@ def to_position(layout: str, rules: Rules, state: State) -> Position:
         draws_left=int(state.draws_left),
         pilot_flew=bool(state.flights_used),
         flights_used=int(state.flights_used),
+        floods_skipped=int(state.floods_skipped - traits_of(rules, state, state.active).fewer_floods),
+        peek_depth=int(state.peek_depth),
         flood_discard=sorted_names(state.flood_discard),
         flood_top=[sorted_names(group) for group in state.flood_deck[1 : state.flood_groups][::-1]],
-        treasure_discard=_card_names(state.discard),
+        treasure_discard=_cards_in(rules, state.discard),
         outcome=None if state.outcome == p.PLAYING else p.OUTCOMES[state.outcome],
     )

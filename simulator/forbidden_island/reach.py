@@ -1,21 +1,23 @@
-"""Where each role can move, swim and shore up. Tiles and seats are given as bit sets.
-
-The functions take an `ability` rather than a role, since the rules can switch a role's ability off.
-"""
+"""Where each role can move, swim, shore up and give, by its traits. Tiles and seats are given as bit sets."""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import bit, bit_if, first, first_n, members, without_lowest
-from islandsim.simulator.forbidden_island.pieces import DIVER, ENGINEER, EXPLORER, MAX_PLAYERS, PILOT
-from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.layouts import DIRECTIONS
+from islandsim.simulator.forbidden_island.pieces import MAX_PLAYERS, TO_ANYWHERE, TO_NEAREST
+from islandsim.simulator.forbidden_island.rules import LINES, Rules, Traits
 from islandsim.simulator.forbidden_island.state import State
-
-_FORWARD_DIRECTIONS = 2  # tile numbers rise along the first two `layouts.DIRECTIONS`, and fall along the rest
 
 
 @inlined
-def neighbours(rules: Rules, ability: int, tile: int) -> int:
-    """The tiles adjacent to `tile`, sunk or not. The explorer's include the diagonal ones."""
-    return rules.surrounding[tile] if ability == EXPLORER else rules.adjacent[tile]
+def traits_of(rules: Rules, state: State, seat: int) -> Traits:
+    """The traits of the role in a seat."""
+    return rules.traits[state.role[seat]]
+
+
+@inlined
+def active_traits(rules: Rules, state: State) -> Traits:
+    """The traits of the player whose turn it is."""
+    return traits_of(rules, state, state.active)
 
 
 @inlined
@@ -27,15 +29,24 @@ def adjacent_to_any(rules: Rules, tiles: int) -> int:
     return found
 
 
+@inlined
+def _beside_any(traits: Traits, tiles: int) -> int:
+    """The tiles that are one of a role's steps from at least one of `tiles`, sunk or not."""
+    found = 0
+    for tile in members(tiles):
+        found |= traits.neighbours[tile]
+    return found
+
+
 @kernel
-def _turning_dives(rules: Rules, water: int, tile: int) -> int:
-    """The tiles that the diver reaches from `tile` by any path through the tiles in `water`."""
-    reached = rules.adjacent[tile]
+def _turning_dives(traits: Traits, water: int, tile: int) -> int:
+    """The tiles that a diver reaches from `tile` by any path through the tiles in `water`."""
+    reached = traits.neighbours[tile]
     passed = bit(tile)
     while reached & water & ~passed:
         through = first(reached & water & ~passed)
         passed |= bit(through)
-        reached |= rules.adjacent[through]
+        reached |= traits.neighbours[through]
     return reached & ~bit(tile)
 
 
@@ -54,81 +65,80 @@ def _down_to_highest(line: int, stops: int) -> int:
 
 
 @kernel
-def _straight_dives(rules: Rules, water: int, tile: int) -> int:
-    """The tiles that the diver reaches from `tile` without turning: each line up to its nearest dry tile."""
+def _straight_dives(rules: Rules, traits: Traits, water: int, tile: int) -> int:
+    """The tiles that a diver reaches from `tile` without turning: each line up to its nearest dry tile."""
     reached = 0
-    for direction in range(_FORWARD_DIRECTIONS):
-        ahead = rules.line[tile, direction]
-        behind = rules.line[tile, direction + _FORWARD_DIRECTIONS]
+    for line in range(0, len(LINES) if traits.diagonals else len(DIRECTIONS), 2):
+        ahead, behind = rules.line[tile, line], rules.line[tile, line + 1]
         reached |= _up_to_lowest(ahead, ahead & ~water) | _down_to_highest(behind, behind & ~water)
     return reached
 
 
 @inlined
-def steps(rules: Rules, state: State, ability: int, tile: int) -> int:
-    """The tiles to which one move action leads from `tile`. The diver may pass flooded and sunk tiles."""
-    if ability != DIVER:
-        return neighbours(rules, ability, tile) & state.land
+def _one_step(rules: Rules, state: State, traits: Traits, tile: int) -> int:
+    """The tiles to which one step leads from `tile`. A diver's may pass flooded and sunk tiles."""
+    if not traits.dives:
+        return traits.neighbours[tile] & state.land
     water = state.flooded | ~state.land
     if rules.diver_may_turn:
-        return _turning_dives(rules, water, tile) & state.land
-    return _straight_dives(rules, water, tile) & state.land
+        return _turning_dives(traits, water, tile) & state.land
+    return _straight_dives(rules, traits, water, tile) & state.land
 
 
 @kernel
-def navigated_reach(rules: Rules, state: State, seat: int) -> int:
-    """The tiles to which the navigator can move the pawn in `seat` with one action.
+def _within_steps(rules: Rules, state: State, traits: Traits, start: int, count: int, swims: bool) -> int:
+    """The other tiles that are up to `count` steps from `start`.
 
-    Each step is one of that pawn's own moves, except for a diver whom the rules move by steps. That diver
-    goes to an adjacent tile each time, and only the last one must not be sunk.
+    A pawn that `swims` goes to a neighbouring tile each time, and only the last one must not be sunk.
     """
-    ability = state.ability[seat]
-    is_stepping_diver = ability == DIVER and not rules.navigated_diver_dives
-    reached = frontier = bit(state.pawn[seat])
-    for _ in range(rules.navigator_steps):
+    reached = frontier = bit(start)
+    for _ in range(count):
         found = 0
         for tile in members(frontier):
-            found |= rules.adjacent[tile] if is_stepping_diver else steps(rules, state, ability, tile)
+            found |= traits.neighbours[tile] if swims else _one_step(rules, state, traits, tile)
         frontier = found & ~reached
         reached |= found
-    return reached & state.land & ~bit(state.pawn[seat])
+    return reached & state.land & ~bit(start)
+
+
+@inlined
+def move_reach(rules: Rules, state: State, traits: Traits, tile: int) -> int:
+    """The tiles to which one move action leads from `tile`."""
+    if traits.steps_per_move > 1:
+        return _within_steps(rules, state, traits, tile, traits.steps_per_move, False)
+    return _one_step(rules, state, traits, tile)
+
+
+@inlined
+def navigated_reach(rules: Rules, state: State, seat: int) -> int:
+    """The tiles to which the active player can move the pawn in `seat` with one action, by its own steps."""
+    traits = traits_of(rules, state, seat)
+    swims = traits.dives != 0 and not rules.navigated_diver_dives
+    count = active_traits(rules, state).moves_others
+    return _within_steps(rules, state, traits, state.pawn[seat], count, swims)
 
 
 @kernel
 def swim_reach(rules: Rules, state: State, seat: int) -> int:
-    """The tiles to which the pawn in `seat` could swim if its own tile were sunk.
-
-    The pilot flies to any tile that is not sunk, the diver swims to the nearest ones, and the others to a
-    neighbouring one.
-    """
+    """The tiles to which the pawn in `seat` could swim if its own tile were sunk."""
     tile = state.pawn[seat]
-    ability = state.ability[seat]
+    traits = traits_of(rules, state, seat)
     land = state.land & ~bit(tile)
-    if ability == PILOT:
+    if traits.swims == TO_ANYWHERE:
         return land
-    reached = neighbours(rules, ability, tile)
-    if ability == DIVER:
+    reached = traits.neighbours[tile]
+    if traits.swims == TO_NEAREST:
         while land and not reached & land:
-            reached |= adjacent_to_any(rules, reached)
+            reached |= _beside_any(traits, reached)
     return reached & land
 
 
 @inlined
-def shoring_reach(rules: Rules, ability: int, tile: int) -> int:
-    """The tiles that a pawn on `tile` could shore up, were they flooded."""
-    return neighbours(rules, ability, tile) | bit(tile)
-
-
-@inlined
-def tiles_per_shoring(rules: Rules, ability: int) -> int:
-    """The most tiles that one action shores up."""
-    return rules.engineer_tiles if ability == ENGINEER else 1
-
-
-@inlined
 def can_fly(rules: Rules, state: State) -> bool:
-    """Whether the active player is the pilot, and has a flight left in this turn."""
-    return state.ability[state.active] == PILOT and state.flights_used < rules.pilot_flights
+    """Whether the active player has a flight left, in this turn and in the game, and the actions for it."""
+    traits = active_traits(rules, state)
+    has_flight = state.flights_used < traits.flights_per_turn and state.flights_left[state.active] > 0
+    return has_flight and state.actions_left >= traits.flight_cost
 
 
 @inlined

@@ -13,8 +13,9 @@ from islandsim.simulator.core.bits import bit, first, has
 from islandsim.simulator.core.policy import clear_memory
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.cards import holds_special_card
+from islandsim.simulator.forbidden_island.legality import awaits_draw, is_legal
 from islandsim.simulator.forbidden_island.mistakes import Oversights, fill_perceived_state, perturb_move
-from islandsim.simulator.forbidden_island.movegen import awaits_draw, is_legal
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
@@ -68,7 +69,7 @@ def _ask_before_draw(rules: Rules, state: State, seating: Seating, policy_states
     for offset in range(state.players):
         seat = (state.active + offset) % state.players
         entrant = (seating.first_entrant + seat) % seating.entrants
-        if state.hand[seat, p.HELICOPTER] + state.hand[seat, p.SANDBAGS] and not has(asked, entrant):
+        if holds_special_card(rules, state, seat) and not has(asked, entrant):
             asked |= bit(entrant)
             move = _ask_seat(rules, state, seating, policy_states, policies, seat)
             if move != e.PASS:

@@ -1,15 +1,18 @@
-"""Set up a game: shuffle the tiles, flood the first few, draw the team and deal the cards."""
+"""Set up a game: shuffle the tiles, flood the first few, draw the team and deal the cards.
+
+A scenario may fix any part of this. The kernels find it in `rules.fixed`.
+"""
 
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record
-from islandsim.simulator.core.bits import bit, first_n, size
+from islandsim.simulator.core.bits import bit, first_n, has, members, size
 from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member, roll, start_stream
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, take_from_deck
 from islandsim.simulator.forbidden_island.chance import draw_flood_card, pick_flood_card
-from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.rules import NONE, Rules
 from islandsim.simulator.forbidden_island.state import State
-from islandsim.simulator.forbidden_island.turn import begin_turn
+from islandsim.simulator.forbidden_island.turn import begin_turn, update_phase, update_wanted
 
 _ISLAND, _TEAM, _TREASURE, _FLOOD, FIRST_POLICY_PURPOSE = range(5)  # the purposes of a game's random streams
 
@@ -49,51 +52,107 @@ def find_landing_and_shrines(state: State) -> None:
         state.shrines[treasure] = bit(state.tile_of_id[tile_id]) | bit(state.tile_of_id[tile_id + 1])
 
 
+@inlined
+def _place_fixed_tiles(rules: Rules, state: State) -> None:
+    """Swap each tile that the scenario places onto its square. The others stay shuffled."""
+    for tile_id in members(rules.fixed.placed):
+        for other in range(rules.tile_count):
+            if state.tile_of_id[other] == rules.fixed.square[tile_id]:
+                state.tile_of_id[other] = state.tile_of_id[tile_id]
+        state.tile_of_id[tile_id] = rules.fixed.square[tile_id]
+
+
+@inlined
+def _tiles_of_ids(state: State, ids: int) -> int:
+    tiles = 0
+    for tile_id in members(ids):
+        tiles |= bit(state.tile_of_id[tile_id])
+    return tiles
+
+
 @kernel
 def _lay_out_island(rules: Rules, state: State, chance: Chance) -> None:
-    """Shuffle the tiles onto the layout, all dry, and then draw the initial flood cards."""
+    """Shuffle the tiles onto the layout, and flood the first few. Those that a scenario floods count."""
     for tile in range(rules.tile_count):
         _shuffle_in(chance.island, state.tile_of_id, tile, tile)
+    _place_fixed_tiles(rules, state)
     find_landing_and_shrines(state)
-    state.land = state.flood_deck[0] = rules.island
-    state.flood_groups = 1
-    state.flooded = state.flood_discard = state.swimmers = state.captured = 0
-    state.draws_left = rules.initial_floods
+    state.land = rules.island & ~_tiles_of_ids(state, rules.fixed.sunk)
+    state.flooded = state.flood_discard = _tiles_of_ids(state, rules.fixed.flooded)
+    state.flood_deck[0] = state.land & ~state.flooded
+    state.flood_groups = 1 if state.flood_deck[0] else 0
+    state.swimmers = state.captured = 0
+    update_wanted(rules, state)
+    state.draws_left = max(min(rules.initial_floods, size(state.land)) - size(state.flooded), 0)
     while state.draws_left:
         draw_flood_card(rules, state, pick_flood_card(state, chance.flood))
 
 
+@inlined
+def take_seat(rules: Rules, state: State, seat: int, role: int) -> None:
+    """Give a seat its role, before it has any cards."""
+    traits = rules.traits[role]
+    state.role[seat] = role
+    state.hand_limit[seat] = traits.hand_limit
+    state.set_size[seat] = traits.cards_to_capture
+    state.flights_left[seat] = traits.flights_per_game
+
+
 @kernel
 def _seat_team(rules: Rules, state: State, setup_options: SetupOptions, rng: Stream) -> None:
-    """Complete the team with random roles, seat it in random order, and put the pawns on their tiles."""
-    team = setup_options.fixed_roles
+    """Complete the team with random roles, seat it in random order, and put the pawns on their tiles.
+
+    A pawn whose tile the scenario has sunk starts on Fool's Landing.
+    """
+    fixed = rules.fixed
+    team = setup_options.fixed_roles | fixed.roles
     while size(team) < setup_options.players:
-        team |= bit(pick_member(rng, first_n(p.ROLE_COUNT) & ~team))
+        team |= bit(pick_member(rng, first_n(rules.role_count) & ~team))
     state.players = setup_options.players
+    unseated = team & ~fixed.roles
     for seat in range(setup_options.players):
-        role = pick_member(rng, team)
-        team &= ~bit(role)
-        state.role[seat] = role
-        state.ability[seat] = rules.ability[role]
-        state.pawn[seat] = state.tile_of_id[role]  # TILES begins with the roles' starting tiles
+        role = pick_member(rng, unseated) if fixed.role[seat] == NONE else fixed.role[seat]
+        unseated &= ~bit(role)
+        take_seat(rules, state, seat, role)
+        start_id = rules.traits[role].start_id if fixed.start_id[seat] == NONE else fixed.start_id[seat]
+        state.pawn[seat] = state.landing if has(fixed.sunk, start_id) else state.tile_of_id[start_id]
 
 
-@kernel
-def _deal(rules: Rules, state: State, rng: Stream) -> None:
-    """Form the treasure deck, and deal the starting hands. Waters Rise is never dealt."""
-    state.deck_size = state.discard_size = state.overfull = 0
+@inlined
+def _form_deck(rules: Rules, state: State) -> None:
+    """Put every card in the treasure deck."""
+    state.deck_size = state.discard_size = state.overfull = state.own_cards = 0
     for card in range(p.CARD_KINDS):
         state.deck[card] = rules.deck[card]
         state.deck_size += rules.deck[card]
         state.discard[card] = state.held[card] = 0
-        for seat in range(p.MAX_PLAYERS):
-            state.hand[seat, card] = state.hand_size[seat] = 0
+    for seat in range(p.MAX_PLAYERS):
+        state.hand_size[seat] = 0
+        for card in range(p.CARD_KINDS):
+            state.hand[seat, card] = 0
+
+
+@inlined
+def _deal_card(rules: Rules, state: State, seat: int, card: int) -> None:
+    if rules.deck[card]:  # a scenario may also deal a card that is only a reward
+        take_from_deck(state, card)
+    change_hand(rules, state, seat, card, 1)
+
+
+@kernel
+def _deal(rules: Rules, state: State, rng: Stream) -> None:
+    """Deal the cards that the scenario fixes, and then the random ones. Waters Rise is never dealt."""
+    _form_deck(rules, state)
     for seat in range(state.players):
-        for _ in range(rules.starting_hand):
-            # Waters Rise is the last kind, so leaving it out of the total leaves it in the deck.
-            card = pick_by_count(rng, state.deck, state.deck_size - state.deck[p.WATERS_RISE])
-            take_from_deck(state, card)
-            change_hand(rules, state, seat, card, 1)
+        for card in members(rules.fixed.fixed_kinds[seat]):
+            for _ in range(rules.fixed.hand[seat, card]):
+                _deal_card(rules, state, seat, card)
+    rises = state.deck[p.WATERS_RISE]
+    state.deck[p.WATERS_RISE] = 0
+    for seat in range(state.players):
+        for _ in range(rules.fixed.random_cards[seat]):
+            _deal_card(rules, state, seat, pick_by_count(rng, state.deck, state.deck_size - rises))
+    state.deck[p.WATERS_RISE] = rises
 
 
 @kernel
@@ -110,4 +169,4 @@ def set_up(rules: Rules, state: State, setup_options: SetupOptions, chance: Chan
     state.outcome = p.PLAYING
     state.turn_number = 0
     begin_turn(rules, state, 0)  # the first seat starts
-    state.awaits = p.ACTIONS
+    update_phase(rules, state)

@@ -3,6 +3,8 @@
 The engine calls the `record_*` functions as it plays, and sets the row's `outcome` when play stops.
 """
 
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,6 @@ from islandsim.simulator.forbidden_island.state import State
 
 # The index of each of the tally's arrays, in the order of `tally_shapes`.
 _TURNS, _SUNK, _TREASURES, _WATER, _TEAMS, _LANDING, _OPENING_FLOODS, _FIRST_RISE, _HISTORY = range(9)
-_TEAM_NAMES = ["+".join(p.ROLES[role] for role in members(team)) for team in range(2**p.ROLE_COUNT)]
 
 
 class Row(Record):
@@ -92,7 +93,7 @@ def tally_shapes(settings: Settings) -> Shapes:
         "sunk": (outcomes, settings.tile_count + 1),
         "treasures": (outcomes, p.TREASURE_COUNT + 1),
         "water_level": (outcomes, len(settings.water_meter) + 2),  # from 0 to the skull
-        "teams": (2, len(_TEAM_NAMES)),
+        "teams": (2, 2 ** len(settings.role_names)),
         "landing_place": (2, settings.tile_count),
         "opening_floods": (2, 2, p.TREASURE_COUNT * p.SHRINES_PER_TREASURE + 1),
         "first_rise": (2, p.HISTORY_TURNS + 1),
@@ -117,14 +118,25 @@ def count_game(_workspace: Any, row: Row, buffer: TallyBuffer) -> None:
             add_moments(buffer, _HISTORY, (won, turn, metric), int(np.int64(row.history[turn, metric])))
 
 
+def team_name(role_names: Sequence[str], team: int) -> str:
+    """A set of roles as results show it: their names in alphabetical order, joined by +."""
+    return "+".join(sorted(role_names[role] for role in members(team)))
+
+
+@cache
+def _team_names(role_names: tuple[str, ...]) -> list[str]:
+    return [team_name(role_names, team) for team in range(2 ** len(role_names))]
+
+
 def game_columns(rows: Rows, settings: Settings, players: int) -> Columns:
     """The rows as the columns of the per-game table. An empty seat, or no Waters Rise, is a missing value."""
     is_empty_seat = np.broadcast_to(np.arange(p.MAX_PLAYERS) >= players, rows["roles"].shape)
     roles = np.ma.masked_array(rows["roles"].copy(), is_empty_seat)
+    role_names = tuple(settings.role_names)
     numbers = ("turns", "sunk", "treasures", "water_level", "landing_place", "shrines_flooded")
     return {
-        "team": CodedColumn(rows["team"].copy(), _TEAM_NAMES),
-        **{f"seat{seat + 1}": CodedColumn(roles[:, seat], p.ROLES) for seat in range(p.MAX_PLAYERS)},
+        "team": CodedColumn(rows["team"].copy(), _team_names(role_names)),
+        **{f"seat{seat + 1}": CodedColumn(roles[:, seat], role_names) for seat in range(p.MAX_PLAYERS)},
         "outcome": CodedColumn(rows["outcome"].copy(), p.OUTCOMES),
         **{name: rows[name].astype(np.int16) for name in numbers},
         "levels_left": (len(settings.water_meter) - rows["water_level"]).astype(np.int16),

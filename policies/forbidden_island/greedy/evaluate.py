@@ -28,7 +28,7 @@ from islandsim.simulator.core.bits import bit, bit_if, first, has, members, size
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.odds import CERTAIN, CERTAIN_BITS, chance_in_group, expected_rises
-from islandsim.simulator.forbidden_island.reach import neighbours
+from islandsim.simulator.forbidden_island.reach import traits_of
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -228,8 +228,12 @@ def _find_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat: 
         other, treasure = divmod(shared, p.TREASURE_COUNT)
         value_out, cards_out = _gift_value(rules, state, w, memory.hands, seat, other, treasure)
         value_in, cards_in = _gift_value(rules, state, w, memory.hands, other, seat, treasure)
-        priority = value_if(state.ability[seat] != p.MESSENGER, value_out * cards_out * w.giver_pull)
-        priority += value_if(state.ability[other] != p.MESSENGER, value_in * cards_in * w.receiver_pull)
+        priority = value_if(
+            traits_of(rules, state, seat).ability != p.MESSENGER, value_out * cards_out * w.giver_pull
+        )
+        priority += value_if(
+            traits_of(rules, state, other).ability != p.MESSENGER, value_in * cards_in * w.receiver_pull
+        )
         best = max(best, ranked(min(priority // UNIT, MAX_POINTS), state.pawn[other]))
         goals.best_gift[treasure] = max(goals.best_gift[treasure], ranked(value_out, other))
     goals.partner_priority, goals.partner = unranked(best)
@@ -239,7 +243,7 @@ def _find_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat: 
 def find_goals(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
     """Fill `memory.goals` for the pawn in `seat`. `memory.hands` must be up to date."""
     goals = memory.goals
-    goals.moves_diagonally = state.ability[seat] == p.EXPLORER
+    goals.moves_diagonally = traits_of(rules, state, seat).ability == p.EXPLORER
     _find_shrine(rules, state, w, goals, seat)
     _find_partner(rules, state, w, memory, seat)
     goals.landing_priority = w.home_pull_by_captured[size(state.captured)]
@@ -266,8 +270,8 @@ def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat:
     distance_cost += (
         goals.landing_priority * factor[rules.distance[goals.moves_diagonally, state.landing, tile]]
     )
-    ability = state.ability[seat]
-    exits = neighbours(rules, ability, tile) & state.land
+    ability = traits_of(rules, state, seat).ability
+    exits = traits_of(rules, state, seat).neighbours[tile] & state.land
     in_reach = exits | bit(tile)
     value = w.room * size(exits) + w.near_discarded * size(in_reach & state.flood_discard)
     value += w.near_key_tile * size(in_reach & (memory.key_tiles.last_shrines | bit(state.landing)))

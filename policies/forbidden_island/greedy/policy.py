@@ -13,7 +13,7 @@ from islandsim.simulator.core.bits import bit, first, first_n, has, size
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import drowning_seats, steps, tiles_per_shoring
+from islandsim.simulator.forbidden_island.reach import active_traits, drowning_seats, move_reach
 from islandsim.simulator.forbidden_island.rules import MAX_DISTANCE, Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
@@ -25,7 +25,7 @@ _SHORINGS = first_n(FIRST_TEAM_TASK)  # the set of all the tasks that shore up a
 def _shore_up(rules: Rules, state: State, memory: Memory, tile: int, in_reach: int) -> int:
     """The move that shores up `tile`. The engineer adds the best of the other flooded tiles `in_reach`."""
     tiles = bit(tile)
-    while in_reach & ~tiles and size(tiles) < tiles_per_shoring(rules, state.ability[state.active]):
+    while in_reach & ~tiles and size(tiles) < active_traits(rules, state).shore_tiles:
         tiles |= bit(search.best_task(memory.tasks, in_reach & ~tiles))
         memory.plan.is_final = False
     memory.plan.tasks &= ~tiles
@@ -49,7 +49,7 @@ def _follow_plan(rules: Rules, state: State, memory: Memory) -> int:
     if tile == plan.end:
         return e.END
     next_tile = memory.routes.next_tile[tile]
-    can_walk = has(steps(rules, state, state.ability[state.active], tile), next_tile)
+    can_walk = has(move_reach(rules, state, active_traits(rules, state), tile), next_tile)
     return e.on_tile(e.MOVE if can_walk else e.FLY, next_tile)
 
 
@@ -63,8 +63,12 @@ def _has_valid_plan(rules: Rules, state: State, memory: Memory) -> bool:
     if tile == plan.end:
         return plan.tasks != 0 or plan.is_final != 0
     # A diver may have shored up the water that it meant to dive through.
-    is_diver = state.ability[state.active] == p.DIVER
-    return not is_diver or has(steps(rules, state, p.DIVER, tile), memory.routes.next_tile[tile]) == 1
+    is_diver = active_traits(rules, state).dives
+    return (
+        not is_diver
+        or has(move_reach(rules, state, active_traits(rules, state), tile), memory.routes.next_tile[tile])
+        == 1
+    )
 
 
 @kernel
@@ -89,7 +93,7 @@ def _act(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
 def choose(rules: Rules, state: State, w: Weights, memory: Memory, _rng: Stream) -> int:
     """Greedy's move. It takes a sure win if there is one, and uses no random numbers."""
     if state.captured == p.ALL_TREASURES and state.awaits == state.phase:
-        move = finishing_move(state)
+        move = finishing_move(rules, state)
         if move != e.PASS:
             return move
     if state.awaits == p.TREASURE_DRAW:

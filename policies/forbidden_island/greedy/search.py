@@ -32,7 +32,7 @@ _TASKS_PER_PASS = 3
 @inlined
 def tasks_at(rules: Rules, state: State, tasks: Tasks, tile: int) -> int:
     """The set of tasks that the active player could do from `tile`."""
-    shorings = reach.shoring_reach(rules, state.ability[state.active], tile) & state.flooded
+    shorings = reach.active_traits(rules, state).shore_reach[tile] & state.flooded
     return shorings | tasks.team_at[tile] | tasks.anywhere
 
 
@@ -71,7 +71,7 @@ def _add_card_tasks(rules: Rules, state: State, w: Weights, memory: Memory, trea
         for _ in range(evaluate.cards_to_give(rules, cards, state.hand[receiver, treasure])):
             gift = _add_team_task(tasks, e.pack(e.GIVE, receiver, treasure), value)
             tasks.team_at[state.pawn[receiver]] |= gift
-            tasks.anywhere |= gift if state.ability[state.active] == p.MESSENGER else 0
+            tasks.anywhere |= gift if reach.active_traits(rules, state).ability == p.MESSENGER else 0
 
 
 @kernel
@@ -99,7 +99,7 @@ def list_tasks(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
     tasks.team_count = tasks.anywhere = 0
     for tile in range(p.MAX_TILES):
         tasks.team_at[tile] = 0
-    if state.ability[state.active] == p.NAVIGATOR:
+    if reach.active_traits(rules, state).ability == p.NAVIGATOR:
         _add_navigations(rules, state, w, memory)
     evaluate.find_goals(rules, state, w, memory, state.active)
     for treasure in members(evaluate.useful_treasures(memory.hands, state.active)):
@@ -142,7 +142,7 @@ def _extend_route(
         if not new:
             break
     routes.best_ranks[tile, 0], routes.best_ranks[tile, 1], routes.best_ranks[tile, 2] = ranks
-    shores_several = reach.tiles_per_shoring(rules, state.ability[state.active]) > 1
+    shores_several = reach.active_traits(rules, state).shore_tiles > 1
     routes.task_value[tile] = _task_value(ranks, actions, value_if(shores_several, w.second_shoring))
     return routes.task_value[tile] + evaluate.standing_value(rules, state, w, memory, state.active, tile)
 
@@ -167,7 +167,7 @@ def _search_frontier(
     best = ranked(NO_VALUE, 0)
     beyond = 0
     for tile in members(frontier):
-        steps = reach.steps(rules, state, state.ability[state.active], tile)
+        steps = reach.move_reach(rules, state, reach.active_traits(rules, state), tile)
         origin = _best_origin(memory.routes, (previous & steps) | sole_origin)
         best = max(best, ranked(_extend_route(rules, state, w, memory, origin, tile, actions), tile))
         beyond |= steps
@@ -183,7 +183,7 @@ def _search_last_frontier(
     for tile in members(frontier):
         best = max(best, ranked(evaluate.standing_value(rules, state, w, memory, state.active, tile), tile))
     end = unranked(best)[1]
-    origins = previous & reach.steps(rules, state, state.ability[state.active], end)
+    origins = previous & reach.move_reach(rules, state, reach.active_traits(rules, state), end)
     memory.routes.came_from[end] = first(origins if origins else previous)
     return best
 

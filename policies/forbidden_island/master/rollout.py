@@ -15,7 +15,7 @@ from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Netwo
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.movegen import can_only_pass
+from islandsim.simulator.forbidden_island.legality import can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 
 WIN_VALUE = 12 * LOGIT_SCALE  # the value of a game that is won; that of a lost one is its negative
@@ -38,7 +38,7 @@ def win_chance(value: int) -> int:
 def planner_move(rules: Rules, net: Network, memory: Memory) -> int:
     """Planner's move in the rollout's game. It is PASS if the game is over, or only a draw is possible."""
     state = memory.rollout.state
-    if state.awaits == p.GAME_OVER or can_only_pass(state):
+    if state.awaits == p.GAME_OVER or can_only_pass(rules, state):
         return e.PASS
     return planner.choose(rules, state, net, memory.planner, memory.rollout.flood_rng)
 

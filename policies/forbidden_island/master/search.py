@@ -22,7 +22,8 @@ from islandsim.simulator.core.bits import bit, first, first_n, members
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
-from islandsim.simulator.forbidden_island.movegen import awaits_draw, generate_moves
+from islandsim.simulator.forbidden_island.legality import awaits_draw
+from islandsim.simulator.forbidden_island.movegen import generate_moves
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 

@@ -23,7 +23,7 @@ from islandsim.simulator.core.bits import bit, first, first_n, has, members
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, discard_cards
-from islandsim.simulator.forbidden_island.reach import navigated_reach, pawns_on, shoring_reach
+from islandsim.simulator.forbidden_island.reach import navigated_reach, pawns_on
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 

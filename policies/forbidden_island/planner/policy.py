@@ -12,7 +12,7 @@ from islandsim.simulator.core.bits import first, without_lowest
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.movegen import is_legal
+from islandsim.simulator.forbidden_island.legality import is_legal
 from islandsim.simulator.forbidden_island.reach import drowning_seats, pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State

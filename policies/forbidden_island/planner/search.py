@@ -20,7 +20,7 @@ from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, without_lowest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import can_fly, steps, tiles_per_shoring
+from islandsim.simulator.forbidden_island.reach import active_traits, can_fly, move_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 

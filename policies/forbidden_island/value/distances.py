@@ -13,7 +13,6 @@ from islandsim.simulator.compiler.records import Array, Ints, Record, array
 from islandsim.simulator.compiler.simd import filled, load, minimum, store
 from islandsim.simulator.core.bits import bit, bit_if, first, has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import neighbours
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 

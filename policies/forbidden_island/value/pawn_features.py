@@ -18,7 +18,7 @@ from islandsim.simulator.compiler.jit import inlined
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.core.bits import bit, bit_if, has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import neighbours
+from islandsim.simulator.forbidden_island.reach import traits_of
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 

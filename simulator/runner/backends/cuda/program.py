@@ -116,7 +116,7 @@ def _play_thread(headers: Any, workspaces: Ints, counts: Ints, rows: Ints) -> No
     memory.workspace.game_number = header.first_game + game
     rules = record_at(header.rules_address, RULES)
     no_log = workspaces[:0]
-    policies = (ask, ask, ask, ask, ask)  # one for each of SEATS
+    policies = (ask, ask, ask, ask, ask, ask)  # one for each of SEATS
     if not play_game(rules, memory.workspace, memory.policy_states, policies, memory.row, no_log):
         # A policy chose an illegal move. This count makes reading the tally fail.
         _add_atomically(counts, header.tally_layout.uncounted, 1)
