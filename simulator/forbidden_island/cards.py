@@ -2,7 +2,7 @@
 
 The treasure deck, its discard pile and each hand are counts by kind of card. A flood card has the number of
 its tile. The flood deck is a stack of groups: each is a bit set of cards that were shuffled together, so the
-next card is equally likely to be any member of the top group. A card that has been looked at is a group of one.
+next card is equally likely to be any member of the top group. A card that was seen is a group of one.
 """
 
 from islandsim.simulator.compiler.jit import inlined, kernel

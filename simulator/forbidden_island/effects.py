@@ -29,7 +29,7 @@ def _hand_over(rules: Rules, state: State, giver: int, receiver: int, gift: int)
 
 @kernel
 def capture(rules: Rules, state: State, treasure: int) -> None:
-    """Pay for a treasure with its own cards, and with wild cards for any that are lacking. Take its reward."""
+    """Pay for a treasure with its own cards, and with wild cards for any it lacks. Take its reward."""
     seat = state.active
     cost = active_traits(rules, state).cards_to_capture
     paid = min(cost, state.hand[seat, treasure])

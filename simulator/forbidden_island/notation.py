@@ -24,8 +24,8 @@ FORMS = {
     e.FLY: "fly TILE",
     e.NAVIGATE: "navigate ROLE TILE",
     e.SHORE: "shore TILE",
-    e.GIVE: "give ROLE CARD+CARD",
-    e.TAKE: "take ROLE CARD+CARD",
+    e.GIVE: "give ROLE CARDS",
+    e.TAKE: "take ROLE CARDS",
     e.CAPTURE: "capture TREASURE",
     e.END: "end",
     e.PASS: "pass",
@@ -46,6 +46,7 @@ _TARGETS = {
     p.LIFT_PAWNS: "ROLE+ROLE TILE",
     p.SWAP_PAWNS: "ROLE+ROLE",
 }
+_CARD_WORD = FORMS[e.PLAY].split().index("SPECIAL")
 _KIND_OF_VERB = {form.split()[0]: kind for kind, form in FORMS.items()}
 
 _ALLOWED_KINDS = {  # by what the state awaits
@@ -59,12 +60,12 @@ _ALLOWED_KINDS = {  # by what the state awaits
 }
 _WHY_ILLEGAL = {  # by kind of move
     e.MOVE: "That tile is sunk or out of reach",
-    e.CARRY: "It needs a role that carries so many pawns, all of them on its tile, and a tile within its reach",
+    e.CARRY: "It needs a role that carries so many pawns, all on its tile, and a tile within its reach",
     e.FLY: "A flight needs the pilot or another role that flies, a flight left, the actions for it, "
     "and another tile that is not sunk",
     e.NAVIGATE: "It needs the navigator or another role that moves others, another pawn, "
     "and a tile within that pawn's reach",
-    e.SHORE: "Each tile must be flooded and within reach, and only a role like the engineer shores up several",
+    e.SHORE: "Each tile must be flooded and within reach. Only a role like the engineer shores up several",
     e.GIVE: "A gift needs a treasure card in hand, and another player on the same tile (or a role like the "
     "messenger). Only some roles give several at once",
     e.TAKE: "It needs a role that takes cards, and another player in its range who has them",
@@ -110,15 +111,16 @@ class Notation:
     def event(self, text: str) -> int:
         """The event that the text stands for, legal or not. Raises InputError if it stands for none."""
         compact = "+".join(piece.strip() for piece in text.split("+"))  # so that "diver + pilot" is one word
-        verb, _holder, card, *_ = [*compact.split(), "", "", ""]
-        stem = _KIND_OF_VERB[match("event", verb, _KIND_OF_VERB)]
-        if stem == e.PLAY and card:
-            stem = self._parse_own_card(card)
-        placeholders = self._form(stem).split()[1:] if card or stem != e.PLAY else FORMS[stem].split()[1:]
-        words = compact.split(maxsplit=max(len(placeholders), 1))[1:]
-        if len(words) != len(placeholders) or (placeholders[-1:] == ["SPECIAL"] and words[-1] != card):
-            raise InputError(f"Write it as: {' '.join([verb, *placeholders]).replace('CARD+CARD', 'CARD')}.")
-        return stem | sum(map(self._parse_field, placeholders, words))  # the fields share no bits
+        words = compact.split() or [""]
+        kind = _KIND_OF_VERB[match("event", words[0], _KIND_OF_VERB)]
+        form = FORMS[kind]
+        if kind == e.PLAY and len(words) > _CARD_WORD:
+            form = self._form(self._parse_own_card(words[_CARD_WORD]))
+        placeholders = form.split()[1:]
+        fields = compact.split(maxsplit=max(len(placeholders), 1))[1:]  # the last may have spaces
+        if len(fields) != len(placeholders):
+            raise InputError(f"Write it as: {form}.")
+        return kind + sum(map(self._parse_field, placeholders, fields))
 
     def _format_field(self, placeholder: str, event: int) -> str:
         """The text that takes the place of one placeholder."""
@@ -128,13 +130,13 @@ class Notation:
             return "+".join(sorted(self.roles[seat] for seat in members(e.detail_of(event))))
         if placeholder in ("ROLE", "HOLDER"):
             return self.roles[e.seat_of(event)]
-        if placeholder == "CARD+CARD":
+        if placeholder == "CARDS":
             cards = enumerate(self.cards)
             return "+".join(sorted(name for card, name in cards for _ in range(e.cards_in_gift(event, card))))
         return self.cards[e.card_played(event) if placeholder == "SPECIAL" else e.detail_of(event)]
 
     def _parse_field(self, placeholder: str, text: str) -> int:
-        """An event in which only the field of this placeholder is set."""
+        """What the text in the place of one placeholder adds to the event's kind."""
         if placeholder == "TILE":
             names = [match("tile", name.strip(), self.tiles) for name in text.split("+")]
             if twice := repeated(names):
@@ -144,14 +146,16 @@ class Notation:
             return e.pack(0, 0, set_of(map(self._parse_seat, text.split("+"))))
         if placeholder in ("ROLE", "HOLDER"):
             return e.pack(0, self._parse_seat(text), 0)
-        if placeholder == "CARD+CARD":
+        if placeholder == "CARDS":
             first, *further = sorted(map(self._parse_card, text.split("+")))
             if len(further) >= MAX_AT_ONCE:
                 raise InputError(f"No role hands over more than {MAX_AT_ONCE} cards at once.")
             return reduce(e.with_card, further, e.pack(0, 0, first))
         if placeholder == "TREASURE":
             return e.pack(0, 0, p.TREASURES.index(match("treasure", text, p.TREASURES)))
-        return e.pack(0, 0, self._parse_card(text)) if placeholder == "CARD" else 0  # SPECIAL is in the kind
+        if placeholder == "SPECIAL":
+            return self._parse_own_card(text) - e.PLAY
+        return e.pack(0, 0, self._parse_card(text))
 
     def _parse_card(self, text: str) -> int:
         return self.cards.index(match("card", text, self.cards, CARD_ALIASES))

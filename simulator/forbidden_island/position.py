@@ -153,8 +153,8 @@ class Position(Schema):
                     f"Remove it, or check {arg('rules')}."
                 )
             copies = settings.copies(card) + settings.times_granted(card, self.captured)
-            if not settings.copies(card):  # a scenario may have dealt it before its treasure was captured
-                copies += sum(seat.fixed_cards(settings).count(card) for seat in settings.scenario.seats)
+            if not settings.copies(card):  # a scenario may deal as many again before any capture
+                copies += settings.times_granted(card, p.TREASURES)
             if seen[card] > copies:
                 raise InputError(
                     f"The hands and treasure_discard have {seen[card]} {card} cards, but the game has "

@@ -1,4 +1,4 @@
-"""Roles as a rules file gives them: a starting tile and any mix of *traits*. The printed six are entries too."""
+"""Roles as a rules file gives them, the printed six included: a starting tile and any mix of *traits*."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal

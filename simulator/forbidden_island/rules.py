@@ -52,9 +52,7 @@ class Traits(Record):
     flood_peek: int
     fewer_floods: int
     start_id: int  # the id of its starting tile
-    public_number: (
-        int  # its index in `pieces.ROLES`, or a higher one for a designer's own, as plug-ins see it
-    )
+    public_number: int  # as plug-ins see it: its index in `pieces.ROLES`, or higher for a designer's own
     ability: int  # the printed role whose ability is most like its traits, or NO_ABILITY
     is_printed: int  # whether it has exactly that ability, and no trait besides
     name: Bytes = array(_NAME_BYTES, of=np.uint8)

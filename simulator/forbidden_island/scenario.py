@@ -1,14 +1,15 @@
 """A scenario: the parts of the set-up that a rules file fixes. The rest is dealt at random for each game."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from islandsim.simulator.config.files import error_context
-from islandsim.simulator.config.names import match, repeated
+from islandsim.simulator.config.names import listed, match, repeated
 from islandsim.simulator.config.schema import SparseSchema
-from islandsim.simulator.errors import InputError
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.names import (
     CARD_ALIASES,
@@ -75,6 +76,26 @@ class Scenario(SparseSchema):
     def fixed_roles(self, settings: "Settings") -> list[str]:
         """The roles that every team includes."""
         return [role for seat in self.seats if (role := seat.fixed_role(settings))]
+
+    def cards_dealt(self, settings: "Settings", players: int) -> int:
+        """How many cards the hands take from the deck. A card that is only a reward is not in it."""
+        fixed = [card for seat in self.seats for card in seat.fixed_cards(settings) if settings.copies(card)]
+        drawn = sum(seat.random_cards(settings) for seat in self.seats)
+        return len(fixed) + drawn + (players - len(self.seats)) * settings.starting_hand
+
+    def check_team(self, settings: "Settings", players: int, roles: Iterable[str]) -> None:
+        """Raise InputError if this many players cannot fill the scenario's seats and include `roles` too."""
+        if players < len(self.seats):
+            raise InputError(
+                f"scenario.players has {len(self.seats)} seats, too many for a game of {players}. "
+                f"Play with {len(self.seats)} or more, or remove some."
+            )
+        team = sorted({*self.fixed_roles(settings), *roles})
+        if players < len(team):
+            raise InputError(
+                f"scenario.players and {arg('roles')} together name {listed(team)}, too many for a game of "
+                f"{players}. Name fewer roles, or play with {len(team)} or more."
+            )
 
     def check(self, settings: "Settings") -> None:
         """Raise InputError if no game can be set up so, under these settings."""

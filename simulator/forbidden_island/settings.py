@@ -26,7 +26,7 @@ from islandsim.simulator.forbidden_island.roles import (
 from islandsim.simulator.forbidden_island.scenario import Scenario
 from islandsim.simulator.forbidden_island.special_cards import (
     COPIES_SETTINGS,
-    MAX_SPECIAL_CARDS,
+    MAX_OWN_CARDS,
     PRINTED_CARDS,
     SpecialCard,
 )
@@ -131,7 +131,6 @@ class Settings(GameSettings):
     )
     special_cards: dict[str, SpecialCard] = Field(
         default_factory=lambda: {name: SpecialCard(**entry) for name, entry in PRINTED_CARDS.items()},
-        max_length=MAX_SPECIAL_CARDS,
         description="Each special card's effect, size and copies; a new name adds a card",
     )
     rewards: dict[Treasure, str] = Field({}, description="The special card that a treasure's capture grants")
@@ -147,6 +146,8 @@ class Settings(GameSettings):
     @field_validator("special_cards")
     @classmethod
     def _name_cards(cls, cards: dict[str, SpecialCard]) -> dict[str, SpecialCard]:
+        if (own := len(cards.keys() - PRINTED_CARDS.keys())) > MAX_OWN_CARDS:
+            raise InputError(f"It has {own} cards of your own, and {MAX_OWN_CARDS} is the most. Remove some.")
         return with_own_names(cards, set(p.CARDS) - set(PRINTED_CARDS))
 
     @field_validator("abilities")
@@ -274,8 +275,8 @@ class Settings(GameSettings):
         """How many cards of this name the capture of these treasures grants."""
         return sum(self.reward(treasure) == card for treasure in treasures)
 
-    def check_start(self, difficulty: str, players: int) -> None:
-        """Raise InputError if a game cannot be set up at this difficulty with this many players."""
+    def check_start(self, difficulty: str, players: int, roles: Iterable[str] = ()) -> None:
+        """Raise InputError if no game can be set up at this difficulty, for a team that includes `roles`."""
         level = self.starting_level[difficulty]
         if level > len(self.water_meter):
             raise InputError(
@@ -284,22 +285,28 @@ class Settings(GameSettings):
             )
         if players > len(self.role_names):
             raise InputError(
-                f"{players} players need as many roles, and there are {len(self.role_names)}. Add some to roles."
+                f"{players} players need as many roles, and there are {len(self.role_names)}. "
+                "Add some to roles."
             )
-        seats = self.scenario.seats
-        if players < len(seats):
-            raise InputError(
-                f"scenario.players has {len(seats)} seats, too many for a game of {players}. "
-                f"Play with {len(seats)} or more, or remove some."
-            )
-        hands = [len(seat.fixed_cards(self)) + seat.random_cards(self) for seat in seats]
-        dealt = sum(hands) + (players - len(seats)) * self.starting_hand
+        self.scenario.check_team(self, players, roles)
+        dealt = self.scenario.cards_dealt(self, players)
         dealable = sum(self.deck) - self.waters_rise_cards
         if dealt > dealable:
             raise InputError(
                 f"The deck is too small to deal: {players} players need {dealt} "
                 f"cards, and it has {dealable} besides Waters Rise. Lower starting_hand, or add cards."
             )
+
+    def after_setup(self, layout: str) -> Self:
+        """The settings of a game that is under way on `layout`, which those of set-up need not suit."""
+        tiles = p.TILES[: len(tile_coordinates(layout))]
+        on_landing = {"starts_on": p.TILES[p.LANDING_ID]}
+        roles = {
+            name: role if role.starts_on in (None, *tiles) else role.model_copy(update=on_landing)
+            for name, role in self.roles.items()
+        }
+        changes = {"layout": layout, "initial_floods": 0, "roles": roles, "scenario": Scenario.parse({})}
+        return self.model_copy(update=changes)
 
     def warnings(self) -> list[str]:
         """Messages about settings that are allowed, but are probably not what was meant."""
@@ -309,7 +316,7 @@ class Settings(GameSettings):
         return [*typos, *self._overruled(), *(f"No game can be won: {why}." for why in self._obstacles())]
 
     def _overruled(self) -> Iterator[str]:
-        """Name each changed setting that does nothing, because a role's or a card's own entry says otherwise."""
+        """Name each changed setting that does nothing, because a role's or a card's entry overrules it."""
         entries = {setting: ("roles", role, trait) for role, (trait, setting) in SIZED_ABILITIES.items()}
         entries |= {setting: ("special_cards", card, "copies") for card, setting in COPIES_SETTINGS.items()}
         for setting, (table, name, key) in entries.items():

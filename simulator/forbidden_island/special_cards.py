@@ -1,4 +1,4 @@
-"""Special cards as a rules file gives them: copies, an effect and its size. The printed two are entries too."""
+"""Special cards as a rules file gives them, the printed two included: copies, an effect and its size."""
 
 from typing import Annotated, Any
 
@@ -14,7 +14,7 @@ _LARGEST_SIZE = {"blank": 1, "swap": 1, "shore": MAX_AT_ONCE, "raise": MAX_AT_ON
 PRINTED_CARDS: dict[str, dict[str, Any]] = {"helicopter": {"effect": "lift"}, "sandbags": {"effect": "shore"}}
 # The printed cards have their copies in a setting of the game.
 COPIES_SETTINGS = {"helicopter": "helicopter_cards", "sandbags": "sandbag_cards"}
-MAX_SPECIAL_CARDS = len(PRINTED_CARDS) + p.CARD_KINDS - p.FIRST_OWN_CARD
+MAX_OWN_CARDS = p.CARD_KINDS - p.FIRST_OWN_CARD  # kinds, besides the printed ones
 
 
 class SpecialCard(SparseSchema):

@@ -23,7 +23,6 @@ from islandsim.simulator.forbidden_island.movegen import MoveList, generate_move
 from islandsim.simulator.forbidden_island.notation import Notation, why_impossible
 from islandsim.simulator.forbidden_island.position import GameRecord, Position, to_position, to_state
 from islandsim.simulator.forbidden_island.rules import Rules, build_rules
-from islandsim.simulator.forbidden_island.scenario import Scenario
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.setup import Chance, SetupOptions, set_up
 from islandsim.simulator.forbidden_island.state import State
@@ -96,13 +95,7 @@ class GameStepper:
     def from_position(cls, settings: Settings, position: Position) -> Self:
         """The game that goes on from a position. Raises InputError if the settings do not allow it."""
         position = position.checked(settings)
-        # Set-up is over, so its settings need not suit the position's own layout.
-        changes = {
-            "layout": position.layout or settings.layout,
-            "initial_floods": 0,
-            "scenario": Scenario.parse({}),
-        }
-        settings = settings.model_copy(update=changes)
+        settings = settings.after_setup(position.layout or settings.layout)
         rules = _cached_rules(settings.model_dump_json())
         state = to_state(settings, rules, position)
         resume(rules, state)
@@ -131,7 +124,7 @@ class GameStepper:
         """The legal moves as text, in alphabetical order. Raises InputError if they are too many to list."""
         if not self._move_list().is_complete:
             raise InputError(
-                "This position has too many legal moves to list, as one move may name several tiles or cards. "
+                "This position has too many legal moves to list. "
                 "To check one of them, put it in a game record and replay that."
             )
         return sorted(map(self.notation.text, self.legal_events()))
