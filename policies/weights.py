@@ -93,7 +93,8 @@ def changed_weights(policy: Policy, changes: StoredWeights) -> Weights:
         if _kind(stored) != _kind(weights[name]):
             raise InputError(f"{name} should be {_kind(weights[name])}, not {_kind(stored)}.")
         value = _decode_table(name, stored) if isinstance(stored, str) else stored
-        if isinstance(value, bytes) and len(value) != policy.weights_record[name].nbytes:
+        sizes = (policy.weights_record[name].nbytes, *policy.earlier_table_sizes)
+        if isinstance(value, bytes) and len(value) not in sizes:
             raise _damaged(name)
         weights[name] = value
     return weights

@@ -68,13 +68,21 @@ def identities(
 
     Stored checkpoints hold one, so keep them stable.
     """
+    # A table's first rows are those that an earlier release shipped, from which a training may have begun.
+    tables = [
+        {name: value[:size] if isinstance(value, bytes) else value for name, value in start.weights.items()}
+        for size in (None, *start.earlier_table_sizes)
+    ]
     decisive = [
-        encode_weights(start.weights),
         [stable_dump(rule_set.settings) for rule_set in rule_sets],
         [cell.labels() for cell in cells_for(start)],
         asdict(how),
     ]
-    texts = [json.dumps([code, *decisive], sort_keys=True) for code in start.code_names]
+    texts = [
+        json.dumps([code, encode_weights(weights), *decisive], sort_keys=True)
+        for weights in tables
+        for code in start.code_names
+    ]
     return [hashlib.sha256(text.encode()).hexdigest() for text in texts]
 
 

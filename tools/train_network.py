@@ -1,102 +1,100 @@
-"""Train the value network of planner and master from nothing.
+"""Train the value network of planner and master.
 
-Usage: python tools/train_network.py FOLDER
+Usage: python tools/train_network.py FOLDER [--keep-printed]
 
-It writes network.npy and weights.toml, which ship in policies/forbidden_island/value.
-Most games are of the printed game. The rest have random layouts and settings, so that the network learns
-what those mean.
+It writes network.npy and weights.toml, which ship in policies/forbidden_island/value. There are two stages:
+
+1. From nothing, it learns the printed roles and cards with two to four players. Most games are of the printed
+   game, and the rest have random layouts and settings. `--keep-printed` skips this, and starts from the rows
+   that the shipped network has for them.
+2. With those rows frozen, it learns the others from games with random roles, cards and numbers of players. So
+   the second stage changes no move of the printed game.
 """
 
-import random
-import sys
+import argparse
 from dataclasses import asdict
 from itertools import product
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
 
 from islandsim.commands.console import showing_progress
 from islandsim.policies.forbidden_island import CATALOGUE
-from islandsim.policies.forbidden_island.self_play import SelfPlay
+from islandsim.policies.forbidden_island import random_rules as drawn
+from islandsim.policies.forbidden_island.self_play import NETWORK_KEY, SelfPlay
+from islandsim.policies.forbidden_island.training_range import trained_ranges
+from islandsim.policies.forbidden_island.value.features import PRINTED_ROWS
 from islandsim.policies.learning.trainer import Hyperparameters, TrainingConfig, train
 from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.config.settings import load_rule_set
+from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.forbidden_island.cell import Cell
-from islandsim.simulator.forbidden_island.layouts import LAYOUTS
-from islandsim.simulator.forbidden_island.pieces import GAME, ROLES
+from islandsim.simulator.forbidden_island.pieces import GAME, PRINTED_PLAYERS
 from islandsim.simulator.forbidden_island.rules import build_rules
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.runner.backends.pool import ThreadBackend, cpu_count
 
 SEED = 1
-HYPERPARAMETERS = Hyperparameters(generations=2400, population=1, games=160, step=0.3)
-VARIANTS = 8  # the random cells in each generation, beside the twelve of the printed game
-CHANGE_CHANCE = 0.08  # the chance that a variant changes any one setting in CHOICES
-LAYOUT_CHANCE = 0.5  # the chance that a variant's layout is drawn at random
-METERS = (
-    [2, 2, 2, 3, 3, 3, 4, 4, 5, 5],
-    [2, 3, 3, 3, 4, 4, 5, 5],
-    [2, 2, 3, 3, 4, 4, 5, 5, 6],
-    [1, 2, 2, 3, 3, 4, 4, 4, 5],
-)
-# The values that a variant may give to each setting. A value that is listed twice is twice as likely.
-CHOICES: dict[str, list[Any]] = {
-    "actions_per_turn": [2, 4],
-    "hand_limit": [4, 6, 6, 7],
-    "treasure_draws": [1, 3],
-    "cards_per_treasure": [4, 6, 7],
-    "cards_to_capture": [3, 3, 5],
-    "waters_rise_cards": [2, 4],
-    "helicopter_cards": [1, 2, 4, 5],
-    "sandbag_cards": [0, 1, 3, 4],
-    "initial_floods": [3, 4, 8, 10],
-    "water_meter": list(METERS),
-    "skull_loses": [False],
-    "starting_level.legendary": [5, 6],
-    **{f"abilities.{role}": [False] for role in ROLES},
-}
-PRESETS = {name: load_rule_set(Settings, name).settings for name in Settings.presets}
-RULES = {name: build_rules(settings) for name, settings in PRESETS.items()}
-GREEDY = CATALOGUE.find("greedy")
-DIFFICULTIES_AND_PLAYERS = list(product(PRESETS["default"].starting_level, (2, 3, 4)))
+FIRST_STAGE = Hyperparameters(generations=2400, population=1, games=160, step=0.3)
+SECOND_STAGE = Hyperparameters(generations=300, population=1, games=120, step=0.6)
+VARIANTS = 8  # the random cells in each generation of the first stage, beside the twelve of the printed game
+DESIGNS = 16  # the cells in each generation of the second stage
+DIFFICULTIES = list(Settings.of_preset("default").starting_level)
+GREEDY, PLANNER = CATALOGUE.find("greedy"), CATALOGUE.find("planner")
 
 
-def random_variant(rng: random.Random) -> Cell:
-    """A cell with a few settings changed at random. If they cause a warning, they are drawn again."""
-    changes = {key: rng.choice(values) for key, values in CHOICES.items() if rng.random() < CHANGE_CHANCE}
-    changes["layout"] = rng.choice(list(LAYOUTS)) if rng.random() < LAYOUT_CHANCE else "classic"
-    settings = load_rule_set(Settings, rng.choice(list(PRESETS)), changes).settings
-    if settings.warnings():
-        return random_variant(rng)
-    difficulty, players = rng.choice(DIFFICULTIES_AND_PLAYERS)
+def cell(rules: dict[str, Any], difficulty: str, players: int) -> Cell:
+    settings = load_rule_set(Settings, rules).settings
     return Cell(settings, build_rules(settings), difficulty, players, (), (GREEDY,))
 
 
-def cells_in(generation: int) -> list[Cell]:
-    """A generation's cells: the printed game at each difficulty and player count, and some variants."""
-    rng = random.Random(generation)
-    printed = []
-    for difficulty, players in DIFFICULTIES_AND_PLAYERS:
-        preset = rng.choice(list(PRESETS))
-        printed.append(Cell(PRESETS[preset], RULES[preset], difficulty, players, (), (GREEDY,)))
-    return printed + [random_variant(rng) for _ in range(VARIANTS)]
+def printed_cells(generation: int) -> list[Cell]:
+    """The printed game at each difficulty and player count, and some variants of its settings."""
+    rng = Random(generation)
+    grid = list(product(DIFFICULTIES, PRINTED_PLAYERS))
+    printed = [cell({"preset": rng.choice(list(Settings.presets))}, *labels) for labels in grid]
+    return printed + [cell(drawn.random_settings(rng), *rng.choice(grid)) for _ in range(VARIANTS)]
+
+
+def designed_cells(generation: int) -> list[Cell]:
+    """Random roles, cards and numbers of players. No test or benchmark draws from these seeds."""
+    rng = Random(f"training {generation}")
+    return [cell(*drawn.random_design(rng)) for _ in range(DESIGNS)]
+
+
+def trained(learner: SelfPlay) -> Policy:
+    with showing_progress("generations") as watcher:
+        if train(learner, watcher) < learner.config.hyperparameters.generations:
+            raise KeyboardInterrupt
+    return learner.policy()
 
 
 if __name__ == "__main__":
-    config = TrainingConfig(CATALOGUE.find("planner"), HYPERPARAMETERS, SEED, ThreadBackend(cpu_count()))
-    learner = SelfPlay(config, cells_in, teacher=GREEDY)
-    with showing_progress("generations") as watcher:
-        generations = train(learner, watcher)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--keep-printed", action="store_true")
+    arguments = parser.parse_args()
+    backend = ThreadBackend(cpu_count())
+    policy = PLANNER
+    if not arguments.keep_printed:
+        policy = trained(SelfPlay(TrainingConfig(policy, FIRST_STAGE, SEED, backend), printed_cells, GREEDY))
+    policy = policy.with_weights(
+        {NETWORK_KEY: policy.weights_record[NETWORK_KEY][0, :PRINTED_ROWS].tobytes()}
+    )
+    config = TrainingConfig(policy, SECOND_STAGE, SEED, backend)
+    policy = trained(SelfPlay(config, designed_cells, frozen_rows=PRINTED_ROWS))
     training = {
-        "rules": list(PRESETS),
+        "rules": list(Settings.presets),
         "changes": ["", ""],
-        "varied": [*CHOICES, "layout"],
+        "varied": [*drawn.SETTING_VALUES, "layout", "treasures_to_win", "roles", "special_cards", "rewards"],
         "seed": SEED,
-        **asdict(HYPERPARAMETERS),
-        "generations": generations,
+        **asdict(FIRST_STAGE),
+        "second_stage": asdict(SECOND_STAGE),
+        "ranges": trained_ranges(),
     }
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    np.save(folder / "network.npy", learner.policy().weights_record["network"][0])
-    WeightsFile(game=GAME, policy="planner", training=training, weights={}).write(folder / "weights.toml")
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    np.save(arguments.folder / "network.npy", policy.weights_record[NETWORK_KEY][0])
+    weights_file = WeightsFile(game=GAME, policy="planner", training=training, weights={})
+    weights_file.write(arguments.folder / "weights.toml")

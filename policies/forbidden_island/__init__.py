@@ -8,7 +8,9 @@ from islandsim.policies.forbidden_island import passive, random, rollout
 from islandsim.policies.forbidden_island.greedy import policy as greedy
 from islandsim.policies.forbidden_island.master import policy as master
 from islandsim.policies.forbidden_island.planner import policy as planner
-from islandsim.simulator.core.policy import Policy
+from islandsim.policies.forbidden_island.value.features import EARLIER_ROWS
+from islandsim.policies.forbidden_island.value.network import HIDDEN_UNITS
+from islandsim.simulator.core.policy import ARRAY_DTYPE, Policy
 from islandsim.simulator.forbidden_island.pieces import GAME
 
 STYLE_FACTOR = 6  # defender multiplies greedy's value of shoring up by this, and collector divides it
@@ -21,12 +23,15 @@ _GREEDY = built_in(
     greedy.choose,
     _HERE / "greedy" / "weights.toml",
 )
-_PLANNER = built_in(
-    "planner",
-    "Plans each whole turn by a value network learned in self-play",
-    planner.choose,
-    _HERE / "value" / "weights.toml",
-    network=_HERE / "value" / "network.npy",
+_PLANNER = replace(
+    built_in(
+        "planner",
+        "Plans each whole turn by a value network learned in self-play",
+        planner.choose,
+        _HERE / "value" / "weights.toml",
+        network=_HERE / "value" / "network.npy",
+    ),
+    earlier_table_sizes=tuple(rows * HIDDEN_UNITS * ARRAY_DTYPE.itemsize for rows in EARLIER_ROWS),
 )
 
 

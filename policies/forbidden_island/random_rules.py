@@ -70,11 +70,13 @@ SIZES_BY_EFFECT = {
 COPIES = (1, 1, 2, 2, 3)
 TREASURES_TO_WIN = (4, 4, 4, 4, 4, 4, 4, 4, 3, 3, 2)
 PLAYERS = (1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 6)
+DIFFICULTIES = ("novice", "normal", "extreme", "extreme", "legendary", "legendary")
 OWN_ROLES, TRAITS_PER_ROLE, OWN_CARDS = (0, 2, 4, 6), (1, 1, 2, 2, 3), (0, 1, 1, 2, 3)  # how many
 SETTING_CHANCE = 0.08  # that a rule set changes any one setting in SETTING_VALUES
 LAYOUT_CHANCE = 0.5  # that its layout is drawn at random
 LIKE_CHANCE = 0.3  # that a new role begins as a printed one
 REWARD_CHANCE = 0.1  # that a treasure grants a card
+SOLO_CHANCE = 0.7  # that a game for one has SOLO_CHANGES
 SOLO_CHANGES = {"treasure_draws": 3, "hand_limit": 7}  # without which one player seldom wins
 
 
@@ -114,3 +116,14 @@ def random_rules(rng: Random) -> dict[str, Any]:
         "special_cards": cards,
         "rewards": {name: rng.choice(rewards) for name in p.TREASURES if rng.random() < REWARD_CHANCE},
     }
+
+
+def random_design(rng: Random) -> tuple[dict[str, Any], str, int]:
+    """Random rules, a difficulty and a number of players.
+
+    New roles and cards mostly help, so the harder difficulties are drawn more often.
+    """
+    rules, players = random_rules(rng), rng.choice(PLAYERS)
+    if players == 1 and rng.random() < SOLO_CHANCE:
+        rules |= SOLO_CHANGES
+    return rules, rng.choice(DIFFICULTIES), players

@@ -32,20 +32,15 @@ from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.forbidden_island.chance import draw_card
 from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.engine import ENGINE, Workspace, begin_game
-from islandsim.simulator.forbidden_island.legality import can_only_pass
+from islandsim.simulator.forbidden_island.legality import awaits_draw, can_only_pass
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import update_phase
 from islandsim.simulator.runner.progress import Watcher, run_compiling
 
 NETWORK_KEY = "network"  # the key under which a policy's weights hold its network
-CHECKPOINT_KEYS = (
-    "weights",
-    "factors",
-    "momentum",
-    "variance",
-    "steps",
-)  # the saved fields of OptimizerState
+FACTOR_KEYS = ("factors", "momentum", "variance")  # the fields of OptimizerState with a row for each factor
+CHECKPOINT_KEYS = ("weights", *FACTOR_KEYS, "steps")  # the saved fields
 INITIAL_BIAS, INITIAL_NOISE = 0.25, 0.01  # these make a new network's hidden units active and all different
 MAX_WEIGHT = 8  # larger weights are clipped when the network is stored
 
@@ -102,20 +97,26 @@ def _play_game(
     sampler: Sampler,
     samples: Any,
 ) -> None:
-    """Play one game. Sample before each turn's first draw, and at random at its start and other draws."""
+    """Play one game. Sample before each turn's first draw, and at random at its start and other draws.
+
+    Sample too before a designer's own card is played, or one that is played at once is never seen in a hand.
+    """
     state = workspace.state
     last_turn_begun = last_turn_drawn = 0
     sampler.evaluator.context.distances.land = 0  # the last game's distances do not hold
     while state.awaits != p.GAME_OVER:
         move = e.PASS if can_only_pass(rules, state) else choose(rules, state, policy_states[0])
         is_start = state.awaits == p.ACTIONS and state.turn_number != last_turn_begun
-        is_picked = (is_start or move == e.PASS) and roll(policy_states[0].rng, SAMPLE_ONE_IN) == 0
-        if is_picked or (move == e.PASS and state.turn_number != last_turn_drawn):
+        is_draw = move == e.PASS and state.awaits != p.PEEKING
+        is_picked = (is_start or is_draw) and roll(policy_states[0].rng, SAMPLE_ONE_IN) == 0
+        is_own_card = e.kind_of(move) == e.PLAY and awaits_draw(state)
+        if is_picked or is_own_card or (is_draw and state.turn_number != last_turn_drawn):
             _take_sample(rules, state, net, sampler, samples)
         if is_start:
             last_turn_begun = state.turn_number
-        if move == e.PASS:
+        if is_draw:
             last_turn_drawn = state.turn_number
+        if move == e.PASS:
             draw_card(rules, state, workspace.chance.treasure, workspace.chance.flood)
         else:
             make_move(rules, state, move)
@@ -174,17 +175,19 @@ def _quantized(weights: Array) -> bytes:
     return matrix.tobytes()
 
 
-def _new_optimizer(start: Policy | None, seed: int) -> OptimizerState:
+def _new_optimizer(start: Policy | None, seed: int, frozen_rows: int) -> OptimizerState:
     """The optimizer's state before its first step, with the network of `start`, or else a random one."""
     optimizer = OptimizerState.blank()
-    _, _, kinds = factor_links()
+    rows, factors, kinds = factor_links()
     optimizer.rate_scale[:] = np.take(RATE_SCALES, kinds)
+    optimizer.rate_scale[factors[rows < frozen_rows]] = 0
     optimizer.weight_decay[:] = np.take(WEIGHT_DECAYS, kinds)
     if start:
         optimizer.initial[:] = start.weights_record[NETWORK_KEY][0] / (1 << WEIGHT_BITS)
     else:
         rng = np.random.default_rng(stream_key("network", seed))
         optimizer.factors[:] = rng.normal(0, INITIAL_NOISE, optimizer.factors.shape)
+        optimizer.factors[factors[rows >= features.PRINTED_ROWS]] = 0  # these add to what the others say
         optimizer.factors[kinds > ONE_AXIS] = 0  # only the most widely shared factors start with noise
         optimizer.initial[features.BIAS[0]] = INITIAL_BIAS
     optimizer.initial[OUTPUT_ROW] = np.resize([1, -1], network.HIDDEN_UNITS)  # the signs alternate
@@ -203,15 +206,21 @@ class SelfPlay:
         Takes the number of a generation, and returns the cells that it plays.
     teacher : Policy, optional
         If given, training starts from a random network, and this policy plays the first few generations.
+    frozen_rows : int, default 0
+        How many of the network's first rows are left as they are.
     """
 
     def __init__(
-        self, config: TrainingConfig, cells_in: Callable[[int], Sequence[Cell]], teacher: Policy | None = None
+        self,
+        config: TrainingConfig,
+        cells_in: Callable[[int], Sequence[Cell]],
+        teacher: Policy | None = None,
+        frozen_rows: int = 0,
     ) -> None:
         self.config = config
         self.cells_in = cells_in
         self.teacher = teacher
-        self.optimizer = _new_optimizer(None if teacher else config.start, config.seed)
+        self.optimizer = _new_optimizer(None if teacher else config.start, config.seed, frozen_rows)
 
     def prepare(self, watcher: Watcher) -> None:
         """Compile everything that training calls."""
@@ -248,6 +257,12 @@ class SelfPlay:
         return {name: np.array(getattr(self.optimizer, name)) for name in CHECKPOINT_KEYS}
 
     def restore(self, progress: Mapping[str, Array], generations: int) -> None:
-        """Go on from the arrays that `checkpoint_arrays` returned."""
-        for name in CHECKPOINT_KEYS:
-            setattr(self.optimizer, name, progress[name])
+        """Go on from the arrays that `checkpoint_arrays` returned, which earlier releases made shorter."""
+        self.optimizer.steps = int(progress["steps"])
+        rows, factors, _ = factor_links()
+        if len(progress["weights"]) not in (*features.EARLIER_ROWS, features.ROWS):
+            raise ValueError
+        saved_rows = len(progress["weights"])
+        self.optimizer.weights[:saved_rows] = progress["weights"]
+        for name in FACTOR_KEYS:
+            getattr(self.optimizer, name)[: factors[rows < saved_rows].max() + 1] = progress[name]

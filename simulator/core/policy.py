@@ -122,6 +122,8 @@ class Policy:
         The name of the built-in policy whose `choose` this one uses, or else the plug-in's file and function.
     training : mapping
         How the weights were trained, as recorded in the weights file.
+    earlier_table_sizes : tuple of int
+        The bytes that its table had in earlier releases. Such a table plays with zeros in the later rows.
     """
 
     name: str
@@ -131,6 +133,7 @@ class Policy:
     slowness: int = 1
     source: str = ""
     training: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    earlier_table_sizes: tuple[int, ...] = ()
     skill: float = FULL_SKILL
     debug: bool = False  # whether a plug-in runs as plain Python
 
@@ -187,7 +190,8 @@ class Policy:
         record = aligned_zeros(_parameter_types(self.choose).weights.dtype)
         for name, value in self.weights.items():
             if isinstance(value, bytes):
-                record[name] = np.frombuffer(value, ARRAY_DTYPE).reshape(record[name].shape)
+                table = np.frombuffer(value, ARRAY_DTYPE)
+                record[name].flat[: len(table)] = table  # an earlier release's table is shorter
             else:
                 record[name] = value
         return record

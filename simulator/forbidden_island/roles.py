@@ -95,6 +95,7 @@ PLAIN_TRAITS: dict[str, Any] = {
     "flood_peek": 0,
     "fewer_floods": 0,
 }
+TRAITS = (*GAME_TRAITS, *PLAIN_TRAITS)
 _PRINTED_TRAITS: dict[str, dict[str, Any]] = {
     "diver": {"dives": True, "swims": "nearest"},
     "explorer": {"diagonals": True},

@@ -15,6 +15,7 @@ from islandsim.simulator.forbidden_island.roles import (
     PLAIN_TRAITS,
     PRINTED_ROLES,
     SIZED_ABILITIES,
+    TRAITS,
     UNLIMITED,
 )
 from islandsim.simulator.forbidden_island.scenario import RANDOM, Seat
@@ -56,7 +57,8 @@ class Traits(Record):
         int  # its index in `pieces.ROLES`, or a higher one for a designer's own, as plug-ins see it
     )
     ability: int  # the printed role whose ability is most like its traits, or NO_ABILITY
-    is_printed: int  # whether it has exactly that ability, and no trait besides
+    differing: int  # the set of the `roles.TRAITS` in which it differs from that role
+    difference: Ints = array(len(TRAITS))  # by trait: its value, less that role's
     name: Bytes = array(_NAME_BYTES, of=np.uint8)
     neighbours: Ints = array(p.MAX_TILES)  # by tile: the set of tiles one step away, sunk or not
     shore_reach: Ints = array(p.MAX_TILES)  # by tile: the set of tiles within `shore_range` of it
@@ -193,7 +195,7 @@ def _likest_ability(traits: Traits) -> int:
     return next((ability for ability, has_it in signs.items() if has_it), fallback)
 
 
-def printed_traits(settings: Settings, ability: int) -> dict[str, Any]:
+def _printed_traits(settings: Settings, ability: int) -> dict[str, Any]:
     """Every trait of the printed role with this ability, or of a plain pawn for NO_ABILITY."""
     traits = {trait: getattr(settings, trait) for trait in GAME_TRAITS} | PLAIN_TRAITS
     name = p.ROLES[ability] if ability != p.NO_ABILITY else ""
@@ -203,14 +205,21 @@ def printed_traits(settings: Settings, ability: int) -> dict[str, Any]:
     return traits | {key: value for key, value in PRINTED_ROLES.get(name, {}).items() if key in traits}
 
 
+def _as_numbers(values: dict[str, Any]) -> Ints:
+    """A role's traits as the kernels read them, in the order of TRAITS."""
+    numbers = values | {"swims": p.SWIMS.index(values["swims"])}
+    return np.array([NO_LIMIT if numbers[trait] == UNLIMITED else numbers[trait] for trait in TRAITS])
+
+
 def _fill_traits(rules: Rules, traits: Traits, settings: Settings, name: str) -> None:
     values = settings.traits(name)
     traits.start_id = p.TILES.index(values.pop("starts_on"))
-    for trait, value in (values | {"swims": p.SWIMS.index(values["swims"])}).items():
-        setattr(traits, trait, NO_LIMIT if value == UNLIMITED else value)
+    for trait, number in zip(TRAITS, _as_numbers(values), strict=True):
+        setattr(traits, trait, number)
     traits.public_number = list(settings.roles).index(name)
     traits.ability = _likest_ability(traits)
-    traits.is_printed = values == printed_traits(settings, traits.ability)
+    traits.difference[:] = _as_numbers(values) - _as_numbers(_printed_traits(settings, traits.ability))
+    traits.differing = set_of(np.flatnonzero(traits.difference))
     _store_name(traits.name, name)
     traits.neighbours[:] = rules.surrounding if traits.diagonals else rules.adjacent
     traits.shore_reach[:] = _within(rules, traits, traits.shore_range)

@@ -86,19 +86,18 @@ def _lift_destinations(rules: Rules, net: Network, memory: Memory, passengers: i
 def _promising_tiles(rules: Rules, net: Network, memory: Memory, stem: int, tiles: int) -> int:
     """The subset of a move's legal `tiles` that is worth trying.
 
-    Only special cards are pruned, because they have hundreds of uses. Unless a discard or a rescue is due,
+    Only cards that lift or shore up are pruned, because they have hundreds of uses. Unless a discard or a rescue is due,
     only the fullest holder's card is tried. Then no lift is tried during the flood, and no sandbag during the
     actions, since a sandbag loses nothing by waiting.
     """
-    kind = e.kind_of(stem)
-    if kind != e.SANDBAG and kind != e.LIFT:
+    card = e.card_played(stem)
+    if not e.plays_card(stem) or rules.effect[card] == p.RAISE_TILE:
         return tiles
-    state = memory.node.state
-    if state.awaits == state.phase:
-        holder = fullest_holder(state, p.HELICOPTER if kind == e.LIFT else p.SANDBAGS)
-        if e.seat_of(stem) != holder or state.awaits == (p.FLOOD_DRAW if kind == e.LIFT else p.ACTIONS):
-            return 0
-    if kind == e.LIFT:
+    state, is_lift = memory.node.state, rules.effect[card] == p.LIFT_PAWNS
+    is_untimely = state.awaits == (p.FLOOD_DRAW if is_lift else p.ACTIONS)
+    if state.awaits == state.phase and (is_untimely or e.seat_of(stem) != fullest_holder(state, card)):
+        return 0
+    if is_lift:
         return _lift_destinations(rules, net, memory, e.detail_of(stem), tiles)
     if state.awaits == p.TREASURE_DRAW:  # a sandbag this early only serves to get the card into a reshuffle
         return tiles if state.deck_size <= state.draws_left else 0
@@ -115,7 +114,7 @@ def _expand_node(rules: Rules, net: Network, memory: Memory) -> None:
         if tiles:
             for tile in members(_promising_tiles(rules, net, memory, stem, tiles)):
                 _try_plan(rules, net, memory, e.on_tile(stem, tile))
-        else:
+        elif not (e.plays_card(stem) and e.tiles_of(stem)):  # planner picks a card's several tiles
             _try_plan(rules, net, memory, stem)
 
 

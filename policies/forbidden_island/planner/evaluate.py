@@ -8,9 +8,8 @@ position that it is given, and it updates only the features that change.
 from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.policies.forbidden_island.planner import memory as m
 from islandsim.policies.forbidden_island.planner.memory import Memory
-from islandsim.policies.forbidden_island.planner.search import actions_on_arrival
+from islandsim.policies.forbidden_island.planner.search import actions_on_arrival, nearest_tile
 from islandsim.policies.forbidden_island.value import evaluate as nnue
-from islandsim.policies.forbidden_island.value.card_features import useful_cards
 from islandsim.policies.forbidden_island.value.context import needed_shrines
 from islandsim.policies.forbidden_island.value.evaluate import Evaluator
 from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Network, empty_accumulator, logit
@@ -19,17 +18,19 @@ from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.compiler.simd import Vector
-from islandsim.simulator.core.bits import bit, first, first_n, has, members
+from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.cards import change_hand, discard_cards
-from islandsim.simulator.forbidden_island.reach import navigated_reach, pawns_on
-from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.cards import discard_cards, pass_cards
+from islandsim.simulator.forbidden_island.effects import capture
+from islandsim.simulator.forbidden_island.reach import active_traits, navigated_reach, pawns_on, traits_of
+from islandsim.simulator.forbidden_island.rules import NO_LIMIT, Rules
 from islandsim.simulator.forbidden_island.state import State
 
 ACTION_VALUE = LOGIT_SCALE // 8  # about what a spare action gains, for choosing among gifts of one treasure
 LEAST_GAIN = 8  # a shoring or a capture does no harm, so it gains at least this, which outweighs the walk
 _SPECIAL_CARD_COST = 1000  # discarding a special card costs more than discarding any treasure card
+_IN_HAND_COST = 4  # a treasure's card in the hand itself adds this to that cost, and one in any hand adds 1
 
 Choice = tuple[int, int]  # the value after a move, and that move
 
@@ -98,7 +99,7 @@ def trial_without_card(rules: Rules, state: State, memory: Memory, holder: int, 
 def add_passengers(rules: Rules, trial: State, net: Network, evaluator: Evaluator, lift: int) -> Choice:
     """Extend a lift of one pawn to each other pawn on its tile whose coming along raises the value.
 
-    The helicopter card must have been spent in `trial`, and the passengers are moved there.
+    The card must have been spent in `trial`, and the passengers are moved there.
     """
     seat = first(e.detail_of(lift))
     start, destination = trial.pawn[seat], e.tile_of(lift)
@@ -106,6 +107,8 @@ def add_passengers(rules: Rules, trial: State, net: Network, evaluator: Evaluato
     trial.pawn[seat] = destination
     best = evaluate_position(rules, trial, net, evaluator)
     for other in members(pawns_on(trial, start)):
+        if size(passengers) == rules.effect_size[e.card_played(lift)]:
+            break
         trial.pawn[other] = destination
         value = evaluate_position(rules, trial, net, evaluator)
         if value > best:
@@ -113,7 +116,7 @@ def add_passengers(rules: Rules, trial: State, net: Network, evaluator: Evaluato
             passengers |= bit(other)
         else:
             trial.pawn[other] = start
-    return best, e.on_tile(e.pack(e.LIFT, e.seat_of(lift), passengers), destination)
+    return best, e.with_seats(lift, passengers)
 
 
 @inlined
@@ -124,19 +127,25 @@ def _add_candidate(candidates: m.Candidates, move: int, tiles: int, gain: int) -
     candidates.count += 1 if gain > 0 else 0  # an entry that is not counted is overwritten by the next
 
 
+@inlined
+def is_useless(rules: Rules, state: State, card: int) -> bool:
+    """Whether a card is blank, or of a treasure that is no longer wanted."""
+    return rules.effect[card] == p.BLANK and not has(state.wanted, card)
+
+
 @kernel
-def _guess_discard(rules: Rules, trial: State, seat: int, kept: int) -> None:
+def guess_discard(rules: Rules, trial: State, seat: int, kept: int) -> None:
     """Discard a card other than `kept` from an overfull hand, by a rule of thumb instead of the network.
 
-    A card of a captured treasure goes first. Next is the treasure of which this hand has fewest cards, with
+    A useless card goes first. Next is the treasure of which this hand has fewest cards, with
     ties going to the one of which the team has fewest.
     """
     cheapest = ranked(-NO_VALUE, kept)
-    for card in range(p.WATERS_RISE):
+    for card in range(rules.card_kinds):
         if trial.hand[seat, card] and card != kept:
-            cost = trial.hand[seat, card] * p.MAX_PLAYERS + trial.held[card]
+            cost = trial.hand[seat, card] * _IN_HAND_COST + trial.held[card]
             cost += _SPECIAL_CARD_COST if card >= p.HELICOPTER else 0
-            cheapest = min(cheapest, ranked(0 if has(trial.captured, card) else cost, card))
+            cheapest = min(cheapest, ranked(0 if is_useless(rules, trial, card) else cost, card))
     discard_cards(rules, trial, seat, unranked(cheapest)[1], 1)
 
 
@@ -146,19 +155,31 @@ def _active_tile_rows(rules: Rules, state: State, net: Network, memory: Memory) 
     seat = state.active
     context = memory.evaluator.context
     acc = add_pawn_tile(empty_accumulator(net), net, rules, state, context, seat, state.pawn[seat])
-    return add_lifts_needed(acc, net, state, occupied(state, first_n(state.players)))
+    return add_lifts_needed(acc, net, rules, state, occupied(state, first_n(state.players)))
+
+
+@inlined
+def _giver_and_receiver(state: State, gift: int) -> tuple[int, int]:
+    """The two seats of a GIVE or a TAKE."""
+    return (state.active, e.seat_of(gift)) if e.kind_of(gift) == e.GIVE else (e.seat_of(gift), state.active)
+
+
+@inlined
+def _actions_to_give(cards: int, cards_per_gift: int) -> int:
+    return cards if cards_per_gift == 1 else -(-cards // cards_per_gift)  # rounded up
 
 
 @kernel
 def _best_gift_size(
     rules: Rules, state: State, net: Network, memory: Memory, board: Vector, gift: int, most: int
 ) -> tuple[int, int]:
-    """The gain of giving the best number of cards, up to `most`, and that number.
+    """The gain of handing over the best number of cards, up to `most`, and that number.
 
     `board` is what `add_board` sums for `state`. `memory.trial` has the pawns where they meet, and is reset.
     """
     trial = memory.trial
-    receiver, treasure = e.seat_of(gift), e.detail_of(gift)
+    giver, receiver = _giver_and_receiver(state, gift)
+    treasure, per_gift = e.detail_of(gift), active_traits(rules, state).cards_per_gift
     tile = trial.pawn[state.active]
     board += _active_tile_rows(rules, trial, net, memory) - _active_tile_rows(rules, state, net, memory)
     before = memory.routes.end_value[m.BEFORE_AIR_MOVE, tile]
@@ -166,97 +187,118 @@ def _best_gift_size(
         before = logit(net, nnue.add_hands(board, net, rules, trial, memory.evaluator))
     best = ranked(NO_VALUE, 0)
     for cards in range(1, most + 1):
-        change_hand(rules, trial, state.active, treasure, -1)
-        change_hand(rules, trial, receiver, treasure, 1)
+        pass_cards(rules, trial, giver, receiver, treasure, 1)
         if trial.overfull:
-            _guess_discard(rules, trial, receiver, treasure)
+            guess_discard(rules, trial, receiver, treasure)
         gain = logit(net, nnue.add_hands(board, net, rules, trial, memory.evaluator)) - before
-        best = max(best, ranked(gain - ACTION_VALUE * cards, cards))
+        best = max(best, ranked(gain - ACTION_VALUE * _actions_to_give(cards, per_gift), cards))
     copy_record(state, trial)
     net_gain, cards = unranked(best)
-    return net_gain + ACTION_VALUE * cards, cards
+    return net_gain + ACTION_VALUE * _actions_to_give(cards, per_gift), cards
 
 
 @inlined
-def _most_cards_to_give(rules: Rules, state: State, receiver: int, treasure: int) -> int:
-    """How many cards of a treasure the active player might give to `receiver`: never more than fill a set.
+def _most_cards_to_give(rules: Rules, state: State, gift: int) -> int:
+    """How many cards of its treasure a GIVE or a TAKE might be repeated for.
 
-    A receiver who has none gets some only if the giver's hand is nearly full, or if it is the messenger.
+    An exact set is never broken up, and no more are given than fill a set. A receiver who has none gets some
+    only if the giver's hand is nearly full, or if it can pass them on from afar, or captures with fewer.
     """
-    mine, theirs = state.hand[state.active, treasure], state.hand[receiver, treasure]
-    is_crowded = state.hand_size[state.active] + rules.treasure_draws > rules.hand_limit
-    makes_sense = theirs > 0 or is_crowded or state.ability[receiver] == p.MESSENGER
-    return min(mine, rules.cards_to_capture - theirs) if makes_sense else 0
+    giver, receiver = _giver_and_receiver(state, gift)
+    offered, held = state.hand[giver, e.detail_of(gift)], state.hand[receiver, e.detail_of(gift)]
+    is_crowded = (
+        state.hand_size[giver] + traits_of(rules, state, giver).treasure_draws > state.hand_limit[giver]
+    )
+    is_cheaper = state.set_size[receiver] < state.set_size[giver]
+    makes_sense = held > 0 or is_crowded or is_cheaper or traits_of(rules, state, receiver).give_range > 1
+    fits = min(offered, state.set_size[receiver] - held, state.hand_limit[receiver] - held)
+    return fits if makes_sense and offered != state.set_size[giver] else 0
 
 
 @inlined
-def _meeting(rules: Rules, state: State, memory: Memory, receiver: int) -> tuple[int, int, int]:
-    """Find where the active player can give cards to `receiver`.
+def _meeting(rules: Rules, state: State, memory: Memory, other: int, tiles: int) -> tuple[int, int, int]:
+    """Find where the active player can exchange cards with `other`, who is in range from `tiles`.
 
-    Returns the tile, the actions left on arrival, and the navigation that brings the receiver there, or 0.
+    Returns the tile, the actions left on arrival, and the navigation that brings the other there, or 0.
     """
-    ability = state.ability[state.active]
     here = state.pawn[state.active]
-    tile = here if ability == p.MESSENGER else state.pawn[receiver]
+    tile = nearest_tile(state, memory, tiles)
     actions = actions_on_arrival(state, memory, bit(tile))
     is_far = actions < state.actions_left - 1 or not has(memory.routes.within[1], tile)
-    if ability == p.NAVIGATOR and is_far and has(navigated_reach(rules, state, receiver), here):
-        return here, state.actions_left - 1, e.on_tile(e.pack(e.NAVIGATE, receiver, 0), here)
+    if (
+        active_traits(rules, state).moves_others
+        and is_far
+        and has(navigated_reach(rules, state, other), here)
+    ):
+        return here, state.actions_left - 1, e.on_tile(e.pack(e.NAVIGATE, other, 0), here)
     return tile, actions, 0
 
 
-@inlined
+@kernel
 def _try_gift(
     rules: Rules, state: State, net: Network, memory: Memory, board: Vector, gift: int, most: int
 ) -> None:
-    """Evaluate making the move `gift` up to `most` times, and keep it in `memory.gift` if it is the best."""
-    receiver = e.seat_of(gift)
-    tile, actions, fetch = _meeting(rules, state, memory, receiver)
+    """Evaluate a GIVE or a TAKE of up to `most` cards, and keep it in `memory.gift` if it is the best."""
+    other, traits = e.seat_of(gift), active_traits(rules, state)
+    in_range = traits.give_reach[state.pawn[other]] & state.land
+    tile, actions, fetch = _meeting(rules, state, memory, other, in_range)
     if actions <= 0:
         return
     memory.trial.pawn[state.active] = tile
     if fetch:
-        memory.trial.pawn[receiver] = tile
-    gain, cards = _best_gift_size(rules, state, net, memory, board, gift, min(most, actions))
-    score = gain + ACTION_VALUE * (actions - cards)
+        memory.trial.pawn[other] = tile
+    most = min(most, actions * traits.cards_per_gift)
+    gain, cards = _best_gift_size(rules, state, net, memory, board, gift, most)
+    gifts = _actions_to_give(cards, traits.cards_per_gift)
+    score = gain + ACTION_VALUE * (actions - gifts)
     best = memory.gift
     if gain > 0 and score > best.score:
+        for _ in range(min(cards, traits.cards_per_gift) - 1):
+            gift = e.with_card(gift, e.detail_of(gift))
         best.score, best.gain = score, gain
-        best.actions = cards + 1 if fetch else cards
+        best.actions = gifts + 1 if fetch else gifts
         best.move = fetch if fetch else gift
-        best.tiles = state.land if state.ability[state.active] == p.MESSENGER else bit(tile)
+        best.tiles = bit(tile) if fetch else in_range
 
 
 @inlined
 def _list_gifts(
     rules: Rules, state: State, net: Network, memory: Memory, board: Vector, treasure: int
 ) -> None:
-    """List the gifts of one treasure, to the best receiver only, since a card cannot go to two.
+    """List the best way to give or to take cards of one treasure. A card cannot go to two players.
 
-    Each of the actions that they take is a task, with an equal share of the gain.
+    Each of the actions that it takes is a task, with an equal share of the gain.
     """
     best = memory.gift
     best.score = best.actions = 0
-    for receiver in members(first_n(state.players) & ~bit(state.active)):
-        most = _most_cards_to_give(rules, state, receiver, treasure)
-        if most > 0:
-            _try_gift(rules, state, net, memory, board, e.pack(e.GIVE, receiver, treasure), most)
+    kinds = bit_if(state.hand[state.active, treasure], e.GIVE)
+    kinds |= bit_if(active_traits(rules, state).takes_cards, e.TAKE)
+    for kind in members(kinds):
+        for other in members(first_n(state.players) & ~bit(state.active)):
+            gift = e.pack(kind, other, treasure)
+            most = _most_cards_to_give(rules, state, gift)
+            if most > 0:
+                _try_gift(rules, state, net, memory, board, gift, most)
     for _ in range(best.actions):
         _add_candidate(memory.candidates, best.move, best.tiles, best.gain // best.actions)
 
 
 @inlined
 def _evaluate_end_tiles(rules: Rules, state: State, net: Network, memory: Memory, acc: Vector) -> None:
-    """Fill in the value of ending the turn on each tile. After a lift, the team has one card fewer."""
+    """Fill in the value of ending the turn on each tile. The air move may use up a card or a flight."""
     routes, evaluator, trial = memory.routes, memory.evaluator, memory.trial
     seat = state.active
-    tiles = state.land if routes.air_move == e.FLY else routes.within[0]
+    flies_freely = routes.air_move == e.FLY and state.flights_left[seat] == NO_LIMIT
+    tiles = state.land if flies_freely else routes.within[0]
     evaluate_tiles(rules, state, net, evaluator, acc, seat, tiles, routes.end_value[m.BEFORE_AIR_MOVE])
-    if routes.air_move == m.NO_AIR_MOVE or routes.air_move == e.FLY:
+    if routes.air_move == m.NO_AIR_MOVE or flies_freely:
         for tile in range(p.MAX_TILES):
             routes.end_value[m.AFTER_AIR_MOVE, tile] = routes.end_value[m.BEFORE_AIR_MOVE, tile]
         return
-    discard_cards(rules, trial, e.seat_of(routes.air_move), p.HELICOPTER, 1)
+    if routes.air_move == e.FLY:
+        trial.flights_left[seat] -= 1
+    else:
+        discard_cards(rules, trial, e.seat_of(routes.air_move), e.card_played(routes.air_move), 1)
     spent = nnue.accumulate(net, rules, trial, evaluator)
     evaluate_tiles(rules, trial, net, evaluator, spent, seat, state.land, routes.end_value[m.AFTER_AIR_MOVE])
     copy_record(state, trial)
@@ -267,7 +309,7 @@ def _list_shorings(rules: Rules, state: State, net: Network, memory: Memory, acc
     """List the shoring of each flooded tile that the active pawn can get to with an action left."""
     before = logit(net, acc)
     for tile in members(state.flooded):
-        from_tiles = shoring_reach(rules, state.ability[state.active], tile) & state.land
+        from_tiles = active_traits(rules, state).shore_reach[tile] & state.land
         if from_tiles & memory.routes.within[1] or memory.routes.air_move != m.NO_AIR_MOVE:
             gain = evaluate_shoring(rules, memory.trial, net, memory.evaluator, acc, tile) - before
             _add_candidate(memory.candidates, e.on_tile(e.SHORE, tile), from_tiles, max(gain, LEAST_GAIN))
@@ -275,7 +317,7 @@ def _list_shorings(rules: Rules, state: State, net: Network, memory: Memory, acc
 
 @kernel
 def _list_navigations(rules: Rules, state: State, net: Network, memory: Memory, acc: Vector) -> None:
-    """List the navigator's best move of each other pawn."""
+    """List the active player's best navigation of each other pawn."""
     for seat in range(state.players):
         tiles = navigated_reach(rules, state, seat) if seat != state.active else 0
         if tiles:
@@ -296,19 +338,17 @@ def evaluate_turn(rules: Rules, state: State, net: Network, memory: Memory) -> N
     memory.candidates.count = 0
     _evaluate_end_tiles(rules, state, net, memory, acc)
     _list_shorings(rules, state, net, memory, acc)
-    for treasure in range(p.TREASURE_COUNT):
-        cards = useful_cards(state, state.active, treasure)
-        if cards > 0 and cards != rules.cards_to_capture:  # an exact set is never broken up
-            _list_gifts(rules, state, net, memory, board, treasure)
-    if state.ability[state.active] == p.NAVIGATOR:
+    for treasure in members(state.wanted):
+        _list_gifts(rules, state, net, memory, board, treasure)
+    if active_traits(rules, state).moves_others:
         _list_navigations(rules, state, net, memory, acc)
 
 
 @kernel
 def evaluate_turn_with_capture(
     rules: Rules, state: State, net: Network, memory: Memory, treasure: int
-) -> None:
-    """Like `evaluate_turn`, but with the capture of a treasure among the tasks.
+) -> int:
+    """Like `evaluate_turn`, but with the capture of a treasure among the tasks. Returns its gain.
 
     A capture changes most gains, so the others are evaluated as if it had been made.
     """
@@ -318,9 +358,9 @@ def evaluate_turn_with_capture(
     copy_record(state, after)
     after.pawn[state.active] = first(near if near else shrines)
     before = evaluate_position(rules, after, net, memory.evaluator)
-    discard_cards(rules, after, state.active, treasure, rules.cards_to_capture)
-    after.captured |= bit(treasure)
-    gain = evaluate_position(rules, after, net, memory.evaluator) - before
+    capture(rules, after, treasure)
+    gain = max(evaluate_position(rules, after, net, memory.evaluator) - before, LEAST_GAIN)
     after.pawn[state.active] = state.pawn[state.active]
     evaluate_turn(rules, after, net, memory)
-    _add_candidate(memory.candidates, e.pack(e.CAPTURE, 0, treasure), shrines, max(gain, LEAST_GAIN))
+    _add_candidate(memory.candidates, e.pack(e.CAPTURE, 0, treasure), shrines, gain)
+    return gain

@@ -5,9 +5,9 @@ from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.forbidden_island.pieces import MAX_ACTIONS, MAX_TILES
 from islandsim.simulator.forbidden_island.state import State
 
-# Room for a shoring of each tile, a gift of each of 4 treasures with each action, 3 navigations, a capture,
+# Room for a shoring of each tile, a gift of each of 4 treasures with each action, 5 navigations, a capture,
 # and one spare entry for `_add_candidate` to overwrite.
-MAX_CANDIDATES = MAX_TILES + 4 * MAX_ACTIONS + 5
+MAX_CANDIDATES = MAX_TILES + 4 * MAX_ACTIONS + 7
 NO_TASK = MAX_TASKS = 30  # a route has one bit for each task (see search.py). NO_TASK is a dummy task
 NO_TILE = MAX_TILES
 NO_AIR_MOVE = -1
@@ -24,7 +24,7 @@ class Candidates(Record):
 
 
 class Gift(Record):
-    """The best way found so far to give away cards of one treasure."""
+    """The best way found so far to give away, or to take, cards of one treasure."""
 
     score: int  # the gain, plus the value of the actions left over
     gain: int
@@ -46,6 +46,7 @@ class Routes(Record):
     """Where the active pawn can go in this turn, and the arrays of the search for its best route."""
 
     air_move: int  # the stem of the flight or the lift that it could make, or NO_AIR_MOVE
+    air_cost: int  # the actions that it takes
     exits: Ints = array(MAX_TILES)  # the tiles to which one move leads from each tile
     within: Ints = array(MAX_ACTIONS + 1)  # entry n: the tiles that it can walk to and still have n actions
     end_value: Ints = array(2, MAX_TILES)  # by layer and tile: the logit if the turn ends there
@@ -58,6 +59,7 @@ class Plan(Record):
     """The moves that planner means to make next."""
 
     turn: int  # the number of the turn for which it was made
+    value: int  # the logit at the end of its route, were the gains to add up
     length: int
     played: int  # how many of its moves have been made
     tasks: int  # the set of all the tasks on the best route, even those beyond the plan's end
@@ -70,6 +72,9 @@ class Memory(Record):
 
     evaluator: Evaluator
     plan: Plan
+    rival_plan: Plan  # the best so far, while air moves are compared
+    best_plan: Plan  # the best so far, while openings are compared (see planning.py)
+    opened: State  # the position after an opening
     trial: State  # a copy of the position, on which moves are tried
     after_capture: State
     gift: Gift

@@ -1,11 +1,10 @@
 """Planner's entry point: it follows its plan during the actions, and reacts to everything else."""
 
 from islandsim.policies.forbidden_island.planner import evaluate as ev
-from islandsim.policies.forbidden_island.planner import reactions, search
+from islandsim.policies.forbidden_island.planner import one_ply, reactions
 from islandsim.policies.forbidden_island.planner.memory import Memory
+from islandsim.policies.forbidden_island.planner.planning import make_plan, passengers_at_hand
 from islandsim.policies.forbidden_island.special_cards import finishing_move, lift
-from islandsim.policies.forbidden_island.value.card_features import useful_cards
-from islandsim.policies.forbidden_island.value.context import BEFORE_DRAWS, update_context
 from islandsim.policies.forbidden_island.value.network import Network
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import first, without_lowest
@@ -13,12 +12,30 @@ from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.legality import is_legal
-from islandsim.simulator.forbidden_island.reach import drowning_seats, pawns_on, swim_reach
+from islandsim.simulator.forbidden_island.reach import active_traits, drowning_seats, pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import must_discard
 
 NO_PLAN = 0  # the value of `Plan.turn` when there is no plan
+
+
+@inlined
+def _completed(rules: Rules, state: State, net: Network, memory: Memory, move: int) -> int:
+    """A planned move with what the route search leaves out: a lift's other passengers, a gift's other cards.
+
+    After a flight that leaves another, the plan is dropped, since a route has only one.
+    """
+    kind, traits = e.kind_of(move), active_traits(rules, state)
+    is_lift = e.plays_card(move) and rules.effect[e.card_played(move)] == p.LIFT_PAWNS
+    if kind == e.FLY and state.flights_used + 1 < traits.flights_per_turn:
+        memory.plan.turn = NO_PLAN
+    elif (kind == e.GIVE or kind == e.TAKE) and traits.cards_per_gift > 1:
+        return one_ply.with_more_cards(rules, state, net, memory, move)
+    elif is_lift and without_lowest(pawns_on(state, state.pawn[state.active])):
+        trial = ev.trial_without_card(rules, state, memory, e.seat_of(move), e.card_played(move))
+        return ev.add_passengers(rules, trial, net, memory.evaluator, move)[1]
+    return move
 
 
 @kernel
@@ -35,50 +52,42 @@ def _next_planned(rules: Rules, state: State, net: Network, memory: Memory) -> i
     if not is_legal(rules, state, move):
         plan.turn = NO_PLAN
         return e.PASS
-    if e.kind_of(move) == e.LIFT and without_lowest(pawns_on(state, state.pawn[state.active])):
-        trial = ev.trial_without_card(rules, state, memory, e.seat_of(move), p.HELICOPTER)
-        return ev.add_passengers(rules, trial, net, memory.evaluator, move)[1]
-    return move
-
-
-@inlined
-def _make_plan(rules: Rules, state: State, net: Network, memory: Memory) -> None:
-    """Plan the rest of the turn. If a capture is in reach, first try a plan that includes it."""
-    update_context(rules, state, memory.evaluator.context, BEFORE_DRAWS)
-    search.find_reach(rules, state, memory)
-    for treasure in range(p.TREASURE_COUNT):
-        has_set = useful_cards(state, state.active, treasure) >= rules.cards_to_capture
-        if has_set and search.actions_on_arrival(state, memory, state.shrines[treasure] & state.land):
-            ev.evaluate_turn_with_capture(rules, state, net, memory, treasure)
-            search.plan_turn(rules, state, memory)
-            if search.route_captures(memory):
-                return
-    ev.evaluate_turn(rules, state, net, memory)
-    search.plan_turn(rules, state, memory)
+    return _completed(rules, state, net, memory, move)
 
 
 @inlined
 def _choose_action(rules: Rules, state: State, net: Network, memory: Memory) -> int:
+    if passengers_at_hand(rules, state):  # a route never carries, so look again wherever it meets a pawn
+        memory.plan.turn = NO_PLAN
     move = _next_planned(rules, state, net, memory)
     if move == e.PASS and not (memory.plan.turn == state.turn_number and memory.plan.is_complete):
-        _make_plan(rules, state, net, memory)
+        make_plan(rules, state, net, memory)
         move = _next_planned(rules, state, net, memory)
     return e.END if move == e.PASS else move
+
+
+@inlined
+def _before_draw(rules: Rules, state: State, net: Network, memory: Memory) -> int:
+    """A special card to play before a draw, or PASS. A plan may end with a lift after its last action."""
+    move = _next_planned(rules, state, net, memory) if state.awaits == p.TREASURE_DRAW else e.PASS
+    if move == e.PASS and state.own_cards & rules.playable_cards:
+        move = reactions.own_card_before_draw(rules, state, net, memory)
+    if move == e.PASS and state.awaits == p.FLOOD_DRAW:
+        move = reactions.before_flood(rules, state, net, memory)
+    return move
 
 
 @kernel
 def choose(rules: Rules, state: State, net: Network, memory: Memory, _rng: Stream) -> int:
     """Planner's move for whatever the game awaits. It draws no random numbers."""
-    if state.captured == p.ALL_TREASURES and state.awaits == state.phase:
-        move = finishing_move(state)
+    if not state.wanted and state.awaits == state.phase:
+        move = finishing_move(rules, state)
         if move != e.PASS:
             return move
     if state.awaits == p.ACTIONS:
         return _choose_action(rules, state, net, memory)
-    if state.awaits == p.TREASURE_DRAW:  # a plan may end with a lift after its last action
-        return _next_planned(rules, state, net, memory)
-    if state.awaits == p.FLOOD_DRAW:
-        return reactions.before_flood(rules, state, net, memory)
+    if state.awaits == p.TREASURE_DRAW or state.awaits == p.FLOOD_DRAW:
+        return _before_draw(rules, state, net, memory)
     if state.awaits == p.DISCARDING:
         return reactions.choose_discard(rules, state, net, memory, first(must_discard(rules, state)))
     if state.awaits == p.SWIMMING:

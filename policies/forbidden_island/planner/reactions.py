@@ -5,14 +5,16 @@ Each looks one move ahead, and takes the move after which the value network's lo
 
 from islandsim.policies.arithmetic import NO_VALUE
 from islandsim.policies.forbidden_island.planner import evaluate as ev
+from islandsim.policies.forbidden_island.planner import one_ply
 from islandsim.policies.forbidden_island.planner.evaluate import Choice
 from islandsim.policies.forbidden_island.planner.memory import Memory
+from islandsim.policies.forbidden_island.planner.one_ply import better
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.policies.forbidden_island.value.context import stage_of, update_context
 from islandsim.policies.forbidden_island.value.evaluate import accumulate, add_board, add_hands
 from islandsim.policies.forbidden_island.value.network import Network, empty_accumulator, logit
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import bit, first, first_n, has, members, without_lowest
+from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, set_of, without_lowest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
@@ -20,11 +22,13 @@ from islandsim.simulator.forbidden_island.reach import pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
+# The effects that are considered before a treasure card. The water must fall before the floods are counted.
+_BEFORE_TREASURE = set_of((p.LOWER_WATER, p.RAISE_TILE, p.SWAP_PAWNS))
+
 
 @inlined
-def _better(one: Choice, other: Choice) -> Choice:
-    """The choice with the higher value, or the first if they tie."""
-    return other if other[0] > one[0] else one
+def _update_context(rules: Rules, state: State, memory: Memory) -> None:
+    update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
 
 
 @kernel
@@ -37,44 +41,66 @@ def _best_sandbag(
     best = (NO_VALUE if tiles else logit(net, acc)), e.pack(e.DISCARD, holder, p.SANDBAGS)
     for tile in members(tiles):
         value = ev.evaluate_shoring(rules, trial, net, memory.evaluator, acc, tile)
-        best = _better(best, (value, e.on_tile(e.pack(e.SANDBAG, holder, 0), tile)))
+        best = better(best, (value, e.on_tile(e.pack(e.SANDBAG, holder, 0), tile)))
+    if tiles and rules.effect_size[p.SANDBAGS] > 1:
+        best = one_ply.with_more_tiles(rules, state, net, memory, best)
+        _update_context(rules, state, memory)
     return best
 
 
 @kernel
-def _best_lift(rules: Rules, state: State, net: Network, memory: Memory, holder: int, seats: int) -> Choice:
+def _best_lift(
+    rules: Rules, state: State, net: Network, memory: Memory, holder: int, card: int, seats: int
+) -> Choice:
     """The best lift of one of `seats` and any companions. If no lift gains, the choice is to discard."""
-    trial = ev.trial_without_card(rules, state, memory, holder, p.HELICOPTER)
+    trial = ev.trial_without_card(rules, state, memory, holder, card)
     acc = accumulate(net, rules, trial, memory.evaluator)
-    best = logit(net, acc), e.pack(e.DISCARD, holder, p.HELICOPTER)
+    best = logit(net, acc), e.pack(e.DISCARD, holder, card)
     for seat in members(seats):
         elsewhere = state.land & ~bit(state.pawn[seat])
         value, tile = ev.best_pawn_tile(rules, trial, net, memory, acc, seat, elsewhere)
-        best = _better(best, (value, e.on_tile(e.pack(e.LIFT, holder, bit(seat)), tile)))
+        best = better(best, (value, e.on_tile(e.play(card, holder, bit(seat)), tile)))
     move = best[1]
-    if e.kind_of(move) == e.LIFT and without_lowest(pawns_on(state, state.pawn[first(e.detail_of(move))])):
+    if e.plays_card(move) and without_lowest(pawns_on(state, state.pawn[first(e.detail_of(move))])):
         return ev.add_passengers(rules, trial, net, memory.evaluator, move)
+    return best
+
+
+@kernel
+def _best_own_play(
+    rules: Rules, state: State, net: Network, memory: Memory, holder: int, card: int, seats: int
+) -> Choice:
+    """The best play of one of the designer's own cards. A lift is for one of `seats`, or is a discard."""
+    if rules.effect[card] == p.LIFT_PAWNS:
+        return _best_lift(rules, state, net, memory, holder, card, seats)
+    best = one_ply.best_play(rules, state, net, memory, holder, card)
+    _update_context(rules, state, memory)
     return best
 
 
 @kernel
 def choose_discard(rules: Rules, state: State, net: Network, memory: Memory, seat: int) -> int:
     """The move by which a seat over the hand limit loses a card: a discard, or playing a special card."""
-    for treasure in range(p.TREASURE_COUNT):
-        if has(state.captured, treasure) & (state.hand[seat, treasure] > 0):
-            return e.pack(e.DISCARD, seat, treasure)
-    update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
+    kinds = 0
+    for card in range(rules.card_kinds):
+        kinds |= bit_if(state.hand[seat, card], card)
+    for card in members(kinds):
+        if ev.is_useless(rules, state, card):
+            return e.pack(e.DISCARD, seat, card)
+    _update_context(rules, state, memory)
     board = add_board(empty_accumulator(net), net, rules, state, memory.evaluator)
     best = NO_VALUE, e.PASS
-    for treasure in range(p.TREASURE_COUNT):
-        if state.hand[seat, treasure]:
-            trial = ev.trial_without_card(rules, state, memory, seat, treasure)
-            value = logit(net, add_hands(board, net, rules, trial, memory.evaluator))
-            best = _better(best, (value, e.pack(e.DISCARD, seat, treasure)))
-    if state.hand[seat, p.SANDBAGS]:
-        best = _better(best, _best_sandbag(rules, state, net, memory, seat, state.flooded))
-    if state.hand[seat, p.HELICOPTER]:
-        best = _better(best, _best_lift(rules, state, net, memory, seat, first_n(state.players)))
+    for card in members(kinds & (p.ALL_TREASURES | state.own_cards)):
+        trial = ev.trial_without_card(rules, state, memory, seat, card)
+        value = logit(net, add_hands(board, net, rules, trial, memory.evaluator))
+        best = better(best, (value, e.pack(e.DISCARD, seat, card)))
+    everyone = first_n(state.players)
+    if has(kinds, p.SANDBAGS):
+        best = better(best, _best_sandbag(rules, state, net, memory, seat, state.flooded))
+    if has(kinds, p.HELICOPTER):
+        best = better(best, _best_lift(rules, state, net, memory, seat, p.HELICOPTER, everyone))
+    for card in members(kinds & state.own_cards & rules.playable_cards):
+        best = better(best, _best_own_play(rules, state, net, memory, seat, card, everyone))
     return best[1]
 
 
@@ -83,7 +109,7 @@ def choose_new_tile(rules: Rules, state: State, net: Network, memory: Memory, se
     """The best of `tiles` for a pawn whose own tile has sunk."""
     if not without_lowest(tiles):
         return first(tiles)
-    update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
+    _update_context(rules, state, memory)
     acc = accumulate(net, rules, state, memory.evaluator)
     return ev.best_pawn_tile(rules, state, net, memory, acc, seat, tiles)[1]
 
@@ -110,12 +136,31 @@ def before_flood(rules: Rules, state: State, net: Network, memory: Memory) -> in
     trapped = _trapped(rules, state, may_sink) if may_lift else 0
     if not may_shore and not trapped:
         return e.PASS
-    update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
+    _update_context(rules, state, memory)
     best = ev.evaluate_position(rules, state, net, memory.evaluator), e.PASS
     if may_shore:
         holder = fullest_holder(state, p.SANDBAGS)
-        best = _better(best, _best_sandbag(rules, state, net, memory, holder, may_sink))
+        best = better(best, _best_sandbag(rules, state, net, memory, holder, may_sink))
     if trapped:
         holder = fullest_holder(state, p.HELICOPTER)
-        best = _better(best, _best_lift(rules, state, net, memory, holder, trapped))
+        best = better(best, _best_lift(rules, state, net, memory, holder, p.HELICOPTER, trapped))
+    return e.PASS if e.kind_of(best[1]) == e.DISCARD else best[1]
+
+
+@kernel
+def own_card_before_draw(rules: Rules, state: State, net: Network, memory: Memory) -> int:
+    """One of the designer's own cards to play before the next draw, or PASS.
+
+    A card that shores up waits until the next flood card could sink a tile, and a lift until it could drown.
+    """
+    may_sink = next_flood_cards(state) & state.flooded if state.phase == p.FLOOD_DRAW else 0
+    trapped = _trapped(rules, state, may_sink)
+    effects = _BEFORE_TREASURE if state.phase == p.TREASURE_DRAW else bit(p.SKIP_FLOODS)
+    effects |= bit_if(may_sink, p.SHORE_UP) | bit_if(trapped, p.LIFT_PAWNS)
+    _update_context(rules, state, memory)
+    best = ev.evaluate_position(rules, state, net, memory.evaluator), e.PASS
+    for card in members(state.own_cards):
+        if has(effects, rules.effect[card]):
+            holder = fullest_holder(state, card)
+            best = better(best, _best_own_play(rules, state, net, memory, holder, card, trapped))
     return e.PASS if e.kind_of(best[1]) == e.DISCARD else best[1]

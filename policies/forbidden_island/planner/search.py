@@ -4,7 +4,7 @@ A route's value is the sum of the gains of its tasks (shorings, gifts, captures 
 value of the tile on which it ends. The search works backward from the last action. With n actions left, the
 best route from a tile either does a task there or moves, and goes on by a best route with n - 1.
 
-A turn may have one air move: the pilot's flight, which takes an action, or a helicopter lift, which does not.
+A turn may have one air move: a flight, which usually takes an action, or a lift, which does not.
 So the search has two layers, one for before that move and one for after it.
 
 A route is packed into one integer. From the high bits down, it holds its value, the set of its tasks, and a
@@ -14,13 +14,12 @@ step. So `max` compares routes by their values, and carries the rest along.
 from islandsim.policies.arithmetic import ranked
 from islandsim.policies.forbidden_island.planner import memory as m
 from islandsim.policies.forbidden_island.planner.memory import Candidates, Memory, Tasks
-from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, without_lowest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.reach import active_traits, can_fly, move_reach
+from islandsim.simulator.forbidden_island.reach import active_traits, move_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -34,24 +33,24 @@ _USUAL_EXITS = 4  # a tile has at most this many exits, except for the explorer 
 
 
 @inlined
-def find_reach(rules: Rules, state: State, memory: Memory) -> None:
+def find_reach(rules: Rules, state: State, memory: Memory, air_move: int) -> None:
     """Fill in the active pawn's air move, how far it can walk, and the exits of the tiles it may leave."""
     routes = memory.routes
-    seat = state.active
-    routes.air_move = e.FLY if can_fly(rules, state) else m.NO_AIR_MOVE
-    if routes.air_move == m.NO_AIR_MOVE and state.held[p.HELICOPTER]:
-        routes.air_move = e.pack(e.LIFT, fullest_holder(state, p.HELICOPTER), bit(seat))
+    seat, traits = state.active, active_traits(rules, state)
+    routes.air_move = air_move
+    routes.air_cost = traits.flight_cost if air_move == e.FLY else 0
+    routes.within[1] = 0  # in case no action is left
     reached = frontier = routes.within[state.actions_left] = bit(state.pawn[seat])
     for actions in range(state.actions_left - 1, -1, -1):
         found = 0
         for tile in members(frontier):
-            routes.exits[tile] = steps(rules, state, state.ability[seat], tile)
+            routes.exits[tile] = move_reach(rules, state, traits, tile)
             found |= routes.exits[tile]
         frontier = found & ~reached
         reached = routes.within[actions] = reached | found
     if routes.air_move != m.NO_AIR_MOVE:
         for tile in members(state.land & ~routes.within[1]):
-            routes.exits[tile] = steps(rules, state, state.ability[seat], tile)
+            routes.exits[tile] = move_reach(rules, state, traits, tile)
 
 
 @inlined
@@ -61,8 +60,18 @@ def actions_on_arrival(state: State, memory: Memory, tiles: int) -> int:
     on_foot = 0
     for actions in range(1, state.actions_left + 1):
         on_foot += 1 if routes.within[actions] & tiles else 0
-    by_air = state.actions_left - 1 if routes.air_move == e.FLY else state.actions_left
+    by_air = state.actions_left - routes.air_cost
     return on_foot if routes.air_move == m.NO_AIR_MOVE else max(on_foot, by_air)
+
+
+@inlined
+def nearest_tile(state: State, memory: Memory, tiles: int) -> int:
+    """One of `tiles` to which the active pawn can walk in the fewest actions, or else any of them."""
+    nearest = tiles
+    for actions in range(1, state.actions_left + 1):
+        on_foot = memory.routes.within[actions] & tiles
+        nearest = on_foot if on_foot else nearest
+    return first(nearest)
 
 
 @inlined
@@ -154,16 +163,17 @@ def _fill_layer(
 
 @inlined
 def _search(rules: Rules, state: State, memory: Memory) -> None:
-    """Fill both layers. A lift takes no action and a flight takes one, which sets the order of the calls."""
+    """Fill both layers. A flight needs an action left, even if it takes none; a lift may follow the last."""
     routes = memory.routes
-    tiles_per_action = tiles_per_shoring(rules, state.ability[state.active])
-    by_air = _NO_ROUTE
+    tiles_per_action = active_traits(rules, state).shore_tiles
+    has_air_move = routes.air_move != m.NO_AIR_MOVE
     for actions in range(state.actions_left + 1):
-        if routes.air_move != m.NO_AIR_MOVE and routes.air_move != e.FLY:
-            by_air = _fill_layer(memory, m.AFTER_AIR_MOVE, actions, state.land, _NO_ROUTE, tiles_per_action)
+        by_air = _NO_ROUTE
+        if has_air_move and actions >= routes.air_cost:
+            left = actions - routes.air_cost
+            by_air = _fill_layer(memory, m.AFTER_AIR_MOVE, left, state.land, _NO_ROUTE, tiles_per_action)
+        by_air = _NO_ROUTE if routes.air_move == e.FLY and not actions else by_air
         _fill_layer(memory, m.BEFORE_AIR_MOVE, actions, routes.within[actions], by_air, tiles_per_action)
-        if routes.air_move == e.FLY and actions < state.actions_left:
-            by_air = _fill_layer(memory, m.AFTER_AIR_MOVE, actions, state.land, _NO_ROUTE, tiles_per_action)
 
 
 @inlined
@@ -198,6 +208,7 @@ def _write_plan(state: State, memory: Memory) -> None:
     layer, actions, tile = m.BEFORE_AIR_MOVE, state.actions_left, state.pawn[state.active]
     length_on_arrival = 0
     plan.tasks = _tasks_of(routes.best[layer, actions, tile])
+    plan.value = routes.best[layer, actions, tile] >> _VALUE_SHIFT
     while plan.is_complete and (actions or routes.step[layer, 0, tile] != _STAY):
         step = routes.step[layer, actions, tile]
         if step == _STAY:
@@ -209,7 +220,7 @@ def _write_plan(state: State, memory: Memory) -> None:
             if destination != tile:
                 _append_move(plan, e.on_tile(stem, destination))
             layer = layer if stem == e.MOVE else m.AFTER_AIR_MOVE
-            actions = actions if e.kind_of(stem) == e.LIFT else actions - 1
+            actions -= 1 if stem == e.MOVE else routes.air_cost
             tile = destination
             length_on_arrival = plan.length
 

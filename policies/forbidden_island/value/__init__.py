@@ -7,6 +7,6 @@ for each hidden unit. The output layer turns an accumulator into the *logit* (lo
 A move changes few features, so it is evaluated by subtracting their rows and adding the new ones. No feature
 names a tile or a square of the layout, so one network serves every layout.
 
-`features` lays out the rows, and the three `*_features` modules find those that are active. Policies call
+`features` lays out the rows, and the four `*_features` modules find those that are active. Policies call
 `evaluate`, and `optimizer` fits the weights.
 """

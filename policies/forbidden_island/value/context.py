@@ -23,8 +23,10 @@ from islandsim.simulator.core.bits import has, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.odds import CERTAIN, chance_in_group, expected_rises
+from islandsim.simulator.forbidden_island.reach import active_traits, traits_of
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import flood_draws, is_between_treasure_draws, treasures_needed
 
 # Stages. With n flood cards left to draw, the stage is LAST_FLOOD_CARD + n - 1.
 TURN_START, BEFORE_DRAWS, BETWEEN_DRAWS, LAST_FLOOD_CARD = range(4)
@@ -39,12 +41,17 @@ _THIS_TURN_THRESHOLDS = (CERTAIN // 8, CERTAIN // 4, CERTAIN * 9 // 20, CERTAIN 
 _RISE_THRESHOLDS = (0, CERTAIN // 20, CERTAIN // 8, CERTAIN // 4)
 _THREAT_BY_RISK = (NOT_SOON, *[NEXT_TURN] * 2, *[THIS_TURN] * 5, *[DISCARDED] * 2, *[AFTER_A_RISE] * 3)
 _RISK_GRADES = len(_THREAT_BY_RISK)
+_TABLE_BY_PLAYERS = (0, 1, 0, 0, 0, 2, 3)
+_MOST_SHORERS = 3
 
 
 class Context(Record):
     """The facts that hold for all the positions that one decision compares."""
 
     distances: Distances
+    table: int  # see `features`
+    is_other_game: int  # whether the players or the treasures to win are not as many as printed
+    shorers: int  # how many of the next seats to move are counted on to shore up
     stage: int
     draws: int  # flood cards still to come in this turn
     rise_risk: int  # the grade of the chance that the next treasure draws bring a given discard back up
@@ -74,13 +81,40 @@ def _risk_in_deck(group: int, draws: int, next_draws: int) -> int:
     return _FIRST_NEXT_TURN_RISK + _grade(chance, _NEXT_TURN_THRESHOLDS) if chance > 0 else _NO_RISK
 
 
+@kernel
+def _merge_seen_cards(rules: Rules, state: State, context: Context, draws: int) -> None:
+    """If a role looks at flood cards, make the top two groups those seen for these draws and for later ones.
+
+    A group that is not seen takes the second place if no card is seen beyond the draws.
+    """
+    peeks = 0
+    for seat in range(state.players):
+        peeks += traits_of(rules, state, seat).flood_peek
+    if not peeks or not draws:
+        return
+    now = later = 0
+    index = state.flood_groups - 1
+    while index >= 0 and not without_lowest(state.flood_deck[index]):
+        if size(now) < draws:
+            now |= state.flood_deck[index]
+        else:
+            later |= state.flood_deck[index]
+        index -= 1
+    context.top_group = now
+    context.second_group = later if later or index < 0 else state.flood_deck[index]
+
+
 @inlined
 def _grade_risks(rules: Rules, state: State, context: Context) -> None:
     """Fill in the groups of the flood deck, and each pile's risk and threat."""
     per_turn = rules.flood_cards[state.water_level]
-    top = context.top_group = next_flood_cards(state)
-    second = context.second_group = state.flood_deck[state.flood_groups - 2] if state.flood_groups > 1 else 0
-    treasure_draws = state.draws_left if context.stage == BETWEEN_DRAWS else rules.treasure_draws
+    context.top_group = next_flood_cards(state)
+    context.second_group = state.flood_deck[state.flood_groups - 2] if state.flood_groups > 1 else 0
+    if state.flood_groups > 1 and not without_lowest(context.top_group):
+        _merge_seen_cards(rules, state, context, context.draws if context.draws else per_turn)
+    top, second = context.top_group, context.second_group
+    treasure_draws = active_traits(rules, state).treasure_draws
+    treasure_draws = state.draws_left if context.stage == BETWEEN_DRAWS else treasure_draws
     rise_chance = min(expected_rises(state, treasure_draws), CERTAIN)
     after_rise = chance_in_group(state.flood_discard, lookup(rules.flood_cards, state.water_level + 1))
     context.rise_risk = _grade(rise_chance * after_rise // CERTAIN, _RISE_THRESHOLDS)
@@ -106,8 +140,8 @@ def stage_of(rules: Rules, state: State) -> int:
     if state.phase == p.FLOOD_DRAW:
         return LAST_FLOOD_CARD + state.draws_left - 1
     if state.phase == p.TREASURE_DRAW:
-        return BETWEEN_DRAWS if state.draws_left < rules.treasure_draws else BEFORE_DRAWS
-    return BEFORE_DRAWS if state.actions_left < rules.actions_per_turn else TURN_START
+        return BETWEEN_DRAWS if is_between_treasure_draws(rules, state) else BEFORE_DRAWS
+    return BEFORE_DRAWS if state.actions_left < active_traits(rules, state).actions_per_turn else TURN_START
 
 
 @kernel
@@ -120,13 +154,34 @@ def update_context(rules: Rules, state: State, context: Context, stage: int) -> 
         context.draws = 0
         next_seat = state.active
     else:
-        context.draws = state.draws_left if stage >= LAST_FLOOD_CARD else rules.flood_cards[state.water_level]
+        context.draws = state.draws_left if stage >= LAST_FLOOD_CARD else flood_draws(rules, state)
         next_seat = state.active + 1 if state.active + 1 < state.players else 0
     context.next_seat = next_seat
     players = state.players
+    context.table = _TABLE_BY_PLAYERS[players]
+    context.is_other_game = context.table != 0 or rules.treasures_to_win != p.TREASURE_COUNT
+    context.shorers = max(1, min(players - 1, _MOST_SHORERS))
     for seat in range(p.MAX_PLAYERS):
         context.order[seat] = seat - next_seat + (players if seat < next_seat else 0)
     _grade_risks(rules, state, context)
+
+
+@inlined
+def progress_of(rules: Rules, state: State) -> int:
+    """The value of a `captured` axis: four, less the treasures that are still needed."""
+    return p.TREASURE_COUNT - treasures_needed(rules, state)
+
+
+@inlined
+def spare_treasures(rules: Rules, state: State) -> int:
+    """How many more treasures can still be had than are needed."""
+    return size(state.wanted) - treasures_needed(rules, state)
+
+
+@inlined
+def levels_left(rules: Rules, state: State) -> int:
+    """How many more times the water can rise without losing the game."""
+    return rules.top_level - state.water_level if rules.skull_loses else p.MAX_LEVELS
 
 
 @inlined
@@ -139,11 +194,11 @@ def pile_of(state: State, context: Context, tile: int) -> int:
 
 @inlined
 def needed_shrines(state: State) -> tuple[int, int, int]:
-    """The shrines of the uncaptured treasures: all, those with no dry twin, and those with no twin left."""
+    """The shrines of the wanted treasures: all, those with no dry twin, and those with no twin left."""
     needed = no_dry_twin = no_twin = 0
     for treasure in range(p.TREASURE_COUNT):
         unsunk = state.shrines[treasure] & state.land
-        shrines = 0 if has(state.captured, treasure) else unsunk
+        shrines = unsunk if has(state.wanted, treasure) else 0
         dry = shrines & ~state.flooded
         only_dry_one = 0 if without_lowest(dry) else dry
         needed |= shrines

@@ -13,12 +13,15 @@ from islandsim.simulator.compiler.records import Array, Ints, Record, array
 from islandsim.simulator.compiler.simd import filled, load, minimum, store
 from islandsim.simulator.core.bits import bit, bit_if, first, has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.layouts import DIRECTIONS
+from islandsim.simulator.forbidden_island.reach import adjacent_to_any, traits_of
+from islandsim.simulator.forbidden_island.rules import Rules, Traits
 from islandsim.simulator.forbidden_island.state import State
 
 # Kinds of movement. A diver passes sunk tiles for free; what it gains by flooded ones is left out.
-WALKING, DIVING, EXPLORING = range(3)
-MOVEMENTS = 3
+# A pawn that takes several steps for an action is taken to walk two.
+WALKING, DIVING, EXPLORING, RUNNING = range(4)
+MOVEMENTS = 4
 FIRST_TREASURE = p.MAX_TILES  # within one kind of movement, the treasures' rows start here
 ROWS_PER_MOVEMENT = FIRST_TREASURE + p.TREASURE_COUNT
 ROW_LENGTH = 64  # MAX_TILES, rounded up to whole SIMD vectors
@@ -31,14 +34,16 @@ class Distances(Record):
 
     steps: Array = array(MOVEMENTS * ROWS_PER_MOVEMENT, ROW_LENGTH, of=np.int8)  # by `distance_row` and tile
     land: int  # the `State.land` for which the matrix was worked out
+    movement: Ints = array(p.MAX_PLAYERS)  # the kind of movement of each seat
     treasure_paths: Ints = array(p.TREASURE_COUNT)  # the tiles on a shortest walk from shrine to landing
 
 
 @inlined
-def movement_of(ability: int) -> int:
-    """The kind of movement of a pawn with this ability."""
-    movement = DIVING if ability == p.DIVER else WALKING
-    return EXPLORING if ability == p.EXPLORER else movement
+def _movement_of(traits: Traits) -> int:
+    """The kind of movement that best describes a role."""
+    if traits.steps_per_move > 1:
+        return RUNNING
+    return DIVING if traits.dives else EXPLORING if traits.diagonals else WALKING
 
 
 @inlined
@@ -48,12 +53,14 @@ def distance_row(movement: int, origin: int) -> int:
 
 
 @inlined
-def _link_neighbours(rules: Rules, state: State, distances: Distances, ability: int, passable: int) -> None:
+def _link_neighbours(rules: Rules, state: State, distances: Distances, movement: int, passable: int) -> None:
     """Start each tile's row with the paths of one step. A step onto a sunk tile costs nothing."""
     no_paths = filled(load(distances.steps, 0), _NO_PATH)
     for tile in range(rules.tile_count):
-        row = distance_row(movement_of(ability), tile)
-        beside = neighbours(rules, ability, tile) & passable
+        row = distance_row(movement, tile)
+        beside = (rules.surrounding[tile] if movement == EXPLORING else rules.adjacent[tile]) & passable
+        if movement == RUNNING:
+            beside |= adjacent_to_any(rules, beside) & passable & ~bit(tile)
         store(distances.steps, row, no_paths)
         distances.steps[row, tile] = 0
         for neighbour in members(beside):
@@ -71,11 +78,11 @@ def _floyd_warshall(rules: Rules, distances: Distances, first_row: int, passable
 
 
 @kernel
-def _fill_rows(rules: Rules, state: State, distances: Distances, ability: int) -> None:
-    """Work out all the rows of this ability's kind of movement."""
-    first_row = distance_row(movement_of(ability), 0)
-    passable = rules.island if ability == p.DIVER else state.land
-    _link_neighbours(rules, state, distances, ability, passable)
+def _fill_rows(rules: Rules, state: State, distances: Distances, movement: int) -> None:
+    """Work out all the rows of one kind of movement."""
+    first_row = distance_row(movement, 0)
+    passable = rules.island if movement == DIVING else state.land
+    _link_neighbours(rules, state, distances, movement, passable)
     _floyd_warshall(rules, distances, first_row, passable)
     for row in range(first_row, first_row + rules.tile_count):
         steps = load(distances.steps, row)
@@ -83,7 +90,7 @@ def _fill_rows(rules: Rules, state: State, distances: Distances, ability: int) -
         store(distances.steps, row, minimum(steps, filled(steps, DISTANT)) + is_cut_off)
     for treasure in range(p.TREASURE_COUNT):
         shrines = state.shrines[treasure] & state.land
-        shrines |= bit_if(shrines == 0, state.landing)  # a captured treasure may have none left
+        shrines |= bit_if(shrines == 0, state.landing)  # a treasure may have none left
         one = load(distances.steps, first_row + first(shrines))
         other = load(
             distances.steps,
@@ -109,10 +116,12 @@ def _find_treasure_paths(rules: Rules, state: State, distances: Distances) -> No
 def update_distances(rules: Rules, state: State, distances: Distances) -> None:
     """Work out the distances over the land that is left, for walking and for each movement the team has."""
     distances.land = state.land
-    _fill_rows(rules, state, distances, p.NO_ABILITY)
+    movements = bit(WALKING)
     for seat in range(state.players):
-        if movement_of(state.ability[seat]) != WALKING:
-            _fill_rows(rules, state, distances, state.ability[seat])
+        distances.movement[seat] = _movement_of(traits_of(rules, state, seat))
+        movements |= bit(distances.movement[seat])
+    for movement in members(movements):
+        _fill_rows(rules, state, distances, movement)
     _find_treasure_paths(rules, state, distances)
 
 
@@ -125,7 +134,7 @@ def is_bridge(rules: Rules, state: State, tile: int) -> bool:
     sides = unseen = rules.adjacent[tile] & state.land
     corners = rules.surrounding[tile] & ~rules.adjacent[tile]
     touched_once = touched_twice = 0
-    for _ in range(len(rules.line[tile])):  # always all four directions, so that the loop has no branch
+    for _ in range(len(DIRECTIONS)):  # always all four directions, so that the loop has no branch
         adjacent = rules.adjacent[first(unseen | bit(p.MAX_TILES - 1))]  # any valid tile if none is left
         touched = adjacent if unseen else 0
         touched_twice |= touched_once & touched

@@ -52,10 +52,10 @@ def add_board(
     acc = tile_features.add_tiles(acc, net, rules, state, context, state.land)
     for seat in range(state.players):
         goals.count = 0
-        pawns.list_flooded_tiles(state, context, goals, seat, state.land)
+        pawns.list_flooded_tiles(rules, state, context, goals, seat, state.land)
         acc = pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
         acc = pawns.add_pawn_tile(acc, net, rules, state, context, seat, state.pawn[seat])
-    return pawns.add_lifts_needed(acc, net, state, pawns.occupied(state, first_n(state.players)))
+    return pawns.add_lifts_needed(acc, net, rules, state, pawns.occupied(state, first_n(state.players)))
 
 
 @inlined
@@ -73,10 +73,10 @@ def plain_tile_rows(net: Network, rules: Rules, state: State, evaluator: Evaluat
     """
     context, goals = evaluator.context, evaluator.goals
     seat = context.next_seat
-    acc = tile_features.add_danger(empty_accumulator(net), net, state, context, tile, PLAIN)
+    acc = tile_features.add_danger(empty_accumulator(net), net, rules, state, context, tile, PLAIN)
     acc = tile_features.add_location(acc, net, rules, state, context, tile, needed_shrines(state)[0])
     goals.count = 0
-    pawns.list_flooded_tiles(state, context, goals, seat, bit(tile))
+    pawns.list_flooded_tiles(rules, state, context, goals, seat, bit(tile))
     return pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
 
 
@@ -90,14 +90,14 @@ def tile_rows(net: Network, rules: Rules, state: State, evaluator: Evaluator, ti
     acc = empty_accumulator(net)
     tiles = bit(tile)
     for treasure in range(TREASURE_COUNT):
-        if has(state.shrines[treasure], tile) and not has(state.captured, treasure):
+        if has(state.shrines[treasure], tile) and has(state.wanted, treasure):
             tiles = state.shrines[treasure] & state.land
             acc = add_treasure(acc, net, rules, state, context, treasure)
     acc = tile_features.add_tiles(acc, net, rules, state, context, tiles)
     for seat in range(state.players):
-        if tiles & state.flooded and context.order[seat] < state.players - 1:
+        if tiles & state.flooded and context.order[seat] < context.shorers:
             goals.count = 0
-            pawns.list_flooded_tiles(state, context, goals, seat, tiles)
+            pawns.list_flooded_tiles(rules, state, context, goals, seat, tiles)
             acc = pawns.add_goal_distances(acc, net, context, goals, state.pawn[seat])
         if state.pawn[seat] == tile:
             acc = pawns.add_pawn_tile(acc, net, rules, state, context, seat, tile)
@@ -111,7 +111,7 @@ def list_goals(rules: Rules, state: State, evaluator: Evaluator, seat: int) -> N
     goals.count = 0
     pawns.list_key_tiles(rules, state, context, goals, seat)
     pawns.list_partners(rules, state, context, goals, seat, first_n(state.players) & ~bit(seat))
-    pawns.list_flooded_tiles(state, context, goals, seat, state.land)
+    pawns.list_flooded_tiles(rules, state, context, goals, seat, state.land)
 
 
 @inlined
@@ -122,4 +122,4 @@ def pawn_rows(
     acc = pawns.add_goal_distances(empty_accumulator(net), net, evaluator.context, evaluator.goals, tile)
     acc = pawns.add_pawn_tile(acc, net, rules, state, evaluator.context, seat, tile)
     others = pawns.occupied(state, first_n(state.players) & ~bit(seat))
-    return pawns.add_lifts_needed(acc, net, state, others | bit(tile))
+    return pawns.add_lifts_needed(acc, net, rules, state, others | bit(tile))

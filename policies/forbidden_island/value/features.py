@@ -4,8 +4,8 @@ Features come in *blocks*. A block has a few axes, each a small number that desc
 for every combination of their values. `feature(BLOCK, (a value for each axis))` gives that row. A value
 beyond the end of its axis counts as that end.
 
-Stored networks depend on the order and the sizes of the blocks. A change to either needs a new key for the
-network in weights files.
+Stored networks depend on the order and the sizes of the blocks, so new blocks go at the end. A network from
+before them then plays with zeros in their rows: add its size to EARLIER_ROWS.
 
 The axes use these terms, and `stage`, `importance`, `risk` and `threat`, which `context` defines:
 
@@ -15,6 +15,12 @@ missing, team_missing
     How many cards of a set a hand lacks, and how many all the hands together lack.
 room
     How many more cards fit in a hand. Cards of captured treasures are not counted as filling it.
+captured, uncaptured
+    These count back from the treasures still needed, so that three of three reads like four of four.
+table
+    0 for the printed two to four players, and 1, 2 or 3 for one, five or six.
+spare
+    How many more treasures can still be had than are needed.
 x_over_two, pairs_of_x, fours_of_x, and the like
     x less two, x divided by two, x divided by four.
 """
@@ -22,10 +28,13 @@ x_over_two, pairs_of_x, fours_of_x, and the like
 import math
 
 from islandsim.simulator.compiler.intrinsics import clamped_index
+from islandsim.simulator.forbidden_island.pieces import EFFECTS
+from islandsim.simulator.forbidden_island.roles import TRAITS
 
 Block = tuple[int, ...]  # its first row, then the size of each axis
 BLOCKS: list[Block] = []
 DISTANCES = 8  # the length of a distance axis: 0 to 5 steps, more than 5, or no path
+FEWEST_PLAYERS = 2  # an axis of three `players` starts here
 RISKS, THREATS, IMPORTANCES, STAGES = 26, 5, 5, 8
 
 feature = clamped_index  # takes a block and a value for each axis, and returns the row
@@ -90,4 +99,33 @@ TO_FLOODED_TILE = _block(importance=IMPORTANCES, order=3, threat=THREATS, pilot=
 TO_PARTNER = _block(missing=4, equal_shares=2, exchange_help=5, several_kinds=2, distance=DISTANCES)
 TO_PARTNER_BY_ORDER = _block(missing=4, giver_order=4, receiver_order=4, distance=DISTANCES)
 
-FEATURE_COUNT = _rows_so_far()
+OUTPUT = _block(always=1)  # not a feature: this row holds the output layer
+PRINTED_ROWS = _rows_so_far()  # the printed game uses no row past these
+
+# A game for one, five or six players, or for fewer treasures. Each block corrects one of those above.
+TABLES, SPARES, SEATS = 4, 3, 6
+OTHER_PROGRESS = _block(table=TABLES, spare=SPARES, levels_left=9, captured=5)
+OTHER_LAND_LEFT = _block(table=TABLES, draws_over_two=4, pairs_of_tiles=13)
+OTHER_STAGE = _block(table=TABLES, stage=STAGES)
+OTHER_DANGER = _block(table=TABLES, spare=SPARES, importance=IMPORTANCES, flooded=2, threat=THREATS)
+OTHER_SHRINES = _block(table=TABLES, spare=SPARES, condition=5, missing=4, team_missing=4)
+OTHER_HAND = _block(table=TABLES, order=SEATS, room=5, specials=3)
+OTHER_ROLE = _block(table=TABLES, ability=7)
+OTHER_TO_LANDING = _block(table=TABLES, uncaptured=4, order=SEATS, distance=DISTANCES)
+OTHER_TO_SHRINE = _block(table=TABLES, has_spare=2, missing=5, order=4, distance=DISTANCES)
+OTHER_TO_PARTNER = _block(table=TABLES, missing=4, distance=DISTANCES)
+
+# Each trait in which a role differs from the printed role that it is most like.
+TRAIT = _block(trait=len(TRAITS), difference_over_minus_two=6, players=SEATS)
+TRAIT_BY_PROGRESS = _block(trait=len(TRAITS), is_more=2, captured=5, order=3)
+FLIGHTS_LEFT = _block(flights=4, captured=5)  # of a role that has only so many in a game
+
+# A designer's own cards: each that is held, each kind in the deck, and each that a treasure would grant.
+OWN_CARD = _block(effect=len(EFFECTS), size_over_one=3, captured=5, held_before=2)
+OWN_CARD_BY_WATER = _block(effect=len(EFFECTS), levels_left=9, draws_over_two=4)
+OWN_CARD_BY_LAND = _block(effect=len(EFFECTS), threes_of_sunk=4, in_flood_phase=2)
+OWN_CARDS_IN_DECK = _block(effect=len(EFFECTS), in_deck=4, in_discards=3)
+REWARD = _block(effect=len(EFFECTS), missing=4)
+
+ROWS = _rows_so_far()
+EARLIER_ROWS = (PRINTED_ROWS,)  # the sizes of the networks that earlier releases stored

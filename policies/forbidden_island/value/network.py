@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from islandsim.policies.forbidden_island.value.features import FEATURE_COUNT
+from islandsim.policies.forbidden_island.value.features import OUTPUT, ROWS
 from islandsim.simulator.compiler.jit import implement, inlined
 from islandsim.simulator.compiler.records import Array, Record, array
 from islandsim.simulator.compiler.simd import Vector, dot, filled, load, maximum
@@ -17,9 +17,8 @@ HIDDEN_UNITS = 32
 WEIGHT_BITS = 10  # a weight of 1.0 is stored as 1 << WEIGHT_BITS
 LOGIT_BITS = 12
 LOGIT_SCALE = 1 << LOGIT_BITS  # a logit of 1.0, as an integer
-OUTPUT_ROW = FEATURE_COUNT  # +1 for each hidden unit that counts toward a win, and -1 for the others
-ROWS = FEATURE_COUNT + 1
-MAX_SAMPLE_FEATURES = 189  # a Sample then fills six cache lines. Only huge flooded islands have more features
+OUTPUT_ROW = OUTPUT[0]  # +1 for each hidden unit that counts toward a win, and -1 for the others
+MAX_SAMPLE_FEATURES = 317  # a Sample then fills ten cache lines. Only huge flooded islands have more
 
 Accumulator = Vector  # a sum of features' rows
 

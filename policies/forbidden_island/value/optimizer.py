@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from islandsim.policies.forbidden_island.value.features import BLOCKS
-from islandsim.policies.forbidden_island.value.network import HIDDEN_UNITS, OUTPUT_ROW, ROWS, Sample
+from islandsim.policies.forbidden_island.value.features import BLOCKS, ROWS
+from islandsim.policies.forbidden_island.value.network import HIDDEN_UNITS, OUTPUT_ROW, Sample
 from islandsim.simulator.compiler.cache import ALL_SOURCES
 from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of
 from islandsim.simulator.compiler.records import Array, Ints, Record, array
@@ -58,7 +58,7 @@ def factor_links() -> tuple[Ints, Ints, Ints]:
     """
     rows, factors, kinds = [], [], list[int]()
     for first_row, *sizes in BLOCKS:
-        for groups, kind in _factorings(sizes):
+        for groups, kind in _factorings(sizes) if first_row != OUTPUT_ROW else ():
             rows.append(first_row + np.flatnonzero(groups != _NO_FACTOR))
             factors.append(len(kinds) + groups[groups != _NO_FACTOR])
             kinds += [kind] * (groups.max() + 1)

@@ -10,8 +10,14 @@ Each `add_*` function returns the accumulator with some features added. `feature
 
 from islandsim.policies.arithmetic import ranked, unranked
 from islandsim.policies.forbidden_island.value import features as f
-from islandsim.policies.forbidden_island.value.context import Context, importance_of, needed_shrines, pile_of
-from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE, distance_row, movement_of
+from islandsim.policies.forbidden_island.value.context import (
+    Context,
+    importance_of,
+    needed_shrines,
+    pile_of,
+    spare_treasures,
+)
+from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE, distance_row
 from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
 from islandsim.simulator.compiler.jit import inlined
@@ -21,8 +27,10 @@ from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.reach import traits_of
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import treasures_needed
 
-MAX_GOALS = 1 + p.TREASURE_COUNT + 2 * (p.MAX_PLAYERS - 1) + p.MAX_TILES  # each partner is two goals
+# The landing and each treasure are up to two goals, and each partner is up to three.
+MAX_GOALS = 2 * (1 + p.TREASURE_COUNT) + 3 * (p.MAX_PLAYERS - 1) + p.MAX_TILES
 _ON_FOOT, _FLIES, _DIVES = range(3)  # a pawn's mobility
 _NO_NEED_TO_MEET = 3  # the last value of the partners' `missing` axis, for a pair with no reason to meet
 # The ability that most helps two partners to exchange cards.
@@ -47,26 +55,32 @@ def _append(goals: Goals, first_feature: int, row: int) -> None:
 
 @inlined
 def list_key_tiles(rules: Rules, state: State, context: Context, goals: Goals, seat: int) -> None:
-    """Append to a seat's goals the landing, and the nearer shrine of each uncaptured treasure."""
-    ability = state.ability[seat]
+    """Append to a seat's goals the landing, and the nearer shrine of each wanted treasure."""
+    ability = traits_of(rules, state, seat).ability
     order = context.order[seat]
-    set_size = rules.cards_to_capture
-    movement = movement_of(ability)
-    treasures = p.ALL_TREASURES & ~state.captured
+    set_size = state.set_size[seat]
+    movement = context.distances.movement[seat]
+    needed = treasures_needed(rules, state)
     mobility = _FLIES if ability == p.PILOT else _ON_FOOT
     mobility = _DIVES if ability == p.DIVER else mobility
-    landing = size(treasures), order, mobility, state.held[p.HELICOPTER], 0
-    _append(goals, feature(f.TO_LANDING, landing), distance_row(movement, state.landing))
-    for treasure in members(treasures):
+    row = distance_row(movement, state.landing)
+    _append(goals, feature(f.TO_LANDING, (needed, order, mobility, state.held[p.HELICOPTER], 0)), row)
+    if context.is_other_game:
+        _append(goals, feature(f.OTHER_TO_LANDING, (context.table, needed, order, 0)), row)
+    for treasure in members(state.wanted):
         one_shrine = without_lowest(state.shrines[treasure] & state.land) == 0
         missing = set_size - state.hand[seat, treasure]
         shrine = missing, order, ability == p.PILOT, one_shrine, state.held[treasure] >= set_size, 0
-        _append(goals, feature(f.TO_SHRINE, shrine), distance_row(movement, FIRST_TREASURE + treasure))
+        row = distance_row(movement, FIRST_TREASURE + treasure)
+        _append(goals, feature(f.TO_SHRINE, shrine), row)
+        if context.is_other_game:
+            other = context.table, spare_treasures(rules, state), missing, order, 0
+            _append(goals, feature(f.OTHER_TO_SHRINE, other), row)
 
 
 @inlined
-def _best_exchange(rules: Rules, state: State, early: int, late: int) -> tuple[int, int, int]:
-    """Find the uncaptured treasure that two seats both collect, and of which they hold most cards.
+def _best_exchange(state: State, early: int, late: int) -> tuple[int, int, int]:
+    """Find the wanted treasure that two seats both collect, and of which they hold most cards.
 
     `early` is the seat that moves first. Returns how many cards of that treasure they hold together,
     how many of those `late` holds, and how many treasures they share.
@@ -74,8 +88,8 @@ def _best_exchange(rules: Rules, state: State, early: int, late: int) -> tuple[i
     best = kinds = 0
     for treasure in range(p.TREASURE_COUNT):
         one, other = state.hand[early, treasure], state.hand[late, treasure]
-        both_collect = (min(one, other) > 0) & (max(one, other) < rules.cards_to_capture)
-        is_shared = both_collect & (has(state.captured, treasure) == 0)
+        both_collect = (min(one, other) > 0) & (one < state.set_size[early]) & (other < state.set_size[late])
+        is_shared = both_collect & (has(state.wanted, treasure) == 1)
         rank = ranked(one + other, other)
         best = max(best, rank if is_shared else 0)
         kinds += 1 if is_shared else 0
@@ -96,40 +110,49 @@ def _exchange_help(giver: int, receiver: int) -> int:
 def list_partners(rules: Rules, state: State, context: Context, goals: Goals, seat: int, others: int) -> None:
     """Append to a seat's goals the pawns of the seats in `others`.
 
-    A pair has the same features from either side. The seat with fewer cards is taken to be the giver, or, in
-    a tie, the one that moves earlier.
+    A pair has the same features from either side. The seat that lacks more cards is taken to be the giver,
+    or, in a tie, the one that moves earlier.
     """
     for other in members(others):
         early, late = (seat, other) if context.order[seat] < context.order[other] else (other, seat)
-        together, late_share, kinds = _best_exchange(rules, state, early, late)
-        giver, receiver = (early, late) if 2 * late_share >= together else (late, early)
-        missing = min(rules.cards_to_capture - together, _NO_NEED_TO_MEET - 1) if kinds else _NO_NEED_TO_MEET
-        exchange_help = _exchange_help(state.ability[giver], state.ability[receiver])
-        movement = max(movement_of(state.ability[seat]), movement_of(state.ability[other]))
+        together, late_share, kinds = _best_exchange(state, early, late)
+        late_lead = 2 * late_share - together + state.set_size[early] - state.set_size[late]
+        giver, receiver = (early, late) if late_lead >= 0 else (late, early)
+        missing = (
+            min(state.set_size[receiver] - together, _NO_NEED_TO_MEET - 1) if kinds else _NO_NEED_TO_MEET
+        )
+        abilities = traits_of(rules, state, giver).ability, traits_of(rules, state, receiver).ability
+        exchange_help = _exchange_help(abilities[0], abilities[1])
+        movement = max(context.distances.movement[seat], context.distances.movement[other])
         row = distance_row(movement, state.pawn[other])
-        partner = missing, 2 * late_share == together, exchange_help, kinds > 1, 0
-        _append(goals, feature(f.TO_PARTNER, partner), row)
+        _append(goals, feature(f.TO_PARTNER, (missing, late_lead == 0, exchange_help, kinds > 1, 0)), row)
+        if context.is_other_game:
+            _append(goals, feature(f.OTHER_TO_PARTNER, (context.table, missing, 0)), row)
         missing = _NO_NEED_TO_MEET if exchange_help == _MESSENGER_GIVES else missing
         by_order = missing, context.order[giver], context.order[receiver], 0
         _append(goals, feature(f.TO_PARTNER_BY_ORDER, by_order), row)
 
 
 @inlined
-def list_flooded_tiles(state: State, context: Context, goals: Goals, seat: int, tiles: int) -> None:
+def list_flooded_tiles(
+    rules: Rules, state: State, context: Context, goals: Goals, seat: int, tiles: int
+) -> None:
     """Append to a seat's goals the flooded ones among `tiles` that it might be the one to shore up.
 
-    For the seat that moves next, that is all of them, and for the one that moves last, none. For the others
-    it is the landing, and the needed shrines with no dry twin.
+    For the seat that moves next, that is all of them. For the other `context.shorers` it is the landing,
+    and the needed shrines with no dry twin.
     """
     shrines = needed_shrines(state)
     order = context.order[seat]
-    ability = state.ability[seat]
+    ability = traits_of(rules, state, seat).ability
     _, no_dry_twin, _ = shrines
     tiles &= state.flooded if order == 0 else state.flooded & (no_dry_twin | bit(state.landing))
-    for tile in members(tiles if order < state.players - 1 else 0):
+    for tile in members(tiles if order < context.shorers else 0):
         threat = context.threat[pile_of(state, context, tile)]
         flooded = importance_of(state, shrines, tile), order, threat, ability == p.PILOT, 0
-        _append(goals, feature(f.TO_FLOODED_TILE, flooded), distance_row(movement_of(ability), tile))
+        _append(
+            goals, feature(f.TO_FLOODED_TILE, flooded), distance_row(context.distances.movement[seat], tile)
+        )
 
 
 @inlined
@@ -148,11 +171,11 @@ def add_pawn_tile(
     acc: Accumulator, net: Network, rules: Rules, state: State, context: Context, seat: int, tile: int
 ) -> Accumulator:
     """Add the features of a seat's pawn on `tile`: how safe it is there, and what it could shore up."""
-    ability = state.ability[seat]
-    exits = neighbours(rules, ability, tile) & state.land
+    traits = traits_of(rules, state, seat)
+    exits = traits.neighbours[tile] & state.land
     threat = context.threat[pile_of(state, context, tile)]
     threat_if_flooded = threat + 1 if has(state.flooded, tile) else 0
-    pawn_tile = ability, size(exits), threat_if_flooded, state.held[p.HELICOPTER]
+    pawn_tile = traits.ability, size(exits), threat_if_flooded, state.held[p.HELICOPTER]
     acc = add(acc, net, feature(f.PAWN_TILE, pawn_tile))
     in_reach = exits | bit(tile)
     reach = context.order[seat], size(in_reach & state.flood_discard), size(in_reach & context.top_group)
@@ -169,8 +192,10 @@ def occupied(state: State, seats: int) -> int:
 
 
 @inlined
-def add_lifts_needed(acc: Accumulator, net: Network, state: State, pawn_tiles: int) -> Accumulator:
+def add_lifts_needed(
+    acc: Accumulator, net: Network, rules: Rules, state: State, pawn_tiles: int
+) -> Accumulator:
     """Add the feature of how many lifts would bring pawns on this set of tiles to the landing."""
-    uncaptured = p.TREASURE_COUNT - size(state.captured)
+    uncaptured = treasures_needed(rules, state)
     groups_away = size(pawn_tiles & ~bit(state.landing))
     return add(acc, net, feature(f.LIFTS_NEEDED, (uncaptured, state.held[p.HELICOPTER], groups_away)))

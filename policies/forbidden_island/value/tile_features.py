@@ -6,13 +6,23 @@ accumulator with some features added. `features` describes their axes.
 
 from islandsim.policies.arithmetic import lookup
 from islandsim.policies.forbidden_island.value import features as f
-from islandsim.policies.forbidden_island.value.context import Context, importance_of, needed_shrines, pile_of
+from islandsim.policies.forbidden_island.value.context import (
+    Context,
+    importance_of,
+    levels_left,
+    needed_shrines,
+    pile_of,
+    progress_of,
+    spare_treasures,
+)
 from islandsim.policies.forbidden_island.value.distances import is_bridge
 from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
+from islandsim.policies.forbidden_island.value.variant_features import add_other_game, add_traits
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import bit, first, has, members, size
 from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.reach import traits_of
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -43,15 +53,14 @@ def _more_draws(rules: Rules, state: State, rises: int) -> int:
 @kernel
 def add_progress(acc: Accumulator, net: Network, rules: Rules, state: State, context: Context) -> Accumulator:
     """Add the features of the game as a whole: the settings, the roles, the water meter and the decks."""
-    players = state.players - p.MIN_PLAYERS
-    captured = size(state.captured)
-    levels_left = rules.top_level - state.water_level if rules.skull_loses else p.MAX_LEVELS
+    players = state.players - f.FEWEST_PLAYERS
+    captured = progress_of(rules, state)
     draws = rules.flood_cards[state.water_level] - 2
     meter = draws, _more_draws(rules, state, 1), _more_draws(rules, state, 2), _more_draws(rules, state, 3)
     land = draws, size(state.land) >> 1, captured >= p.TREASURE_COUNT - 1
-    rises = state.deck[p.WATERS_RISE], state.deck_size >> 1, levels_left
+    rises = state.deck[p.WATERS_RISE], state.deck_size >> 1, levels_left(rules, state)
     acc = _add_settings(acc, net, rules, players)
-    acc = add(acc, net, feature(f.PROGRESS, (players, levels_left, captured)))
+    acc = add(acc, net, feature(f.PROGRESS, (players, levels_left(rules, state), captured)))
     acc = add(acc, net, feature(f.WATER_METER, meter))
     acc = add(acc, net, feature(f.LAND_LEFT, land))
     acc = add(acc, net, feature(f.RISES_IN_DECK, rises))
@@ -59,7 +68,12 @@ def add_progress(acc: Accumulator, net: Network, rules: Rules, state: State, con
     acc = add(acc, net, feature(f.FLOOD_DECK, (size(context.top_group), context.draws)))
     acc = add(acc, net, feature(f.FLOOD_DISCARDS, (size(state.flood_discard), context.rise_risk)))
     for seat in range(state.players):
-        acc = add(acc, net, feature(f.ROLE, (state.ability[seat], context.order[seat], players)))
+        traits = traits_of(rules, state, seat)
+        acc = add(acc, net, feature(f.ROLE, (traits.ability, context.order[seat], players)))
+        if traits.differing:
+            acc = add_traits(acc, net, rules, state, context, seat)
+    if context.is_other_game:
+        acc = add_other_game(acc, net, rules, state, context)
     landing_neighbours = size(rules.adjacent[state.landing] & state.land)
     return add(acc, net, feature(f.LANDING_ACCESS, (landing_neighbours, captured)))
 
@@ -81,7 +95,7 @@ def add_location(
     threat = context.threat[pile_of(state, context, tile)]
     paths = 0
     for treasure in range(p.TREASURE_COUNT):
-        paths += has(context.distances.treasure_paths[treasure], tile) & ~has(state.captured, treasure)
+        paths += has(context.distances.treasure_paths[treasure], tile) & has(state.wanted, treasure)
     sides = size(rules.adjacent[tile] & state.land)
     location = threat, context.distances.steps[state.landing, tile], sides, is_bridge(rules, state, tile)
     acc = add(acc, net, feature(f.TILE_LOCATION, location))
@@ -92,11 +106,14 @@ def add_location(
 
 @inlined
 def add_danger(
-    acc: Accumulator, net: Network, state: State, context: Context, tile: int, importance: int
+    acc: Accumulator, net: Network, rules: Rules, state: State, context: Context, tile: int, importance: int
 ) -> Accumulator:
     """Add the feature of how soon a tile may sink, and of what that would cost."""
-    risk = context.risk[pile_of(state, context, tile)]
-    danger = importance, has(state.flooded, tile), risk, state.held[p.SANDBAGS]
+    pile, flooded = pile_of(state, context, tile), has(state.flooded, tile)
+    if context.is_other_game:
+        other = context.table, spare_treasures(rules, state), importance, flooded, context.threat[pile]
+        acc = add(acc, net, feature(f.OTHER_DANGER, other))
+    danger = importance, flooded, context.risk[pile], state.held[p.SANDBAGS]
     return add(acc, net, feature(f.TILE_DANGER, danger))
 
 
@@ -109,7 +126,7 @@ def add_tiles(
     needed, _, _ = shrines
     flooded = tiles & state.flooded
     for tile in members(tiles & (state.flooded | needed | bit(state.landing))):
-        acc = add_danger(acc, net, state, context, tile, importance_of(state, shrines, tile))
+        acc = add_danger(acc, net, rules, state, context, tile, importance_of(state, shrines, tile))
     for tile in members(flooded):
         acc = add_location(acc, net, rules, state, context, tile, needed)
     return acc
