@@ -1,7 +1,7 @@
 """Forbidden Island in slow, plain Python, as docs/forbidden-island.md and docs/your-own-rules.md give it.
 
 It imports nothing from islandsim. `Rules` reads the keys of a rules file, and `Game` goes on from an opening
-position. Tiles, roles and cards go by their names, and an `Event` is the words of its text and then its tiles.
+position. Tiles, roles and cards go by their names. An `Event` is the words of its text, and then its tiles.
 """
 
 from collections import Counter
@@ -84,7 +84,7 @@ class Card(NamedTuple):
 
 
 class Rules:
-    """The settings of a rules file as attributes, with each role's `traits` and each of the special `cards`."""
+    """The settings of a rules file as attributes, with the `traits` of each role and the special `cards`."""
 
     def __init__(self, file):
         vars(self).update(DEFAULT | (PUBLISHED if file.get("preset") == "published" else {}) | file)
@@ -97,7 +97,9 @@ class Rules:
             "navigator": {"starts_on": "Gold Gate", "moves_others": self.navigator_steps},
             "pilot": {"starts_on": LANDING, "flights_per_turn": self.pilot_flights, "swims": "anywhere"},
         }
-        self.entries = {name: printed.get(name, {}) | self.roles.get(name, {}) for name in printed | self.roles}
+        self.entries = {
+            name: printed.get(name, {}) | self.roles.get(name, {}) for name in printed | self.roles
+        }
         in_game = [name for name, entry in self.entries.items() if entry.get("in_game", True)]
         self.traits = {name: self.traits_of(name) for name in in_game}
         printed = {
@@ -186,7 +188,9 @@ class Game:
         self.square = {tile: square for square, tile in self.tile_at.items()}
         self.flooded, self.sunk = set(opening["flooded"]), set(opening["sunk"])
         self.flood_discard = set(self.flooded)
-        self.flood_deck = [group for group in [self.land - self.flooded] if group]  # shuffled groups, top first
+        self.flood_deck = [
+            group for group in [self.land - self.flooded] if group
+        ]  # shuffled groups, top first
         was_drawn = self.flooded - set(rules.scenario.get("flooded", []))
         if was_drawn and not self.flood_deck and rules.reshuffle == "when-empty":
             self.lay_flood_discard_on_top()
@@ -234,7 +238,9 @@ class Game:
     def dives(self, player, start):
         water = self.flooded | self.sunk
         if self.rules.diver_path == "any":
-            return within(start, inf, lambda tile: self.beside(player, tile) if tile in {start, *water} else ())
+            return within(
+                start, inf, lambda tile: self.beside(player, tile) if tile in {start, *water} else ()
+            )
         reached = set()
         for direction in self.directions(player):
             tile = self.next_tile(start, direction)
@@ -273,7 +279,9 @@ class Game:
     def over_the_limit(self):
         is_drawing = self.phase == "treasure" and self.draws_left < self.active.traits["treasure_draws"]
         excused = self.active if is_drawing and self.rules.hand_limit_check == "after-draws" else None
-        return [one for one in self.players if len(one.hand) > one.traits["hand_limit"] and one is not excused]
+        return [
+            one for one in self.players if len(one.hand) > one.traits["hand_limit"] and one is not excused
+        ]
 
     def group_to_peek_at(self):
         """The group that holds the topmost card of unknown name, if the peek reaches that far down."""
@@ -317,7 +325,9 @@ class Game:
             case "peek":
                 moves = {("pass",): NO_TILES}
             case "actions":
-                moves = dict([*self.journeys(self.active), *self.tasks(self.active), *self.card_plays(self.players)])
+                moves = dict(
+                    [*self.journeys(self.active), *self.tasks(self.active), *self.card_plays(self.players)]
+                )
             case "treasure" | "flood":
                 moves = {("pass",): NO_TILES} | dict(self.card_plays(self.players))
         return {words: choice for words, choice in moves.items() if choice.ways}
@@ -328,7 +338,9 @@ class Game:
             case "treasure":
                 return {("draw", card): NO_TILES for card in +self.deck or +self.discards}
             case "flood":
-                return {("flood",): Choice(set(self.flood_deck[0] if self.flood_deck else self.flood_discard))}
+                return {
+                    ("flood",): Choice(set(self.flood_deck[0] if self.flood_deck else self.flood_discard))
+                }
             case "peek":
                 return {("peek",): Choice(set(self.group_to_peek_at()))}
         return {}
@@ -350,7 +362,10 @@ class Game:
     def tasks(self, player):
         traits = player.traits
         yield ("end",), NO_TILES
-        yield ("shore",), Choice(self.in_range(player, traits["shore_range"]) & self.flooded, traits["shore_tiles"])
+        yield (
+            ("shore",),
+            Choice(self.in_range(player, traits["shore_range"]) & self.flooded, traits["shore_tiles"]),
+        )
         near = self.in_range(player, traits["give_range"])
         for other in (other for other in self.players if other is not player and other.at in near):
             for verb, giver in [("give", player), ("take", other)][: 2 if traits["takes_cards"] else 1]:
@@ -366,7 +381,9 @@ class Game:
 
     def payment(self, player, treasure):
         """The cards that a capture would spend, or None if the hand is not enough."""
-        worth = {treasure: 1} | {name: card.size for name, card in self.rules.cards.items() if card.effect == "wild"}
+        worth = {treasure: 1} | {
+            name: card.size for name, card in self.rules.cards.items() if card.effect == "wild"
+        }
         spent = []
         for card in (card for name in worth for card in player.hand if card == name):
             spent.append(card)

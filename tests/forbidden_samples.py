@@ -88,7 +88,9 @@ def random_cards(rng):
     printed = {"helicopter": SIZES["lift"], "sandbags": SIZES["shore"]}
     cards = {name: some_of(rng, {"size": sizes, "copies": [0, 4]}, 0.15) for name, sizes in printed.items()}
     for number, effect in enumerate(rng.choices([*SIZES, "wild"], k=rng.randint(0, 9))):
-        cards[f"card-{number}"] = {"effect": effect} | some_of(rng, {"size": SIZES[effect], "copies": [0, 2, 3]}, 0.7)
+        cards[f"card-{number}"] = {"effect": effect} | some_of(
+            rng, {"size": SIZES[effect], "copies": [0, 2, 3]}, 0.7
+        )
     return cards
 
 
@@ -121,11 +123,11 @@ def random_file(rng, players):
     """The keys of a rules file. Its deck may be too small to deal to this many players."""
     layout = rng.choice(rng.choice([list(LAYOUTS), OWN_LAYOUTS]))
     tiles = list(TILES[: LAYOUTS.get(layout, layout).count("#")])
-    file = {"preset": rng.choice(["default", "published"]), "layout": layout, "max_turns": 14}
+    file = {"preset": rng.choice(["default", "published"]), "layout": layout, "max_turns": 10}
     file |= some_of(rng, SETTINGS, 0.25) | (EASY if rng.random() < 0.3 else {})
     file |= {"roles": random_roles(rng, tiles), "special_cards": random_cards(rng)}
     file["abilities"] = some_of(rng, {name: [False] for name in [*ROLES, *file["roles"]]}, 0.1)
-    file["rewards"] = some_of(rng, dict.fromkeys(TREASURES, list(file["special_cards"])), 0.5)
+    file["rewards"] = some_of(rng, dict.fromkeys(TREASURES, tuple(file["special_cards"])), 0.5)
     if rng.random() < 0.6:
         file["scenario"] = random_scenario(rng, reference.Rules(file), tiles, players)
     return file

@@ -39,13 +39,13 @@ def _tiles(places):
     return [TILE[place] for place in places.split()]
 
 
-def position_data(*players, flooded="", sunk="", flood_discard="", flood_top=(), **others):
+def position_data(*players, flooded="", sunk="", flood_discard="", flood_top=(), solo=False, **others):
     """A position as it is written in a file. Each player is "ROLE PLACE CARD...", and the first is active.
 
-    A lone player gets a partner on the landing. Sets of tiles are places separated by spaces.
+    A lone player gets a partner on the landing, unless `solo`. Sets of tiles are places separated by spaces.
     """
     seats = [player.split() for player in players]
-    if len(seats) == 1:
+    if len(seats) == 1 and not solo:
         seats.append(["messenger" if seats[0][0] != "messenger" else "pilot", "f2"])
     return {
         "tiles": list(TILE.values()),

@@ -272,23 +272,23 @@ def tile_names(rules: Rules, state: State) -> list[str]:
     return [p.TILES[tile_id] for tile_id in state.tile_of_id[: rules.tile_count].argsort()]
 
 
-def _cards_in(rules: Rules, counts: Array) -> list[str]:
+def _cards_in(counts: Array, names: list[str]) -> list[str]:
     """The sorted names of the cards in a hand or pile, given how many it has of each kind."""
-    return sorted(name for card, name in enumerate(card_names(rules)) for _ in range(counts[card]))
+    return sorted(name for card, name in enumerate(names) for _ in range(counts[card]))
 
 
 def to_position(layout: str, rules: Rules, state: State) -> Position:
     """The Position of a state. `layout` is the name or drawing of its island."""
-    names = tile_names(rules, state)
+    names, roles, cards = tile_names(rules, state), role_names(rules), card_names(rules)
 
     def sorted_names(tiles: int) -> list[str]:
         return sorted(names[tile] for tile in members(tiles))
 
     players = [
         Player(
-            role=role_names(rules)[state.role[seat]],
+            role=roles[state.role[seat]],
             at=names[state.pawn[seat]],
-            hand=_cards_in(rules, state.hand[seat]),
+            hand=_cards_in(state.hand[seat], cards),
             flights_made=int(traits_of(rules, state, seat).flights_per_game - state.flights_left[seat]),
         )
         for seat in range(state.players)
@@ -312,6 +312,6 @@ def to_position(layout: str, rules: Rules, state: State) -> Position:
         peek_depth=int(state.peek_depth),
         flood_discard=sorted_names(state.flood_discard),
         flood_top=[sorted_names(group) for group in state.flood_deck[1 : state.flood_groups][::-1]],
-        treasure_discard=_cards_in(rules, state.discard),
+        treasure_discard=_cards_in(state.discard, cards),
         outcome=None if state.outcome == p.PLAYING else p.OUTCOMES[state.outcome],
     )

@@ -1,15 +1,14 @@
 """A scenario: the parts of the set-up that a rules file fixes. The rest is dealt at random for each game."""
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from islandsim.simulator.config.files import error_context
-from islandsim.simulator.config.names import listed, match, repeated
+from islandsim.simulator.config.names import match, repeated
 from islandsim.simulator.config.schema import SparseSchema
-from islandsim.simulator.errors import InputError, arg
+from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.names import (
     CARD_ALIASES,
@@ -83,20 +82,6 @@ class Scenario(SparseSchema):
         drawn = sum(seat.random_cards(settings) for seat in self.seats)
         return len(fixed) + drawn + (players - len(self.seats)) * settings.starting_hand
 
-    def check_team(self, settings: "Settings", players: int, roles: Iterable[str]) -> None:
-        """Raise InputError if this many players cannot fill the scenario's seats and include `roles` too."""
-        if players < len(self.seats):
-            raise InputError(
-                f"scenario.players has {len(self.seats)} seats, too many for a game of {players}. "
-                f"Play with {len(self.seats)} or more, or remove some."
-            )
-        team = sorted({*self.fixed_roles(settings), *roles})
-        if players < len(team):
-            raise InputError(
-                f"scenario.players and {arg('roles')} together name {listed(team)}, too many for a game of "
-                f"{players}. Name fewer roles, or play with {len(team)} or more."
-            )
-
     def check(self, settings: "Settings") -> None:
         """Raise InputError if no game can be set up so, under these settings."""
         self._check_tiles(settings.tile_count)
@@ -116,7 +101,7 @@ class Scenario(SparseSchema):
     def _check_tiles(self, count: int) -> None:
         if self.tiles and len(self.tiles) != count:
             raise InputError(
-                f"scenario.tiles has {len(self.tiles)} entries, but the layout has {count} tiles. "
+                f"scenario.tiles lists {len(self.tiles)}, but the layout has {count} tiles. "
                 f'Give one for each, with "{RANDOM}" for those to be shuffled.'
             )
         placed = [tile for tile in self.tiles or () if tile != RANDOM]

@@ -6,12 +6,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from islandsim.simulator.config.files import error_context
-from islandsim.simulator.config.names import likely_typos, match, normalised, same
+from islandsim.simulator.config.names import check_distinct, likely_typos, match, normalised, same
 from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS, checked_layout, tile_coordinates
-from islandsim.simulator.forbidden_island.names import CARD_ALIASES, Treasure, with_own_names
+from islandsim.simulator.forbidden_island.names import CARD_ALIASES, with_own_names
 from islandsim.simulator.forbidden_island.roles import (
     GAME_TRAITS,
     MAX_COPIES,
@@ -27,6 +27,7 @@ from islandsim.simulator.forbidden_island.scenario import Scenario
 from islandsim.simulator.forbidden_island.special_cards import (
     COPIES_SETTINGS,
     MAX_OWN_CARDS,
+    PRINTED_CARD_ALIASES,
     PRINTED_CARDS,
     SpecialCard,
 )
@@ -55,7 +56,7 @@ class Settings(GameSettings):
         },
     }
     named_values: ClassVar[dict[str, Sequence[str]]] = {"layout": list(LAYOUTS)}
-    key_aliases: ClassVar[Mapping[str, str]] = DIFFICULTY_ALIASES
+    key_aliases: ClassVar[Mapping[str, str]] = DIFFICULTY_ALIASES | PRINTED_CARD_ALIASES
     setup_settings: ClassVar[tuple[str, ...]] = (
         "initial_floods",
         "starting_hand",
@@ -133,7 +134,7 @@ class Settings(GameSettings):
         default_factory=lambda: {name: SpecialCard(**entry) for name, entry in PRINTED_CARDS.items()},
         description="Each special card's effect, size and copies; a new name adds a card",
     )
-    rewards: dict[Treasure, str] = Field({}, description="The special card that a treasure's capture grants")
+    rewards: dict[str, str] = Field({}, description="The special card that a treasure's capture grants")
     scenario: Scenario = Field(
         default_factory=lambda: Scenario.parse({}), description="The parts of the set-up that are fixed"
     )
@@ -149,6 +150,15 @@ class Settings(GameSettings):
         if (own := len(cards.keys() - PRINTED_CARDS.keys())) > MAX_OWN_CARDS:
             raise InputError(f"It has {own} cards of your own, and {MAX_OWN_CARDS} is the most. Remove some.")
         return with_own_names(cards, set(p.CARDS) - set(PRINTED_CARDS))
+
+    @field_validator("rewards")
+    @classmethod
+    def _name_treasures(cls, rewards: dict[str, str]) -> dict[str, str]:
+        def spelled(name: str) -> str:
+            return match("treasure", name, p.TREASURES, CARD_ALIASES)
+
+        check_distinct(rewards, spelled)
+        return {spelled(treasure): card for treasure, card in rewards.items()}
 
     @field_validator("abilities")
     @classmethod
@@ -190,10 +200,12 @@ class Settings(GameSettings):
         with error_context("abilities"):
             for name in self.abilities:
                 match("role", name, self.roles)
-        if not 1 <= len(self.role_names) <= p.MAX_ROLES:
+        if not self.role_names:
+            raise InputError("roles has none in the game. Add one, or remove an in_game = false.")
+        if len(self.role_names) > p.MAX_ROLES:
             raise InputError(
-                f"roles has {len(self.role_names)} in the game, but there can be 1 to {p.MAX_ROLES}. "
-                "Remove one with in_game = false."
+                f"roles has {len(self.role_names)} in the game, and {p.MAX_ROLES} is the most. "
+                "Remove some with in_game = false."
             )
         for name in self.role_names:
             traits = self.traits(name)
@@ -275,8 +287,8 @@ class Settings(GameSettings):
         """How many cards of this name the capture of these treasures grants."""
         return sum(self.reward(treasure) == card for treasure in treasures)
 
-    def check_start(self, difficulty: str, players: int, roles: Iterable[str] = ()) -> None:
-        """Raise InputError if no game can be set up at this difficulty, for a team that includes `roles`."""
+    def check_start(self, difficulty: str, players: int) -> None:
+        """Raise InputError if a game cannot be set up at this difficulty with this many players."""
         level = self.starting_level[difficulty]
         if level > len(self.water_meter):
             raise InputError(
@@ -288,7 +300,12 @@ class Settings(GameSettings):
                 f"{players} players need as many roles, and there are {len(self.role_names)}. "
                 "Add some to roles."
             )
-        self.scenario.check_team(self, players, roles)
+        seats = self.scenario.seats
+        if players < len(seats):
+            raise InputError(
+                f"scenario.players has {len(seats)} seats, too many for a game of {players}. "
+                f"Play with {len(seats)} or more, or remove some."
+            )
         dealt = self.scenario.cards_dealt(self, players)
         dealable = sum(self.deck) - self.waters_rise_cards
         if dealt > dealable:
@@ -313,7 +330,8 @@ class Settings(GameSettings):
         usual_difficulties = list(Settings.model_fields["starting_level"].default)
         typos = likely_typos("difficulty", self.starting_level, usual_difficulties)
         typos += likely_typos("role", self.roles, p.ROLES)
-        return [*typos, *self._overruled(), *(f"No game can be won: {why}." for why in self._obstacles())]
+        unused = [*self._overruled(), *self._impossible_flights()]
+        return [*typos, *unused, *(f"No game can be won: {why}." for why in self._obstacles())]
 
     def _overruled(self) -> Iterator[str]:
         """Name each changed setting that does nothing, because a role's or a card's entry overrules it."""
@@ -323,6 +341,16 @@ class Settings(GameSettings):
             value, own = getattr(self, setting), getattr(getattr(self, table)[name], key)
             if value != Settings.model_fields[setting].default and own not in (None, value):
                 yield f"{setting} is not used, since {table}.{name}.{key} is set. Keep one of the two."
+
+    def _impossible_flights(self) -> Iterator[str]:
+        """Name each role that has a `flight_cost`, and yet can never fly."""
+        has_extra_actions = any(card.effect == "extra-actions" for card in self.special_cards.values())
+        for name in self.role_names:
+            traits = self.traits(name)
+            if traits["flight_cost"] != PLAIN_TRAITS["flight_cost"] and not traits["flights_per_turn"]:
+                yield f"roles.{name} has a flight_cost, but no flights. Give it flights_per_turn."
+            elif traits["flight_cost"] > traits["actions_per_turn"] and not has_extra_actions:
+                yield f"roles.{name} never has the actions for a flight. Lower its flight_cost."
 
     def _obstacles(self) -> list[str]:
         """The plain reasons for which no game can be won."""

@@ -12,6 +12,7 @@ from islandsim.simulator.forbidden_island.roles import MAX_AT_ONCE, MAX_COPIES, 
 _EFFECT_ALIASES = {"shore-up": "shore", "raise-tile": "raise", "swap-pawns": "swap", "nothing": "blank"}
 _LARGEST_SIZE = {"blank": 1, "swap": 1, "shore": MAX_AT_ONCE, "raise": MAX_AT_ONCE, "lift": p.MAX_PLAYERS}
 PRINTED_CARDS: dict[str, dict[str, Any]] = {"helicopter": {"effect": "lift"}, "sandbags": {"effect": "shore"}}
+PRINTED_CARD_ALIASES = {"helicopters": "helicopter", "helicopter lift": "helicopter", "sandbag": "sandbags"}
 # The printed cards have their copies in a setting of the game.
 COPIES_SETTINGS = {"helicopter": "helicopter_cards", "sandbags": "sandbag_cards"}
 MAX_OWN_CARDS = p.CARD_KINDS - p.FIRST_OWN_CARD  # kinds, besides the printed ones

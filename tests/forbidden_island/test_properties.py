@@ -189,7 +189,7 @@ def test_the_list_of_moves_is_exactly_what_the_engine_accepts(cell, number, rand
     for event in record.events[: random.randrange(len(record.events))]:
         game.play(event)
     accepted, tiles = set(), [0, *(1 << tile for tile in range(game.rules.tile_count))]
-    for kind in range(events.DRAW):
+    for kind in range(events.DRAW):  # test_reference tries the kinds that only a designer's own rules have
         form = FORMS[kind]
         seats = range(4) if "ROLE" in form or "HOLDER" in form else [0]
         details = range(16) if any(part in form for part in ("CARD", "TREASURE", "+")) else [0]

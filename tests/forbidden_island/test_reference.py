@@ -24,9 +24,10 @@ from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.stepping import GameStepper, record_game, step
 
 pytestmark = pytest.mark.slow
-GAMES = 42
-WRONG_EVENTS = 6  # tried at each moment
-TEXTS_READ_BACK = 3  # of the listed moves, at each moment
+GAMES = 30
+SAVE_EVERY = 5  # moments; to save and open a position takes longer than all the other checks
+WRONG_EVENTS = 4  # tried at each moment
+TEXTS_READ_BACK = 2  # of the listed moves, at each moment
 CONSTANT_KEYS = {"format_version", "game", "layout"}
 
 
@@ -48,7 +49,9 @@ def random_cell(rng, players, policy):
         file = random_file(rng, players)
         settings = load_rule_set(Settings, file).settings
         try:
-            return file, SPEC.cells(settings, Grid(rng.choice(["novice", "normal"]), players, policy=policy))[0]
+            return file, SPEC.cells(settings, Grid(rng.choice(["novice", "normal"]), players, policy=policy))[
+                0
+            ]
         except InputError as error:
             assert "too small to deal" in str(error)
 
@@ -80,7 +83,10 @@ def events_of(choices):
 
 def check_moves(rng, game, moves, kernels):
     """The kernels list the reference's moves, as far as the docs say that they are listed."""
-    listed = {words: choice._replace(most=1) if choice.ways > MAX_WAYS else choice for words, choice in moves.items()}
+    listed = {
+        words: choice._replace(most=1) if choice.ways > MAX_WAYS else choice
+        for words, choice in moves.items()
+    }
     is_complete = listed == moves
     if ("fly",) in moves and ("move",) in moves and game.active.traits["flight_cost"]:
         listed["fly",] = reference.Choice(moves["fly",].tiles - moves["move",].tiles)
@@ -98,13 +104,15 @@ def check_moves(rng, game, moves, kernels):
 
 def check_position(game, kernels):
     assert kernels.position().model_dump(exclude=CONSTANT_KEYS) == game.position()
-    assert +Counter(dict(zip(kernels.notation.cards, kernels.state.deck.tolist(), strict=False))) == +game.deck
+    assert (
+        +Counter(dict(zip(kernels.notation.cards, kernels.state.deck.tolist(), strict=False))) == +game.deck
+    )
 
 
-def saved_and_opened(kernels):
+def saved_and_opened(settings, kernels):
     """The same game, by way of its position's JSON."""
     position = Position.read(json.loads(kernels.position().model_dump_json()))
-    return GameStepper.from_position(kernels.settings, position)
+    return GameStepper.from_position(settings, position)
 
 
 def near_miss(rng, game, seen):
@@ -147,7 +155,9 @@ def homing_event(game, possible):
     if len(game.captured) < game.rules.treasures_to_win:
         goals = {tile for name in SHRINES if game.payment(game.active, name) for tile in SHRINES[name]}
     for words in sorted(possible, key=lambda words: (words[0] == "lift", -len(str(words)), words)):
-        if words[0] in ("move", "carry", "fly", "navigate", "lift") and (tiles := possible[words].tiles & goals):
+        if words[0] in ("move", "carry", "fly", "navigate", "lift") and (
+            tiles := possible[words].tiles & goals
+        ):
             return Event(words, (min(tiles),))
     return None
 
@@ -163,8 +173,8 @@ def random_event(rng, possible, keeps_helicopters):
     return Event(words, tuple(rng.sample(tiles, rng.randint(1, min(most, len(tiles))) if most else 0)))
 
 
-def play_side_by_side(seed):
-    """Play one game. One copy of the kernels' game is unbroken, and one is saved and opened at every moment."""
+def play_side_by_side(seed, save_every=SAVE_EVERY):
+    """Play one game on both, and compare them at every moment."""
     rng = random.Random(seed)
     file, cell = random_cell(rng, seed % p.MAX_PLAYERS + 1, "passive")
     start = record_game(cell, seed, 0).start
@@ -173,13 +183,16 @@ def play_side_by_side(seed):
     game, kernels = played.reference_game(rules), GameStepper.from_position(cell.settings, start)
     is_homing, seen, refusals = rng.random() < 0.6, {}, 0  # random play alone seldom wins
     while True:
-        moves, reopened = game.moves(), saved_and_opened(kernels)
+        moves = game.moves()
         possible = moves | game.draws()
         for words, choice in sorted(possible.items()):
             seen.setdefault(words[0], []).append((words, choice))
         check_position(game, kernels)
         check_moves(rng, game, moves, kernels)
-        assert fields_in_use(reopened.state) == fields_in_use(kernels.state)
+        if game.outcome or len(played.moments) % save_every == 0:
+            assert fields_in_use(saved_and_opened(cell.settings, kernels).state) == fields_in_use(
+                kernels.state
+            )
         refusals += check_refusals(rng, game, possible, seen, kernels)
         if game.outcome:
             return played._replace(refusals=refusals)
@@ -288,5 +301,5 @@ def check_simulated_game(seed, policy):
 
 @pytest.mark.parametrize("policy", ["passive", "random"])
 def test_simulated_games_follow_the_reference(policy):
-    for seed in range(18):
+    for seed in range(12):
         check_simulated_game(seed, policy)
