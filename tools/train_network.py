@@ -38,7 +38,7 @@ from islandsim.simulator.runner.backends.pool import ThreadBackend, cpu_count
 
 SEED = 1
 FIRST_STAGE = Hyperparameters(generations=2400, population=1, games=160, step=0.3)
-SECOND_STAGE = Hyperparameters(generations=300, population=1, games=120, step=0.6)
+SECOND_STAGE = Hyperparameters(generations=240, population=1, games=120, step=0.6)
 VARIANTS = 8  # the random cells in each generation of the first stage, beside the twelve of the printed game
 DESIGNS = 16  # the cells in each generation of the second stage
 DIFFICULTIES = list(Settings.of_preset("default").starting_level)
