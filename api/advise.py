@@ -12,8 +12,9 @@ from islandsim.games.positions import UNNAMED, position_value
 from islandsim.games.spec import game_of
 from islandsim.reports import advice, notebook, text
 from islandsim.runs import arguments
-from islandsim.runs.from_position import unused_change_warnings
+from islandsim.runs.from_position import position_warnings
 from islandsim.simulator.config.files import error_context
+from islandsim.simulator.config.overrides import Combination
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.paired import PairedGames
@@ -142,9 +143,11 @@ def advise(
     with error_context(origin):
         start = positions.read_position(value)
     name = UNNAMED if isinstance(position, Mapping) else str(position)
+    warnings = position_warnings(rule_set.settings, changes, start)
+    rule_set = rule_set.for_cell(*Combination.of_position(start))
     with error_context(name):
         found = positions.candidates(rule_set.settings, start, player, count, watcher)
-    for warning in unused_change_warnings(rule_set.settings, changes):
+    for warning in warnings:
         watcher.notice(warning)
     paired_games = PairedGames.of([[plan.cell] for plan in found.plans], "advise", seed)
     timing = backend.run(paired_games.jobs, target, watcher)

@@ -9,6 +9,7 @@ from islandsim.games.positions import as_path, position_values, record_settings
 from islandsim.games.replay import Replay
 from islandsim.games.spec import DEFAULT_GAME, GameSpec, game_of
 from islandsim.runs import arguments
+from islandsim.runs.from_position import position_warnings
 from islandsim.runs.simulation import SimulationRequest, new_simulation
 from islandsim.simulator.config.files import error_context, user_path
 from islandsim.simulator.config.readers import read_json_values
@@ -157,6 +158,15 @@ def _settings_by_game(
     return {name: game.rule_set(rules, changes).settings for name, game in distinct.items()}
 
 
+def _settings_for(settings: GameSettings, position: Any, told: set[str], watcher: Watcher | None) -> Any:
+    """The settings under which a position is played. Each warning is given once, and then is in `told`."""
+    for warning in position_warnings(settings, None, position):
+        if watcher and warning not in told:
+            watcher.notice(warning)
+        told.add(warning)
+    return settings.for_position(position)
+
+
 def _prepare(games: Sequence[GameSpec], watcher: Watcher | None) -> None:
     for prepare in {game.positions.prepare for game in games}:
         run_compiling(prepare, watcher or Watcher())
@@ -203,9 +213,12 @@ def legal_moves(
     settings = _settings_by_game(games, rules, changes)
     _prepare(games, watcher)
     found = []
+    told: set[str] = set()
     for game, (origin, value) in zip(games, values, strict=True):
         with error_context(origin):
-            found.append(game.positions.legal_moves(settings[game.name], game.positions.read_position(value)))
+            position = game.positions.read_position(value)
+            own = _settings_for(settings[game.name], position, told, watcher)
+            found.append(game.positions.legal_moves(own, position))
     return found
 
 
@@ -252,10 +265,13 @@ def replay_file(
         values = [(f"{file}, line {n}", value) for n, value in read_json_values(as_path("A record", file))]
     games = [game_of(origin, value) for origin, value in values]
     given = {} if rules is None else _settings_by_game(games, rules, changes)
+    told: set[str] = set()
     _prepare(games, watcher)
     for game, (origin, value) in zip(games, values, strict=True):
         with error_context(origin):
             record = game.positions.read_record(value)
             settings = given.get(game.name) or record_settings(game.settings, record.rules, changes)
-            replay = game.positions.replay_record(settings, record)
+            replay = game.positions.replay_record(
+                _settings_for(settings, record.start, told, watcher), record
+            )
         yield replay

@@ -16,6 +16,7 @@ from islandsim.reports.tallies import CellCounts, RunData, Tallies
 from islandsim.reports.text import games
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import user_path
+from islandsim.simulator.config.overrides import Combination
 from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK
 from islandsim.simulator.errors import InputError, arg
@@ -77,8 +78,12 @@ class Result:
             "games": sum(cell.games for cell in self.tallies.counts),
             "play_seconds": self.play_seconds,
             "partial": self.partial,
-            "caveat": self.rule_set.settings.caveat(),
+            "caveat": self._caveat,
         }
+
+    @cached_property
+    def _caveat(self) -> str:
+        return self.rule_set.settings.caveat_in(self.tallies.combinations)
 
     @property
     def rulebook(self) -> RuleSet[GameSettings]:
@@ -89,11 +94,15 @@ class Result:
     def _labelled_rows(self) -> pd.DataFrame:
         """The rows with each policy under its label, so that tables and charts keep its skills apart."""
         rows = self.game.rows(self.tallies)
+        by_combination = {
+            one: self.rule_set.for_cell(*one) for one in dict.fromkeys(self.tallies.combinations)
+        }
+        played = [by_combination[one] for one in map(Combination, rows["difficulty"], rows["players"])]
         identity: dict[str, Any] = {
             "game": self.game.name,
             "rules": self.rule_set.name,
-            "changes": self.rule_set.changes,
-            "layout": self.rule_set.settings.layout_name,
+            "changes": [one.changes for one in played],
+            "layout": [one.settings.layout_name for one in played],
             "seed": self.seed,
             "skill": rows["policy"].map(_skill),
         }

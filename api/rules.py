@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from islandsim.games.grid import Grid
 from islandsim.games.spec import DEFAULT_GAME, get_game
+from islandsim.runs.checking import checked_warnings
 from islandsim.simulator.config.files import user_path, write_whole
 from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.config.readers import read_toml
@@ -134,8 +134,8 @@ def check_rules(file: str | Path, game: str | None = None) -> list[str]:
         spec = get_game(game or str(read_toml(path).get("game", DEFAULT_GAME)))
     # A file that has a preset's name is given by its whole path, or it would be taken for the preset.
     rule_set = spec.rule_set(path.absolute() if str(path) in spec.settings.presets else path, None)
-    # Building the cells finds a game that cannot be set up.
     with toml_error_context(path):
-        spec.cells(rule_set.settings, Grid(policy="random"))
+        warnings = checked_warnings(spec, rule_set.settings)
     changes = rule_set.changes.replace(";", "; ") or "no changes"
-    return [f"{file}: {spec.title}, {rule_set.preset} with {changes}.", *rule_set.settings.warnings()]
+    overrides = "".join(f" Override {text.replace(';', '; ')}." for text in rule_set.override_texts)
+    return [f"{file}: {spec.title}, {rule_set.preset} with {changes}.{overrides}", *warnings]

@@ -16,6 +16,7 @@ from islandsim.reports import notebook
 from islandsim.reports.text import TextTable, rate_columns
 from islandsim.runs import arguments, training
 from islandsim.simulator.config.files import delete, user_path
+from islandsim.simulator.config.overrides import Combination
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import arg
@@ -166,10 +167,12 @@ def train(
         with training.offering_resume(path):
             done = trainer.train(learner, watcher, checkpoint, resume=resume)
             tuned = learner.policy()
-            notes = {
-                "rules": [one.preset for one in rule_sets],
-                "changes": [one.changes for one in rule_sets],
-            }
+            played = [
+                own
+                for one, grid in zip(rule_sets, grids, strict=True)
+                for own in one.played_in(Combination.of_labels(cell.labels()) for cell in grid(start))
+            ]
+            notes = {"rules": [one.preset for one in played], "changes": [one.changes for one in played]}
             file = WeightsFile(
                 game=spec.name,
                 policy=training.source_from(out.parent, start),

@@ -39,6 +39,10 @@ def calibrate(
     skip_bad_rows: Annotated[
         bool, Option("--skip-bad-rows", help="List faulty rows, and go on without them.")
     ] = False,
+    start: Annotated[
+        Path | None,
+        Option(flag("start"), metavar="POSITION", help="Predict the win rate from this position."),
+    ] = None,
     games: Annotated[
         int | None, Option(metavar="N", help="Games in each cell, at each of nine skills.")
     ] = None,

@@ -23,6 +23,7 @@ def compare(
     ] = None,
     difficulty: o.Difficulty = None,
     players: o.Players = None,
+    start: o.Start = None,
     games: Annotated[
         int | None, Option(metavar="N", help="Games in each cell. Default: until it is clear.")
     ] = None,

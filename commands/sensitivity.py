@@ -13,6 +13,7 @@ def sensitivity(
     policy: o.Policy = None,
     lineup: o.Lineup = None,
     skill: o.Skill = None,
+    start: o.Start = None,
     games: o.Games = None,
     retrain: o.Retrain = False,
     family: o.Family = None,

@@ -20,6 +20,7 @@ def sweep(
     policy: o.Policy = None,
     lineup: o.Lineup = None,
     skill: o.Skill = None,
+    start: o.Start = None,
     games: o.Games = None,
     retrain: o.Retrain = False,
     family: o.Family = None,

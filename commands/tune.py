@@ -46,6 +46,7 @@ def tune(
     policy: o.Policy = None,
     lineup: o.Lineup = None,
     skill: o.Skill = None,
+    start: o.Start = None,
     games: Annotated[int | None, Option(metavar="N", help="Games in each cell, for a finalist.")] = None,
     retrain: o.Retrain = False,
     family: Annotated[int | None, Option(hidden=True)] = None,  # only to be refused with advice

@@ -51,7 +51,10 @@ def win_rate(jobs: Sequence[Job], policy: str | None = None) -> Estimate:
 
 def mean_turns(jobs: Sequence[Job]) -> Estimate:
     """The mean length of a game in player turns, from the tally that counts games by ending and length."""
-    counts = sum((job.tally["turns"].sum(axis=0) for job in jobs), start=np.zeros(1))
+    by_cell = [job.tally["turns"].sum(axis=0) for job in jobs]
+    counts = np.zeros(max(map(len, by_cell)))  # overrides may give the cells different turn limits
+    for own in by_cell:
+        counts[: len(own)] += own
     turns, games = np.arange(len(counts)), counts.sum()
     mean = counts @ turns / games
     squares = counts @ (turns - mean) ** 2 + 1  # the 1 keeps the error above zero

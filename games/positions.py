@@ -10,6 +10,7 @@ from islandsim.games.grid import Grid, Lineup
 from islandsim.games.replay import Replay
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import match, quoted, same
+from islandsim.simulator.config.overrides import in_winning_order
 from islandsim.simulator.config.readers import read_json_or_toml
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, as_plain, load_rule_set
 from islandsim.simulator.core.cell import Cell
@@ -106,7 +107,7 @@ def record_settings(kind: type[GameSettings], rules: object, changes: Mapping[st
                 kind, match("preset", str(rules or DEFAULT_PRESET), kind.presets), changes
             ).settings
         is_complete = rules.keys() >= kind.model_fields.keys() - kind.added_fields.keys()
-        values = (kind.added_fields if is_complete else {}) | rules | dict(changes or {})
+        values = in_winning_order((kind.added_fields if is_complete else {}) | rules, changes or {})
         return load_rule_set(kind, DEFAULT_PRESET, values).settings
 
 

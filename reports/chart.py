@@ -25,9 +25,11 @@ MIN_DOT_PLOT_INCHES = 2.6
 TITLE_CHARACTERS, NOTE_CHARACTERS = 58, 84  # the most that fit in one line
 NOTE_FONT_SIZE = 7.5
 MAX_NAMES_IN_NOTE = 6
+NAMED_IF_SEVERAL = ("run", "series", "layout")  # a panel's title leaves these out if all panels share them
 
 Tables = Mapping[str, pd.DataFrame]  # each chart's table, by the chart's name
 Plot = Callable[[Axes, pd.DataFrame], None]
+Backdrop = Callable[[Axes, RunData, pd.DataFrame], None]  # from a panel's run and rows
 
 
 def dot_plot_height(frame: pd.DataFrame, rows: str, hue: str = "series") -> float:
@@ -126,7 +128,7 @@ class Chart:
     split: tuple[str, ...]  # there is a panel for each combination of these columns, which may be `series`
     series: tuple[str, ...] = ()  # the columns whose values define a series, besides `run`
     height: Callable[[pd.DataFrame], float] = lambda _: DEFAULT_HEIGHT_INCHES  # a panel's, from its rows
-    backdrop: Callable[[Axes, RunData], None] | None = None  # draws the board, in a chart split by run
+    backdrop: Backdrop | None = None  # draws the board, in a chart split by run and layout
     shown: Callable[[RunData], RunData] = lambda run: run  # the part of a run that the chart is about
 
     @property
@@ -156,7 +158,7 @@ class Chart:
             return
         runs = [self.shown(run) for run in runs]
         table = with_series(table, "run", *self.series, default=self.series[0] if self.series else None)
-        in_title = [key for key in self.split if key not in ("run", "series") or table[key].nunique() > 1]
+        in_title = [key for key in self.split if key not in NAMED_IF_SEVERAL or table[key].nunique() > 1]
         for _, frame in table.groupby(list(self.split), sort=False, observed=True):
             first = frame.iloc[0]
             labels = [
@@ -170,7 +172,7 @@ class Chart:
     def _plot_with_backdrop(self, run: RunData, ax: Axes, frame: pd.DataFrame) -> None:
         self.plot(ax, frame)
         if self.backdrop:
-            self.backdrop(ax, run)
+            self.backdrop(ax, run, frame)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from islandsim.reports.estimates import balancing_weights
+from islandsim.simulator.config.overrides import Combination
 from islandsim.simulator.config.settings import RuleSet
 from islandsim.simulator.core.cell import Labels, Tally
 
@@ -38,6 +39,11 @@ class Tallies:
         """Each cell's labels and `games`, indexed by its number."""
         rows = [{**cell.labels, "games": cell.games} for cell in self.counts]
         return pd.DataFrame(rows).rename_axis("cell")
+
+    @cached_property
+    def combinations(self) -> list[Combination]:
+        """Each cell's difficulty and number of players, by its number."""
+        return [Combination.of_labels(cell.labels) for cell in self.counts]
 
     def frame(self, name: str, *axes: str) -> pd.DataFrame:
         """The array `name` of every cell's tally, as one table with a row for each entry that is not zero.
@@ -78,3 +84,14 @@ class RunData:
     rows: pd.DataFrame  # like `Result.rows`, except that a policy's name includes its skill
     tallies: Tallies
     meta: dict[str, Any]  # `Result.meta`, and the `command` that repeats the run
+
+    @cached_property
+    def cell_settings(self) -> list[Any]:
+        """The settings that each cell played, by its number. Overrides may make them differ."""
+        combinations = self.tallies.combinations
+        played = {one: self.rule_set.settings.for_cell(*one) for one in dict.fromkeys(combinations)}
+        return [played[one] for one in combinations]
+
+    def setting(self, name: str) -> pd.Series:
+        """The value of an attribute of `cell_settings`, indexed by the cell's number."""
+        return pd.Series([getattr(settings, name) for settings in self.cell_settings])

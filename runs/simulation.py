@@ -9,8 +9,9 @@ from islandsim.games.grid import Grid, items
 from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game
 from islandsim.policies.catalogue import split_skill
 from islandsim.runs import arguments
-from islandsim.runs.from_position import rules_from_position, unused_change_warnings
+from islandsim.runs.from_position import position_warnings, rules_from_position
 from islandsim.simulator.config.names import command_line
+from islandsim.simulator.config.overrides import Combination, in_winning_order
 from islandsim.simulator.config.settings import (
     DEFAULT_PRESET,
     HEADER_KEYS,
@@ -64,6 +65,7 @@ class Simulation:
     seed: int
     target: Target
     jobs: Sequence[Job]  # these hold the counts as the games are played
+    position_warnings: Sequence[str]  # of what the caller gave in vain, if the games go on from a position
 
     @property
     def cells(self) -> list[Cell]:
@@ -72,9 +74,8 @@ class Simulation:
 
     def warnings(self) -> list[str]:
         """What the caller should know before trusting the result."""
-        settings, position = self.rule_set.settings, self.request.grid.start
-        unused = unused_change_warnings(settings, self.request.changes, position.layout) if position else []
-        return unused + settings.warnings()
+        played = (Combination.of_labels(cell.labels()) for cell in self.cells)
+        return [*self.position_warnings, *self.rule_set.settings.warnings_in(played)]
 
     def play(self, backend: Backend, watcher: Watcher) -> Timing:
         """Bring every job to the target. A policy's error gains the command that shows its game."""
@@ -100,7 +101,7 @@ class Simulation:
         request = self.request
         rules, changes = request.rules or self.rule_set.name, request.changes or {}
         if isinstance(rules, Mapping):
-            changes = {**{key: value for key, value in rules.items() if key not in HEADER_KEYS}, **changes}
+            changes = in_winning_order({key: rules[key] for key in rules if key not in HEADER_KEYS}, changes)
             rules = self.rule_set.preset
         words = _flags(start="POSITION" if isinstance(request.start, Mapping) else request.start, rules=rules)
         for key, value in changes.items():
@@ -151,4 +152,5 @@ def new_simulation(
     target = arguments.target_of(request.games, request.precision)
     seed = arguments.seed_or_new(request.seed)
     jobs = [Job(cell, cell_key(seed, cell, by_file_names=by_file_names)) for cell in cells]
-    return Simulation(request, game, rule_set, seed, target, jobs)
+    warnings = position_warnings(base.settings, request.changes, position) if position else []
+    return Simulation(request, game, rule_set, seed, target, jobs, warnings)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from islandsim.games.grid import Grid, Names, items
+from islandsim.games.positions import PositionSource
 from islandsim.games.spec import DEFAULT_GAME, GameSpec
 from islandsim.reports.study_text import difference_with_interval
 from islandsim.runs import arguments
@@ -24,7 +25,7 @@ from islandsim.simulator.core.intervals import Z_95, z_for
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.context import MIN_GAMES, StudyContext, describe_cells, label_values, slowness
+from islandsim.studies.context import MIN_GAMES, StudyContext, label_values, slowness
 from islandsim.studies.family import over_family
 from islandsim.studies.seats import seat_findings
 from islandsim.studies.study import Study
@@ -72,9 +73,11 @@ def verdict(low: float, high: float, margin: float) -> str:
     return HIGHER if low > 0 else LOWER if high < 0 else UNCLEAR
 
 
-def _named_rule_set(game: GameSpec, rules: RulesSource, changes: Mapping[str, Any] | None) -> NamedRuleSet:
+def _named_rule_set(
+    context: StudyContext, rules: RulesSource, changes: Mapping[str, Any] | None
+) -> NamedRuleSet:
     """Load a preset, a file or a dict. Its name is what was typed, or a dict's description."""
-    rule_set = game.rule_set(rules, changes)
+    rule_set = context.rule_set(rules, changes)
     return rule_set.description if isinstance(rules, Mapping) else str(rules), rule_set
 
 
@@ -201,6 +204,7 @@ def compare(
     lineup: Teams = None,
     difficulty: Names = None,
     players: Names = None,
+    start: PositionSource | None = None,
     games: int | None = None,
     margin: float = 1.0,
     independent: bool = False,
@@ -247,6 +251,8 @@ def compare(
         Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
     players : int or list of int, optional
         The numbers of players. Default: 2, 3 and 4; or 4 in Fireball Island, which takes up to 5.
+    start : str, pathlib.Path or dict, optional
+        A position from which every game goes on, as in `simulate`. It decides the difficulty and the players.
     games : int, optional
         Games in each cell of each set-up. Default: until no verdict is unclear, up to two million for a
         set-up, or fewer for slow policies.
@@ -303,11 +309,12 @@ def compare(
     if family is not None:
         return over_family(compare, locals())
     backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(game, seed, backend, watcher, retrain)
+    context = StudyContext.create(game, seed, backend, watcher, retrain, start)
     margin = arguments.points("margin", margin)
-    rule_sets = [_named_rule_set(context.game, one, changes) for one in arguments.rule_sources(rules)]
+    rule_sets = [_named_rule_set(context, one, changes) for one in arguments.rule_sources(rules)]
     variants = [variants] if isinstance(variants, Mapping) else variants
-    grid = Grid(difficulty, players, policy=policy, skill=skill, watcher=context)
+    context.check_matter("variants", [key for variant in variants for key in variant])
+    grid = Grid(difficulty, players, policy=policy, skill=skill, start=context.start, watcher=context)
     sides = _aligned(_sides(context.game, rule_sets, variants, grid, roles, lineup))
     looks = [] if games is None else [arguments.whole_number("games", games, 1, arguments.MAX_GAMES)]
 
@@ -334,5 +341,5 @@ def compare(
         tables["by_seat"] = by_seat
         findings += seat_findings(by_seat, '"' + by_seat["side"] + '"')
     findings += context.caveats([side.rule_set for side in sides], cells)
-    meta = context.meta("compare", sides[0].rule_set, played=describe_cells(cells), margin=margin)
+    meta = context.meta("compare", sides[0].rule_set, cells, margin=margin)
     return Study(meta, rows, findings, tables)

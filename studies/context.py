@@ -1,16 +1,20 @@
-"""`StudyContext`: the progress count, retraining, caveats and metadata that all the studies share."""
+"""`StudyContext`: the position, progress, retraining, caveats and metadata that all the studies share."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from islandsim import __version__
+from islandsim.games.positions import PositionSource
 from islandsim.games.spec import GameSpec, get_game
 from islandsim.runs import arguments
-from islandsim.simulator.config.settings import GameSettings, RuleSet
-from islandsim.simulator.core.cell import Cell
-from islandsim.simulator.errors import PolicyError
+from islandsim.runs.from_position import is_settled, layout_of, position_warnings
+from islandsim.simulator.config.names import listed
+from islandsim.simulator.config.overrides import Combination
+from islandsim.simulator.config.settings import GameSettings, RuleSet, RulesSource, value_text
+from islandsim.simulator.core.cell import FROM_POSITION, Cell
+from islandsim.simulator.errors import InputError, PolicyError, arg
 from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.paired import PairedCell
@@ -35,6 +39,7 @@ class StudyContext(Watcher):
     backend: Backend
     watcher: Watcher
     retrain: bool
+    start: Any = None  # the position from which the games go on, if any
     games_expected: int = 0  # the games in the whole study, if that is known beforehand
     games_played: int = 0
     start_time: float = field(default_factory=time.perf_counter)
@@ -45,10 +50,80 @@ class StudyContext(Watcher):
 
     @classmethod
     def create(
-        cls, game: str, seed: int | None, backend: Backend, watcher: Watcher | None, retrain: bool = False
+        cls,
+        game: str,
+        seed: int | None,
+        backend: Backend,
+        watcher: Watcher | None,
+        retrain: bool = False,
+        start: PositionSource | None = None,
     ) -> "StudyContext":
         """Make a context from a study's arguments, drawing a seed if none was given."""
-        return cls(get_game(game), arguments.seed_or_new(seed), backend, watcher or Watcher(), retrain)
+        spec = get_game(game)
+        position = spec.start_from(start)
+        if retrain and position and spec.search_space.fair_shares:
+            raise InputError(
+                f"{arg('retrain')} moves a strategy round the seats, and the position of {arg('start')} "
+                "fixes them. Leave one of them out."
+            )
+        return cls(spec, arguments.seed_or_new(seed), backend, watcher or Watcher(), retrain, position)
+
+    def rule_set(self, rules: RulesSource, changes: Mapping[str, Any] | None) -> RuleSet[GameSettings]:
+        """The game's rule set, with the layout of any position. A notice names what that has no use for."""
+        rule_set = self.game.rule_set(rules, changes)
+        if not self.start:
+            return rule_set
+        for warning in position_warnings(rule_set.settings, changes, self.start):
+            self.notice(warning)
+        return rule_set.changed(layout_of(self.start))
+
+    def is_settled(self, key: str) -> bool:
+        """Whether the games go on from a position, which has no use for the setting with this dotted key."""
+        return bool(self.start) and is_settled(self.game.settings, key, self.start)
+
+    def check_matter(self, argument: str, keys: Iterable[str]) -> None:
+        """Refuse an argument that varies a setting for which the position has no use."""
+        if key := next(filter(self.is_settled, keys), None):
+            raise InputError(
+                f"{key} in {arg(argument)} changes nothing: the position of {arg('start')} is already set "
+                "up. Leave one of them out."
+            )
+
+    def combinations(self, cells: Iterable[Cell]) -> list[Combination]:
+        """The different combinations that choose these cells' overrides."""
+        found = dict.fromkeys(Combination.of_labels(cell.labels()) for cell in cells)
+        return [
+            Combination.of_position(self.start) if self.start and one.difficulty == FROM_POSITION else one
+            for one in found
+        ]
+
+    def usual_combination(self, rule_set: RuleSet[GameSettings], cells: Iterable[Cell]) -> Combination:
+        """One whose settings the most of these cells' combinations share. Steps are taken from those."""
+        played = {one: rule_set.settings.for_cell(*one) for one in self.combinations(cells)}
+        settings = list(played.values())
+        return max(played, key=lambda one: settings.count(played[one]))
+
+    def override_findings(
+        self, rule_set: RuleSet[GameSettings], cells: Iterable[Cell], varied: Iterable[str]
+    ) -> list[str]:
+        """A finding that names those of the `varied` keys whose values differ between the cells, if any."""
+        first, *others = (one.settings.flat() for one in rule_set.played_in(self.combinations(cells)))
+        differing = [
+            key
+            for other in others
+            for key in first | other
+            if value_text(first.get(key)) != value_text(other.get(key))
+        ]
+        keys = [
+            key
+            for key in dict.fromkeys(varied)
+            if any(f"{key}.".startswith(f"{one}.") or one.startswith(f"{key}.") for one in differing)
+        ]
+        finding = (
+            f"Overrides give the cells different values of {listed(keys)}. A change is shown from the "
+            "commonest value, and gives every cell the new one."
+        )
+        return [finding] if keys else []
 
     def notice(self, text: str) -> None:
         """Pass a notice on to the caller's watcher."""
@@ -91,7 +166,7 @@ class StudyContext(Watcher):
     def caveats(
         self,
         rule_sets: Sequence[RuleSet[GameSettings]],
-        cells: Iterable[Cell],
+        cells: Collection[Cell],
         also_played: Sequence[RuleSet[GameSettings]] = (),
         can_retrain: bool = True,
     ) -> list[str]:
@@ -101,13 +176,18 @@ class StudyContext(Watcher):
         `can_retrain` is whether the study takes `retrain`, so that the note may suggest it.
         """
         policies = list({policy.name: policy for cell in cells for policy in cell.policies}.values())
-        notes = [training_note(self.game, policies, [*rule_sets, *also_played], self.retrain, can_retrain)]
+        combinations = self.combinations(cells)
+        played = [own for one in (*rule_sets, *also_played) for own in one.played_in(combinations)]
+        notes = [training_note(self.game, policies, played, self.retrain, can_retrain)]
         for rule_set in rule_sets:
-            notes += [f"Under {rule_set.description}: {warning}" for warning in rule_set.settings.warnings()]
-            notes.append(rule_set.settings.caveat())
+            warnings = rule_set.settings.warnings_in(combinations)
+            notes += [f"Under {rule_set.description}: {warning}" for warning in warnings]
+            notes.append(rule_set.settings.caveat_in(combinations))
         return [note for note in dict.fromkeys(notes) if note]
 
-    def meta(self, study: str, rule_set: RuleSet[GameSettings], **extra: Any) -> dict[str, Any]:
+    def meta(
+        self, study: str, rule_set: RuleSet[GameSettings], cells: Sequence[Cell], **extra: Any
+    ) -> dict[str, Any]:
         """The `meta` of the finished study, whose kind is `study`, with any `extra` keys of that kind."""
         return {
             "study": study,
@@ -119,7 +199,9 @@ class StudyContext(Watcher):
             "seconds": time.perf_counter() - self.start_time,
             "version": __version__,
             "retrained": self.retrain,
-            "caveat": rule_set.settings.caveat(),
+            "caveat": rule_set.settings.caveat_in(self.combinations(cells)),
+            "played": describe_cells(cells),
+            **({"start": self.start.model_dump()} if self.start else {}),
             **extra,
         }
 

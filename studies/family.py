@@ -53,6 +53,7 @@ def _left_to_the_family(game: GameSpec, sources: Sequence[RulesSource]) -> list[
         for key in GENERATORS
         if all(
             getattr(one.settings, key) == getattr(one.settings.of_preset(one.preset), key)
+            and not any(key in override for override in one.settings.overrides)
             for one in rule_sets
         )
     ]
@@ -121,7 +122,8 @@ def _caveats(rule_sets: Sequence[RuleSet[Any]], fixed: list[str], is_retrained: 
         yield f"Your rules set {joined(fixed)}, which the family therefore does not vary."
     if not is_retrained:
         yield "The strategies were not retrained for these islands, so one that adapts badly looks weak."
-    yield from dict.fromkeys(warning for one in rule_sets for warning in one.settings.warnings())
+    all_settings = [one.settings for one in rule_sets]
+    yield from dict.fromkeys(warning for one in all_settings for warning in one.warnings_in(one.combinations))
     yield CAVEAT
 
 
@@ -157,6 +159,8 @@ def over_family(function: Callable[..., Any], given: Mapping[str, Any]) -> Study
     game = get_game(given["game"] or DEFAULT_GAME)
     if game.name != GAME:
         raise InputError(f"{arg('family')} generates boards for {GAME}. Name that game, or leave it out.")
+    if given["start"] is not None:
+        raise InputError(f"{arg('start')} is for a run on one board. Leave it or {arg('family')} out.")
     members = arguments.whole_number("family", given["family"], MIN_MEMBERS, MAX_MEMBERS)
     seed = arguments.seed_or_new(given["seed"])
     rules = given["rules"] or DEFAULT_PRESET

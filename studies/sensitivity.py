@@ -15,10 +15,12 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from islandsim.games.grid import Grid, Names
-from islandsim.games.spec import DEFAULT_GAME, GameSpec
+from islandsim.games.positions import PositionSource
+from islandsim.games.spec import DEFAULT_GAME
 from islandsim.reports.study_text import difference_with_interval
 from islandsim.reports.text import joined, rate_with_interval
 from islandsim.runs import arguments
+from islandsim.simulator.config.names import listed
 from islandsim.simulator.config.parameters import Step
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet, RulesSource
 from islandsim.simulator.core.cell import Cell
@@ -26,7 +28,7 @@ from islandsim.simulator.core.intervals import Z_95, z_for
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.context import StudyContext, describe_cells
+from islandsim.studies.context import StudyContext
 from islandsim.studies.family import over_family
 from islandsim.studies.study import Study
 
@@ -44,18 +46,28 @@ class Variant(NamedTuple):
     cells: Sequence[Cell]
 
 
-def _variants(game: GameSpec, base: RuleSet[GameSettings], grid: Grid) -> list[Variant]:
-    """A variant for each of the game's steps, unless it breaks a setting's limits or changes nothing."""
-    variants = []
-    for step in game.search_space.steps(base.settings):
+def _variants(
+    context: StudyContext, base: RuleSet[GameSettings], grid: Grid, cells: Sequence[Cell]
+) -> tuple[list[Variant], list[str]]:
+    """A variant for each of the game's steps, unless it breaks a setting's limits or changes nothing.
+
+    Also returns the names of the steps that give valid rules, under which the grid cannot be played.
+    """
+    variants, unplayable = [], []
+    usual = base.settings.for_cell(*context.usual_combination(base, cells))
+    for step in context.game.search_space.steps(usual):
+        name = f"{step.setting} {step.text}"
         try:
             rule_set = base.changed(step.changes)
-            cells = game.cells(rule_set.settings, grid)
         except InputError:
             continue
-        if rule_set.settings != base.settings:
-            variants.append(Variant(f"{step.setting} {step.text}", step, rule_set, cells))
-    return variants
+        if rule_set.settings == base.settings or all(map(context.is_settled, step.changes)):
+            continue
+        try:
+            variants.append(Variant(name, step, rule_set, context.game.cells(rule_set.settings, grid)))
+        except InputError:
+            unplayable.append(name)
+    return variants, unplayable
 
 
 def _play(context: StudyContext, sides: Sequence[Sequence[Cell]], games: int) -> PairedGames:
@@ -81,7 +93,8 @@ def _retrained_rows(
 ) -> pd.DataFrame:
     """Retrain for the steps that lose most, and for the unchanged rules, and play them again."""
     worst_first = (rows["setting"] + " " + rows["step"])[rows["difference"].sort_values().index].unique()
-    without_warnings = {one.name: one for one in variants if not one.rule_set.settings.warnings()}
+    played = context.combinations(base)
+    without_warnings = {one.name: one for one in variants if not one.rule_set.settings.warnings_in(played)}
     chosen = [without_warnings[name] for name in worst_first if name in without_warnings][:RETRAINED_STEPS]
     sides = [context.retrain_if_asked(variant.cells, variant.name) for variant in chosen]
     baseline = context.retrain_if_asked(base, "the unchanged rules")
@@ -143,6 +156,7 @@ def sensitivity(
     policy: Names = None,
     lineup: Names = None,
     skill: Names = None,
+    start: PositionSource | None = None,
     games: int | None = None,
     retrain: bool = False,
     family: int | None = None,
@@ -180,6 +194,9 @@ def sensitivity(
         A policy for each seat, such as "planner,greedy@0.4", in place of `policy`.
     skill : float or list of float, optional
         From 0 (many mistakes) to 1 (none, the default). "NAME@SKILL" sets the skill of one policy.
+    start : str, pathlib.Path or dict, optional
+        A position from which every game goes on, as in `simulate`. It decides the difficulty and the players.
+        Settings that only matter at set-up are then not stepped.
     games : int, optional
         Games in each cell, for each step. Default: 30,000 shared among a step's cells (6,000 in Fireball
         Island), or fewer for slow policies.
@@ -234,11 +251,13 @@ def sensitivity(
     if family is not None:
         return over_family(sensitivity, locals())
     backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(game, seed, backend, watcher, retrain)
-    base = context.game.rule_set(rules, changes)
-    grid = context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill, watcher=context))
+    context = StudyContext.create(game, seed, backend, watcher, retrain, start)
+    base = context.rule_set(rules, changes)
+    grid = context.game.study_grid(
+        Grid(difficulty, players, roles, policy, lineup, skill, context.start, watcher=context)
+    )
     cells = context.game.cells(base.settings, grid)
-    variants = _variants(context.game, base, grid)
+    variants, unplayable = _variants(context, base, grid, cells)
     games = context.games_per_cell(games, context.game.study_games // 2, cells)
 
     paired = _play(context, [cells, *(variant.cells for variant in variants)], games)
@@ -246,10 +265,15 @@ def sensitivity(
     baseline = pd.DataFrame({"policy": label} | paired.rate((0, label)) for label in paired.rated_policies)
     tables = {"baseline": baseline}
     findings = _step_findings(rows, baseline)
+    if context.start and unplayable:
+        findings.append(
+            f"The position cannot occur after these steps, which are left out: {listed(unplayable)}."
+        )
+    findings += context.override_findings(base, cells, [key for one in variants for key in one.step.changes])
     if len(conclusions := _conclusions(paired, variants)):
         tables["conclusions"] = conclusions
         findings += _conclusion_findings(conclusions)
     if retrain:
         tables["retrained"] = _retrained_rows(context, cells, variants, rows, games)
     findings += context.caveats([base], cells, also_played=[variant.rule_set for variant in variants])
-    return Study(context.meta("sensitivity", base, played=describe_cells(cells)), rows, findings, tables)
+    return Study(context.meta("sensitivity", base, cells), rows, findings, tables)

@@ -56,7 +56,7 @@ class Study:
     meta : dict
         What was played. Every study has `study` (its kind, such as "sweep"), `game`, `title`, `rules`,
         `played` (a description of the cells), `seed`, `games` (in all), `seconds`, `version`, `retrained`,
-        and `caveat` (which of the game's data are assumed).
+        and `caveat` (which of the game's data are assumed). One from a position has that as `start`.
     rows : pandas.DataFrame
         The main table, whose columns the study's function describes. Rates are fractions from 0 to 1.
     findings : list of str

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from islandsim.games.grid import Grid, Names
+from islandsim.games.positions import PositionSource
 from islandsim.games.spec import DEFAULT_GAME
 from islandsim.reports.estimates import pooled, standard_error
 from islandsim.reports.significance import pairs
@@ -18,12 +19,12 @@ from islandsim.runs import arguments
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.parameters import Vary, asked_to_vary
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, value_text
-from islandsim.simulator.core.cell import Cell, cell_key
+from islandsim.simulator.core.cell import FROM_POSITION, Cell, cell_key
 from islandsim.simulator.core.intervals import z_for
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.context import StudyContext, describe_cells
+from islandsim.studies.context import StudyContext
 from islandsim.studies.family import over_family
 from islandsim.studies.seats import seat_findings
 from islandsim.studies.study import Study
@@ -66,7 +67,8 @@ def _findings(rows: pd.DataFrame, varied: Sequence[str]) -> list[str]:
             span = f"from {lowest} to {highest}"
         else:
             span = "no differently, within the error, across these values"
-        findings.append(f"On {difficulty}, {policy} wins {span}.")
+        where = "From the position" if difficulty == FROM_POSITION else f"On {difficulty}"
+        findings.append(f"{where}, {policy} wins {span}.")
     return findings
 
 
@@ -80,6 +82,7 @@ def sweep(
     policy: Names = None,
     lineup: Names = None,
     skill: Names = None,
+    start: PositionSource | None = None,
     games: int | None = None,
     retrain: bool = False,
     family: int | None = None,
@@ -120,6 +123,8 @@ def sweep(
         A policy for each seat, such as "planner,greedy@0.4", in place of `policy`.
     skill : float or list of float, optional
         From 0 (many mistakes) to 1 (none, the default). "NAME@SKILL" sets the skill of one policy.
+    start : str, pathlib.Path or dict, optional
+        A position from which every game goes on, as in `simulate`. It decides the difficulty and the players.
     games : int, optional
         Games in each cell of each rule set. Default: 60,000 shared among a rule set's cells (12,000 in
         Fireball Island), or fewer for slow policies.
@@ -176,13 +181,16 @@ def sweep(
     if family is not None:
         return over_family(sweep, locals())
     backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(game, seed, backend, watcher, retrain)
-    base = context.game.rule_set(rules, changes)
-    grid = context.game.study_grid(Grid(difficulty, players, roles, policy, lineup, skill, watcher=context))
+    context = StudyContext.create(game, seed, backend, watcher, retrain, start)
+    base = context.rule_set(rules, changes)
+    grid = context.game.study_grid(
+        Grid(difficulty, players, roles, policy, lineup, skill, context.start, watcher=context)
+    )
     varied = asked_to_vary(base.settings, vary)
     if not varied or None in varied.values():
         examples = f"{arg('vary', 'hand_limit=4..7')} or {arg('vary', 'layout=all')}"
         raise InputError(f"Say what to vary, with its values, as in {examples}.")
+    context.check_matter("vary", varied)
     if (count := math.prod(map(len, varied.values()))) > MAX_RULE_SETS:
         raise InputError(
             f"That is {count:,} rule sets, and a sweep takes {MAX_RULE_SETS:,}. Give fewer, or use tune."
@@ -206,5 +214,5 @@ def sweep(
     if (by_seat := tables.get("by_seat")) is not None:
         findings += seat_findings(by_seat, sweep_set_ups(by_seat, list(varied)))
     findings += context.caveats(rule_sets, cell_lists[0])
-    meta = context.meta("sweep", base, played=describe_cells(cell_lists[0]), varied=list(varied))
+    meta = context.meta("sweep", base, cell_lists[0], varied=list(varied))
     return Study(meta, rows.drop(columns="seats", errors="ignore"), findings, tables)

@@ -80,7 +80,7 @@ def test_a_game_record_takes_the_value_that_it_was_played_by(monkeypatch):
 
 
 def test_an_added_setting_enters_a_checkpoints_digest_only_if_it_changes_play():
-    before = forbidden_island.SPEC.settings().model_dump()
+    before = forbidden_island.SPEC.settings().model_dump(exclude=set(LaterSettings.added_fields))
     assert stable_dump(LaterSettings(tide=False)) == before
     assert stable_dump(LaterSettings()) == before | {"tide": True}
 

@@ -31,6 +31,7 @@ DEFAULT_POLICY = "balanced"
 def cells_from_position(settings: Settings, grid: Grid) -> list[Cell]:
     """A cell for each lineup, which is in seat order, or for each policy, which then plays every seat."""
     positions.check_grid(grid)
+    settings = settings.for_position(grid.start)
     with error_context(positions.UNNAMED):
         difficulty, state, hands = load_position(settings, grid.start)
         positions.check_goes_on(grid.start.outcome if state.awaits == e.GAME_OVER else None)

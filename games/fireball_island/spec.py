@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from islandsim.games.fireball_island.first_release import EARLIER_RULES
@@ -19,7 +20,7 @@ from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.fireball_island import pieces as p
 from islandsim.simulator.fireball_island.board import SHIPPED_BOARDS
 from islandsim.simulator.fireball_island.cell import Cell
-from islandsim.simulator.fireball_island.rules import build_rules
+from islandsim.simulator.fireball_island.rules import Rules, build_rules
 from islandsim.simulator.fireball_island.settings import Settings
 from islandsim.simulator.fireball_island.stepping import record_game
 
@@ -58,12 +59,26 @@ def _lineups(grid: Grid) -> list[Lineup]:
     return without_repeats(lineup for pool in pools for lineup in schedule(pool, counts))
 
 
+def _rules_by_players(
+    settings: Settings, difficulty: str, counts: set[int]
+) -> dict[int, tuple[Settings, Rules]]:
+    """The settings and the rules of each number of players. Those with equal settings share their rules."""
+    found: dict[int, tuple[Settings, Rules]] = {}
+    for players in sorted(counts, reverse=True):
+        own = settings.for_cell(difficulty, players, partial(Settings.check_start, players=players))
+        alike = next((one for one in found.values() if one[0] == own), None)
+        found[players] = alike or (own, build_rules(own, difficulty))
+    return found
+
+
 def _cells(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
     if grid.roles is not None:
         raise InputError(f"{arg('roles')} does not apply to {p.GAME}. Use {arg('lineup')}.")
-    settings.check_start(max(map(len, lineups)))
-    levels = {name: build_rules(settings, name) for name in grid.difficulties(settings.difficulties)}
-    return [Cell(settings, rules, name, lineup) for name, rules in levels.items() for lineup in lineups]
+    cells = []
+    for difficulty in grid.difficulties(settings.difficulties):
+        rules_for = _rules_by_players(settings, difficulty, set(map(len, lineups)))
+        cells += [Cell(*rules_for[len(lineup)], difficulty, lineup) for lineup in lineups]
+    return cells
 
 
 def _training_cells(settings: Settings, grid: Grid, start: Policy) -> Callable[[Policy], list[Cell]]:
@@ -77,6 +92,8 @@ def _training_cells(settings: Settings, grid: Grid, start: Policy) -> Callable[[
 
 def _study_grid(grid: Grid) -> Grid:
     """Unless it is told otherwise, a study plays the trained strategies four at a time, at one difficulty."""
+    if grid.start:
+        return grid
     grid = replace(grid, difficulty=grid.difficulty or TRAINING_DIFFICULTY)
     if grid.lineup is not None:
         return grid
@@ -86,7 +103,8 @@ def _study_grid(grid: Grid) -> Grid:
 
 def _seat_one(grid: Grid) -> Grid:
     """Seat the one policy of `grid` with its lineup, or else with the usual rivals."""
-    players, *others = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or [p.PRINTED_MAX_PLAYERS]
+    usual = len(grid.start.players) if grid.start else p.PRINTED_MAX_PLAYERS
+    players, *others = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS) or [usual]
     if others:
         raise InputError(f"Strategies are compared at one table. Give one number of {arg('players')}.")
     rivals = items("lineup", grid.lineup) or RIVALS[: players - 1]

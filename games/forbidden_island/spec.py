@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import combinations, product
 
 from islandsim.games.forbidden_island.positions import POSITIONS, open_position, replay_record
@@ -20,7 +21,7 @@ from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cell import Cell, cell_from_position
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
-from islandsim.simulator.forbidden_island.rules import build_rules
+from islandsim.simulator.forbidden_island.rules import Rules, build_rules
 from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, Settings
 from islandsim.simulator.forbidden_island.stepping import record_game
 from islandsim.simulator.runner.progress import Watcher
@@ -59,9 +60,15 @@ def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) 
     """A cell for each lineup, whose games all go on from the position in `grid.start`."""
     check_grid(grid)
     with error_context(UNNAMED):
-        opened = open_position(settings, grid.start, Watcher())
+        opened = open_position(settings.for_position(grid.start), grid.start, Watcher())
     check_lineup(lineups[0], opened.state.players)
     return [cell_from_position(opened.settings, opened.rules, opened.state, lineup) for lineup in lineups]
+
+
+def _rules_for(settings: Settings, difficulty: str, players: int) -> tuple[Settings, Rules]:
+    """The settings and the rules of a difficulty and a number of players, whose game can be set up."""
+    own = settings.for_cell(difficulty, players, lambda own: own.check_start(difficulty, players))
+    return own, build_rules(own)
 
 
 def _cells(settings: Settings, grid: Grid) -> list[Cell]:
@@ -73,13 +80,12 @@ def _cells(settings: Settings, grid: Grid) -> list[Cell]:
     if grid.start is not None:
         return _cells_from_position(settings, grid, lineups)
     difficulties = grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
-    rules = build_rules(settings)
     teams = _teams(replace(grid, players=len(lineup_names)) if lineup_names else grid)
-    cells = []
-    for difficulty, (players, roles), lineup in product(difficulties, teams, lineups):
-        settings.check_start(difficulty, players)
-        cells.append(Cell(settings, rules, difficulty, players, roles, lineup))
-    return cells
+    rules_for = cache(partial(_rules_for, settings))
+    return [
+        Cell(*rules_for(difficulty, players), difficulty, players, roles, lineup)
+        for difficulty, (players, roles), lineup in product(difficulties, teams, lineups)
+    ]
 
 
 def _training_cells(settings: Settings, grid: Grid, _start: Policy) -> Callable[[Policy], list[Cell]]:

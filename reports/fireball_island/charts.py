@@ -42,15 +42,16 @@ def _plot_spaces(ax: Axes, frame: pd.DataFrame, label: str) -> None:
     ax.figure.colorbar(spaces, ax=ax, location="bottom", shrink=0.8, aspect=35, pad=0.03, label=label)
 
 
-def _draw_backdrop(ax: Axes, run: RunData) -> None:
-    """Draw the paths of the run's board, and name its landmarks."""
-    board = run.rule_set.settings.board
+def _draw_backdrop(ax: Axes, run: RunData, frame: pd.DataFrame) -> None:
+    """Draw the paths of a panel's board, and name its landmarks."""
+    board = tables.boards(run)[frame["layout"].iloc[0]]
     draw_paths(board, ax, style.PALE)
     ax.set_aspect("equal", adjustable="datalim")
     for space in board.spaces.values():
         if space.heart or space.terrain in ("helipad", "bridge", "ladder"):
             label = "Heart" if space.heart else space.terrain
-            ax.annotate(label, space.at, (6, 4), textcoords="offset points", fontsize=7, zorder=4)
+            x, y = space.at
+            ax.annotate(label, (x, y), (6, 4), textcoords="offset points", fontsize=7, zorder=4)
 
 
 def _distribution(name: str, title: str, caption: str, tally: str, x: Quantity, bin_width: int = 1) -> Chart:
@@ -64,7 +65,7 @@ def _by_space(name: str, tally: str, label: str, caption: str) -> Chart:
     """A map of the board, shaded by how often something happens on each space."""
     table = partial(tables.by_space, tally=tally)
     plot = partial(_plot_spaces, label=label)
-    chart = Chart(name, "The board", f"{label} by space", caption, table, plot, BY_RUN)
+    chart = Chart(name, "The board", f"{label} by space", caption, table, plot, ("run", "layout"))
     return replace(chart, height=lambda _: 5.4, backdrop=_draw_backdrop)
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from islandsim.reports import estimates
 from islandsim.reports.fireball_island import summary
 from islandsim.reports.tallies import RunData
+from islandsim.simulator.fireball_island.board import Board
 from islandsim.simulator.fireball_island.pieces import MIN_PLAYERS, SOURCES
 
 SCORE_BIN = 5  # points, in a distribution of scores or of the gaps between them
@@ -62,7 +63,8 @@ def distribution(run: RunData, tally: str, metric: str, bin_width: int) -> pd.Da
 def game_length(run: RunData) -> pd.DataFrame:
     """The distribution of the number of rounds. That of turns is jagged, as many games end with a round."""
     counts = run.tallies.labelled("turns", "ending", "turns", within=["players"])
-    pawns_each = np.where(counts["players"] == MIN_PLAYERS, run.rule_set.settings.pawns_with_two_players, 1)
+    with_two_players = counts["cell"].map(run.setting("pawns_with_two_players"))
+    pawns_each = np.where(counts["players"] == MIN_PLAYERS, with_two_players, 1)
     counts["rounds"] = np.ceil(counts["turns"] / (counts["players"] * pawns_each)).astype(int)
     return estimates.shares(counts, ["players"], "rounds")
 
@@ -75,10 +77,26 @@ def endings(run: RunData) -> pd.DataFrame:
     return estimates.shares(counts, ["players", "difficulty"], "ending")
 
 
-def by_space(run: RunData, tally: str) -> pd.DataFrame:
-    """Each space's coordinates, and its `mean` count of `tally` in a game, over all the run's games."""
-    spaces = run.rule_set.settings.board.spaces
-    frame = pd.DataFrame([(name, *space.at) for name, space in spaces.items()], columns=["space", "x", "y"])
-    sums = np.sum([cell.tally[tally] for cell in run.tallies.counts], axis=0)
-    games = sum(cell.games for cell in run.tallies.counts)
+def boards(run: RunData) -> dict[str, Board]:
+    """The boards that the cells played, by name. One that has the name of another is numbered."""
+    found: dict[str, Board] = {}
+    for board in (settings.board for settings in run.cell_settings):
+        if board not in found.values():
+            found[f"{board.name} ({len(found) + 1})" if board.name in found else board.name] = board
+    return found
+
+
+def _by_space_of(run: RunData, tally: str, board: Board) -> pd.DataFrame:
+    played = zip(run.tallies.counts, run.cell_settings, strict=True)
+    cells = [cell for cell, settings in played if settings.board == board]
+    spaces = [(name, *space.at) for name, space in board.spaces.items()]
+    frame = pd.DataFrame(spaces, columns=["space", "x", "y"])
+    sums = np.sum([cell.tally[tally] for cell in cells], axis=0)
+    games = sum(cell.games for cell in cells)
     return estimates.with_mean(frame.assign(games=games, sum=sums[:, 0], squares=sums[:, 1]), "mean")
+
+
+def by_space(run: RunData, tally: str) -> pd.DataFrame:
+    """Each space's coordinates, and its `mean` count of `tally` in a game, over the games on its `layout`."""
+    frames = [_by_space_of(run, tally, board).assign(layout=name) for name, board in boards(run).items()]
+    return pd.concat(frames, ignore_index=True)

@@ -150,10 +150,10 @@ CHARTS = [
         name="landing_place",
         section="How the opening matters",
         title="Where Fool's Landing lies",
-        caption="Each square is a place on the island; all cells together.",
+        caption="Each square is a place on the island; all cells with that layout together.",
         table=tables.landing_place,
         plot=lambda ax, frame: plots.heat_map(ax, frame, (frame["column"], frame["row"]), WIN_RATE),
-        split=BY_SERIES,
+        split=("series", "layout"),
         series=POLICY,
     ),
     _by_difficulty(

@@ -83,15 +83,17 @@ def water_at_win(run: RunData) -> pd.DataFrame:
 def tiles_at_win(run: RunData) -> pd.DataFrame:
     """The distribution of the number of tiles not sunk at the end of won games."""
     counts = _final_counts(run, "sunk").query("result == 'won'")
-    tiles = run.rule_set.settings.tile_count - counts["sunk"]
+    tiles = counts["cell"].map(run.setting("tile_count")) - counts["sunk"]
     return estimates.shares(counts.assign(tiles=tiles), GROUP, "tiles")
 
 
 def landing_place(run: RunData) -> pd.DataFrame:
-    """Each policy's win rate by the square on which Fool's Landing lies, with its row and column."""
+    """Each policy's win rate by the layout and the square on which Fool's Landing lies, with its place."""
     counts = run.tallies.labelled("landing_place", "won", "place", within=["policy"])
-    places = pd.DataFrame(tile_coordinates(run.rule_set.settings.layout), columns=["row", "column"])
-    return estimates.win_rates(counts, ["policy", "place"]).join(places, on="place")
+    counts["layout"] = counts["cell"].map(run.setting("layout"))
+    rates = estimates.win_rates(counts, ["policy", "layout", "place"])
+    squares = [tile_coordinates(layout)[place] for layout, place in rates[["layout", "place"]].to_numpy()]
+    return rates.join(pd.DataFrame(squares, rates.index, ["row", "column"]))
 
 
 def opening_floods(run: RunData) -> pd.DataFrame:

@@ -1,12 +1,13 @@
 """Write rules files for people to edit, with each setting's meaning and limits in a comment above it."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import tomlkit
 from pydantic.fields import FieldInfo
 
+from islandsim.simulator.config.overrides import CONDITIONS, OVERRIDES, Override
 from islandsim.simulator.config.parameters import choices
 from islandsim.simulator.config.settings import RULES_FORMAT_VERSION, GameSettings, RuleSet
 
@@ -90,10 +91,36 @@ def _differing(
     return changed
 
 
+def _assignments(values: Mapping[str, Any], path: Sequence[str] = ()) -> Iterator[str]:
+    """A line for each value, however deep, under its dotted key."""
+    for name, value in values.items():
+        keys = [*path, str(name)]
+        if isinstance(value, dict) and value:
+            yield from _assignments(value, keys)
+        elif value is not None:
+            item = tomlkit.inline_table() if value == {} else tomlkit.item(_item(value))
+            yield f"{tomlkit.key(keys).as_string()} = {item.as_string()}\n"
+
+
+def _overrides_text(overrides: Sequence[Override]) -> str:
+    """The overrides, under a comment. Without any, that has an example: `overrides = []` would bar more."""
+    lines = [
+        f"\n# {GameSettings.model_fields[OVERRIDES].description}.\n",
+        "# Give each players, difficulty or both, as one value or a list, and then any settings.\n",
+    ]
+    if not overrides:
+        lines.append(f"# [[{OVERRIDES}]]\n# players = 2\n# max_turns = 100\n")
+    for override in overrides:
+        lone = {key: override[key][0] for key in CONDITIONS if len(override.get(key, ())) == 1}
+        lines += [f"\n[[{OVERRIDES}]]\n", *_assignments(override | lone)]
+    return "".join(lines)
+
+
 def rules_text(rule_set: RuleSet[GameSettings], heading: str, *, only_changes: bool) -> str:
     """A rules file that gives these settings, each with its meaning and its limits."""
     settings = rule_set.settings
     values = settings.file_values()
+    overrides = values.pop(OVERRIDES)
     if only_changes:
         values = _differing(
             values, settings.of_preset(rule_set.preset).file_values(), settings.whole_settings
@@ -101,4 +128,5 @@ def rules_text(rule_set: RuleSet[GameSettings], heading: str, *, only_changes: b
     header = {"format_version": RULES_FORMAT_VERSION, "game": settings.game, "preset": rule_set.preset}
     document = tomlkit.document()
     _add_comment(document, heading)
-    return _fill(document, header | values, type(settings), settings).as_string()
+    text = _fill(document, header | values, type(settings), settings).as_string()
+    return text + _overrides_text(overrides) if overrides or not only_changes else text

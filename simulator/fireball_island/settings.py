@@ -159,7 +159,8 @@ class Settings(GameSettings):
             "pawns_with_two_players": 2,
         },
     }
-    added_fields: ClassVar[dict[str, Any]] = {
+    player_counts: ClassVar[range] = range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
+    added_fields: ClassVar[dict[str, Any]] = GameSettings.added_fields | {
         "helipad_with_snapshots": "nothing",
         "equal_turns": False,
         "pawns_with_two_players": 1,
@@ -241,6 +242,11 @@ class Settings(GameSettings):
             board = board.model_copy(update={"name": path.name[-boards.MAX_NAME_LENGTH :]})
         with error_context(str(path)):
             return checked_board(board)
+
+    @classmethod
+    def file_value(cls, setting: str, value: Any) -> Any:
+        """A setting's plain value, or the name of a shipped board."""
+        return value["name"] if setting == "board" and boards.is_shipped(Board.parse(value)) else value
 
     @model_validator(mode="after")
     def _check_limits(self) -> Self:
@@ -338,6 +344,11 @@ class Settings(GameSettings):
         return p.COLOUR_COUNT * each_colour + self.score.heart + self.score.penny + max(self.points_by_seat)
 
     @property
+    def difficulty_names(self) -> list[str]:
+        """The difficulties that can be played."""
+        return list(self.difficulties)
+
+    @property
     def layout_name(self) -> str:
         """The board, as results name it."""
         return self.board.name
@@ -350,11 +361,6 @@ class Settings(GameSettings):
                 if getattr(self, deck) == list(map(card.parse, GENERATORS[deck](member))):
                     values[deck] = member
         return values
-
-    def file_values(self) -> dict[str, Any]:
-        """Every setting as a rules file gives it: a shipped board by its name, and any other in full."""
-        board = self.board.name if boards.is_shipped(self.board) else self.board.model_dump(by_alias=True)
-        return self.model_dump() | {"board": board}
 
     def check_start(self, players: int) -> None:
         """Raise an InputError if a game cannot be set up for this many players."""

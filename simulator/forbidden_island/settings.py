@@ -33,6 +33,7 @@ class Settings(GameSettings):
             "reshuffle": "when-empty",
         },
     }
+    player_counts: ClassVar[range] = range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
     named_values: ClassVar[dict[str, Sequence[str]]] = {"layout": list(LAYOUTS)}
     key_aliases: ClassVar[Mapping[str, str]] = DIFFICULTY_ALIASES
     setup_settings: ClassVar[tuple[str, ...]] = ("initial_floods", "starting_hand", "starting_level")
@@ -112,6 +113,11 @@ class Settings(GameSettings):
                 "Deal fewer cards, or raise the limit."
             )
         return self
+
+    @property
+    def difficulty_names(self) -> list[str]:
+        """The difficulties that can be played."""
+        return list(self.starting_level)
 
     @property
     def layout_name(self) -> str:

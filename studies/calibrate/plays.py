@@ -180,7 +180,7 @@ class Selection:
             raise InputError(f"The difficulty is missing. Fill it in, or give {arg('difficulty')}.")
         level = match("difficulty", level, known, DIFFICULTY_ALIASES)
         setup = Setup(entry.rules, layouts[0] if layouts else "", level, entry.players, entry.roles)
-        settings.check_start(level, entry.players)
+        settings.for_cell(level, entry.players).check_start(level, entry.players)
         play = Play(setup, entry.group, entry.won, entry.quantity)
         return _Classified(path, entry, play, is_level_assumed=not levels)
 

@@ -15,10 +15,12 @@ import numpy as np
 import pandas as pd
 
 from islandsim.games.grid import Grid, Names, items
+from islandsim.games.positions import PositionSource
 from islandsim.games.spec import DEFAULT_GAME
 from islandsim.policies.catalogue import split_skill
 from islandsim.reports.estimates import with_wilson
 from islandsim.runs import arguments
+from islandsim.runs.from_position import position_warnings
 from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.names import quoted
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet, RulesSource
@@ -219,6 +221,7 @@ def calibrate(
     predict: Names = None,
     variants: Sequence[Mapping[str, Any]] | Mapping[str, Any] = (),
     skip_bad_rows: bool = False,
+    start: PositionSource | None = None,
     games: int | None = None,
     seed: int | None = None,
     rules: RulesSource = DEFAULT_PRESET,
@@ -257,6 +260,8 @@ def calibrate(
         Changes to `rules` to predict too, such as ``{"hand_limit": 6}``. Each dict is one more rule set.
     skip_bad_rows : bool, default False
         List any rows that cannot be read in the findings, and go on without them.
+    start : str, pathlib.Path or dict, optional
+        Predict the win rate from this position, in place of that of new games. The skill is fitted as usual.
     games : int, optional
         Games at each of the nine skills in each cell (a combination of rules, difficulty, number of players
         and roles). Default: 500,000 in all, or fewer for a slow policy.
@@ -306,7 +311,7 @@ def calibrate(
     0  (all)      3     2  greedy
     """
     backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(DEFAULT_GAME, seed, backend, watcher)
+    context = StudyContext.create(DEFAULT_GAME, seed, backend, watcher, start=start)
     if len(items("policy", policy)) > 1 or split_skill(str(policy))[1] is not None:
         raise InputError(f"calibrate finds the skill of one policy. Give one {arg('policy')}, without @.")
     # The empty variant comes first, so that the unchanged rules are predicted too.
@@ -314,7 +319,10 @@ def calibrate(
     to_predict: list[ChangedRules] = [(rules, {**(changes or {}), **variant}) for variant in variants]
     to_predict += [(name, None) for name in items("predict", predict)]
     cache = _CellCache(context, policy, (rules, changes))
-    keys = list(dict.fromkeys(key for one in to_predict for key in cache.add(one)))
+    keys = list(dict.fromkeys(key for one in to_predict for key in cache.add(one, start=context.start)))
+    rule_set = context.game.rule_set(rules, changes)
+    for warning in position_warnings(rule_set.settings, None, context.start) if context.start else ():
+        context.notice(warning)
     files = LogFiles.read(_paths(plays), column_mapping(columns), encoding, needs_level=difficulty is None)
     selection = _select_plays(files, cache, difficulty, skip_bad_rows)
     log = _log_table(selection, cache)
@@ -340,6 +348,6 @@ def calibrate(
         findings.append(f"{warning} Raise {arg('games')}.")
     findings += context.caveats(list(cache.rule_sets.values()), cache.cells.values(), can_retrain=False)
     tables = {"fit": pd.concat(fits, ignore_index=True), "predictions": pd.DataFrame(predictions)}
-    meta = context.meta("calibrate", context.game.rule_set(rules, changes), played=policy)
+    meta = context.meta("calibrate", rule_set, list(cache.cells.values()), played=policy)
     meta["left_out"] = {reason.name.lower(): count for reason, count in selection.left_out.items()}
     return Study(meta, rows, findings, tables)

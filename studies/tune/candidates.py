@@ -10,13 +10,12 @@ from itertools import pairwise
 from typing import Any
 
 from islandsim.games.grid import Grid
-from islandsim.games.spec import GameSpec
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.parameters import Parameter, Vary, asked_to_vary, choices, values_by_key
 from islandsim.simulator.config.settings import GameSettings, RuleSet, value_text
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.errors import InputError, arg
-from islandsim.studies.context import label_values
+from islandsim.studies.context import StudyContext, label_values
 
 DEFAULT_STEPS = 3  # each way, for a number that has no values from the user and none from the game
 
@@ -79,26 +78,38 @@ class CandidateSpace:
     """
 
     def __init__(
-        self, game: GameSpec, base: RuleSet[GameSettings], grid: Grid, vary: Vary, *, for_seats: bool = False
+        self,
+        context: StudyContext,
+        base: RuleSet[GameSettings],
+        grid: Grid,
+        vary: Vary,
+        *,
+        for_seats: bool = False,
     ) -> None:
-        self._game = game
+        self._game = game = context.game
         self._base = base
         self._grid = grid
         self._built: dict[Candidate, tuple[RuleSet[GameSettings], Sequence[Cell]] | None] = {}
         cells = game.cells(base.settings, grid)
+        self._played = context.combinations(cells)
+        self._usual = context.usual_combination(base, cells)
+        self._settings = settings = base.settings.for_cell(*self._usual)  # from which changes are counted
+        self._old_warnings = self._warnings(base)
         most_players = max(map(int, label_values(cells, "players")))
         seat_parameters = list(game.search_space.seat_parameters(most_players))
         self.seat_settings = {setting_of(one) for one in seat_parameters}
-        defaults = list(game.search_space.parameters(base.settings, label_values(cells, "difficulty")))
+        defaults = list(game.search_space.parameters(settings, label_values(cells, "difficulty")))
         defaults += seat_parameters if for_seats else []
-        asked = asked_to_vary(base.settings, vary)
-        named = [one for key in asked for one in _parameters_for(base.settings, defaults, key, asked[key])]
+        defaults = [one for one in defaults if not context.is_settled(one.key)]
+        asked = asked_to_vary(settings, vary)
+        context.check_matter("vary", asked)
+        named = [one for key in asked for one in _parameters_for(settings, defaults, key, asked[key])]
 
         self.parameters: list[Parameter] = []
         self.unchanged: Candidate = ()
         self.start: Candidate = ()
         self._allowed: list[list[int]] = []  # for each parameter, the indices that a solution may have
-        current = values_by_key(base.settings)
+        current = values_by_key(settings)
         for parameter in {one.key: one for one in named or defaults}.values():
             self._add(parameter, current[parameter.key], has_given_values=bool(asked.get(parameter.key)))
 
@@ -125,23 +136,26 @@ class CandidateSpace:
 
     def describe(self, candidate: Candidate) -> str:
         """The candidate's changes in words: "hand_limit 5 to 6; sandbag_cards 2 to 3"."""
-        old = values_by_key(self._base.settings)
+        old = values_by_key(self._settings)
         changes = self.changes(candidate).items()
         texts = [f"{key} {value_text(old[key])} to {value_text(value)}" for key, value in changes]
         return "; ".join(texts) or "no change"
+
+    def _warnings(self, rule_set: RuleSet[GameSettings]) -> set[str]:
+        return {warning for one in rule_set.played_in(self._played) for warning in one.settings.warnings()}
 
     def _try_build(self, candidate: Candidate) -> tuple[RuleSet[GameSettings], Sequence[Cell]] | None:
         if any(index not in allowed for index, allowed in zip(candidate, self._allowed, strict=True)):
             return None
         try:
             rule_set = self._base.changed(self.changes(candidate))
-            before, after = self._base.settings.flat(), rule_set.settings.flat()
+            before, after = self._settings.flat(), rule_set.settings.for_cell(*self._usual).flat()
             varied_lists = [key for key in before if f"{key}.1" in {one.key for one in self.parameters}]
             rising = [
                 key for key in varied_lists if key not in self.seat_settings and _never_falls(before[key])
             ]
             falls = not all(_never_falls(after[key]) for key in rising)
-            if falls or set(rule_set.settings.warnings()) - set(self._base.settings.warnings()):
+            if falls or self._warnings(rule_set) - self._old_warnings:
                 return None
             return rule_set, self._game.cells(rule_set.settings, self._grid)
         except InputError:

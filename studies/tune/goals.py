@@ -103,6 +103,8 @@ def grid_for(target: ParsedTarget, grid: Grid) -> Grid:
     """Narrow the grid to the difficulties or the numbers of players that the target names, if any."""
     if isinstance(target, str) or not (keys := [key for key in target if key != ALL_CELLS]):
         return grid
+    if grid.start:
+        raise InputError(f"The position of {arg('start')} has one win rate. Give {arg('target')} one number.")
     counts = [found[1] for key in keys if (found := _PLAYERS.fullmatch(key))]
     if 0 < len(counts) < len(keys):
         raise InputError(f"{arg('target')} mixes difficulties and numbers of players. Name one kind.")

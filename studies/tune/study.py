@@ -15,6 +15,7 @@ import pandas as pd
 
 from islandsim.games.grid import Grid, Names
 from islandsim.games.metrics import win_rate
+from islandsim.games.positions import PositionSource
 from islandsim.games.spec import DEFAULT_GAME, GameSpec
 from islandsim.policies.catalogue import SKILL_DIGITS
 from islandsim.reports.study_text import metric_text
@@ -181,6 +182,7 @@ def tune(
     policy: Names = None,
     lineup: Names = None,
     skill: Names = None,
+    start: PositionSource | None = None,
     games: int | None = None,
     retrain: bool = False,
     seed: int | None = None,
@@ -243,6 +245,9 @@ def tune(
         A policy for each seat, such as "planner,greedy@0.4", in place of `policy`.
     skill : float or list of float, optional
         From 0 (many mistakes) to 1 (none, the default). "NAME@SKILL" sets the skill of one policy.
+    start : str, pathlib.Path or dict, optional
+        A position from which every game goes on, as in `simulate`. It decides the difficulty and the players.
+        Settings that only matter at set-up are then not searched.
     games : int, optional
         Games in each cell (a combination of difficulty, number of players, team and policies) for each rule
         set that reaches the end of the search, and again to confirm it. Default: enough for `within`.
@@ -297,13 +302,13 @@ def tune(
     >>> result = islandsim.simulate(rules="even-odds.toml", difficulty="normal", games=100, seed=2)
     """
     backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(game, seed, backend, watcher, retrain)
+    context = StudyContext.create(game, seed, backend, watcher, retrain, start)
     parsed = g.parse_target(target)
-    grid = g.grid_for(parsed, Grid(difficulty, players, roles, policy, lineup, skill, watcher=context))
-    base = context.game.rule_set(rules, changes)
-    space = CandidateSpace(
-        context.game, base, context.game.study_grid(grid), vary, for_seats=parsed == g.FAIR
+    grid = g.grid_for(
+        parsed, Grid(difficulty, players, roles, policy, lineup, skill, context.start, watcher=context)
     )
+    base = context.rule_set(rules, changes)
+    space = CandidateSpace(context, base, context.game.study_grid(grid), vary, for_seats=parsed == g.FAIR)
     solutions = arguments.whole_number("solutions", solutions, 1, MAX_SOLUTIONS)
     _, cells = space.build(space.start)
     limits = g.limit_goals(context.game, limit)
@@ -338,8 +343,9 @@ def tune(
     others = _other_players(context, best_cells, targets, is_fair=parsed == g.FAIR)
     if "stronger" not in set(others.get("player", ())):
         findings.append("There is no stronger player to show it under.")
+    findings += context.override_findings(base, cells, space.changes(best))
     findings += context.caveats([best_rules], cells)
-    meta = context.meta("tune", base, played=describe_cells(cells), reached=bool(best_rows["met"].all()))
+    meta = context.meta("tune", base, cells, reached=bool(best_rows["met"].all()))
     if len(seat_rows):
         meta["seats_reached"] = bool(seat_rows["met"].all())
     study = Study(meta, rows, findings, {"other_players": others} if len(others) else {})

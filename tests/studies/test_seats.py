@@ -104,7 +104,12 @@ def test_sensitivity_steps_every_rule_and_knows_which_are_assumed(rules, is_boar
     settings = SPEC.rule_set(rules, None).settings
     steps = list(SPEC.search_space.steps(settings))
     assumed = {step.setting.partition(".")[0]: step.is_assumed for step in steps}
-    assert set(SPEC.settings.model_fields) - set(assumed) == {"aboard_to_end", "max_turns", "difficulties"}
+    assert set(SPEC.settings.model_fields) - set(assumed) == {
+        "aboard_to_end",
+        "max_turns",
+        "difficulties",
+        "overrides",
+    }
     assert {key for key in assumed if assumed[key]} - {"snapshots_to_board"} == {
         "odds",
         "board",
