@@ -48,13 +48,18 @@ def test_sensitivity_from_a_position_steps_no_setting_of_the_set_up():
     assert any("cannot occur after these steps" in one and "3 to 2" in one for one in study.findings)
 
 
-def test_tune_from_a_position_searches_no_setting_of_the_set_up():
-    limit = "turns=0.5"  # which no game meets, so that the findings say what was varied
-    study = islandsim.tune(target=50, limit=limit, start=POSITION, solutions=1, skill=0.5, games=8, seed=1)
-    (varied,) = [finding for finding in study.findings if finding.startswith("It varied")]
-    assert "hand_limit" in varied
-    assert "starting_" not in varied
-    assert "initial_floods" not in varied
+def test_tune_from_a_position_searches_no_setting_of_the_set_up(monkeypatch):
+    searched = set()
+
+    def note_parameters(_context, space, *_others):
+        searched.update(parameter.key.partition(".")[0] for parameter in space.parameters)
+        return [space.start]
+
+    monkeypatch.setattr("islandsim.studies.tune.study.find_candidates", note_parameters)
+    study = islandsim.tune(target=50, start=POSITION, skill=0.5, games=8, seed=1)
+    assert "hand_limit" in searched
+    assert not searched & set(get_game("forbidden-island").settings.setup_settings)
+    assert "; position;" in study.meta["played"]
 
 
 def test_calibrate_fits_the_same_skill_and_predicts_the_position():
