@@ -115,9 +115,12 @@ def _seat_share(players: int, seat: int, jobs: Sequence[Job]) -> Estimate:
 
 
 def _fair_shares(cells: Sequence[Cell]) -> Iterator[FairShare]:
-    """Each policy's and each seat's share of the wins, for each number of players."""
+    """Each policy's and each seat's share of the wins, for each number of players.
+
+    From a position the policies keep their seats, so only the seats count.
+    """
     seated = dict.fromkeys((len(cell.policies), policy) for cell in cells for policy in cell.rated_policies())
-    for players, policy in seated:
+    for players, policy in () if cells[0].start else seated:
         yield FairShare(f"{policy} of {players}", partial(_policy_share, players, policy), 1 / players)
     for players in sorted({players for players, _ in seated}):
         for seat in range(players):

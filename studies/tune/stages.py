@@ -43,7 +43,7 @@ def jobs_for(context: StudyContext, cells: Sequence[Cell], *deals: object) -> li
 def _stages(
     context: StudyContext, space: CandidateSpace, targets: list[Goal], limits: list[Goal], games: int | None
 ) -> list[_Stage]:
-    """One stage for everything, unless there are seats to even and settings to do it with."""
+    """One stage for everything, unless there are strategies to level, and seats with settings to even them."""
     _, cells = space.build(space.start)
 
     def stage(own_targets: list[Goal], varied: list[int]) -> _Stage:
@@ -53,7 +53,7 @@ def _stages(
     indices = list(range(len(space.parameters)))
     cures = [index for index in indices if setting_of(space.parameters[index]) in space.seat_settings]
     seats = [goal for goal in targets if goal.is_seat]
-    if not (seats and cures):
+    if not (seats and cures) or seats == targets:
         return [stage(targets, indices)]
     first = stage(
         [goal for goal in targets if not goal.is_seat], [one for one in indices if one not in cures]
