@@ -238,7 +238,10 @@ def test_an_override_can_be_added_to_a_shown_file(command):
             "players = 4\n[overrides.abilities]\npilto = false",
             "line 10: overrides[3]: abilities: Unknown role",
         ),
-        ("players = 4\nwater_meter = [2, 2]", "line 9: overrides[3]: extreme starts at water level 3"),
+        (
+            "players = 4\nwater_meter = [2, 2]",
+            "line 9: overrides[3], on extreme with 4 players: extreme starts",
+        ),
         (
             "difficulty = 'novice'\nstarting_hand = 4",
             "line 9: overrides[3], on novice with 2 players: starting_hand (4) is over hand_limit (3)",
@@ -265,7 +268,7 @@ def test_numbers_of_players_outside_the_default_grid_are_checked(command):
     Path("named.toml").write_text(f"game = '{FIREBALL}'\n[[overrides]]\nplayers = 5\n{cards}")
     assert "overrides[1]: The deck is too small" in command.refusal("rules", "check", "named.toml")
     Path("met.toml").write_text(f"game = '{FIREBALL}'\n[[overrides]]\ndifficulty = 'calm'\n{cards}")
-    warning = "Warning: No game can be set up on calm with 5 players: overrides[1]: The deck is too small"
+    warning = "Warning: No game can be set up on calm with 5 players: The deck is too small"
     assert warning in command.output("rules", "check", "met.toml")
 
 
@@ -274,3 +277,60 @@ def test_training_notes_each_rule_set_that_it_played(tmp_path):
     rules = {"overrides": [{"players": 2, "hand_limit": 7}, {"players": 4, "hand_limit": 8}]}
     training = islandsim.train(out=tmp_path / "mine.toml", rules=rules, seed=1, **brief)
     assert training.weights.training["changes"] == ["hand_limit=7", ""]
+
+
+OWN_RULES = """
+[[overrides]]
+players = 1
+treasure_draws = 3
+roles.scout = {starts_on = "Watchtower", flood_peek = 2}
+special_cards.flare = {effect = "shore", copies = 2}
+
+[[overrides]]
+difficulty = "legendary"
+roles.diver.in_game = false
+scenario.flooded = ["Fool's Landing"]
+
+[[overrides.scenario.players]]
+role = "pilot"
+at = "Gold Gate"
+"""
+
+
+def test_roles_cards_and_scenarios_can_be_overridden(command):
+    Path("own.toml").write_text(OWN_RULES)
+    islandsim.show_rules(rules="own.toml", out="shown.toml")
+    assert settings_of("shown.toml") == settings_of("own.toml")
+    grid = {"difficulty": "novice,legendary", "players": "1,2", "policy": "random", "games": 100}
+    run = islandsim.simulate(rules="own.toml", seed=1, out="run", per_game=True, **grid)
+    games = run.per_game().astype({"team": str, "difficulty": str})
+    teams = games.groupby(["difficulty", "players"])["team"].agg(
+        lambda teams: set("+".join(teams).split("+"))
+    )
+    assert ["scout" in teams["novice", players] for players in (1, 2)] == [True, False]
+    assert (teams["legendary", 1], "diver" in teams["legendary", 2]) == ({"pilot"}, False)
+    assert games.groupby("difficulty")["landing_flooded"].all().to_dict() == {
+        "novice": False,
+        "legendary": True,
+    }
+    record = islandsim.find_example("run", difficulty="novice", players=1, roles="pilot").record
+    assert "flare" in record["rules"]["special_cards"]
+    assert next(islandsim.replay_file(record)).ending["outcome"]
+
+
+def test_every_team_is_made_of_its_own_cells_roles():
+    grid = {"difficulty": "novice", "players": "1,2", "roles": "all", "policy": "random", "games": 1}
+    rows = islandsim.simulate(rules=tomllib.loads(OWN_RULES), **grid).rows
+    assert rows.groupby("players").size().to_dict() == {1: 7, 2: 15}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("roles.scout.flood_peek = 99", "line 19: overrides[3]: roles.scout.flood_peek: It"),
+        ("scenario.players = [\n{at = 'Gold Gate'},\n{at = 'Gold Gat'}]", "line 21: overrides[3]"),
+    ],
+)
+def test_a_fault_in_an_overridden_role_or_scenario_is_given_with_its_line(command, text, message):
+    Path("own.toml").write_text(f"{OWN_RULES}\n[[overrides]]\nplayers = 1\n{text}")
+    assert message in command.refusal("rules", "check", "own.toml")

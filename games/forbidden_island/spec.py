@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import combinations, product
 
 from islandsim.games.forbidden_island.positions import POSITIONS, open_position, replay_record
@@ -21,39 +21,37 @@ from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cell import Cell, cell_from_position
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
-from islandsim.simulator.forbidden_island.rules import Rules, build_rules
-from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, Settings
+from islandsim.simulator.forbidden_island.rules import build_rules
+from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, EVERY_TEAM, Settings
 from islandsim.simulator.forbidden_island.stepping import record_game
 from islandsim.simulator.runner.progress import Watcher
 
-EVERY_TEAM = "all"
 DEFAULT_POLICY = "greedy"
 
 
-def _fixed_team(names: list[str], counts: list[int]) -> list[tuple[int, tuple[str, ...]]]:
-    """Pair each number of players in `counts` with the named roles, which every team must include."""
-    roles = [match("role", name, p.ROLES) for name in names]
+def _player_counts(grid: Grid, roles: list[str]) -> Sequence[int]:
+    """The numbers of players asked for, or else the printed ones, or a seat for each of the named `roles`."""
+    if counts := grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS):
+        return counts
+    if roles in ([], [p.ANY_TEAM], [EVERY_TEAM]):
+        return p.PRINTED_PLAYERS
+    return [min(max(len(roles), min(p.PRINTED_PLAYERS)), p.MAX_PLAYERS)]
+
+
+def _teams(settings: Settings, names: list[str], players: int) -> list[tuple[str, ...]]:
+    """For each cell of this many players, the roles that all its teams include. `names` is what was asked."""
+    if names == [EVERY_TEAM]:
+        return list(combinations(settings.role_names, players))
+    if names in ([], [p.ANY_TEAM]):
+        return [()]
+    roles = [match("role", name, settings.role_names) for name in names]
     if twice := repeated(roles):
         raise InputError(f"{arg('roles')} has the {twice} twice, but each player has a different role.")
-    seats = min(counts, default=p.MAX_PLAYERS)
-    if len(roles) > seats:
+    if len(roles) > players:
         raise InputError(
-            f"{arg('roles')} names {len(roles)} roles for {seats} players. Name no more than there are seats."
+            f"{arg('roles')} names {len(roles)} roles for {players} players. Name no more than there are seats."
         )
-    counts = counts or [max(len(roles), p.MIN_PLAYERS)]  # by default, a seat for each named role
-    return [(players, tuple(sorted(roles))) for players in counts]
-
-
-def _teams(grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
-    """Each number of players to play with, and the roles that are fixed for it."""
-    counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
-    every_count = counts or range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
-    names = [name.strip().lower() for item in items("roles", grid.roles) for name in item.split("+")]
-    if names == [EVERY_TEAM]:
-        return [(players, team) for players in every_count for team in combinations(p.ROLES, players)]
-    if names in ([], [p.ANY_TEAM]):
-        return [(players, ()) for players in every_count]
-    return _fixed_team(names, counts)
+    return [tuple(sorted(roles))]
 
 
 def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
@@ -65,12 +63,6 @@ def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) 
     return [cell_from_position(opened.settings, opened.rules, opened.state, lineup) for lineup in lineups]
 
 
-def _rules_for(settings: Settings, difficulty: str, players: int) -> tuple[Settings, Rules]:
-    """The settings and the rules of a difficulty and a number of players, whose game can be set up."""
-    own = settings.for_cell(difficulty, players, lambda own: own.check_start(difficulty, players))
-    return own, build_rules(own)
-
-
 def _cells(settings: Settings, grid: Grid) -> list[Cell]:
     """A cell for each difficulty, player count, set of roles and lineup. A lone policy plays every seat."""
     if lineup_names := grid.lineup_names(p.MIN_PLAYERS, p.MAX_PLAYERS):
@@ -80,12 +72,16 @@ def _cells(settings: Settings, grid: Grid) -> list[Cell]:
     if grid.start is not None:
         return _cells_from_position(settings, grid, lineups)
     difficulties = grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
-    teams = _teams(replace(grid, players=len(lineup_names)) if lineup_names else grid)
-    rules_for = cache(partial(_rules_for, settings))
-    return [
-        Cell(*rules_for(difficulty, players), difficulty, players, roles, lineup)
-        for difficulty, (players, roles), lineup in product(difficulties, teams, lineups)
-    ]
+    roles = [name.strip().lower() for item in items("roles", grid.roles) for name in item.split("+")]
+    counts = [len(lineup_names)] if lineup_names else _player_counts(grid, roles)
+    cells = []
+    for difficulty, players in product(difficulties, counts):
+        check = partial(Settings.check_start, difficulty=difficulty, players=players)
+        own = settings.for_cell(difficulty, players, check)
+        rules = build_rules(own)
+        tables = product(_teams(own, roles, players), lineups)
+        cells += [Cell(own, rules, difficulty, players, team, lineup) for team, lineup in tables]
+    return cells
 
 
 def _training_cells(settings: Settings, grid: Grid, _start: Policy) -> Callable[[Policy], list[Cell]]:

@@ -134,7 +134,8 @@ def _words(text: str) -> str:
 def _named(lines: Lines, message: str) -> int | None:
     """The line of the key that a message's first sentence names anywhere, if any.
 
-    A key whose whole path is named is preferred; among those, the deepest, and then the one named first.
+    A key whose whole path is named is preferred; among those, the deepest, and then the one named first. In
+    a list or a repeated table, no other key counts.
     """
     sentence = _words(re.split(r"\. [A-Z]", message)[0])
     candidates = []
@@ -142,7 +143,8 @@ def _named(lines: Lines, message: str) -> int | None:
         keys = [_words(key) for key in path if isinstance(key, str)]
         if isinstance(path[-1], str) and keys[-1] and keys[-1] in sentence:
             depth = len(keys) if all(key in sentence for key in keys) else 0
-            candidates.append((-depth, sentence.index(keys[-1]), line))
+            if depth or len(keys) == len(path):
+                candidates.append((-depth, sentence.index(keys[-1]), line))
     return min(candidates)[-1] if candidates else None
 
 

@@ -43,7 +43,7 @@ def jobs_for(context: StudyContext, cells: Sequence[Cell], *deals: object) -> li
 def _stages(
     context: StudyContext, space: CandidateSpace, targets: list[Goal], limits: list[Goal], games: int | None
 ) -> list[_Stage]:
-    """One stage for everything, unless there are strategies to level, and seats with settings to even them."""
+    """One stage for everything, unless there are strategies to level, and seats that settings can even."""
     _, cells = space.build(space.start)
 
     def stage(own_targets: list[Goal], varied: list[int]) -> _Stage:
