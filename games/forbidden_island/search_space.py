@@ -82,9 +82,11 @@ def _win_rate_range(teams: np.ndarray) -> Estimate:
 
 def _team_gap(jobs: Sequence[Job]) -> Estimate:
     """The gap in win rate between the best and the worst team, at the player count where it is widest."""
-    tallies: dict[str | int, list[np.ndarray]] = {}
+    tallies: dict[tuple[object, ...], list[np.ndarray]] = {}  # overrides may give cells different roles
     for job in jobs:
-        tallies.setdefault(job.cell.labels()["players"], []).append(job.tally["teams"])
+        tallies.setdefault((job.cell.labels()["players"], *job.cell.settings.role_names), []).append(
+            job.tally["teams"]
+        )
     return max(_win_rate_range(np.sum(teams, axis=0)) for teams in tallies.values())
 
 

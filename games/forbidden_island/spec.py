@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, product
 
 from islandsim.games.forbidden_island.positions import POSITIONS, open_position, replay_record
@@ -28,39 +29,36 @@ from islandsim.simulator.runner.progress import Watcher
 DEFAULT_POLICY = "greedy"
 
 
-def _fixed_team(settings: Settings, names: list[str], counts: list[int]) -> list[tuple[int, tuple[str, ...]]]:
-    """Pair each number of players in `counts` with the named roles, which every team must include."""
+def _player_counts(grid: Grid, roles: list[str]) -> Sequence[int]:
+    """The numbers of players asked for, or else the printed ones, or a seat for each of the named `roles`."""
+    if counts := grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS):
+        return counts
+    if roles in ([], [p.ANY_TEAM], [EVERY_TEAM]):
+        return p.PRINTED_PLAYERS
+    return [min(max(len(roles), min(p.PRINTED_PLAYERS)), p.MAX_PLAYERS)]
+
+
+def _teams(settings: Settings, names: list[str], players: int) -> list[tuple[str, ...]]:
+    """For each cell of this many players, the roles that all its teams include. `names` is what was asked."""
+    if names == [EVERY_TEAM]:
+        return list(combinations(settings.role_names, players))
+    if names in ([], [p.ANY_TEAM]):
+        return [()]
     roles = [match("role", name, settings.role_names) for name in names]
     if twice := repeated(roles):
         raise InputError(f"{arg('roles')} has the {twice} twice, but each player has a different role.")
-    seats = min(counts, default=p.MAX_PLAYERS)
-    if len(roles) > seats:
+    if len(roles) > players:
         raise InputError(
-            f"{arg('roles')} names {len(roles)} roles for {seats} players. Name no more than there are seats."
+            f"{arg('roles')} names {len(roles)} roles for {players} players. Name no more than there are seats."
         )
-    counts = counts or [max(len(roles), min(p.PRINTED_PLAYERS))]  # by default, a seat for each named role
-    return [(players, tuple(sorted(roles))) for players in counts]
-
-
-def _teams(settings: Settings, grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
-    """Each number of players to play with, and the roles that are fixed for it."""
-    counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
-    every_count = counts or p.PRINTED_PLAYERS
-    names = [name.strip().lower() for item in items("roles", grid.roles) for name in item.split("+")]
-    if names == [EVERY_TEAM]:
-        return [
-            (players, team) for players in every_count for team in combinations(settings.role_names, players)
-        ]
-    if names in ([], [p.ANY_TEAM]):
-        return [(players, ()) for players in every_count]
-    return _fixed_team(settings, names, counts)
+    return [tuple(sorted(roles))]
 
 
 def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
     """A cell for each lineup, whose games all go on from the position in `grid.start`."""
     check_grid(grid)
     with error_context(UNNAMED):
-        opened = open_position(settings, grid.start, Watcher())
+        opened = open_position(settings.for_position(grid.start), grid.start, Watcher())
     check_lineup(lineups[0], opened.state.players)
     return [cell_from_position(opened.settings, opened.rules, opened.state, lineup) for lineup in lineups]
 
@@ -74,12 +72,15 @@ def _cells(settings: Settings, grid: Grid) -> list[Cell]:
     if grid.start is not None:
         return _cells_from_position(settings, grid, lineups)
     difficulties = grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
-    rules = build_rules(settings)
-    teams = _teams(settings, replace(grid, players=len(lineup_names)) if lineup_names else grid)
+    roles = [name.strip().lower() for item in items("roles", grid.roles) for name in item.split("+")]
+    counts = [len(lineup_names)] if lineup_names else _player_counts(grid, roles)
     cells = []
-    for difficulty, (players, roles), lineup in product(difficulties, teams, lineups):
-        settings.check_start(difficulty, players)
-        cells.append(Cell(settings, rules, difficulty, players, roles, lineup))
+    for difficulty, players in product(difficulties, counts):
+        check = partial(Settings.check_start, difficulty=difficulty, players=players)
+        own = settings.for_cell(difficulty, players, check)
+        rules = build_rules(own)
+        tables = product(_teams(own, roles, players), lineups)
+        cells += [Cell(own, rules, difficulty, players, team, lineup) for team, lineup in tables]
     return cells
 
 
