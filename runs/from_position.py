@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from islandsim.simulator.config.names import same
@@ -12,13 +13,8 @@ from islandsim.simulator.errors import InputError, arg
 
 def is_settled(settings: type[GameSettings], key: object, position: Any) -> bool:
     """Whether the setting with this dotted key makes no difference to a game from the position."""
-    settled = [*settings.setup_settings, *layout_of(position)]
+    settled = [*settings.setup_settings, *(["layout"] if position.layout else [])]
     return any(same(str(key).partition(".")[0], name) for name in settled)
-
-
-def layout_of(position: Any) -> dict[str, str]:
-    """The change to the rules that a position with a layout of its own makes."""
-    return {"layout": position.layout} if position.layout else {}
 
 
 def _unused_keys(settings: GameSettings, changes: Mapping[str, Any] | None, position: Any) -> list[str]:
@@ -38,6 +34,11 @@ def position_warnings(settings: GameSettings, changes: Mapping[str, Any] | None,
     return warnings
 
 
+def on_own_layout(rules: RuleSet[GameSettings], position: Any) -> RuleSet[GameSettings]:
+    """The rules with the position's layout in place of theirs, if it has one."""
+    return replace(rules, settings=rules.settings.on_layout(position.layout)) if position.layout else rules
+
+
 def rules_from_position(
     base: RuleSet[GameSettings], changes: Mapping[str, Any] | None, position: Any, saved: GameSettings | None
 ) -> RuleSet[GameSettings]:
@@ -45,11 +46,11 @@ def rules_from_position(
 
     A run that is being resumed keeps the set-up in its `saved` settings, so that it is still the same run.
     """
-    layout, combination = layout_of(position), Combination.of_position(position)
+    combination = Combination.of_position(position)
     if unused := _unused_keys(base.settings, changes, position):
         used = {key: value for key, value in (changes or {}).items() if key not in unused}
         setup = saved.model_dump(include=set(saved.setup_settings)) if saved else {}
         # The others may be invalid without them: a low hand_limit needs a starting_hand as low.
         with suppress(InputError):
-            return base.changed(used | setup | layout).for_cell(*combination)
-    return base.changed(changes).for_cell(*combination).changed(layout)
+            return on_own_layout(base.changed(used | setup).for_cell(*combination), position)
+    return on_own_layout(base.changed(changes).for_cell(*combination), position)

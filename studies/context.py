@@ -9,7 +9,7 @@ from islandsim import __version__
 from islandsim.games.positions import PositionSource
 from islandsim.games.spec import GameSpec, get_game
 from islandsim.runs import arguments
-from islandsim.runs.from_position import is_settled, layout_of, position_warnings
+from islandsim.runs.from_position import is_settled, on_own_layout, position_warnings
 from islandsim.simulator.config.names import listed
 from islandsim.simulator.config.overrides import Combination
 from islandsim.simulator.config.settings import GameSettings, RuleSet, RulesSource, value_text
@@ -75,7 +75,7 @@ class StudyContext(Watcher):
             return rule_set
         for warning in position_warnings(rule_set.settings, changes, self.start):
             self.notice(warning)
-        return rule_set.changed(layout_of(self.start))
+        return on_own_layout(rule_set, self.start)
 
     def is_settled(self, key: str) -> bool:
         """Whether the games go on from a position, which has no use for the setting with this dotted key."""

@@ -78,9 +78,10 @@ def random_roles(rng, tiles):
     if rng.random() < 0.2:
         roles[rng.choice(ROLES)] = {"in_game": False}
     for number in range(rng.randint(1, 6)):
-        origins = [{"starts_on": rng.choice(tiles)}, {"like": rng.choice([*ROLES, *roles])}]
+        start = rng.choice(rng.choice([tiles, [reference.LANDING]]))  # pawns that meet can carry and give
+        origins = [{"starts_on": start}, {"like": rng.choice([*ROLES, *roles])}]
         origin = rng.choice([*origins, origins[0] | origins[1]])
-        roles[f"role-{number}"] = origin | some_of(rng, TRAITS, 0.3)
+        roles[f"role-{number}"] = origin | some_of(rng, TRAITS, 0.4)
     return roles
 
 
@@ -89,7 +90,7 @@ def random_cards(rng):
     cards = {name: some_of(rng, {"size": sizes, "copies": [0, 4]}, 0.15) for name, sizes in printed.items()}
     for number, effect in enumerate(rng.choices([*SIZES, "wild"], k=rng.randint(0, 9))):
         cards[f"card-{number}"] = {"effect": effect} | some_of(
-            rng, {"size": SIZES[effect], "copies": [0, 2, 3]}, 0.7
+            rng, {"size": SIZES[effect], "copies": [0, 3, 4, 6]}, 0.7
         )
     return cards
 
@@ -130,4 +131,6 @@ def random_file(rng, players):
     file["rewards"] = some_of(rng, dict.fromkeys(TREASURES, tuple(file["special_cards"])), 0.5)
     if rng.random() < 0.6:
         file["scenario"] = random_scenario(rng, reference.Rules(file), tiles, players)
+    if rng.random() < 0.1:
+        file["water_meter"] = [2, 2, 3]  # so that some games reach the skull
     return file

@@ -140,6 +140,10 @@ class GameSettings(Schema):
         """The settings under which a position is played on."""
         return self.for_cell(*Combination.of_position(position)) if self.overrides else self
 
+    def on_layout(self, layout: str) -> Self:
+        """The settings under which a position that has a layout of its own is played on."""
+        return _changed(self, {"layout": layout}, Path())
+
     def warnings_in(self, combinations: Iterable[Combination]) -> list[str]:
         """The warnings of the settings for these combinations. One that holds only in some says in which."""
         if not self.overrides:

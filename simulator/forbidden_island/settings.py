@@ -320,6 +320,13 @@ class Settings(GameSettings):
                 f"cards, and it has {dealable} besides Waters Rise. Lower starting_hand, or add cards."
             )
 
+    def on_layout(self, layout: str) -> Self:
+        """The same settings on a position's own layout. If their set-up does not fit it, that is dropped."""
+        try:
+            return super().on_layout(layout)
+        except InputError:
+            return self.after_setup(layout)
+
     def after_setup(self, layout: str) -> Self:
         """The settings of a game that is under way on `layout`, which those of set-up need not suit."""
         tiles = p.TILES[: len(tile_coordinates(layout))]

@@ -24,7 +24,7 @@ from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.stepping import GameStepper, record_game, step
 
 pytestmark = pytest.mark.slow
-GAMES = 30
+GAMES = 42
 SAVE_EVERY = 5  # moments; to save and open a position takes longer than all the other checks
 WRONG_EVENTS = 4  # tried at each moment
 TEXTS_READ_BACK = 2  # of the listed moves, at each moment
@@ -259,7 +259,8 @@ def test_the_games_use_every_effect_and_its_size(games, effect):
         cards = reference.Rules(played.file).cards
         names = {name for name, card in cards.items() if card.effect == effect} - {"helicopter", "sandbags"}
         verb = {"wild": "give", "blank": "discard"}.get(effect, "play")
-        return any(event.words[0] == verb and event.words[2] in names for event, *_ in played.moments)
+        with_verb = [event.words for event, *_ in played.moments if event.words[0] == verb]
+        return any(names.intersection(words[2].split("+")) for words in with_verb)
 
     def size_shows(played):
         rules = reference.Rules(played.file)
