@@ -132,5 +132,5 @@ def random_file(rng, players):
     if rng.random() < 0.6:
         file["scenario"] = random_scenario(rng, reference.Rules(file), tiles, players)
     if rng.random() < 0.1:
-        file["water_meter"] = [2, 2, 3]  # so that some games reach the skull
+        file["water_meter"] = [2, 3]  # so that some games reach the skull
     return file
