@@ -172,7 +172,11 @@ def train(
                 for one, grid in zip(rule_sets, grids, strict=True)
                 for own in one.played_in(Combination.of_labels(cell.labels()) for cell in grid(start))
             ]
-            notes = {"rules": [one.preset for one in played], "changes": [one.changes for one in played]}
+            notes = {
+                "rules": [one.preset for one in played],
+                "changes": [one.changes for one in played],
+                "players": sorted({cell.labels()["players"] for cell in cells_for(start)}),
+            }
             file = WeightsFile(
                 game=spec.name,
                 policy=training.source_from(out.parent, start),

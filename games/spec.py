@@ -93,6 +93,8 @@ class GameSpec:
     with_rivals: Callable[[Grid], Grid] = lambda grid: grid  # gives a lone policy its rivals, if it needs any
 
     earlier_rules: EarlierRules | None = None
+    # From the cells of a run: a warning for each policy whose training did not cover their rules.
+    training_warnings: Callable[[Sequence[Any]], list[str]] = lambda _cells: []
 
     # What only some games have: a learner that trains a network in some cells.
     self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = None

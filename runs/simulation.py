@@ -75,7 +75,8 @@ class Simulation:
     def warnings(self) -> list[str]:
         """What the caller should know before trusting the result."""
         played = (Combination.of_labels(cell.labels()) for cell in self.cells)
-        return [*self.position_warnings, *self.rule_set.settings.warnings_in(played)]
+        about_rules = self.rule_set.settings.warnings_in(played)
+        return [*self.position_warnings, *about_rules, *self.game.training_warnings(self.cells)]
 
     def play(self, backend: Backend, watcher: Watcher) -> Timing:
         """Bring every job to the target. A policy's error gains the command that shows its game."""

@@ -121,7 +121,8 @@ def training_note(
     note = f"These rules differ in {differences} from those that trained {names}."
     if is_retrained:
         return f"{note} The weights were briefly retuned, for each rule set or for the finalists."
-    if varied := {key for one in policies for key in _as_list(one.training.get("varied", [])) if key in keys}:
+    met = {*keys, *(key.partition(".")[0] for key in keys)}  # `varied` may name a whole table
+    if varied := {key for one in policies for key in _as_list(one.training.get("varied", [])) if key in met}:
         note += f" Part of that training did vary {listed(sorted(varied))}."
     advice = f"; {arg('retrain', True)} checks that" if can_retrain else ""
     return f"{note} A failure to adapt looks like a harder game{advice}."

@@ -12,7 +12,9 @@ The landing is f2. Earth lies at a1 and a2, ocean at c0 and d0, wind at c5 and d
 
 import re
 
+from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.simulator.config.settings import load_rule_set
+from islandsim.simulator.core.policy import new_policy_states
 from islandsim.simulator.forbidden_island import pieces
 from islandsim.simulator.forbidden_island.position import Position
 from islandsim.simulator.forbidden_island.settings import Settings
@@ -100,3 +102,17 @@ class Scene:
 
 def places(text):
     return set(text.split())
+
+
+def choices(name, scene, times=1):
+    policy, game = CATALOGUE.find(name), scene.match
+    policy_state = new_policy_states([policy])[0]
+    return [game.notation.text(policy.compiled()(game.rules, game.state, policy_state)) for _ in range(times)]
+
+
+def play_actions(scene, name="greedy"):
+    moves = []
+    while scene.now.phase == "actions" and not scene.now.outcome:
+        moves += choices(name, scene)
+        scene.match.play(moves[-1])
+    return moves

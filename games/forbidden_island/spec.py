@@ -12,6 +12,7 @@ from islandsim.games.positions import UNNAMED, check_grid, check_lineup
 from islandsim.games.replay import Replay
 from islandsim.games.spec import GameSpec
 from islandsim.policies.forbidden_island import CATALOGUE
+from islandsim.policies.forbidden_island.training_range import training_warnings
 from islandsim.policies.learning.trainer import Learner, TrainingConfig
 from islandsim.reports.forbidden_island import summary
 from islandsim.simulator.config.files import error_context
@@ -127,5 +128,6 @@ SPEC = GameSpec(
     study_games=60_000,  # gives a 95% margin of at most 0.4 points on a win rate
     policies_by_strength=(DEFAULT_POLICY, "planner", "master"),
     self_play=_self_play,
+    training_warnings=training_warnings,
     positions=POSITIONS,
 )

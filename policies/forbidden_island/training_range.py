@@ -75,7 +75,7 @@ def _untrained(policy: Policy, cell: Cell) -> Iterable[str]:
 
 
 def training_warnings(cells: Sequence[Cell]) -> list[str]:
-    """A warning for each built-in policy with weights that meets rules outside its training in these cells."""
+    """A warning for each built-in policy that meets rules outside its training in these cells."""
     untrained: dict[str, dict[str, None]] = defaultdict(dict)
     for cell in {(id(cell.settings), cell.players, cell.labels()["policy"]): cell for cell in cells}.values():
         for policy in cell.policies:

@@ -112,7 +112,7 @@ def _has_effect(rules: Rules, state: State, card: int, seats: int) -> bool:
     if effect == p.LIFT_PAWNS:
         return seats != 0 and _can_lift(rules, state, seats, rules.effect_size[card])
     if effect == p.SWAP_PAWNS:
-        return size(seats) == 2 and seats & ~reach.pawns_on(state, state.pawn[first(seats)]) != 0  # noqa: PLR2004
+        return size(seats) == 2 and seats & ~reach.pawns_on(state, state.pawn[first(seats)]) != 0
     if effect == p.LOWER_WATER:
         return state.water_level > 1
     if effect == p.SKIP_FLOODS:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from forbidden_scenes import ALL_TREASURES, TILE, Scene
+from forbidden_scenes import ALL_TREASURES, TILE, Scene, choices, play_actions
 from scipy.stats import chisquare
 
 from islandsim.api.simulate import simulate
@@ -14,7 +14,7 @@ from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Record
-from islandsim.simulator.core.policy import Policy, new_policy_states
+from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.core.streams import Stream
 from islandsim.simulator.errors import PolicyError
 from islandsim.simulator.forbidden_island.events import END
@@ -23,20 +23,6 @@ from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.stepping import record_game
-
-
-def choices(name, scene, times=1):
-    policy, game = CATALOGUE.find(name), scene.match
-    policy_state = new_policy_states([policy])[0]
-    return [game.notation.text(policy.compiled()(game.rules, game.state, policy_state)) for _ in range(times)]
-
-
-def play_actions(scene, name="greedy"):
-    moves = []
-    while scene.now.phase == "actions" and not scene.now.outcome:
-        moves += choices(name, scene)
-        scene.match.play(moves[-1])
-    return moves
 
 
 def assert_uniform(picks, among):

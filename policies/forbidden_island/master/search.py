@@ -86,9 +86,9 @@ def _lift_destinations(rules: Rules, net: Network, memory: Memory, passengers: i
 def _promising_tiles(rules: Rules, net: Network, memory: Memory, stem: int, tiles: int) -> int:
     """The subset of a move's legal `tiles` that is worth trying.
 
-    Only cards that lift or shore up are pruned, because they have hundreds of uses. Unless a discard or a rescue is due,
-    only the fullest holder's card is tried. Then no lift is tried during the flood, and no sandbag during the
-    actions, since a sandbag loses nothing by waiting.
+    Only cards that lift or shore up are pruned, because they have hundreds of uses. Unless a discard or a
+    rescue is due, only the fullest holder's card is tried. Then no lift is tried during the flood, and no
+    sandbag during the actions, since a sandbag loses nothing by waiting.
     """
     card = e.card_played(stem)
     if not e.plays_card(stem) or rules.effect[card] == p.RAISE_TILE:
