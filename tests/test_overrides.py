@@ -240,7 +240,7 @@ def test_an_override_can_be_added_to_a_shown_file(command):
         ),
         (
             "players = 4\nwater_meter = [2, 2]",
-            "line 9: overrides[3], on extreme with 4 players: extreme starts",
+            "line 9: overrides[3]: extreme starts at water level 3",
         ),
         (
             "difficulty = 'novice'\nstarting_hand = 4",

@@ -65,7 +65,7 @@ at = "f"
         ("overrides[2], with 2 players: scenario.players[2].at: Unknown tile 'f'.", 38),
         ("overrides[2]: The deck is too small. Lower players.", 33),
         ("very hard starts at water level 12, but the meter has 9.", 40),
-        ("Too few cards for this role.", None),
+        ("No pawn can be at that place.", None),
         ("Something else is wrong.", None),
     ],
 )
