@@ -47,7 +47,7 @@ def _choose_panel(name: str, sources: Sequence[Source], only: dict[str, str | in
     if not panels:
         raise InputError(f"These games have no data for {name}. Play more, or a wider grid.")
     if len(panels) > 1:
-        keys = [key for key in chart.panel_keys if table[key].nunique() > 1]
+        keys = [key for key in chart.panel_keys if key in table and table[key].nunique() > 1]
         choices = " and ".join(f"{key}= ({listed(list(map(str, table[key].unique())))})" for key in keys)
         raise InputError(f"{name} has {len(panels)} panels for these games. Choose one with {choices}.")
     return panels[0]

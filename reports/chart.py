@@ -140,8 +140,10 @@ class Chart:
         return keys
 
     def table_of(self, run: RunData) -> pd.DataFrame:
-        """The chart's table for one run."""
-        return self.table(self.shown(run))
+        """The chart's table for one run. It has a column `layout` only if the cells played several."""
+        table = self.table(self.shown(run))
+        has_one_layout = "layout" in self.split and table["layout"].nunique() == 1
+        return table.drop(columns="layout") if has_one_layout else table
 
     def combined_table(self, runs: Sequence[RunData]) -> pd.DataFrame:
         """The runs' tables as one, with each run's name in a first column, `run`."""
@@ -158,12 +160,15 @@ class Chart:
             return
         runs = [self.shown(run) for run in runs]
         table = with_series(table, "run", *self.series, default=self.series[0] if self.series else None)
+        if "layout" in self.split:
+            table["layout"] = table["layout"].fillna("") if "layout" in table else ""
         in_title = [key for key in self.split if key not in NAMED_IF_SEVERAL or table[key].nunique() > 1]
         for _, frame in table.groupby(list(self.split), sort=False, observed=True):
             first = frame.iloc[0]
             labels = [
                 f"{first[key]} players" if key == "players" else shorten(first[key]) for key in in_title
             ]
+            labels = [label for label in labels if label]
             title = f"{self.title}: {', '.join(labels)}" if labels else self.title
             own_runs = [run for run in runs if run.name in set(frame["run"])]
             plot = partial(self._plot_with_backdrop, own_runs[0])

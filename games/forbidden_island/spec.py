@@ -50,7 +50,8 @@ def _teams(settings: Settings, names: list[str], players: int) -> list[tuple[str
         raise InputError(f"{arg('roles')} has the {twice} twice, but each player has a different role.")
     if len(roles) > players:
         raise InputError(
-            f"{arg('roles')} names {len(roles)} roles for {players} players. Name no more than there are seats."
+            f"{arg('roles')} names {len(roles)} roles for {players} players. "
+            "Name no more than there are seats."
         )
     return [tuple(sorted(roles))]
 

@@ -44,7 +44,8 @@ def _plot_spaces(ax: Axes, frame: pd.DataFrame, label: str) -> None:
 
 def _draw_backdrop(ax: Axes, run: RunData, frame: pd.DataFrame) -> None:
     """Draw the paths of a panel's board, and name its landmarks."""
-    board = tables.boards(run)[frame["layout"].iloc[0]]
+    name = frame["layout"].iloc[0]  # empty if all the cells have one board
+    board = tables.boards(run)[name] if name else run.cell_settings[0].board
     draw_paths(board, ax, style.PALE)
     ax.set_aspect("equal", adjustable="datalim")
     for space in board.spaces.values():
