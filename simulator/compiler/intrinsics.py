@@ -170,8 +170,17 @@ def members(bits: int) -> list[int]:
     return [member for member in range(int(bits).bit_length()) if int(bits) >> member & 1]
 
 
+def short_range(count: int) -> range:
+    """`range(count)`, for a count from 0 to 63, in a hot loop that has only a few rounds.
+
+    LLVM would vectorise and unroll a plain `range`, which makes such a loop several times slower. Compiled
+    code loops over the members of a bit set instead, which LLVM leaves alone.
+    """
+    return range(count)
+
+
 class _BitIteratorType(types.SimpleIteratorType):  # type: ignore[misc]
-    """The type that `members` returns in compiled code. It points to the bits that are still to come."""
+    """What `members` and `short_range` return in compiled code. It points to the bits still to come."""
 
 
 _BIT_ITERATOR = _BitIteratorType("bit_iterator", types.int64)
@@ -184,6 +193,7 @@ class _BitIteratorModel(models.StructModel):  # type: ignore[misc]
 
 
 type_callable(members)(lambda _context: lambda bits: _BIT_ITERATOR(types.int64))
+type_callable(short_range)(lambda _context: lambda count: _BIT_ITERATOR(types.int64))
 
 
 @lower_builtin(members, types.int64)  # type: ignore[untyped-decorator]
@@ -191,6 +201,12 @@ def _start_iterating(context: Any, builder: Any, _signature: Any, values: Any) -
     iterator = context.make_helper(builder, _BIT_ITERATOR)
     iterator.remaining = cgutils.alloca_once_value(builder, values[0])
     return iterator._getvalue()
+
+
+@lower_builtin(short_range, types.int64)  # type: ignore[untyped-decorator]
+def _start_counting(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    one = values[0].type(1)
+    return _start_iterating(context, builder, signature, [builder.sub(builder.shl(one, values[0]), one)])
 
 
 @lower_builtin("iternext", _BitIteratorType)  # type: ignore[untyped-decorator]

@@ -17,7 +17,7 @@ from islandsim.simulator.fireball_island.state import Node, Routes, State, View
 WALK, JUMP, UNSTABLE, CAVE_MOUTH, BOARD = range(5)
 _HEART_BIT = 2 * p.COLOUR_COUNT  # in a node's `items`, after the snapshots
 HEART = 1 << _HEART_BIT
-_VISITED_BITS = 63  # a space's bit in a node's `visited` is its number modulo this
+_VISITED_BITS = 64  # a space's bit in a node's `visited` is its number modulo this
 
 
 @inlined
@@ -151,9 +151,8 @@ def required_steps(routes: Routes, length: int) -> int:
 @inlined
 def can_end(node: Node, length: int, required: int) -> bool:
     """Whether a move of `length` can end at a node, given its `required_steps`."""
-    if node.kind > JUMP:
-        return node.steps <= length
-    return node.kind == WALK and node.steps == required
+    is_cut_short = (node.kind > JUMP) & (node.steps <= length)  # `&` and `|` need no branch
+    return is_cut_short | ((node.kind == WALK) & (node.steps == required))
 
 
 @kernel

@@ -5,6 +5,7 @@ every lane, and the other functions read the result. `pieces` says what lanes an
 """
 
 from islandsim.policies.fireball_island.tactics.goals import Memory
+from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import members
 from islandsim.simulator.fireball_island import pieces as p
@@ -18,7 +19,7 @@ _EMBER_FACING = 0  # an ember cannot be turned
 def fork_gain(rules: Rules, memory: Memory, fork: int, facing: int) -> int:
     """The gain of a marble that reaches a fork with this facing."""
     gain = 0
-    for branch in range(rules.branch_count[fork, facing]):
+    for branch in short_range(rules.branch_count[fork, facing]):
         lane = rules.branch_lane[fork, facing, branch]
         gain += rules.branch_odds[fork, facing, branch] * memory.lane_gain[lane]
     return gain // p.CERTAIN
@@ -33,6 +34,7 @@ def evaluate_lanes(rules: Rules, view: View, memory: Memory, own_fall_cost: int)
     """
     for lane in range(p.SEA):
         memory.lane_gain[lane] = 0
+    memory.present_fork = p.NOTHING
     lanes_to_pawns = 0
     for pawn in range(view.pawns):
         space = view.space[pawn] if view.posture[pawn] == p.STANDING else p.OFF_THE_PATH
@@ -47,9 +49,18 @@ def evaluate_lanes(rules: Rules, view: View, memory: Memory, own_fall_cost: int)
 
 
 @inlined
+def present_gain(rules: Rules, memory: Memory, fork: int, facing: int) -> int:
+    """`fork_gain` at the facing that the fork has now. Its options come in a row, so the last is kept."""
+    if memory.present_fork != fork:
+        memory.present_fork = fork
+        memory.present_gain = fork_gain(rules, memory, fork, facing)
+    return memory.present_gain
+
+
+@inlined
 def ember_gain(rules: Rules, memory: Memory, fork: int, lane: int) -> int:
     """The gain of the ember at a fork, if it is aimed at this lane and stays on the island."""
-    unaimed = fork_gain(rules, memory, fork, _EMBER_FACING)
+    unaimed = present_gain(rules, memory, fork, _EMBER_FACING)
     return unaimed + (memory.lane_gain[lane] - unaimed) * rules.ember_accuracy // p.CERTAIN
 
 
@@ -65,7 +76,7 @@ def best_ember_gain(rules: Rules, memory: Memory) -> int:
     best = 0
     for fork in range(p.FIRST_EMBER, p.FIRST_EMBER + rules.ember_count):
         lane = rules.branch_lane[fork, _EMBER_FACING, 0]
-        for branch in range(1, rules.branch_count[fork, _EMBER_FACING]):
+        for branch in short_range(rules.branch_count[fork, _EMBER_FACING]):
             other = rules.branch_lane[fork, _EMBER_FACING, branch]
             lane = other if memory.lane_gain[other] > memory.lane_gain[lane] else lane
         best = max(best, ember_gain(rules, memory, fork, lane))

@@ -87,9 +87,12 @@ def _choose_card(rules: Rules, view: View, memory: Memory) -> int:
     if view.question.hand & attack_cards(rules):
         aiming.evaluate_lanes(rules, view, memory, 0)  # the pawn can still step out of its own marble's way
     chosen, best = 0, NO_VALUE
+    move, boost, steps = 0, e.DECLINE, p.NOTHING
     for index in range(view.question.option_count):
         card = view.question.option[index]
-        move, boost = _best_move(rules, view, memory, card)
+        if rules.card_move[card] != steps:  # or else the last card's move serves this one too
+            move, boost = _best_move(rules, view, memory, card)
+            steps = rules.card_move[card]
         move_value, route = unranked(move)
         value = move_value + action_value(rules, view, memory, card)
         if value > best:
@@ -127,7 +130,7 @@ def _marble_value(rules: Rules, view: View, memory: Memory, option: int) -> int:
     if view.awaits == e.AIM_EMBER:
         risk = UNIT * rules.token_points[1] * rules.ember_flies_off // p.CERTAIN
         return aiming.ember_gain(rules, memory, fork, choice) - risk
-    unturned = aiming.fork_gain(rules, memory, fork, view.facing[fork])
+    unturned = aiming.present_gain(rules, memory, fork, view.facing[fork])
     return aiming.fork_gain(rules, memory, fork, choice) - unturned
 
 

@@ -40,11 +40,10 @@ def _nearby_token_value(rules: Rules, memory: Memory, space: int, passed: int) -
     """The value of the slabs near a space, without those that are emptied by passing a set of slabs."""
     emptied = passed & memory.last_token_slabs
     value = 0
-    for colour in range(p.COLOUR_COUNT):
-        slabs, nearness = memory.best_slabs[colour] & ~emptied, 0
-        for index in range(len(SLAB_RANGES)):
-            nearness += memory.goals.slab_by_range[index] * size(slabs & rules.slabs_within[space, index])
-        value += nearness * memory.goals.token[colour]
+    for index in range(len(SLAB_RANGES)):
+        factor = memory.goals.slab_by_range[index]
+        if factor:  # training leaves many at 0
+            value += factor * _token_value(memory, rules.slabs_within[space, index] & ~emptied)
     return scaled(value // UNIT, memory.goals.nearby_tokens)
 
 

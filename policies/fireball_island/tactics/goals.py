@@ -6,6 +6,7 @@ cost of each step that a move ends away from it. For tokens it is a factor on th
 
 from islandsim.policies.arithmetic import NO_VALUE, UNIT, ranked, scaled, unranked
 from islandsim.policies.fireball_island.tactics import outlook
+from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.core.bits import bit, bit_if, size
@@ -78,7 +79,10 @@ class Memory(Record):
     boost: int  # the extra-move souvenir to use, or DECLINE
     route_steps: int  # the length of the move, or 0 if none is planned
     route: int  # the node at which it ends
+    # Worked out by `aiming`.
     lane_gain: Ints = array(p.SEA + 1)  # the expected value of a marble that enters each lane
+    present_gain: int  # that of a marble that reaches one fork, as it faces now
+    present_fork: int  # the fork for which that was worked out, or NOTHING
 
 
 PACE_SPREAD = 3  # steps by which the last moves may fall short of the expected pace, or exceed it
@@ -111,7 +115,7 @@ def set_default_goals(rules: Rules, view: View, w: CommonWeights, goals: Goals) 
     goals.reach = scaled(moves, w.last_pace)
     goals.pace = w.last_pace
     goals.chance_for_step = UNIT // (2 * PACE_SPREAD)
-    for pawn in range(view.pawns):
+    for pawn in short_range(view.pawns):
         goals.theft[pawn] = w.theft * _loot_points(rules, view, pawn)
     goals.caution = w.caution_with_heart if view.heart_holder == view.active else w.caution
     goals.souvenir = w.souvenir
@@ -171,7 +175,7 @@ def finish_goals(rules: Rules, view: View, memory: Memory) -> None:
             slabs &= ~(view.slabs_with[other] if is_better else 0)
         memory.best_slabs[colour] = slabs
     last_token_slabs = 0
-    for slab in range(rules.slab_count):
+    for slab in short_range(rules.slab_count):
         tokens = 0
         for colour in range(p.COLOUR_COUNT):
             tokens += view.slab_tokens[slab, colour]
