@@ -30,6 +30,7 @@ INNER = {
 INLINED = {**INNER, "forceinline": True}
 _LOCK = threading.RLock()
 patches.skip_index_wraparound(slicing)
+patches.keep_record_descriptions()
 
 
 class Overload(NamedTuple):

@@ -11,10 +11,11 @@ import pickle
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, types
 
 ENABLED = os.environ.get("ISLANDSIM_NUMBA_PATCHES") != "0"
 
@@ -39,6 +40,15 @@ def skip_index_wraparound(slicing: Any) -> None:
 
     if ENABLED:
         slicing.fix_index = fix_index
+
+
+def keep_record_descriptions() -> None:
+    """Have numba describe each record type only once.
+
+    It describes a function's arguments at every pass of its compiler, and our records have many fields.
+    """
+    if ENABLED:
+        types.Record.__repr__ = cache(types.Record.__repr__)
 
 
 @contextmanager
