@@ -16,6 +16,29 @@ os.environ["ISLANDSIM_CACHE"] = str(Path(__file__).parent.parent / ".kernel_cach
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Each worker takes the next file when it is free, so a long one must not come last. While one worker compiles
+# for a GPU, another compiles every policy in test_bench.py, which later files then find in the cache.
+LONGEST_FILES = (
+    "test_gpu.py",
+    "test_bench.py",
+    "fireball_island/test_positions.py",
+    "test_plugins.py",
+    "test_docs.py",
+    "test_cluster.py",
+    "forbidden_island/test_properties.py",
+    "fireball_island/test_reference.py",
+    "fireball_island/test_properties.py",
+    "fireball_island/test_policies.py",
+    "test_reports.py",
+    "test_cache.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """Run LONGEST_FILES first, in their order."""
+    place = {Path(__file__).parent / name: index for index, name in enumerate(LONGEST_FILES)}
+    items.sort(key=lambda item: place.get(item.path, len(place)))
+
 
 class Command:
     """The command line, run in this process."""

@@ -34,7 +34,8 @@ def test_a_change_of_play_changes_the_signature(command):
 def test_play_is_the_same_without_the_patches_to_numba(command, game, policies):
     printed = subprocess.check_output(
         [command.process[0], "-c", WITHOUT_PATCHES, game, ",".join(policies)],
-        env=os.environ | {"ISLANDSIM_NUMBA_PATCHES": "0"},
+        # Bounds checks take long to compile, and test_play_is_unchanged plays these games with them.
+        env=os.environ | {"ISLANDSIM_NUMBA_PATCHES": "0", "NUMBA_BOUNDSCHECK": "0"},
         text=True,
     )
     assert printed.split() == ["numba.cpython.slicing", *(SIGNATURES[game][name] for name in policies)]
