@@ -46,12 +46,14 @@ def test_an_edit_to_a_callee_is_compiled_anew(package, tmp_path):
     assert run(package, tmp_path / "cache") == ["drowned", "0"]
 
 
+@pytest.mark.slow
 def test_without_a_writable_cache_nothing_is_cached_beside_the_source(package, tmp_path):
     (tmp_path / "file").touch()
     assert run(package, tmp_path / "file" / "cache") == ["landing", "0"]
     assert not list(package.rglob("*.nbi"))
 
 
+@pytest.mark.slow
 def test_a_damaged_entry_is_compiled_anew(package, tmp_path):
     run(package, tmp_path / "cache")
     for pattern, damage in (("*.nbi", b""), ("*.nbc", b"garbage")):

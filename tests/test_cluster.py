@@ -121,6 +121,7 @@ def test_a_worker_killed_in_the_middle_changes_no_count(cluster):
     assert remote.to_csv() == islandsim.simulate(**arguments).to_csv()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [
@@ -242,6 +243,7 @@ def test_a_task_holds_no_bytecode_and_a_cell_travels_once(cluster, tasks):
     assert sizes[-5] < 2000  # and one more each of the three cells
 
 
+@pytest.mark.slow
 def test_a_worker_that_lacks_a_part_is_sent_it_again(cluster):
     def forget():
         from islandsim.simulator.runner.backends.cluster_calls import _kept

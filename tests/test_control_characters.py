@@ -48,6 +48,7 @@ def test_a_levels_name_in_python(rules):
     assert SHOWN.lower() in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_a_logs_text_in_a_report(command):
     text = f"group,difficulty,players,result,{NAME}\n{NAME},novice,2,won\nb,novice,2,lost"
     Path("plays.csv").write_text(text, "utf-8")

@@ -151,6 +151,7 @@ def test_a_display_is_mentioned_before_compiling_a_slow_policy(card, command, po
     assert notices.splitlines()[-1].startswith("Error: The GPU failed")
 
 
+@pytest.mark.slow
 def test_a_small_launch_gives_no_warning_when_nothing_was_compiled():
     script = (
         "from islandsim.simulator.compiler.cuda import cuda\n"
@@ -218,6 +219,7 @@ def test_numbas_simulator_gives_the_cpus_rows(words):
     assert json.loads(simulated.stdout)["rows"] == json.loads(run(words).stdout)["rows"]
 
 
+@pytest.mark.slow
 def test_with_no_gpu_nothing_falls_back():
     done = run("--device cuda", CUDA_VISIBLE_DEVICES="")
     assert (done.returncode, done.stdout) == (2, "")

@@ -50,6 +50,7 @@ def test_endless_toml_is_refused(command, words, kind):
     assert cause in command.refusal(*words, "file.toml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", HUGE_LOGS)
 def test_a_huge_log_is_refused(command, kind):
     text, cause = HUGE_LOGS[kind]

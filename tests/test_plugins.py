@@ -142,6 +142,7 @@ def test_the_compiled_code_is_named_by_every_local_file_and_by_enumerations(comm
     assert len(names) == 3
 
 
+@pytest.mark.slow
 def test_two_plug_ins_keep_their_own_files_of_one_name(command):
     for folder, kind in (("old", "SHORE"), ("new", "END")):
         Path(folder).mkdir()
@@ -158,6 +159,7 @@ def test_two_plug_ins_keep_their_own_files_of_one_name(command):
         assert game.record["events"][0].startswith(verb)
 
 
+@pytest.mark.slow
 def test_its_weights_are_trained_saved_and_resumed(command):
     policy = plug_in(
         "return shore * (fi.kind(move) == fi.SHORE) + fi.random_below(game, noise + 1)",

@@ -39,6 +39,7 @@ def game_report(*results):
     return GameReport(game.name, game.title, game.report_spec, [run for _, run in named_runs(results)])
 
 
+@pytest.mark.slow
 def test_simulate_report_writes_one_self_contained_page_with_its_charts_and_tables(command):
     done = command.run("simulate", "--players", 3, "--games", 2000, "--seed", 1, "--report")
     folder = Path("islandsim-run-1")

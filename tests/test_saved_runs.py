@@ -78,6 +78,7 @@ def test_a_killed_run_resumes_to_the_same_counts_and_was_locked_meanwhile(comman
     assert not islandsim.load("run").partial
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writes", range(6))
 def test_a_full_disk_at_any_write_loses_nothing(command, monkeypatch, writes):
     flags, budget, fsync = ("simulate", *CELLS, "--games", 3000, "--per-game"), iter(range(writes)), os.fsync
@@ -288,6 +289,7 @@ def test_replay_takes_the_flags_that_made_the_run(command):
     assert "photographer" in command.json("replay", "marbles", "--policy", "photographer")["lineup"]
 
 
+@pytest.mark.slow
 def test_extending_a_run_says_that_its_report_is_old(command):
     saved(command, "--players", 2, "--difficulty", "normal", "--report", games=1)
     assert "earlier games" in command.run("simulate", "--out", "run", "--resume", "--games", 5).stderr

@@ -194,6 +194,7 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-P", "-c", script], text=True).strip() == "set()"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_ctrl_c_prints_a_partial_result_that_is_the_start_of_the_full_one(command):
     import os

@@ -10,6 +10,7 @@ CELL = {"difficulty": "normal", "seed": 1}
 LEVELS = [0, 0.25, 0.5, 0.75, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["greedy", "planner"])
 def test_wins_rise_with_skill_and_without_a_leap(policy):
     rows = islandsim.simulate(**CELL, players=3, policy=policy, skill=LEVELS, games=1500).rows

@@ -39,6 +39,7 @@ def test_a_closed_pipe_ends_it_quietly(command, closed_pipe, words):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_does_not_lose_a_study(command, closed_pipe):
     run(command, "compare", "--with", "hand_limit=6", *CELL, "--games=9", "--save=kept", stdout=closed_pipe)
     assert len(islandsim.load_study("kept").rows) == 2
@@ -53,12 +54,14 @@ def test_with_standard_error_closed_progress_and_errors_go_nowhere(command):
     assert (refused.returncode, refused.stdout) == (2, b"")
 
 
+@pytest.mark.slow
 def test_redirected_output_is_utf_8_whatever_the_systems_encoding(command):
     Path("規則.toml").write_text("hand_limit = 6")
     words = "simulate", *CELL, "--games=5", "--rules=規則.toml", "--format=csv"
     assert "規則.toml" in run(command, *words, environment={"PYTHONIOENCODING": "cp1252"}).stdout.decode()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere file names are always Unicode.")
 def test_a_name_that_the_system_cannot_spell_is_refused_with_the_cure(command):
     done = run(command, "simulate", "--rules=règles.toml", environment=ASCII)

@@ -23,6 +23,7 @@ def weights_file(weights, name="start.toml", game="forbidden-island"):
     return name
 
 
+@pytest.mark.slow
 def test_training_mends_bad_weights_and_simulate_reads_the_result(command):
     start = weights_file({"landing": 10, "last_shrine": 10})
     before, after = command.json(

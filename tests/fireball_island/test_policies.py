@@ -16,6 +16,7 @@ def by_strategy(**arguments):
     return run.tables["by_strategy"].set_index("policy")
 
 
+@pytest.mark.slow
 def test_each_strategy_leads_in_what_it_is_for():
     best = by_strategy(players=3, games=960).drop("balanced").select_dtypes("number").idxmax()
     leaders = best[["points_tokens", "points_penny", "points_heart", "mean_knocked_others"]]

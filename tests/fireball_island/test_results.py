@@ -28,6 +28,7 @@ def test_seats_rotate_through_every_order(players):
         assert all(sorted(seat) == list(range(players)) for seat in rotation.T)
 
 
+@pytest.mark.slow
 def test_four_copies_of_one_policy_share_the_wins_evenly(tmp_path):
     for name in "abcd":
         (tmp_path / f"{name}.toml").write_text('game = "fireball-island"\npolicy = "balanced"\n[weights]\n')

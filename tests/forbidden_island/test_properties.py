@@ -109,6 +109,7 @@ def test_a_game_can_be_saved_and_resumed_at_every_moment(cell, number):
     assert position.model_dump(exclude={"flood_top"}) == unbroken.position().model_dump(exclude={"flood_top"})
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(cells(["greedy", "random", "planner", "greedy@0.5", "planner@0.2"]), st.integers(0, 10**6))
 def test_policies_only_make_legal_moves_and_games_are_independent(cell, first):
@@ -166,6 +167,7 @@ def copy_of(state):
     return np.array([state]).view(np.recarray)[0]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(cells(), st.integers(0, 10**6))
 def test_policies_leave_the_state_and_the_rules_alone(cell, number):

@@ -73,6 +73,7 @@ def test_early_stopping_finds_a_difference_between_equals_in_under_one_trial_in_
     assert found / trials <= 0.05
 
 
+@pytest.mark.slow
 def test_policies_teams_and_strategies(command):
     cell = ("--difficulty", "normal", "--seed", 1, "--games", 1500)
     for flags in (

@@ -12,6 +12,7 @@ NAME = "=<b>$x$"
 CELL = ("--difficulty", "normal", "--players", 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [
