@@ -48,7 +48,7 @@ def keep_record_descriptions() -> None:
     It describes a function's arguments at every pass of its compiler, and our records have many fields.
     """
     if ENABLED:
-        types.Record.__repr__ = cache(types.Record.__repr__)
+        types.Record.__repr__ = cache(types.Record.__repr__)  # type: ignore[method-assign]
 
 
 @contextmanager
