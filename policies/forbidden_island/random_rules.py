@@ -53,7 +53,7 @@ TRAIT_VALUES: dict[str, list[Any]] = {
     "give_range": [1, 2, 3, "any"],
     "cards_per_gift": [2, 3, 4],
     "takes_cards": [True],
-    "flood_peek": [1, 2, 3, 4, 5],
+    "flood_peek": [1, 2, 3, 4, 6],
     "fewer_floods": [1, 1, 2],
 }
 SIZES_BY_EFFECT = {

@@ -55,7 +55,8 @@ class Traits(Record):
     start_id: int  # the id of its starting tile
     public_number: int  # as plug-ins see it: its index in `pieces.ROLES`, or higher for a designer's own
     ability: int  # the printed role whose ability is most like its traits, or NO_ABILITY
-    differing: int  # the set of the `roles.TRAITS` in which it differs from that role
+    swims_like: int  # the same, going by where it may swim
+    differing: int  # the set of the `roles.TRAITS` in which it differs from the role `ability`
     difference: Ints = array(len(TRAITS))  # by trait: its value, less that role's
     name: Bytes = array(_NAME_BYTES, of=np.uint8)
     neighbours: Ints = array(p.MAX_TILES)  # by tile: the set of tiles one step away, sunk or not
@@ -182,15 +183,23 @@ def _within(rules: Rules, traits: Traits, steps: int) -> Ints:
 def _likest_ability(traits: Traits) -> int:
     """The printed role whose ability a role has in some measure, the strongest first; or NO_ABILITY."""
     signs = {
-        p.PILOT: traits.flights_per_turn and traits.flights_per_game == NO_LIMIT,
+        p.PILOT: traits.flights_per_turn and traits.flight_cost <= 1 and traits.flights_per_game == NO_LIMIT,
         p.DIVER: traits.dives,
         p.EXPLORER: traits.diagonals,
         p.MESSENGER: traits.give_range > 1,
         p.ENGINEER: traits.shore_tiles > 1,
         p.NAVIGATOR: traits.moves_others,
     }
-    fallback = p.PILOT if traits.swims == p.TO_ANYWHERE else p.NO_ABILITY
-    return next((ability for ability, has_it in signs.items() if has_it), fallback)
+    return next((ability for ability, has_it in signs.items() if has_it), p.NO_ABILITY)
+
+
+def _likest_swimmer(traits: Traits) -> int:
+    """The printed role that is about as safe from drowning as this one, or NO_ABILITY."""
+    if traits.swims != p.TO_ADJACENT:
+        return p.PILOT if traits.swims == p.TO_ANYWHERE else p.DIVER
+    if traits.ability in (p.PILOT, p.DIVER):
+        return p.EXPLORER if traits.diagonals else p.NO_ABILITY
+    return traits.ability
 
 
 def _printed_traits(settings: Settings, ability: int) -> dict[str, Any]:
@@ -216,6 +225,7 @@ def _fill_traits(rules: Rules, traits: Traits, settings: Settings, name: str) ->
         setattr(traits, trait, number)
     traits.public_number = list(settings.roles).index(name)
     traits.ability = _likest_ability(traits)
+    traits.swims_like = _likest_swimmer(traits)
     traits.difference[:] = _as_numbers(values) - _as_numbers(_printed_traits(settings, traits.ability))
     traits.differing = set_of(np.flatnonzero(traits.difference))
     _store_name(traits.name, name)

@@ -57,6 +57,7 @@ class Context(Record):
     rise_risk: int  # the grade of the chance that the next treasure draws bring a given discard back up
     top_group: int  # the tiles whose cards are in the flood deck's top group
     second_group: int
+    is_top_seen: int  # whether a role has looked at the top flood cards
     risk: Ints = array(_PILES)
     threat: Ints = array(_PILES)
     order: Ints = array(p.MAX_PLAYERS)  # by seat: how many turns start before its next one
@@ -100,6 +101,7 @@ def _merge_seen_cards(rules: Rules, state: State, context: Context, draws: int) 
         else:
             later |= state.flood_deck[index]
         index -= 1
+    context.is_top_seen = True
     context.top_group = now
     context.second_group = later if later or index < 0 else state.flood_deck[index]
 
@@ -108,6 +110,7 @@ def _merge_seen_cards(rules: Rules, state: State, context: Context, draws: int) 
 def _grade_risks(rules: Rules, state: State, context: Context) -> None:
     """Fill in the groups of the flood deck, and each pile's risk and threat."""
     per_turn = rules.flood_cards[state.water_level]
+    context.is_top_seen = False
     context.top_group = next_flood_cards(state)
     context.second_group = state.flood_deck[state.flood_groups - 2] if state.flood_groups > 1 else 0
     if state.flood_groups > 1 and not without_lowest(context.top_group):

@@ -119,6 +119,7 @@ OTHER_TO_PARTNER = _block(table=TABLES, missing=4, distance=DISTANCES)
 TRAIT = _block(trait=len(TRAITS), difference_over_minus_two=6, players=SEATS)
 TRAIT_BY_PROGRESS = _block(trait=len(TRAITS), is_more=2, captured=5, order=3)
 FLIGHTS_LEFT = _block(flights=4, captured=5)  # of a role that has only so many in a game
+SEEN_DANGER = _block(importance=IMPORTANCES, flooded=2, pile=4, in_flood_phase=2)  # once top cards are seen
 
 # A designer's own cards: each that is held, each kind in the deck, and each that a treasure would grant.
 OWN_CARD = _block(effect=len(EFFECTS), size_over_one=3, captured=5, held_before=2)

@@ -175,7 +175,7 @@ def add_pawn_tile(
     exits = traits.neighbours[tile] & state.land
     threat = context.threat[pile_of(state, context, tile)]
     threat_if_flooded = threat + 1 if has(state.flooded, tile) else 0
-    pawn_tile = traits.ability, size(exits), threat_if_flooded, state.held[p.HELICOPTER]
+    pawn_tile = traits.swims_like, size(exits), threat_if_flooded, state.held[p.HELICOPTER]
     acc = add(acc, net, feature(f.PAWN_TILE, pawn_tile))
     in_reach = exits | bit(tile)
     reach = context.order[seat], size(in_reach & state.flood_discard), size(in_reach & context.top_group)

@@ -7,6 +7,7 @@ accumulator with some features added. `features` describes their axes.
 from islandsim.policies.arithmetic import lookup
 from islandsim.policies.forbidden_island.value import features as f
 from islandsim.policies.forbidden_island.value.context import (
+    LAST_FLOOD_CARD,
     Context,
     importance_of,
     levels_left,
@@ -113,6 +114,10 @@ def add_danger(
     if context.is_other_game:
         other = context.table, spare_treasures(rules, state), importance, flooded, context.threat[pile]
         acc = add(acc, net, feature(f.OTHER_DANGER, other))
+    if context.is_top_seen:
+        acc = add(
+            acc, net, feature(f.SEEN_DANGER, (importance, flooded, pile, context.stage >= LAST_FLOOD_CARD))
+        )
     danger = importance, flooded, context.risk[pile], state.held[p.SANDBAGS]
     return add(acc, net, feature(f.TILE_DANGER, danger))
 
