@@ -10,14 +10,17 @@ from islandsim.simulator.compiler.user_code import helper, record_tuple_helper
 from islandsim.simulator.core import bits
 from islandsim.simulator.core.streams import roll
 from islandsim.simulator.forbidden_island import events as e
-from islandsim.simulator.forbidden_island import odds, reach
+from islandsim.simulator.forbidden_island import odds, reach, turn
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.effects import make_move
 from islandsim.simulator.forbidden_island.legality import is_legal
 from islandsim.simulator.forbidden_island.notation import Notation
+from islandsim.simulator.forbidden_island.rules import NO_LIMIT, Traits
 
 NONE = -1  # in place of a tile, card or treasure
 CUT_OFF = 99  # in place of a number of steps, if there is no way
+ANY = NO_LIMIT  # the value of a trait that a rules file gives as "any"
+# ROLES, CARDS and KINDS list those of the printed game.
 ROLES = p.DIVER, p.ENGINEER, p.EXPLORER, p.MESSENGER, p.NAVIGATOR, p.PILOT
 DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR, PILOT = ROLES
 TREASURES = EARTH, OCEAN, WIND, FIRE = tuple(range(p.TREASURE_COUNT))
@@ -26,6 +29,11 @@ CARDS = *TREASURES, HELICOPTER, SANDBAGS, WATERS_RISE
 MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END = e.MOVE, e.FLY, e.NAVIGATE, e.SHORE, e.GIVE, e.CAPTURE, e.END
 PASS, SANDBAG, LIFT, ESCAPE, SWIM, DISCARD = e.PASS, e.SANDBAG, e.LIFT, e.ESCAPE, e.SWIM, e.DISCARD
 KINDS = MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS, SANDBAG, LIFT, ESCAPE, SWIM, DISCARD
+CARRY, TAKE, PLAY = e.CARRY, e.TAKE, e.PLAY
+BLANK, WILD, SHORE_UP, LIFT_PAWNS, SWAP_PAWNS = p.BLANK, p.WILD, p.SHORE_UP, p.LIFT_PAWNS, p.SWAP_PAWNS
+LOWER_WATER, SKIP_FLOODS, EXTRA_ACTIONS = p.LOWER_WATER, p.SKIP_FLOODS, p.EXTRA_ACTIONS
+RAISE_TILE = p.RAISE_TILE
+TO_ADJACENT, TO_NEAREST, TO_ANYWHERE = p.TO_ADJACENT, p.TO_NEAREST, p.TO_ANYWHERE
 
 
 @helper
@@ -54,29 +62,53 @@ def kind(move: int) -> int:
     """The kind of the move.
 
     It is MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS, SANDBAG, LIFT, ESCAPE, SWIM or DISCARD.
+    A designer's own rules add CARRY (a move with passengers), TAKE (of cards) and PLAY (of a new special card).
     """
     return e.kind_of(move)
 
 
 @helper
 def tile(move: int) -> int:
-    """The tile to which the move leads, or the first tile that it shores up; NONE if it names no tile."""
-    return e.tile_of(move) if e.tiles_of(move) else NONE
+    """The tile to which the move leads, or the first tile that it shores up or raises; or else NONE."""
+    return e.tile_of(move) if e.tiles_of(move) and kind(move) not in (GIVE, TAKE) else NONE
 
 
 @helper
 def card(move: int) -> int:
-    """The card that the move gives or discards, or the treasure that it captures; NONE for other moves."""
-    return e.detail_of(move) if kind(move) in (GIVE, DISCARD, CAPTURE) else NONE
+    """The card that the move gives, takes or discards, or the treasure that it captures; or else NONE.
+
+    Of several cards, it is the first: see `cards_passed`.
+    """
+    return e.detail_of(move) if kind(move) in (GIVE, TAKE, DISCARD, CAPTURE) else NONE
+
+
+@helper
+def cards_passed(move: int, card: int) -> int:
+    """How many cards of one kind the move gives or takes."""
+    return e.cards_in_gift(move, _checked_card(card, p.CARD_KINDS)) if kind(move) in (GIVE, TAKE) else 0
+
+
+@helper
+def card_played(move: int) -> int:
+    """The special card that a SANDBAG, LIFT, ESCAPE or PLAY spends; NONE for other moves."""
+    return e.card_played(move) if e.plays_card(move) else NONE
+
+
+@helper
+def is_passenger(game: Game, move: int, seat: int) -> bool:
+    """Whether the move carries the seat's pawn along, lifts it, or swaps it with another."""
+    seats = e.detail_of(move) if kind(move) in (CARRY, LIFT, PLAY) else 0
+    return bits.has(seats, _checked_seat(game, seat)) == 1
 
 
 @helper
 def seat(game: Game, move: int) -> int:
     """The seat that the move names, or the active seat if it names none.
 
-    A move names the player who receives, discards, swims, is navigated or plays the special card.
+    A move names the player who receives, is taken from, discards, swims, is navigated or plays the card.
     """
-    return game.state.active if kind(move) in (MOVE, FLY, SHORE, CAPTURE, END, PASS) else e.seat_of(move)
+    names_none = kind(move) in (MOVE, CARRY, FLY, SHORE, CAPTURE, END, PASS)
+    return game.state.active if names_none else e.seat_of(move)
 
 
 @helper
@@ -123,8 +155,20 @@ def actions_left(game: Game) -> int:
 
 @helper
 def role(game: Game, seat: int) -> int:
-    """The seat's role: DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR or PILOT."""
-    return game.state.role[_checked_seat(game, seat)]
+    """The seat's role: DIVER, ENGINEER, EXPLORER, MESSENGER, NAVIGATOR or PILOT.
+
+    A designer's own roles follow PILOT, in the order of the rules file.
+    """
+    return game.rules.traits[game.state.role[_checked_seat(game, seat)]].public_number
+
+
+@record_tuple_helper
+def traits(game: Game, seat: int) -> Traits:
+    """The traits of the seat's role, by their names in a rules file, as in `traits(game, 0).hand_limit`.
+
+    Each is a number: a switch is 0 or 1, "any" is ANY, and `swims` is TO_ADJACENT, TO_NEAREST or TO_ANYWHERE.
+    """
+    return game.rules.traits[game.state.role[_checked_seat(game, seat)]]
 
 
 @helper
@@ -134,9 +178,30 @@ def position(game: Game, seat: int) -> int:
 
 
 @helper
+def card_kinds(game: Game) -> int:
+    """How many kinds of card there are. A designer's own follow WATERS_RISE, in the order of the rules file."""
+    return game.rules.card_kinds
+
+
+@helper
+def effect(game: Game, card: int) -> int:
+    """What a card does; BLANK if it is not a special card, or is NONE.
+
+    It is BLANK, WILD, SHORE_UP, LIFT_PAWNS, LOWER_WATER, SKIP_FLOODS, EXTRA_ACTIONS, RAISE_TILE or SWAP_PAWNS.
+    """
+    return BLANK if card == NONE else game.rules.effect[_checked_card(card, card_kinds(game))]
+
+
+@helper
+def effect_size(game: Game, card: int) -> int:
+    """How many tiles, pawns, levels, cards or actions a special card is good for; 0 for any other, or NONE."""
+    return 0 if card == NONE else game.rules.effect_size[_checked_card(card, card_kinds(game))]
+
+
+@helper
 def cards(game: Game, seat: int, card: int) -> int:
-    """How many cards of one kind the seat holds: EARTH, OCEAN, WIND, FIRE, HELICOPTER or SANDBAGS."""
-    return game.state.hand[_checked_seat(game, seat), _checked_card(card, p.CARD_KINDS)]
+    """How many cards of one kind the seat holds: EARTH, OCEAN, WIND, FIRE, HELICOPTER, SANDBAGS or a new one."""
+    return game.state.hand[_checked_seat(game, seat), _checked_card(card, card_kinds(game))]
 
 
 @helper
@@ -151,25 +216,32 @@ def most_cards(game: Game, card: int) -> int:
 @helper
 def team_cards(game: Game, card: int) -> int:
     """How many cards of one kind are in all the hands together."""
-    return game.state.held[_checked_card(card, p.CARD_KINDS)]
+    return game.state.held[_checked_card(card, card_kinds(game))]
 
 
 @helper
 def cards_in_deck(game: Game, card: int) -> int:
     """How many cards of one kind, which may be WATERS_RISE, are left to draw before the reshuffle."""
-    return game.state.deck[_checked_card(card, p.CARD_KINDS)]
+    return game.state.deck[_checked_card(card, card_kinds(game))]
 
 
 @helper
 def room(game: Game, seat: int) -> int:
     """How many more cards the seat may hold; less than 0 if it must discard."""
-    return game.rules.hand_limit - game.state.hand_size[_checked_seat(game, seat)]
+    return game.state.hand_limit[_checked_seat(game, seat)] - game.state.hand_size[seat]
 
 
 @helper
 def cards_to_capture(game: Game) -> int:
-    """How many cards a capture costs under these rules."""
-    return game.rules.cards_to_capture
+    """How many cards a capture costs the active player."""
+    return reach.active_traits(game.rules, game.state).cards_to_capture
+
+
+@helper
+def cards_lacking(game: Game, seat: int, treasure: int) -> int:
+    """How many more of a treasure's cards the seat needs to capture it, counting the wild cards that it holds."""
+    held = cards(game, seat, _checked_card(treasure, p.TREASURE_COUNT))
+    return max(game.state.set_size[seat] - held, 0)
 
 
 @helper
@@ -182,6 +254,18 @@ def is_captured(game: Game, treasure: int) -> bool:
 def captured(game: Game) -> int:
     """How many treasures the team has."""
     return bits.size(game.state.captured)
+
+
+@helper
+def treasures_needed(game: Game) -> int:
+    """How many more treasures the team must capture before it can escape."""
+    return turn.treasures_needed(game.rules, game.state)
+
+
+@helper
+def is_wanted(game: Game, treasure: int) -> bool:
+    """Whether the treasure can still be captured, and the team does not have enough without it."""
+    return bits.has(game.state.wanted, _checked_card(treasure, p.TREASURE_COUNT)) == 1
 
 
 @helper
@@ -232,10 +316,11 @@ def treasure_at(game: Game, tile: int) -> int:
 
 @helper
 def is_vital(game: Game, tile: int) -> bool:
-    """Whether the tile's sinking loses the game: it is the landing or an uncaptured treasure's last tile."""
+    """Whether the tile's sinking loses the game: it is the landing, or a needed treasure's last tile."""
+    can_spare_one = bits.size(game.state.wanted) > treasures_needed(game) or treasures_needed(game) == 0
     treasure = treasure_at(game, tile)
     is_last_shrine = treasure != NONE and game.state.shrines[treasure] & game.state.land == bits.bit(tile)
-    return tile == landing(game) or is_last_shrine
+    return tile == landing(game) or (is_last_shrine and not can_spare_one)
 
 
 @helper
@@ -248,7 +333,7 @@ def is_discarded(game: Game, tile: int) -> bool:
 def flood_chance(game: Game, tile: int) -> float:
     """The chance, from 0 to 1, that the tile's card is drawn later in this turn if the waters do not rise."""
     state = game.state
-    draws = state.draws_left if state.phase == p.FLOOD_DRAW else game.rules.flood_cards[state.water_level]
+    draws = state.draws_left if state.phase == p.FLOOD_DRAW else turn.flood_draws(game.rules, state)
     return 0.0 if is_sunk(game, tile) else odds.flood_chance(state, tile, draws) / odds.CERTAIN
 
 
@@ -281,17 +366,19 @@ def steps_to_treasure(game: Game, start: int, treasure: int) -> int:
 def steps_to_goal(game: Game, seat: int) -> int:
     """How many plain moves the seat's pawn is from its obvious goal.
 
-    That is a treasure that it has the cards to capture; or else the nearest player to give a card to, who
-    holds at least as many of that kind and needs more; or else the landing.
+    That is a wanted treasure that it has the cards to capture; or else the nearest player to give a card to,
+    who lacks some of that kind but no more than this seat does; or else the landing.
     """
     here = position(game, seat)
     nearest = CUT_OFF
     for treasure in TREASURES:
-        held = 0 if is_captured(game, treasure) else cards(game, seat, treasure)
-        if held >= cards_to_capture(game):
+        if not is_wanted(game, treasure):
+            continue
+        lacking = cards_lacking(game, seat, treasure)
+        if lacking == 0:
             return steps_to_treasure(game, here, treasure)
         for other in range(players(game)):
-            if other != seat and 0 < held <= cards(game, other, treasure) < cards_to_capture(game):
+            if other != seat and cards(game, seat, treasure) and 0 < cards_lacking(game, other, treasure) <= lacking:
                 nearest = min(nearest, steps(game, here, position(game, other)))
     return nearest if nearest < CUT_OFF else steps(game, here, landing(game))
 
@@ -300,11 +387,11 @@ def steps_to_goal(game: Game, seat: int) -> int:
 def steps_to_danger(game: Game, seat: int) -> int:
     """How many plain moves the seat's pawn is from the nearest tile in danger; 0 if it can reach none.
 
-    A tile is in danger if it is flooded, and is the landing or a tile of an uncaptured treasure.
+    A tile is in danger if it is flooded, and is the landing or a tile of a wanted treasure.
     """
     tiles = bits.bit(landing(game))
     for treasure in TREASURES:
-        if not is_captured(game, treasure):
+        if is_wanted(game, treasure):
             tiles |= game.state.shrines[treasure]
     count = _steps_to_any(game, position(game, seat), tiles & game.state.flooded)
     return 0 if count == CUT_OFF else count
