@@ -54,6 +54,7 @@ class Settings(GameSettings):
             "reshuffle": "when-empty",
         },
     }
+    player_counts: ClassVar[range] = range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
     named_values: ClassVar[dict[str, Sequence[str]]] = {"layout": list(LAYOUTS)}
     key_aliases: ClassVar[Mapping[str, str]] = DIFFICULTY_ALIASES
     setup_settings: ClassVar[tuple[str, ...]] = (
@@ -210,6 +211,11 @@ class Settings(GameSettings):
                     f"roles.{name}.hand_limit is under starting_hand ({self.starting_hand}). "
                     "Deal fewer cards, or raise the limit."
                 )
+
+    @property
+    def difficulty_names(self) -> list[str]:
+        """The difficulties that can be played."""
+        return list(self.starting_level)
 
     @property
     def layout_name(self) -> str:
