@@ -48,8 +48,9 @@ class Step:
 
 
 def values_by_key(settings: GameSettings) -> dict[str, Any]:
-    """The value of every setting, and of each entry in a list of numbers, by its dotted key."""
+    """Each setting's value, written or implied, and each entry of a list of numbers, by dotted key."""
     values = settings.flat()
+    values |= {key: value for key, value in settings.implied_values().items() if key not in values}
     for key, value in list(values.items()):
         if isinstance(value, list) and all(isinstance(entry, int) for entry in value):
             values |= {f"{key}.{number}": entry for number, entry in enumerate(value, 1)}
@@ -63,7 +64,8 @@ def choices(settings: GameSettings, key: str) -> list[Any]:
     field = type(settings).model_fields.get(key)
     if field and typing.get_origin(field.annotation) is typing.Literal:
         return list(typing.get_args(field.annotation))
-    return list(settings.named_values.get(key, ()))
+    any_entry = re.sub(r"\..+\.", ".*.", key)  # as in roles.*.swims
+    return list(settings.named_values.get(any_entry, ()))
 
 
 def _range_values(text: str, low: str, high: str, step: str | None) -> list[Any]:

@@ -9,6 +9,7 @@ out of them.
 
 import json
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ from islandsim.simulator.errors import InputError, arg
 RULES_FORMAT_VERSION = 1
 DEFAULT_PRESET = "default"
 MAX_KEY_DEPTH = 8
+LONGEST_LIST_TEXT = 40  # in characters: see `RuleSet.brief_changes`
 HEADER_KEYS = ("format_version", "game", "preset")  # of a rules file; all its other keys are settings
 _THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")  # as in max_turns=1,000
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -49,6 +51,7 @@ class GameSettings(Schema):
     named_values: ClassVar[dict[str, Sequence[str]]] = {}  # the choices of each setting that takes a name
     key_aliases: ClassVar[Mapping[str, str]] = {}  # other names for the keys of its tables, in lower case
     setup_settings: ClassVar[tuple[str, ...]] = ()  # those that a game from a position has no use for
+    summarised_settings: ClassVar[tuple[str, ...]] = ()  # those whose long lists a description only counts
 
     overrides: list[Override] = Field(
         [],
@@ -112,6 +115,10 @@ class GameSettings(Schema):
         """Every setting under the dotted key that `changes` takes. The overrides are left out."""
         whole = {name: getattr(self, name) for name in self.whole_settings}
         return dict(_flatten(self.model_dump(exclude={OVERRIDES}) | whole))
+
+    def implied_values(self) -> dict[str, Any]:
+        """The value in play of each dotted key that a file may leave out, so that `flat` may lack it."""
+        return {}
 
     @property
     def combinations(self) -> list[Combination]:
@@ -240,7 +247,7 @@ class RuleSet(Generic[S]):
     @property
     def description(self) -> str:
         """Its name for people, such as "house.toml (published with hand_limit=6)"."""
-        changed = f"{self.preset} with {self.changes}" if self.changes else self.preset
+        changed = f"{self.preset} with {self.brief_changes}" if self.changes else self.preset
         changed += "".join(f" [{text}]" for text in self.override_texts)
         return changed if self.name == self.preset else f"{self.name} ({changed})"
 
@@ -269,16 +276,32 @@ class RuleSet(Generic[S]):
         for override in self.settings.overrides:
             changes = o.changes_of(override)
             names = {key: changes[key]["name"] for key in self.settings.whole_settings if key in changes}
-            assigned = ";".join(f"{key}={value_text(value)}" for key, value in _flatten(changes | names))
+            assigned = ";".join(self._brief(key, value) for key, value in _flatten(changes | names))
             texts.append(f"{o.conditions_text(**o.conditions_of(override))}: {assigned}")
         return texts
 
     @cached_property
+    def _changed_values(self) -> dict[str, Any]:
+        standard = self.settings.of_preset(self.preset).flat()
+        return {key: value for key, value in self.settings.flat().items() if standard.get(key) != value}
+
+    @property
     def changes(self) -> str:
         """The settings that differ from the preset, as `key=value` joined by semicolons."""
-        standard = self.settings.of_preset(self.preset).flat()
-        changed = {key: value for key, value in self.settings.flat().items() if standard.get(key) != value}
-        return ";".join(f"{key}={value_text(value)}" for key, value in changed.items())
+        return ";".join(f"{key}={value_text(value)}" for key, value in self._changed_values.items())
+
+    @property
+    def brief_changes(self) -> str:
+        """Like `changes`, but for people: the long lists of `summarised_settings` are only counted."""
+        return ";".join(self._brief(key, value) for key, value in self._changed_values.items())
+
+    def _brief(self, key: str, value: object) -> str:
+        """`key=value`, or for a long list its length and a checksum, which tells two such lists apart."""
+        text = value_text(value)
+        is_summarised = key.partition(".")[0] in self.settings.summarised_settings
+        if is_summarised and isinstance(value, list) and len(text) > LONGEST_LIST_TEXT:
+            text = f"[{len(value)} listed, #{zlib.crc32(text.encode()):08x}]"
+        return f"{key}={text}"
 
 
 def value_text(value: object) -> str:

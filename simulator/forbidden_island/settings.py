@@ -55,7 +55,7 @@ class Settings(GameSettings):
         },
     }
     player_counts: ClassVar[range] = range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
-    named_values: ClassVar[dict[str, Sequence[str]]] = {"layout": list(LAYOUTS)}
+    named_values: ClassVar[dict[str, Sequence[str]]] = {"layout": list(LAYOUTS), "roles.*.swims": p.SWIMS}
     key_aliases: ClassVar[Mapping[str, str]] = DIFFICULTY_ALIASES
     setup_settings: ClassVar[tuple[str, ...]] = (
         "initial_floods",
@@ -63,6 +63,7 @@ class Settings(GameSettings):
         "starting_level",
         "scenario",
     )
+    summarised_settings: ClassVar[tuple[str, ...]] = ("scenario",)
     added_fields: ClassVar[dict[str, Any]] = {
         **GameSettings.added_fields,
         "treasures_to_win": p.TREASURE_COUNT,
@@ -279,6 +280,18 @@ class Settings(GameSettings):
     def times_granted(self, card: str, treasures: Iterable[str]) -> int:
         """How many cards of this name the capture of these treasures grants."""
         return sum(self.reward(treasure) == card for treasure in treasures)
+
+    def implied_values(self) -> dict[str, Any]:
+        """Each role's ability, presence and traits, and each special card's size and copies."""
+        values: dict[str, Any] = {}
+        for name in self.roles:
+            entry = {"in_game": True, **self.traits(name)}
+            values |= {f"roles.{name}.{key}": value for key, value in entry.items()}
+            values[f"abilities.{name}"] = True
+        for name, card in self.special_cards.items():
+            values[f"special_cards.{name}.size"] = card.full_size
+            values[f"special_cards.{name}.copies"] = self.copies(name)
+        return values
 
     def check_start(self, difficulty: str, players: int) -> None:
         """Raise InputError if a game cannot be set up at this difficulty with this many players."""
