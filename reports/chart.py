@@ -18,6 +18,7 @@ from islandsim.reports import style
 from islandsim.reports.plots import shorten
 from islandsim.reports.significance import Significance
 from islandsim.reports.tallies import RunData
+from islandsim.reports.text import player_count
 from islandsim.simulator.config.names import match
 
 WIDTH_INCHES, DEFAULT_HEIGHT_INCHES, NOTE_LINE_INCHES = 5.6, 3.9, 0.13
@@ -162,7 +163,7 @@ class Chart:
         for _, frame in table.groupby(list(self.split), sort=False, observed=True):
             first = frame.iloc[0]
             labels = [
-                f"{first[key]} players" if key == "players" else shorten(first[key]) for key in in_title
+                player_count(first[key]) if key == "players" else shorten(first[key]) for key in in_title
             ]
             title = f"{self.title}: {', '.join(labels)}" if labels else self.title
             own_runs = [run for run in runs if run.name in set(frame["run"])]

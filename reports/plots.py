@@ -18,6 +18,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from islandsim.reports import style
+from islandsim.reports.text import player_count
 from islandsim.simulator.printable import printable
 
 MAX_LABEL_CHARACTERS = 44
@@ -63,7 +64,7 @@ def shorten(label: object, longest: int = MAX_LABEL_CHARACTERS) -> str:
 def _series(frame: pd.DataFrame, hue: str) -> Iterator[tuple[int, str, pd.DataFrame]]:
     """Each series' number, its name in the legend, and its rows."""
     for number, (name, series) in enumerate(frame.groupby(hue, sort=False, observed=True)):
-        yield number, f"{name} players" if hue == "players" else shorten(name, LEGEND_CHARACTERS), series
+        yield number, player_count(name) if hue == "players" else shorten(name, LEGEND_CHARACTERS), series
 
 
 def _estimates(frame: pd.DataFrame, quantity: Quantity) -> list[Any]:

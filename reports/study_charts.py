@@ -17,6 +17,7 @@ from islandsim.reports import plots, style
 from islandsim.reports.chart import NOTE_CHARACTERS, Panel, dot_plot_height, sample_size_note, with_series
 from islandsim.reports.plots import FULL_SCALE, FULL_SCALE_WIN_RATE, WIN_RATE, Quantity, shorten
 from islandsim.reports.study_text import most_affected, sweep_set_ups
+from islandsim.reports.text import player_count
 
 DIFFERENCE = Quantity("difference", "Change in win rate, in points", 100, is_difference=True)
 SEAT_SHARE = Quantity("win_rate", "Share of wins (dashed: an even share)", 100, "%")
@@ -46,7 +47,7 @@ def _difference_panel(title: str, frame: pd.DataFrame, rows: str) -> Panel:
 
 
 def _with_cell_names(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.assign(cell=frame["difficulty"] + ", " + frame["players"].astype(str) + " players")
+    return frame.assign(cell=frame["difficulty"] + ", " + frame["players"].map(player_count))
 
 
 def _plot_seats(ax: Axes, frame: pd.DataFrame) -> None:

@@ -72,6 +72,11 @@ def breakdown(counts: pd.Series) -> str:
     return f"{', '.join(shares)} (each \u00b1{100 * (high - low).max() / 2:.1f} at most)"
 
 
+def player_count(counts: object, kind: str = "") -> str:
+    """One or several numbers of players, of any `kind`: "1 player", "2 and 3 greedy players"."""
+    return " ".join(filter(None, [str(counts), kind, "player" if str(counts) == "1" else "players"]))
+
+
 def games(count: int) -> str:
     """A number of games, as "1 game" or "2,000 games"."""
     return "1 game" if count == 1 else f"{count:,} games"

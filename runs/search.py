@@ -14,8 +14,9 @@ import pyarrow as pa
 from islandsim.games.grid import items
 from islandsim.games.spec import GameSpec
 from islandsim.runs.manifests import checked_against, resumed_simulation
-from islandsim.runs.simulation import SimulationRequest
+from islandsim.runs.simulation import Simulation, SimulationRequest
 from islandsim.simulator.config.names import match, quoted
+from islandsim.simulator.config.overrides import Combination
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 from islandsim.simulator.runner.backends.pool import ThreadBackend
@@ -130,6 +131,12 @@ def _matching_games(games: pd.DataFrame, conditions: Iterable[Condition]) -> pd.
     return games
 
 
+def _filled(named: Sequence[str], simulation: Simulation, job: Job) -> list[str]:
+    """The conditions of a named search, with the settings of a job's cell filled in."""
+    settings = simulation.rule_set.settings.for_cell(*Combination.of_labels(job.cell.labels()))
+    return [text.format(settings=settings) for text in named]
+
+
 def find_game(
     folder: Path,
     find: str | None,
@@ -154,15 +161,17 @@ def find_game(
     checked_against(saved, simulation, folder)
     first_games = [_play(number, job, first=0, count=1) for number, job in enumerate(simulation.jobs)]
     samples = pa.concat_tables(first_games).to_pandas()
-    texts = [*named, *where, *_as_conditions(samples, wanted)]
+    texts = [*where, *_as_conditions(samples, wanted)]
     conditions = [_parse_condition(text, samples, game.aliases) for text in texts]
     # Skip the cells whose labels already fail a condition, and the games whose numbers are too low.
     on_labels = [condition for condition in conditions if condition.column in saved.cells[0]]
     jobs = {number: simulation.jobs[number] for number in _matching_games(samples, on_labels)["cell"]}
     first = max([0, *(int(one.lowest) for one in conditions if one.column == "game_number")])
     for job, batch in _batches(jobs, first, watcher):
-        if len(found := _matching_games(batch, conditions)):
+        own = [_parse_condition(text, samples, game.aliases) for text in _filled(named, simulation, job)]
+        if len(found := _matching_games(batch, [*own, *conditions])):
             return game, job, int(found["game_number"].iloc[0])
+    texts = [*_filled(named, simulation, simulation.jobs[0]), *texts]
     raise InputError(
         f"No game in {folder} has {' and '.join(texts) or 'been played'}. Ask for less, or play more games."
     )

@@ -8,6 +8,7 @@ from typing import Any
 from islandsim import __version__
 from islandsim.games.positions import PositionSource
 from islandsim.games.spec import GameSpec, get_game
+from islandsim.reports.text import player_count
 from islandsim.runs import arguments
 from islandsim.runs.from_position import is_settled, layout_of, position_warnings
 from islandsim.simulator.config.names import listed
@@ -226,4 +227,4 @@ def describe_cells(cells: Sequence[Cell]) -> str:
     difficulties, players = ("/".join(label_values(cells, name)) for name in ("difficulty", "players"))
     teams = {cell.labels().get("roles", ANY_TEAM) for cell in cells} - {ANY_TEAM}
     team = f" with {teams.pop()}" if len(teams) == 1 else ""
-    return f"{policy_names(cells)}; {difficulties}; {players} players{team}"
+    return f"{policy_names(cells)}; {difficulties}; {player_count(players)}{team}"

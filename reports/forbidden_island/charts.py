@@ -1,11 +1,13 @@
 """The charts of a Forbidden Island report, in the order of its page. `tables` and `roles` make their data."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection
 from functools import partial
 
 import pandas as pd
+from matplotlib.axes import Axes
 
-from islandsim.reports import plots
+from islandsim.reports import plots, style
 from islandsim.reports.chart import Chart, ReportSpec, dot_plot_height
 from islandsim.reports.forbidden_island import findings, roles, tables
 from islandsim.reports.plots import FULL_SCALE_WIN_RATE, WIN_RATE, Quantity
@@ -15,6 +17,7 @@ POLICY = ("policy",)
 POLICY_AND_DIFFICULTIES = ("policy", "difficulties")  # runs of other difficulties get their own series
 BY_PLAYERS, BY_SERIES = ("players",), ("series",)
 AVERAGED = "averaged over the difficulties played"
+RANKING_END = 15  # a ranking draws only this many of its best rows, and as many of its worst
 
 MakeTable = Callable[[RunData], pd.DataFrame]
 
@@ -27,10 +30,39 @@ def _difference(column: str, label: str) -> Quantity:
     return Quantity(column, f"{label} (percentage points)", 100, is_difference=True)
 
 
+def _shortened(team: str, roles: Collection[str]) -> str:
+    """A team's name, with each role cut short if that is needed to fit an axis and leaves it distinct."""
+    if len(team) <= plots.MAX_LABEL_CHARACTERS:
+        return team
+    names = team.split("+")
+    length = (plots.MAX_LABEL_CHARACTERS + 1) // len(names) - 1
+    starts = Counter(role[:length] for role in roles)
+    return "+".join(name[:length] if starts[name[:length]] == 1 else name for name in names)
+
+
+def _extremes(frame: pd.DataFrame, rows: str, column: str) -> pd.DataFrame:
+    """The part of a ranking that is drawn: its best and its worst, under names that fit."""
+    order = frame.groupby(rows)[column].mean().sort_values().index
+    shown = frame[frame[rows].isin([*order[:RANKING_END], *order[-RANKING_END:]])]
+    roles = {role for team in order for role in team.split("+")}
+    return shown.assign(**{rows: [_shortened(team, roles) for team in shown[rows]]})
+
+
+def _draw_ranking(ax: Axes, frame: pd.DataFrame, rows: str, x: Quantity) -> None:
+    """Draw a ranking. If its middle is left out, a line and the axis's label say so."""
+    plots.dots(ax, _extremes(frame, rows, x.column), rows, x, ranked=True)
+    if (count := frame[rows].nunique()) > 2 * RANKING_END:
+        ax.axhline(RANKING_END - 0.5, color=style.GREY, linestyle="--", linewidth=1)
+        ax.set_ylabel(f"The best {RANKING_END} and the worst {RANKING_END}, of {count}")
+
+
 def _ranking(table: MakeTable, title: str, caption: str, rows: str, x: Quantity) -> Chart:
     """A dot plot of teams, roles or pairs of roles, best first. It is named after its table's function."""
-    plot = partial(plots.dots, rows=rows, x=x, ranked=True)
-    height = partial(dot_plot_height, rows=rows)
+
+    def height(frame: pd.DataFrame) -> float:
+        return dot_plot_height(_extremes(frame, rows, x.column), rows)
+
+    plot = partial(_draw_ranking, rows=rows, x=x)
     section = "Teams and roles"
     return Chart(
         table.__name__, section, title, caption, table, plot, BY_PLAYERS, POLICY_AND_DIFFICULTIES, height
@@ -126,7 +158,7 @@ CHARTS = [
         tables.treasures_at_loss,
         section="How close games are",
         title="Treasures held at a loss",
-        caption="With four, only the escape was missing.",
+        caption="With all that the rules ask for, only the escape was missing.",
         x=Quantity("treasures", "Treasures captured"),
         y=_share_of("losses"),
     ),

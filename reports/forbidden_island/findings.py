@@ -14,7 +14,7 @@ import pandas as pd
 from islandsim.reports.chart import Tables
 from islandsim.reports.estimates import balanced_totals, pooled, standard_error
 from islandsim.reports.significance import Significance, Verdict, pairs
-from islandsim.reports.text import breakdown, games, joined, points, rate_with_interval, signed
+from islandsim.reports.text import breakdown, games, joined, player_count, points, rate_with_interval, signed
 from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 
 CAUSES = {
@@ -36,8 +36,9 @@ def _win_rates(policy: str, rates: pd.DataFrame) -> str:
     by_difficulty = pooled(rates, ["difficulty"])
     wins = [f"{rate_with_interval(row)} on {row['difficulty']}" for _, row in by_difficulty.iterrows()]
     team = "" if (rates["roles"] == ANY_TEAM).all() else f", with {rates['roles'].iloc[0]} in every team"
-    players = f"{'averaged over' if rates['players'].nunique() > 1 else 'with'} {_distinct(rates['players'])}"
-    return f"{policy} wins {joined(wins)}, {players} players{team} ({games(rates['games'].sum())})."
+    link = "averaged over" if rates["players"].nunique() > 1 else "with"
+    players = f"{link} {player_count(_distinct(rates['players']))}"
+    return f"{policy} wins {joined(wins)}, {players}{team} ({games(rates['games'].sum())})."
 
 
 def _player_counts(rates: pd.DataFrame, significance: Significance) -> Iterator[str]:
@@ -67,7 +68,7 @@ def _role_effects(effects: pd.DataFrame, significance: Significance) -> Iterator
             if roles := list(frame["role"][verdicts == verdict]):
                 subject = "every role" if len(roles) == len(frame) else joined(roles)
                 clauses.append(f"the effect of {subject} is {words}")
-        yield f"With {players} {frame['policy'].iloc[0]} players, {'; '.join(clauses)}."
+        yield f"With {player_count(players, frame['policy'].iloc[0])}, {'; '.join(clauses)}."
 
 
 def _losses(losses: pd.DataFrame, significance: Significance) -> Iterator[str]:
@@ -101,7 +102,7 @@ def findings(tables: Tables, significance: Significance) -> list[str]:
 
 def _scope(one: pd.DataFrame, other: pd.DataFrame) -> str:
     """Say which cells two sets of win rates are compared in, with a warning if their teams differ."""
-    scope = f"on {_distinct(one['difficulty'])} with {_distinct(one['players'])} players"
+    scope = f"on {_distinct(one['difficulty'])} with {player_count(_distinct(one['players']))}"
     teams, other_teams = _distinct(one["roles"]), _distinct(other["roles"])
     if teams == other_teams:
         return scope
@@ -125,8 +126,8 @@ def _ranking_agreement(rankings: Sequence[pd.DataFrame], significance: Significa
         orders = zip(*(_pair_orders(side, significance) for side in sides), strict=True)
         if agreements := [one == other for one, other in orders if None not in (one, other)]:
             yield (
-                f"With {players} players, both clearly order {len(agreements)} of the {pairs(len(frame))} "
-                f"pairs of teams, and they disagree on {agreements.count(False)}."
+                f"With {player_count(players)}, both clearly order {len(agreements)} of the "
+                f"{pairs(len(frame))} pairs of teams, and they disagree on {agreements.count(False)}."
             )
 
 

@@ -1,5 +1,6 @@
 """Format a position as a map in plain text, and a whole game as its turns with a map after each."""
 
+import string
 import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 NAME_WIDTH = 10  # with this width, the six columns of the classic island fit in LINE_WIDTH
 TILE_WIDTH = NAME_WIDTH + 2  # with a bracket on each side
-ROLE_WIDTH = max(map(len, p.ROLES))
+ROLE_WIDTH = max(map(len, p.ROLES))  # at least
 LINE_WIDTH = 79
 _PAWN_LETTERS = {
     "diver": "D",
@@ -48,14 +49,25 @@ def _treasure_on(tile: str, captured: list[str]) -> str:
     return p.TREASURES[index] if 0 <= index < p.TREASURE_COUNT and p.TREASURES[index] not in captured else ""
 
 
+def _pawn_letters(position: "Position") -> dict[str, str]:
+    """Each player's letter, by role. A new role has the first of its name that no other pawn has."""
+    roles = sorted(player.role for player in position.players)
+    letters = {role: _PAWN_LETTERS[role] for role in roles if role in _PAWN_LETTERS}
+    for role in roles:
+        free = [letter for letter in string.ascii_uppercase if letter not in letters.values()]
+        letters.setdefault(role, next((letter for letter in role.upper() if letter in free), free[0]))
+    return letters
+
+
 def _tile_lines(position: "Position", tile: str) -> tuple[str, str]:
     """A tile's two lines on the map: its name and state, and what is on it."""
-    pawns = "".join(_PAWN_LETTERS[player.role] for player in position.players if player.at == tile)
+    letters = _pawn_letters(position)
+    pawns = "".join(letters[player.role] for player in position.players if player.at == tile)
     if tile in position.sunk:
         return f" {'. . .':^{NAME_WIDTH}} ", f" {pawns:^{NAME_WIDTH}} "
     left, right = ("~", "~") if tile in position.flooded else ("[", "]")
     below = f"{_treasure_on(tile, position.captured)} {pawns}".strip()
-    return f"{left}{_short_name(tile):^{NAME_WIDTH}}{right}", f" {below:^{NAME_WIDTH}} "
+    return f"{left}{_short_name(tile):^{NAME_WIDTH}}{right}", f"{below:^{TILE_WIDTH}}"
 
 
 def _map_lines(position: "Position") -> list[str]:
@@ -76,10 +88,10 @@ def _map_lines(position: "Position") -> list[str]:
 def _format_position(position: "Position") -> str:
     """The map, each player's hand, the water level and the captured treasures."""
     lines = _map_lines(position)
+    letters = _pawn_letters(position)
+    width = max(ROLE_WIDTH, *map(len, letters))
     for player in position.players:
-        lines.append(
-            f"{_PAWN_LETTERS[player.role]} {player.role:{ROLE_WIDTH}}  {', '.join(player.hand) or 'no cards'}"
-        )
+        lines.append(f"{letters[player.role]} {player.role:{width}}  {', '.join(player.hand) or 'no cards'}")
     captured = ", ".join(position.captured) or "nothing"
     return "\n".join([*lines, f"Water level {position.water_level}. Captured: {captured}."])
 

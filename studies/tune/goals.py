@@ -12,6 +12,7 @@ import numpy as np
 from islandsim.games.grid import Grid
 from islandsim.games.metrics import Metric, mean_turns, win_rate
 from islandsim.games.spec import GameSpec
+from islandsim.reports.text import player_count
 from islandsim.simulator.config.names import match, quoted, repeated
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.intervals import Estimate
@@ -123,7 +124,7 @@ def rate_goals(rates: dict[str, float], cells: Sequence[Cell], within: float | N
     label = "players" if _PLAYERS.fullmatch(next(iter(rates))) else "difficulty"
     goals = []
     for (key, rate), value in zip(rates.items(), label_values(cells, label), strict=False):
-        name = "win rate" if key == ALL_CELLS else f"{value} players" if label == "players" else value
+        name = "win rate" if key == ALL_CELLS else player_count(value) if label == "players" else value
         metric: Metric = win_rate if key == ALL_CELLS else partial(_win_rate_where, label, value)
         goals.append(Goal(name, max(rate - tolerance, 0), min(rate + tolerance, 1), metric, rate, tolerance))
     return goals

@@ -70,11 +70,22 @@ def _open_part(folder: Path, number: int) -> Iterator[Any]:
         raise InputError(f"{path} is damaged or missing. {_RESTORE}") from None
 
 
-def _read_part(folder: Path, number: int, columns: Sequence[str] | None) -> Any:
+def _fields(folder: Path, number: int, columns: Sequence[str] | None) -> list[Any]:
+    """The Arrow fields of these columns of a part, or of all its columns for None."""
     with _open_part(folder, number) as file:
-        names = columns and [match("column", name, file.schema_arrow.names) for name in columns]
-        table = file.read(names)  # None reads every column
+        schema = file.schema_arrow
+    names = schema.names if columns is None else [match("column", name, schema.names) for name in columns]
+    return [schema.field(name) for name in dict.fromkeys(names)]
+
+
+def _read_part(folder: Path, number: int, fields: Sequence[Any]) -> Any:
+    """Read some columns of a part. One that was added after the part was written has only missing values."""
+    with _open_part(folder, number) as file:
+        table = file.read([field.name for field in fields if field.name in file.schema_arrow.names])
         table.validate(full=True)
+        for place, field in enumerate(fields):
+            if field.name not in table.column_names:
+                table = table.add_column(place, field, pa.nulls(file.metadata.num_rows, field.type))
         return table
 
 
@@ -97,4 +108,5 @@ def read_games(folder: Path, columns: Sequence[str] | None) -> Any:
         hint = f"Play the run again with {arg('per_game', True)}."
         raise InputError(f"{folder} has no rows for single games. {hint}")
     check_parts(folder, saved)
-    return pa.concat_tables(_read_part(folder, number, columns) for number in range(saved.parts))
+    fields = _fields(folder, saved.parts - 1, columns)  # the newest part has every column
+    return pa.concat_tables(_read_part(folder, number, fields) for number in range(saved.parts))
