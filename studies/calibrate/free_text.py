@@ -6,9 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from islandsim.simulator.forbidden_island import pieces as p
-
-# Each role has a pawn of its own colour.
+# Each printed role has a pawn of its own colour.
 PAWN_COLOURS = {
     "black": "diver",
     "red": "engineer",
@@ -49,9 +47,15 @@ def board_values(board: str) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def role_in(text: str) -> str | None:
-    """The one role that a text names, or else the one whose pawn's colour it names. Otherwise None."""
+def role_in(text: str, known: tuple[str, ...]) -> str | None:
+    """The one `known` role that a text names, or else the one whose pawn's colour it names. Otherwise None.
+
+    A name of several words is looked for first, so "stunt pilot" does not name the pilot.
+    """
     words = _words(text)[:MAX_ROLE_WORDS]
-    roles = {role for word in words for role in difflib.get_close_matches(word, p.ROLES, 1, TYPO_SIMILARITY)}
-    roles = roles or {PAWN_COLOURS[word] for word in words if word in PAWN_COLOURS}
+    roles = named_in(" ".join(words), [role for role in known if len(_words(role)) > 1])
+    roles = roles or {
+        role for word in words for role in difflib.get_close_matches(word, known, 1, TYPO_SIMILARITY)
+    }
+    roles = roles or {PAWN_COLOURS[word] for word in words if PAWN_COLOURS.get(word) in known}
     return roles.pop() if len(roles) == 1 else None

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from islandsim.simulator.config.names import match, repeated
+from islandsim.reports.text import player_count
+from islandsim.simulator.config.names import listed, match, repeated
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
 from islandsim.simulator.forbidden_island.settings import DIFFICULTY_ALIASES, Settings
-from islandsim.studies.calibrate.entries import Entry, Reason, Seat, short_list
+from islandsim.studies.calibrate.entries import Entry, Reason, short_list
 from islandsim.studies.calibrate.free_text import board_values, named_in, role_in
 
 NO_GROUP = "(no group)"
@@ -69,10 +70,19 @@ class _Classified(NamedTuple):
         return (False, True, not self.is_level_assumed, bool(setup.layout), bool(setup.roles))
 
 
-def _known_roles(seats: Sequence[Seat]) -> tuple[str, ...]:
-    """The roles that the seats name. If one is named twice, then none can be trusted."""
-    roles = sorted(role for seat in seats if (role := role_in(seat.role)))
-    return () if repeated(roles) else tuple(roles)
+def _known_roles(entry: Entry, known: Sequence[str]) -> tuple[str, ...]:
+    """The roles that an entry names, sorted.
+
+    If an app's seats name one twice, then none can be trusted. A sheet's roles must be right, or InputError
+    is raised.
+    """
+    if entry.seats is not None:
+        roles = sorted(role for seat in entry.seats if (role := role_in(seat.role, tuple(known))))
+        return () if repeated(roles) else tuple(roles)
+    roles = sorted(match("role", name, known) for name in entry.roles)
+    if repeated(roles) or len(roles) > entry.players:
+        raise InputError(f"{player_count(entry.players)} cannot be {listed(roles)}. Correct the roles.")
+    return tuple(roles)
 
 
 def _levels(entry: Entry, known: Iterable[str]) -> list[str]:
@@ -117,6 +127,7 @@ class Selection:
     # Maps each group's normalised name to the first spelling of it in the logs.
     _groups: dict[str, str] = field(default_factory=dict)
     _assumed_levels: int = 0
+    _lone_seats: int = 0  # how many plays an app logged with one player
     _unknown_boards: list[str] = field(default_factory=list)
     _unknown_roles: list[str] = field(default_factory=list)
 
@@ -146,7 +157,7 @@ class Selection:
         return settings
 
     def _classify(self, path: Path, entry: Entry) -> _Classified:
-        """Classify an entry. Its seats, if it has any, give its players, roles and result."""
+        """Classify an entry. Its seats, if it has any, give its players and result."""
         if entry.reason or not entry.quantity:
             return _Classified(path, entry, _LeftOut(entry.reason or Reason.IGNORED, entry.detail))
         if entry.seats is not None:
@@ -156,7 +167,7 @@ class Selection:
             if not p.MIN_PLAYERS <= players <= p.MAX_PLAYERS:
                 return _Classified(path, entry, _LeftOut(Reason.PLAYER_COUNT, str(players)))
             won = any(seat.won for seat in entry.seats)  # the players win together
-            entry = entry._replace(players=players, roles=_known_roles(entry.seats), won=won)
+            entry = entry._replace(players=players, won=won)
         if Path(entry.rules).suffix:  # a rules file's path is relative to the log
             entry = entry._replace(rules=str(path.parent / entry.rules))
         try:
@@ -179,8 +190,10 @@ class Selection:
                 return _Classified(path, entry, _LeftOut(Reason.NO_LEVEL))
             raise InputError(f"The difficulty is missing. Fill it in, or give {arg('difficulty')}.")
         level = match("difficulty", level, known, DIFFICULTY_ALIASES)
-        setup = Setup(entry.rules, layouts[0] if layouts else "", level, entry.players, entry.roles)
-        settings.for_cell(level, entry.players).check_start(level, entry.players)
+        played = settings.for_cell(level, entry.players)
+        played.check_start(level, entry.players)
+        roles = _known_roles(entry, played.role_names)
+        setup = Setup(entry.rules, layouts[0] if layouts else "", level, entry.players, roles)
         play = Play(setup, entry.group, entry.won, entry.quantity)
         return _Classified(path, entry, play, is_level_assumed=not levels)
 
@@ -195,11 +208,15 @@ class Selection:
             )
         if item.is_level_assumed:
             self._assumed_levels += play.quantity
-        names = [*self._settings_of(play.setup.rules).starting_level, *LAYOUTS]
+        if play.setup.players == 1 and item.entry.seats:
+            self._lone_seats += play.quantity
+        settings = self._settings_of(play.setup.rules)
+        names = [*settings.starting_level, *LAYOUTS]
         values = board_values(item.entry.board)
         self._unknown_boards += [value for value in values if not named_in(value, names, DIFFICULTY_ALIASES)]
-        seats = item.entry.seats or ()
-        self._unknown_roles += [seat.role for seat in seats if role_in(seat.role) not in play.setup.roles]
+        typed = [seat.role for seat in item.entry.seats or ()]
+        known = tuple(settings.for_cell(play.setup.difficulty, play.setup.players).role_names)
+        self._unknown_roles += [text for text in typed if role_in(text, known) not in play.setup.roles]
 
     def problems(self, most: int) -> list[str]:
         """The location and the error of each unreadable entry. Beyond `most` of them, only their number."""
@@ -223,6 +240,11 @@ class Selection:
         if self._assumed_levels:
             texts.append(
                 f"Counted as {self.difficulty}, for want of a level: {_plays(self._assumed_levels)}."
+            )
+        if self._lone_seats:
+            texts.append(
+                f"Counted as one pawn alone, since one player is logged: {_plays(self._lone_seats)}. "
+                "If one person moved several pawns, log a player for each."
             )
         if boards := short_list(self._unknown_boards):
             texts.append(f"These boards name no known level or layout, and made no difference: {boards}.")

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
-from islandsim.simulator.config.names import clipped, listed, match, normalised, quoted, repeated
+from islandsim.simulator.config.names import clipped, listed, normalised, quoted, repeated
 from islandsim.simulator.config.readers import ValueLimit
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
@@ -200,16 +200,14 @@ def _quantity(text: str) -> int:
 def _team(players: str, team: str) -> tuple[int, tuple[str, ...]]:
     """Read a row's number of players and its roles. If the number is empty, the roles are counted."""
     seats = [name for name in re.split(r"[\s+,;/&|\uff0f]+", team) if name.lower() not in ("", "and")]
-    roles = sorted(match("role", name, p.ROLES) for name in seats if name.lower() not in _UNKNOWN_ROLES)
-    if not players and len(seats) < p.MIN_PLAYERS:
+    roles = [name for name in seats if name.lower() not in _UNKNOWN_ROLES]
+    if not players and len(seats) <= 1:  # a lone role may be just that of the person who kept the log
         raise InputError("The number of players is missing. Fill it in, or name every player's role.")
     typed_count = _NUMBER_WORDS.get(players.lower(), _plain_value(players))
     found = _PLAYER_COUNT.fullmatch(typed_count or str(len(seats)))
     if not found or not p.MIN_PLAYERS <= int(found[1]) <= p.MAX_PLAYERS:
         given = quoted(players or len(seats))
         raise InputError(f"players should be from {p.MIN_PLAYERS} to {p.MAX_PLAYERS}, not {given}.")
-    if repeated(roles) or len(roles) > int(found[1]):
-        raise InputError(f"{found[1]} players cannot be {listed(roles)}. Correct the roles.")
     return int(found[1]), tuple(roles)
 
 
