@@ -17,6 +17,7 @@ from .api.result import Result as Result
 from .api.result import load as load
 from .api.rules import check_rules as check_rules
 from .api.rules import list_settings as list_settings
+from .api.rules import new_scenario as new_scenario
 from .api.rules import show_rules as show_rules
 from .api.simulate import simulate as simulate
 from .api.train import Training as Training

@@ -1,25 +1,33 @@
-"""List the settings, and write or check a rules file."""
+"""List the settings, and write or check a rules file or a scenario."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
+from islandsim.games.grid import Names
 from islandsim.games.spec import DEFAULT_GAME, get_game
+from islandsim.runs.arguments import seed_or_new
 from islandsim.runs.checking import checked_warnings
 from islandsim.simulator.config.files import user_path, write_whole
 from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.config.readers import read_toml
 from islandsim.simulator.config.rules_file import rules_text
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, toml_error_context, value_text
+from islandsim.simulator.runner.progress import Watcher
+
+ANY_NAME = "NAME"  # in a listed key, stands for each entry of a table
 
 
 def _meaning(schema: Any, key: str) -> str:
     """The description of the innermost part of a dotted key that has one."""
     meaning = ""
     for part in key.split("."):
-        if field := getattr(schema, "model_fields", {}).get(part):
+        if part == ANY_NAME:
+            schema = get_args(schema)[1]  # the type of the table's entries
+        elif field := getattr(schema, "model_fields", {}).get(part):
             meaning, schema = field.description or meaning, field.annotation
     return meaning
 
@@ -35,7 +43,8 @@ def list_settings(game: str = DEFAULT_GAME) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        Each `setting`, its value as text in a column for each preset, and its `meaning`.
+        Each `setting`, its value as text in a column for each preset, and its `meaning`. In a key such
+        as `roles.NAME.hand_limit`, NAME stands for any entry, and the value holds if it is left out.
 
     Examples
     --------
@@ -44,7 +53,7 @@ def list_settings(game: str = DEFAULT_GAME) -> pd.DataFrame:
     '5'
     """
     spec = get_game(game)
-    presets = {name: spec.rule_set(name, None).settings.flat() for name in spec.settings.presets}
+    presets = {name: spec.listed_values(spec.rule_set(name, None).settings) for name in spec.settings.presets}
     return pd.DataFrame(
         {
             "game": spec.name,
@@ -95,9 +104,63 @@ def show_rules(
     heading = (
         f"Rules for {spec.title}. Whatever you leave out is as in the preset. {rule_set.settings.caveat()}"
     )
-    text = rules_text(rule_set, heading, only_changes=False)
+    text = rules_text(rule_set, heading, only_changes=False, tables=spec.file_tables(rule_set.settings))
     if out is not None:
         with reserved_file(user_path(out), overwrite=overwrite):
+            write_whole(user_path(out), text)
+    return text
+
+
+def new_scenario(
+    *,
+    rules: RulesSource = DEFAULT_PRESET,
+    changes: Mapping[str, Any] | None = None,
+    players: int | None = None,
+    roles: Names = None,
+    seed: int | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    watcher: Watcher | None = None,
+) -> str:
+    """Deal a game of Forbidden Island, and make a rules file whose scenario fixes that set-up, to be edited.
+
+    Parameters
+    ----------
+    rules : str, path or dict, default "default"
+        A preset ("default" or "published"), a TOML rules file, or a dict with such a file's keys. The new
+        file keeps its changes.
+    changes : dict, optional
+        Settings to change on top of `rules`, such as ``{"layout": "skull-island"}``.
+    players : int, optional
+        How many seats to deal. Default: the fewest that `simulate` would play.
+    roles : str or list of str, optional
+        Roles that the team includes. The others are drawn.
+    seed : int, optional
+        The same seed deals the same set-up. Default: drawn, and noted in the file.
+    out : path, optional
+        Also write it here.
+    overwrite : bool, default False
+        Whether `out` may replace a file that exists.
+    watcher : Watcher, optional
+        Is told when kernels are being compiled.
+
+    Returns
+    -------
+    str
+        The file's text.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> "[scenario]" in islandsim.new_scenario(players=3, seed=1)
+    True
+    """
+    from islandsim.games.forbidden_island.starter import starter_text  # loads that game's kernels
+
+    rule_set = get_game(DEFAULT_GAME).rule_set(rules, changes)
+    with nullcontext() if out is None else reserved_file(user_path(out), overwrite=overwrite):
+        text = starter_text(rule_set, players, roles, seed_or_new(seed), watcher or Watcher())
+        if out is not None:
             write_whole(user_path(out), text)
     return text
 
@@ -136,6 +199,6 @@ def check_rules(file: str | Path, game: str | None = None) -> list[str]:
     rule_set = spec.rule_set(path.absolute() if str(path) in spec.settings.presets else path, None)
     with toml_error_context(path):
         warnings = checked_warnings(spec, rule_set.settings)
-    changes = rule_set.changes.replace(";", "; ") or "no changes"
+    changes = rule_set.brief_changes.replace(";", "; ") or "no changes"
     overrides = "".join(f" Override {text.replace(';', '; ')}." for text in rule_set.override_texts)
     return [f"{file}: {spec.title}, {rule_set.preset} with {changes}.{overrides}", *warnings]

@@ -39,13 +39,16 @@ Difficulty = Annotated[
 Players = Annotated[
     str | None,
     Option(
-        metavar="LIST", help="Numbers of players. Default: 2,3,4. Fireball Island: up to 5; 4 in a study."
+        metavar="LIST",
+        help="Numbers of players, from 1 to 6. Default: 2,3,4, or the seats of a scenario or of --roles. "
+        "Fireball Island: 2 to 5; 4 in a study.",
     ),
 ]
 Roles = Annotated[
     str | None,
     Option(
-        metavar="TEAM|all", help="Roles in every team, or a cell for each team. Default: drawn for each game."
+        metavar="TEAM|all",
+        help="Roles in every team, printed or from --rules; or a cell for each team. Default: drawn.",
     ),
 ]
 Policy = Annotated[

@@ -1,4 +1,4 @@
-"""`islandsim rules`, with its subcommands `list`, `show` and `check`."""
+"""`islandsim rules`, with its subcommands `list`, `show`, `scenario` and `check`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import islandsim
 from islandsim.commands import options as o
-from islandsim.commands.console import print_frame, print_text
+from islandsim.commands.console import print_frame, print_text, showing_progress
 from islandsim.commands.typed_words import LenientCommand
 
 WIDEST_VALUE = 40  # the table leaves out a longer value, such as a map
@@ -52,6 +52,26 @@ def show(
     Example: islandsim rules show --rules published --out mine.toml
     """
     text = islandsim.show_rules(**o.api_arguments(locals()))
+    print_text(f"Wrote {out}. Edit it, and use it with --rules." if out else text.rstrip())
+
+
+@app.command(cls=LenientCommand)
+def scenario(
+    rules: o.Rules = None,
+    changes: o.Set = None,
+    players: Annotated[str | None, Option(metavar="N", help="How many seats to deal. Default: 2.")] = None,
+    roles: Annotated[str | None, Option(metavar="TEAM", help="Roles in the team. Default: drawn.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Chooses the deal. Default: drawn.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write it here instead.")] = None,
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Print a dealt set-up of Forbidden Island, as a scenario to edit.
+
+    Example: islandsim rules scenario --players 3 --out puzzle.toml
+    """
+    arguments = o.api_arguments(locals())
+    with showing_progress() as watcher:
+        text = islandsim.new_scenario(**arguments, watcher=watcher)
     print_text(f"Wrote {out}. Edit it, and use it with --rules." if out else text.rstrip())
 
 

@@ -75,9 +75,8 @@ class GameSpec:
     tables: Callable[[pd.DataFrame, Tallies], dict[str, pd.DataFrame]]  # further ones, from the rows
     to_text: Callable[[pd.DataFrame, dict[str, pd.DataFrame]], str]  # the rows and tables, for the terminal
     replay: Callable[[Any, int, int], Replay]  # from a cell, its key and a game number
-    named_searches: Mapping[
-        str, Sequence[str]
-    ]  # for `find_example`: named conditions on the per-game columns
+    # For `find_example`: named conditions on the per-game columns. `{settings.KEY}` is a cell's setting.
+    named_searches: Mapping[str, Sequence[str]]
     positions: PositionSpec
 
     # Training.
@@ -91,6 +90,11 @@ class GameSpec:
     policies_by_strength: Sequence[str] = ()  # policies, each stronger than the last
     study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless it is told
     with_rivals: Callable[[Grid], Grid] = lambda grid: grid  # gives a lone policy its rivals, if it needs any
+
+    # From the settings: the keys and values that the command `rules` lists, and the text of any tables of a
+    # complete rules file that the game lays out itself.
+    listed_values: Callable[[Any], Mapping[str, Any]] = lambda settings: settings.flat()
+    file_tables: Callable[[Any], Mapping[str, str]] = lambda _settings: {}
 
     earlier_rules: EarlierRules | None = None
 

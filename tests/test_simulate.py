@@ -111,7 +111,7 @@ def test_every_team(command):
         ("--set hand_limt=4", "Did you mean 'hand_limit'?"),
         ("--set layout=clasic", "Did you mean 'classic'?"),
         ("--set abilities.pilto=off", "Did you mean 'pilot'?"),
-        ("--players 5", "2 to 4 players"),
+        ("--players 7", "1 to 6 players"),
         ("--players 2,2", "twice"),
         ("--players ,", "is empty"),
         ("--roles pilot,pilot", "pilot twice"),

@@ -6,14 +6,17 @@ change that meets its target. A parameter's step cost says how large a change on
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
 from islandsim.games.metrics import share
 from islandsim.games.spec import SearchSpace
 from islandsim.simulator.config.parameters import Parameter, Step, plain_steps
+from islandsim.simulator.config.settings import DEFAULT_PRESET
 from islandsim.simulator.core.intervals import Estimate
 from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.cell import Cell
 from islandsim.simulator.forbidden_island.settings import Settings
 from islandsim.simulator.runner.scheduler import Job
 
@@ -32,13 +35,26 @@ _PARAMETERS = (  # each with its values and its step cost
 _STARTING_LEVEL_STEP_COST = 0.6
 _METER_STEP_COST = 1.1
 _METER_DRAWS = range(1, 7)  # the values tried at each level of the water meter
-_WITHOUT_PLAIN_STEPS = ("max_turns", "layout", "water_meter", "starting_level")
+_WITHOUT_PLAIN_STEPS = ("max_turns", "layout", "water_meter", "starting_level", "rewards", "scenario")
+_TABLES_OF_ENTRIES = ("roles", "special_cards")
+
+
+def _stepped_keys(settings: Settings) -> Iterator[str]:
+    """The game's own numbers and switches, and those that the rules give to roles and special cards."""
+    printed = settings.of_preset(DEFAULT_PRESET).flat()
+    abilities = {f"abilities.{role}": True for role in settings.role_names}
+    for key, value in (settings.flat() | abilities).items():
+        table = key.partition(".")[0]
+        if table in _TABLES_OF_ENTRIES:
+            if isinstance(value, int) and value != printed.get(key) and not key.endswith(".in_game"):
+                yield key
+        elif key in abilities or table not in (*_WITHOUT_PLAIN_STEPS, "abilities"):
+            yield key
 
 
 def _steps(settings: Settings) -> Iterator[Step]:
     """The single changes that `sensitivity` tries. The starting levels move together, as do the meter's."""
-    keys = [key for key in settings.flat() if key.partition(".")[0] not in _WITHOUT_PLAIN_STEPS]
-    yield from plain_steps(settings, keys)
+    yield from plain_steps(settings, list(_stepped_keys(settings)))
     meter = settings.water_meter
     for change in (-1, 1):
         levels = {name: max(level + change, 1) for name, level in settings.starting_level.items()}
@@ -82,9 +98,10 @@ def _win_rate_range(teams: np.ndarray) -> Estimate:
 
 def _team_gap(jobs: Sequence[Job]) -> Estimate:
     """The gap in win rate between the best and the worst team, at the player count where it is widest."""
-    tallies: dict[str | int, list[np.ndarray]] = {}
+    tallies: dict[object, list[np.ndarray]] = {}
     for job in jobs:
-        tallies.setdefault(job.cell.labels()["players"], []).append(job.tally["teams"])
+        cell = cast(Cell, job.cell)  # overrides may change the roles, by which the teams are numbered
+        tallies.setdefault((cell.players, *cell.settings.role_names), []).append(job.tally["teams"])
     return max(_win_rate_range(np.sum(teams, axis=0)) for teams in tallies.values())
 
 

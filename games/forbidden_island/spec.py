@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, partial
-from itertools import combinations, product
+from itertools import product
 
+from islandsim.games.forbidden_island import teams
+from islandsim.games.forbidden_island.file_tables import EFFECT_MEANINGS, file_tables, listed_values
 from islandsim.games.forbidden_island.positions import POSITIONS, open_position, replay_record
 from islandsim.games.forbidden_island.search_space import SEARCH_SPACE
-from islandsim.games.grid import Grid, Lineup, items
+from islandsim.games.grid import Grid, Lineup
 from islandsim.games.positions import UNNAMED, check_grid, check_lineup
 from islandsim.games.replay import Replay
 from islandsim.games.spec import GameSpec
@@ -15,9 +16,7 @@ from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.learning.trainer import Learner, TrainingConfig
 from islandsim.reports.forbidden_island import summary
 from islandsim.simulator.config.files import error_context
-from islandsim.simulator.config.names import match, repeated
 from islandsim.simulator.core.policy import Policy
-from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cell import Cell, cell_from_position
 from islandsim.simulator.forbidden_island.layouts import LAYOUTS
@@ -27,32 +26,6 @@ from islandsim.simulator.forbidden_island.stepping import record_game
 from islandsim.simulator.runner.progress import Watcher
 
 DEFAULT_POLICY = "greedy"
-
-
-def _fixed_team(settings: Settings, names: list[str], counts: list[int]) -> list[tuple[int, tuple[str, ...]]]:
-    """Pair each number of players in `counts` with the named roles, which every team must include."""
-    roles = [match("role", name, settings.role_names) for name in names]
-    if twice := repeated(roles):
-        raise InputError(f"{arg('roles')} has the {twice} twice, but each player has a different role.")
-    seats = min(counts, default=p.MAX_PLAYERS)
-    if len(roles) > seats:
-        raise InputError(
-            f"{arg('roles')} names {len(roles)} roles for {seats} players. Name no more than there are seats."
-        )
-    counts = counts or [max(len(roles), min(p.PRINTED_PLAYERS))]  # by default, a seat for each named role
-    return [(players, tuple(sorted(roles))) for players in counts]
-
-
-def _teams(settings: Settings, grid: Grid) -> list[tuple[int, tuple[str, ...]]]:
-    """Each number of players to play with, and the roles that are fixed for it."""
-    counts = grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
-    every_count = counts or p.PRINTED_PLAYERS
-    names = [name.strip().lower() for item in items("roles", grid.roles) for name in item.split("+")]
-    if names == [EVERY_TEAM]:
-        return [(players, team) for players in every_count for team in combinations(settings.role_names, players)]
-    if names in ([], [p.ANY_TEAM]):
-        return [(players, ()) for players in every_count]
-    return _fixed_team(settings, names, counts)
 
 
 def _cells_from_position(settings: Settings, grid: Grid, lineups: list[Lineup]) -> list[Cell]:
@@ -78,12 +51,19 @@ def _cells(settings: Settings, grid: Grid) -> list[Cell]:
         lineups = [(policy,) for policy in grid.policies(CATALOGUE, [DEFAULT_POLICY])]
     if grid.start is not None:
         return _cells_from_position(settings, grid, lineups)
-    difficulties = grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
-    teams = _teams(settings, replace(grid, players=len(lineup_names)) if lineup_names else grid)
-    rules_for = cache(partial(_rules_for, settings))
+    counts = [len(lineup_names)] if lineup_names else grid.player_counts(p.MIN_PLAYERS, p.MAX_PLAYERS)
+    roles = teams.typed_roles(grid.roles)
+    tables = {
+        (difficulty, players): _rules_for(settings, difficulty, players)
+        for difficulty in grid.difficulties(settings.starting_level, DIFFICULTY_ALIASES)
+        for players in counts or teams.default_player_counts(settings, difficulty, roles)
+    }
+    if roles == [EVERY_TEAM]:
+        teams.check_size([(own, players) for (_, players), (own, _) in tables.items()])
     return [
-        Cell(*rules_for(difficulty, players), difficulty, players, roles, lineup)
-        for difficulty, (players, roles), lineup in product(difficulties, teams, lineups)
+        Cell(own, rules, difficulty, players, team, lineup)
+        for (difficulty, players), (own, rules) in tables.items()
+        for team, lineup in product(teams.teams(own, players, roles), lineups)
     ]
 
 
@@ -122,10 +102,12 @@ SPEC = GameSpec(
         "early-loss": ["outcome!=won", "turns<=4"],
         "early-drowning": ["outcome=drowned", "turns<=10"],
         "last-turn-win": ["outcome=won", "levels_left=0"],  # the next Waters Rise would have lost it
-        "near-miss": ["outcome!=won", "treasures=4"],
+        "near-miss": ["outcome!=won", "treasures>={settings.treasures_to_win}"],
     },
     aliases=DIFFICULTY_ALIASES,
-    extra_rule_lists={"layout": LAYOUTS},
+    extra_rule_lists={"layout": LAYOUTS, "effect": EFFECT_MEANINGS},
+    listed_values=listed_values,
+    file_tables=file_tables,
     search_space=SEARCH_SPACE,
     study_games=60_000,  # gives a 95% margin of at most 0.4 points on a win rate
     policies_by_strength=(DEFAULT_POLICY, "planner", "master"),

@@ -62,7 +62,7 @@ def kind(move: int) -> int:
     """The kind of the move.
 
     It is MOVE, FLY, NAVIGATE, SHORE, GIVE, CAPTURE, END, PASS, SANDBAG, LIFT, ESCAPE, SWIM or DISCARD.
-    A designer's own rules add CARRY (a move with passengers), TAKE (of cards) and PLAY (of a new special card).
+    A designer's rules add CARRY (a move with passengers), TAKE (of cards) and PLAY (of a new special card).
     """
     return e.kind_of(move)
 
@@ -166,7 +166,7 @@ def role(game: Game, seat: int) -> int:
 def traits(game: Game, seat: int) -> Traits:
     """The traits of the seat's role, by their names in a rules file, as in `traits(game, 0).hand_limit`.
 
-    Each is a number: a switch is 0 or 1, "any" is ANY, and `swims` is TO_ADJACENT, TO_NEAREST or TO_ANYWHERE.
+    A switch is 0 or 1, "any" is ANY, and `swims` is TO_ADJACENT, TO_NEAREST or TO_ANYWHERE.
     """
     return game.rules.traits[game.state.role[_checked_seat(game, seat)]]
 
@@ -179,7 +179,7 @@ def position(game: Game, seat: int) -> int:
 
 @helper
 def card_kinds(game: Game) -> int:
-    """How many kinds of card there are. A designer's own follow WATERS_RISE, in the order of the rules file."""
+    """How many kinds of card there are. A designer's own follow WATERS_RISE, in the rules file's order."""
     return game.rules.card_kinds
 
 
@@ -187,20 +187,20 @@ def card_kinds(game: Game) -> int:
 def effect(game: Game, card: int) -> int:
     """What a card does; BLANK if it is not a special card, or is NONE.
 
-    It is BLANK, WILD, SHORE_UP, LIFT_PAWNS, LOWER_WATER, SKIP_FLOODS, EXTRA_ACTIONS, RAISE_TILE or SWAP_PAWNS.
+    Or else WILD, SHORE_UP, LIFT_PAWNS, LOWER_WATER, SKIP_FLOODS, EXTRA_ACTIONS, RAISE_TILE or SWAP_PAWNS.
     """
     return BLANK if card == NONE else game.rules.effect[_checked_card(card, card_kinds(game))]
 
 
 @helper
 def effect_size(game: Game, card: int) -> int:
-    """How many tiles, pawns, levels, cards or actions a special card is good for; 0 for any other, or NONE."""
+    """How many tiles, pawns, levels, cards or actions a card is good for; 0 if it is not a special card."""
     return 0 if card == NONE else game.rules.effect_size[_checked_card(card, card_kinds(game))]
 
 
 @helper
 def cards(game: Game, seat: int, card: int) -> int:
-    """How many cards of one kind the seat holds: EARTH, OCEAN, WIND, FIRE, HELICOPTER, SANDBAGS or a new one."""
+    """How many of one kind of card the seat holds: a treasure, HELICOPTER, SANDBAGS or a designer's own."""
     return game.state.hand[_checked_seat(game, seat), _checked_card(card, card_kinds(game))]
 
 
@@ -239,7 +239,7 @@ def cards_to_capture(game: Game) -> int:
 
 @helper
 def cards_lacking(game: Game, seat: int, treasure: int) -> int:
-    """How many more of a treasure's cards the seat needs to capture it, counting the wild cards that it holds."""
+    """How many more of a treasure's cards the seat needs to capture it, after any wild cards it holds."""
     held = cards(game, seat, _checked_card(treasure, p.TREASURE_COUNT))
     return max(game.state.set_size[seat] - held, 0)
 
@@ -366,8 +366,8 @@ def steps_to_treasure(game: Game, start: int, treasure: int) -> int:
 def steps_to_goal(game: Game, seat: int) -> int:
     """How many plain moves the seat's pawn is from its obvious goal.
 
-    That is a wanted treasure that it has the cards to capture; or else the nearest player to give a card to,
-    who lacks some of that kind but no more than this seat does; or else the landing.
+    That is a wanted treasure that it has the cards to capture; or else the nearest player to give a card
+    to, who lacks some of that kind but no more than this seat does; or else the landing.
     """
     here = position(game, seat)
     nearest = CUT_OFF
@@ -378,7 +378,8 @@ def steps_to_goal(game: Game, seat: int) -> int:
         if lacking == 0:
             return steps_to_treasure(game, here, treasure)
         for other in range(players(game)):
-            if other != seat and cards(game, seat, treasure) and 0 < cards_lacking(game, other, treasure) <= lacking:
+            can_give = other != seat and cards(game, seat, treasure) > 0
+            if can_give and 0 < cards_lacking(game, other, treasure) <= lacking:
                 nearest = min(nearest, steps(game, here, position(game, other)))
     return nearest if nearest < CUT_OFF else steps(game, here, landing(game))
 

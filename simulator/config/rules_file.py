@@ -21,7 +21,7 @@ def _add_comment(table: Any, text: str) -> None:
         table.add(tomlkit.comment(line))
 
 
-def _explanation(field: FieldInfo, values: Sequence[Any]) -> str:
+def explanation(field: FieldInfo, values: Sequence[Any]) -> str:
     """A setting's comment: its meaning, its limits, and the names among its possible `values`."""
     limits = [
         form.format(getattr(constraint, name))
@@ -61,9 +61,9 @@ def _fill(table: Any, values: Mapping[str, Any], schema: Any, settings: GameSett
     fields = getattr(schema, "model_fields", {})
     for name in sorted(values, key=lambda name: isinstance(values[name], dict)):
         value, field = values[name], fields.get(name)
-        if value is None:
+        if value is None or (settings and value == {}):  # an empty [table] would bar the user from adding it
             continue
-        comment = field and _explanation(field, choices(settings, name) if settings else ())
+        comment = field and explanation(field, choices(settings, name) if settings else ())
         if comment:
             table.add(tomlkit.nl())
             _add_comment(table, comment)
@@ -116,8 +116,18 @@ def _overrides_text(overrides: Sequence[Override]) -> str:
     return "".join(lines)
 
 
-def rules_text(rule_set: RuleSet[GameSettings], heading: str, *, only_changes: bool) -> str:
-    """A rules file that gives these settings, each with its meaning and its limits."""
+def rules_text(
+    rule_set: RuleSet[GameSettings],
+    heading: str,
+    *,
+    only_changes: bool,
+    tables: Mapping[str, str] | None = None,
+) -> str:
+    """A rules file that gives these settings, each with its meaning and its limits.
+
+    `tables` has the whole text, by setting, of any tables that the game lays out itself.
+    """
+    tables = tables or {}
     settings = rule_set.settings
     values = settings.file_values()
     overrides = values.pop(OVERRIDES)
@@ -128,5 +138,7 @@ def rules_text(rule_set: RuleSet[GameSettings], heading: str, *, only_changes: b
     header = {"format_version": RULES_FORMAT_VERSION, "game": settings.game, "preset": rule_set.preset}
     document = tomlkit.document()
     _add_comment(document, heading)
+    values = {name: value for name, value in values.items() if name not in tables}
     text = _fill(document, header | values, type(settings), settings).as_string()
+    text += "".join(f"\n{table}" for table in tables.values())
     return text + _overrides_text(overrides) if overrides or not only_changes else text
