@@ -70,6 +70,7 @@ def test_the_example(tmp_path, monkeypatch, capsys):
         "docs/plug-ins.md",
         "docs/studies.md",
         "docs/tutorial.md",
+        "docs/new-role.md",
         "docs/findings.md",
     ],
 )
