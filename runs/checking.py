@@ -2,7 +2,7 @@
 
 from islandsim.games.grid import Grid
 from islandsim.games.spec import GameSpec
-from islandsim.simulator.config.overrides import Combination, applies, describe
+from islandsim.simulator.config.overrides import OVERRIDES, Combination, applies, describe
 from islandsim.simulator.config.settings import GameSettings
 from islandsim.simulator.errors import InputError
 
@@ -26,7 +26,8 @@ def checked_warnings(game: GameSpec, settings: GameSettings) -> list[str]:
         except InputError as error:
             if any("players" in override for override in overrides):
                 raise
-            faults.setdefault(str(error), []).append(combination)
+            fault = str(error).split(": ", 1)[-1] if str(error).startswith(OVERRIDES) else str(error)
+            faults.setdefault(fault, []).append(combination)
         else:
             played.append(combination)
     unplayable = [

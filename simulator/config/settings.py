@@ -194,15 +194,18 @@ class GameSettings(Schema):
     def _blamed(
         self, error: InputError, numbers: tuple[int, ...], check: Callable[[Self], object]
     ) -> InputError:
-        """An error under some overrides, with the number of the one that brought it about, if any did."""
+        """An error under some overrides, with the number of the one that brought it about, if any did.
+
+        If only some of that override's combinations have the error, it says which.
+        """
         while numbers and self._fault(numbers[:-1], check) == str(error):
             numbers = numbers[:-1]
         if not numbers:
             return error
-        alike = [one for one in self.combinations if self._applying(*one)[: len(numbers)] == numbers]
-        failing = [one for one in alike if self._fault(self._applying(*one), check) == str(error)]
-        conditions = o.describe(failing, self.combinations) if failing and len(numbers) > 1 else ""
-        return InputError(f"{OVERRIDES}[{numbers[-1]}]{conditions and ', '}{conditions}: {error}")
+        met = [one for one in self.combinations if numbers[-1] in self._applying(*one)]
+        failing = [one for one in met if self._fault(self._applying(*one), check) == str(error)]
+        conditions = f", {o.describe(failing, self.combinations)}" if 0 < len(failing) < len(met) else ""
+        return InputError(f"{OVERRIDES}[{numbers[-1]}]{conditions}: {error}")
 
     def _with_checked_overrides(self) -> Self:
         """The same settings with their overrides' conditions as lists, and without any that is empty."""
