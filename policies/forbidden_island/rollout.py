@@ -10,7 +10,7 @@ It needs no network, so it can check `master` under rules far from those that th
 from islandsim.policies.arithmetic import UNIT, scaled
 from islandsim.policies.forbidden_island import plans as pl
 from islandsim.policies.forbidden_island.greedy import policy as greedy
-from islandsim.policies.forbidden_island.greedy.evaluate import tabulate_distance_factors
+from islandsim.policies.forbidden_island.greedy.evaluate import prepare
 from islandsim.policies.forbidden_island.greedy.memory import NO_PLAN
 from islandsim.policies.forbidden_island.greedy.memory import Memory as GreedyMemory
 from islandsim.policies.forbidden_island.greedy.weights import Weights
@@ -48,10 +48,10 @@ class Memory(Record):
 
 
 @kernel
-def _reset_greedy(w: Weights, memory: Memory) -> None:
-    """Prepare greedy's memory for a new position, and for these weights."""
+def _reset_greedy(rules: Rules, w: Weights, memory: Memory) -> None:
+    """Prepare greedy's memory for the rollout's position, and for these weights."""
     memory.greedy.plan.turn = NO_PLAN
-    tabulate_distance_factors(w, memory.greedy)
+    prepare(rules, memory.rollout.state, w, memory.greedy)
 
 
 @kernel
@@ -70,7 +70,7 @@ def _try_plan(rules: Rules, state: State, w: Weights, memory: Memory, first_move
     if plans.count == pl.MAX_PLANS:
         return
     pl.begin_plan(plans, state, memory.rollout)
-    _reset_greedy(w, memory)
+    _reset_greedy(rules, w, memory)
     move = _greedy_move(rules, w, memory) if first_move == ASK_GREEDY else first_move
     while move != e.PASS:
         if not pl.extend_plan(rules, plans, memory.rollout, move):
@@ -92,7 +92,7 @@ def _perturb(w: Weights, perturbed: Weights, rng: Stream) -> None:
 def _gather_plans(rules: Rules, state: State, w: Weights, memory: Memory, rng: Stream) -> None:
     """Gather greedy's own plan, its plans under perturbed weights, and its plans after a random move.
 
-    Special cards have hundreds of uses, nearly all bad, so the random move is never a lift or a sandbag.
+    Special cards have hundreds of uses, nearly all bad, so the random move never plays one on a tile.
     """
     memory.plans.count = 0
     _try_plan(rules, state, w, memory, ASK_GREEDY)
@@ -104,7 +104,7 @@ def _gather_plans(rules: Rules, state: State, w: Weights, memory: Memory, rng: S
     for _ in range(RANDOM_FIRST_MOVE_TRIES):
         entry = roll(rng, move_list.entries)
         stem, tiles = move_list.stem[entry], move_list.tiles[entry]
-        if e.kind_of(stem) != e.LIFT and e.kind_of(stem) != e.SANDBAG and stem != e.END:
+        if not (e.plays_card(stem) and tiles | e.tiles_of(stem)) and stem != e.END:
             _try_plan(rules, state, w, memory, e.on_tile(stem, pick_member(rng, tiles)) if tiles else stem)
 
 
@@ -112,7 +112,7 @@ def _gather_plans(rules: Rules, state: State, w: Weights, memory: Memory, rng: S
 def _play_rollout(rules: Rules, w: Weights, memory: Memory) -> int:
     """Let greedy play the rollout's game to its end, and return the reward."""
     state = memory.rollout.state
-    _reset_greedy(w, memory)
+    _reset_greedy(rules, w, memory)
     move = e.PASS
     while state.awaits != p.GAME_OVER:
         pl.advance(rules, memory.rollout, move)
@@ -144,7 +144,7 @@ def choose(rules: Rules, state: State, w: Weights, memory: Memory, rng: Stream) 
         _gather_plans(rules, state, w, memory, rng)
         if not memory.plans.count:  # every plan was too long to record
             copy_record(state, memory.rollout.state)
-            _reset_greedy(w, memory)
+            _reset_greedy(rules, w, memory)
             return _greedy_move(rules, w, memory)
         pl.commit_to(memory.plans, _best_plan(rules, w, memory, rng), memory.rollout)
     return pl.next_move(memory.plans)

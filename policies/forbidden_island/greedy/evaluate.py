@@ -5,9 +5,9 @@
 - A tile is good to stand on if it is safe, and near the pawn's *goals*: a shrine (a tile on which a treasure
   is captured), a partner for a gift, and the landing.
 
-`find_key_tiles`, `estimate_risks`, `summarize_hands` and `find_goals` put in memory what the other functions
-read, so they must be called first. weights.py explains each weight. `value_if` and `bit_if` stand for an
-`if` where a CPU would mispredict the branch.
+`prepare`, `find_key_tiles`, `estimate_risks`, `summarize_hands` and `find_goals` put in memory what the other
+functions read, so they must be called first. weights.py explains each weight. `value_if` and `bit_if` stand
+for an `if` where a CPU would mispredict the branch.
 """
 
 from islandsim.policies.arithmetic import (
@@ -20,20 +20,26 @@ from islandsim.policies.arithmetic import (
     unranked,
     value_if,
 )
-from islandsim.policies.forbidden_island.greedy.memory import Goals, Hands, KeyTiles, Memory, Risks
+from islandsim.policies.forbidden_island.greedy.memory import Hands, KeyTiles, Memory, Risks
 from islandsim.policies.forbidden_island.greedy.weights import MAX_POINTS, Weights
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import bit, bit_if, first, has, members, size, without_lowest
+from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.odds import CERTAIN, CERTAIN_BITS, chance_in_group, expected_rises
-from islandsim.simulator.forbidden_island.reach import traits_of
-from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.reach import active_traits, pawns_on, traits_of
+from islandsim.simulator.forbidden_island.rules import MAX_DISTANCE, NO_LIMIT, Rules, Traits
 from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import flood_draws, treasures_needed
 
-# Multiplying a set of treasures by this repeats it for each seat, in the layout of `Hands.useful`.
+# Multiplying a set of treasures by this repeats it for each seat, in the layout of `Hands.collected`.
 _EVERY_SEAT = sum(1 << seat * p.TREASURE_COUNT for seat in range(p.MAX_PLAYERS))
+_RANGES = MAX_DISTANCE + 1  # a tile and a range are packed as `tile * _RANGES + range`
+_OUT_OF_REACH = 1000  # the set size of a player who can never capture: more than any hand holds
+# Factors on `risk_in_deck`, for a flood card that has been looked at.
+SHOWN_RISK_THIS_TURN = 160  # it is drawn in this turn, unless the waters rise
+SHOWN_RISK_LATER = 80
 
 
 @inlined
@@ -43,13 +49,55 @@ def first_two(tiles: int) -> tuple[int, int]:
     return first(tiles), first(others if others else tiles)
 
 
+@inlined
+def flies_like_pilot(traits: Traits) -> bool:
+    """Whether a flight is just another move to this role: it takes one action, and flights never run out."""
+    return (traits.flight_cost == 1) & (traits.flights_per_game == NO_LIMIT)
+
+
+@kernel
+def prepare(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
+    """Fill in `memory.team`, and `memory.distance_factor` with the running sum of the `detour` weights."""
+    for distance in range(1, len(memory.distance_factor)):
+        last_step = lookup(w.detour, distance - 1)
+        memory.distance_factor[distance] = memory.distance_factor[distance - 1] + last_step
+    team = memory.team
+    team.treasure_draws = team.peeks = team.with_shortcuts = 0
+    for seat in range(state.players):
+        traits = traits_of(rules, state, seat)
+        team.treasure_draws += traits.treasure_draws
+        team.peeks |= traits.flood_peek
+        team.with_shortcuts |= bit_if(traits.carries > 0 or not flies_like_pilot(traits), seat)
+
+
+@inlined
+def _progress(rules: Rules, state: State) -> int:
+    """How many treasures a team would have captured, in the printed game, if it needed as many more."""
+    return p.TREASURE_COUNT - treasures_needed(rules, state)
+
+
+@kernel
+def _likeliest_treasures(state: State, count: int) -> int:
+    """The `count` wanted treasures of which the team holds most cards, and then has most shrines left."""
+    chosen = 0
+    for _ in range(count):
+        best = 0
+        for treasure in members(state.wanted & ~chosen):
+            shrines = size(state.shrines[treasure] & state.land)
+            best = max(best, ranked(state.held[treasure] * p.SHRINES_PER_TREASURE + shrines, treasure))
+        chosen |= bit(unranked(best)[1])
+    return chosen
+
+
 @kernel
 def find_key_tiles(rules: Rules, state: State, key_tiles: KeyTiles) -> None:
     """Fill in the sets of tiles that cost more than others to lose."""
+    needed = treasures_needed(rules, state)
+    defended = _likeliest_treasures(state, needed) if size(state.wanted) > needed else state.wanted
     shrines = beside = last = beside_last = both_flooded = 0
     for treasure in range(p.TREASURE_COUNT):
         pair = state.shrines[treasure]
-        left = 0 if has(state.captured, treasure) else pair & state.land
+        left = value_if(has(defended, treasure), pair & state.land)
         one, other = first(pair), first(without_lowest(pair))
         around = value_if(has(left, one), rules.adjacent[one])
         around |= value_if(has(left, other), rules.adjacent[other])
@@ -61,32 +109,53 @@ def find_key_tiles(rules: Rules, state: State, key_tiles: KeyTiles) -> None:
     key_tiles.shrines, key_tiles.beside_shrines = shrines, beside
     key_tiles.last_shrines, key_tiles.beside_last_shrines = last, beside_last
     key_tiles.shrines_with_flooded_twin = both_flooded
-    key_tiles.under_pawns = 0
-    for seat in range(p.MAX_PLAYERS):
-        key_tiles.under_pawns |= bit_if(seat < state.players, state.pawn[seat])
+    under_pawns = 0
+    for seat in range(state.players):
+        under_pawns |= bit(state.pawn[seat])
+    key_tiles.under_pawns = under_pawns
 
 
 @inlined
-def _group_risk(w: Weights, group: int, cards_above: int, draws: int, players: int) -> int:
-    """The risk for a shuffled group of flood cards that lies under some others, at `draws` cards a turn."""
-    this_turn = w.risk_this_turn * chance_in_group(group, draws - cards_above)
-    this_round = w.risk_this_round * chance_in_group(group, draws * players - cards_above)
+def _group_risk(w: Weights, group: int, cards_above: int, turn_draws: int, round_draws: int) -> int:
+    """The risk for a shuffled group of flood cards that lies under some others."""
+    this_turn = w.risk_this_turn * chance_in_group(group, turn_draws - cards_above)
+    this_round = w.risk_this_round * chance_in_group(group, round_draws - cards_above)
     return w.risk_in_deck + ((this_turn + this_round) >> CERTAIN_BITS)
 
 
 @kernel
-def estimate_risks(rules: Rules, state: State, w: Weights, risks: Risks) -> None:
+def _use_shown_cards(state: State, w: Weights, risks: Risks, draws: int) -> None:
+    """If the top flood cards are known, make the two groups those that this turn draws, and the others."""
+    this_turn = later = 0
+    for index in range(state.flood_groups - 1, -1, -1):
+        group = state.flood_deck[index]
+        if size(group) > 1:
+            break
+        if size(this_turn) < draws:
+            this_turn |= group
+        else:
+            later |= group
+    if this_turn | later:
+        risks.top_group, risks.top_risk = this_turn, scaled(w.risk_in_deck, SHOWN_RISK_THIS_TURN)
+        risks.second_group, risks.second_risk = later, scaled(w.risk_in_deck, SHOWN_RISK_LATER)
+
+
+@kernel
+def estimate_risks(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
     """Fill in the risks for the top two groups of the flood deck, and for its discard pile."""
-    draws = rules.flood_cards[state.water_level]
+    risks = memory.risks
+    draws, round_draws = flood_draws(rules, state), rules.flood_cards[state.water_level] * state.players
     risks.top_group = next_flood_cards(state)
-    risks.top_risk = _group_risk(w, risks.top_group, 0, draws, state.players)
+    risks.top_risk = _group_risk(w, risks.top_group, 0, draws, round_draws)
     below_top = state.flood_deck[max(state.flood_groups - 2, 0)]
     risks.second_group = below_top if state.flood_groups > 1 else state.flood_discard
-    risks.second_risk = _group_risk(w, risks.second_group, size(risks.top_group), draws, state.players)
-    rise_now = min(CERTAIN, expected_rises(state, rules.treasure_draws))
-    rise_later = min(CERTAIN, expected_rises(state, rules.treasure_draws * state.players))
+    risks.second_risk = _group_risk(w, risks.second_group, size(risks.top_group), draws, round_draws)
+    rise_now = min(CERTAIN, expected_rises(state, active_traits(rules, state).treasure_draws))
+    rise_later = min(CERTAIN, expected_rises(state, memory.team.treasure_draws))
     soon = w.risk_after_rise * rise_now * chance_in_group(state.flood_discard, draws) >> CERTAIN_BITS
     risks.discard_risk = w.risk_in_discard + ((soon + w.risk_after_later_rise * rise_later) >> CERTAIN_BITS)
+    if memory.team.peeks:
+        _use_shown_cards(state, w, risks, draws)
 
 
 @inlined
@@ -117,74 +186,153 @@ def shoring_value(rules: Rules, state: State, w: Weights, memory: Memory, tile: 
     return scaled(sinking_cost(rules, state, w, memory.key_tiles, tile), max(risk, 0))
 
 
+@inlined
+def is_useless(rules: Rules, state: State, card: int) -> bool:
+    """Whether one of the designer's own cards is blank, or is wild when no treasure is wanted."""
+    return rules.effect[card] == p.BLANK or (rules.effect[card] == p.WILD and not state.wanted)
+
+
+@kernel
+def _count_useless_own_cards(rules: Rules, state: State, hands: Hands) -> None:
+    for card in members(state.own_cards):
+        for seat in range(state.players if is_useless(rules, state, card) else 0):
+            hands.room[seat] += state.hand[seat, card]
+
+
 @kernel
 def summarize_hands(rules: Rules, state: State, hands: Hands) -> None:
-    """Fill in who holds cards of which uncaptured treasures, and how much room each hand has."""
-    held = 0
-    for seat in range(p.MAX_PLAYERS):
-        room = rules.hand_limit - state.hand_size[seat]
+    """Fill in who collects which treasures, and how much room each hand has."""
+    collected, largest_set = 0, 1
+    for seat in range(state.players):
+        room = state.hand_limit[seat] - state.hand_size[seat]
         for treasure in range(p.TREASURE_COUNT):
             cards = state.hand[seat, treasure]
-            room += cards if has(state.captured, treasure) else 0
-            held |= bit_if(cards > 0, seat * p.TREASURE_COUNT + treasure)
+            room += 0 if has(state.wanted, treasure) else cards
+            collected |= bit_if(cards > 0, seat * p.TREASURE_COUNT + treasure)
         hands.room[seat] = room
-    hands.useful = held & ~(state.captured * _EVERY_SEAT)
+        set_size = state.set_size[seat]
+        hands.set_size[seat] = set_size if set_size <= state.hand_limit[seat] else _OUT_OF_REACH
+        largest_set = max(largest_set, hands.set_size[seat])
+    for seat in range(state.players):
+        collected |= value_if(hands.set_size[seat] < largest_set, p.ALL_TREASURES << seat * p.TREASURE_COUNT)
+    hands.collected = collected & (state.wanted * _EVERY_SEAT)
+    if state.own_cards:
+        _count_useless_own_cards(rules, state, hands)
 
 
 @inlined
-def useful_treasures(hands: Hands, seat: int) -> int:
-    """The set of uncaptured treasures of which the seat holds a card."""
-    return (hands.useful >> (seat * p.TREASURE_COUNT)) & p.ALL_TREASURES
+def collected_treasures(hands: Hands, seat: int) -> int:
+    """The set of treasures that the seat collects."""
+    return (hands.collected >> (seat * p.TREASURE_COUNT)) & p.ALL_TREASURES
 
 
 @inlined
 def _shared_treasures(hands: Hands, seat: int) -> int:
-    """The members of `hands.useful` in which another seat holds a treasure that this seat holds too."""
+    """The members of `hands.collected` in which another seat collects a treasure that this seat does too."""
     other_seats = _EVERY_SEAT ^ bit(seat * p.TREASURE_COUNT)
-    return hands.useful & (useful_treasures(hands, seat) * other_seats)
+    return hands.collected & (collected_treasures(hands, seat) * other_seats)
 
 
 @inlined
-def cards_to_give(rules: Rules, giver_has: int, receiver_has: int) -> int:
+def short_by(state: State, hands: Hands, seat: int, treasure: int) -> int:
+    """How many more cards the seat needs to capture a treasure. It is 0 or less if the seat has enough."""
+    return hands.set_size[seat] - state.hand[seat, treasure]
+
+
+@inlined
+def cards_to_give(state: State, hands: Hands, giver: int, receiver: int, treasure: int) -> int:
     """How many of the giver's cards of one treasure the receiver can use: 0 if either can capture it."""
-    cards = min(giver_has, rules.cards_to_capture - receiver_has)
-    return cards if max(giver_has, receiver_has) < rules.cards_to_capture else 0
+    receiver_short = short_by(state, hands, receiver, treasure)
+    cards = min(state.hand[giver, treasure], receiver_short)
+    return value_if(min(short_by(state, hands, giver, treasure), receiver_short) > 0, cards)
 
 
 @inlined
-def _gift_value(
+def _cards_per_gift(giver: Traits, receiver: Traits) -> int:
+    """How many cards one action moves from one player to the other, by giving or taking them."""
+    return max(giver.cards_per_gift, value_if(receiver.takes_cards, receiver.cards_per_gift))
+
+
+@inlined
+def _room_value(w: Weights, hands: Hands, giver: int, receiver: int, cards: int) -> int:
+    """What a gift gains by the room that it makes in one hand, less what it costs by filling the other."""
+    relief = lookup(w.relief_by_room, hands.room[giver])
+    return relief - lookup(w.crowding_by_room, hands.room[receiver] - cards + 1)
+
+
+@inlined
+def gift_value(
     rules: Rules, state: State, w: Weights, hands: Hands, giver: int, receiver: int, treasure: int
 ) -> tuple[int, int]:
     """The value of each card given, and how many cards, if the giver gives all that the receiver can use."""
-    giver_has, receiver_has = state.hand[giver, treasure], state.hand[receiver, treasure]
-    cards = cards_to_give(rules, giver_has, receiver_has)
-    value = lookup(w.gift_by_short, rules.cards_to_capture - receiver_has - cards)
-    value = scaled(value, lookup(w.gift_by_team_short, rules.cards_to_capture - state.held[treasure]))
-    value = scaled(value, factor_if(cards > 1, w.gift_of_several))
-    value = scaled(value, factor_if(giver_has > receiver_has, w.gift_uphill))
-    value = scaled(value, factor_if(receiver_has == 1, w.gift_to_lone_card))
-    value += lookup(w.relief_by_room, hands.room[giver])
-    value -= lookup(w.crowding_by_room, hands.room[receiver] - cards + 1)
+    short = short_by(state, hands, receiver, treasure)
+    cards = cards_to_give(state, hands, giver, receiver, treasure)
+    value = lookup(w.gift_by_short, short - cards)
+    value = scaled(value, lookup(w.gift_by_team_short, hands.set_size[receiver] - state.held[treasure]))
+    at_once = _cards_per_gift(traits_of(rules, state, giver), traits_of(rules, state, receiver))
+    value = scaled(value, factor_if(cards > at_once, w.gift_of_several))
+    value = scaled(value, factor_if(short_by(state, hands, giver, treasure) < short, w.gift_uphill))
+    value = scaled(value, factor_if(short >= rules.cards_to_capture - 1, w.gift_to_lone_card))
+    value += _room_value(w, hands, giver, receiver, cards)
     return value_if(cards > 0, min(max(value, 0), MAX_POINTS)), cards
 
 
+@inlined
+def _least_short_by(state: State, hands: Hands, seat: int) -> int:
+    """How many more cards the seat needs for the wanted treasure that it is nearest to capturing."""
+    least = _OUT_OF_REACH
+    for treasure in members(state.wanted):
+        least = min(least, short_by(state, hands, seat, treasure))
+    return least
+
+
 @kernel
-def discard_cost(rules: Rules, state: State, w: Weights, seat: int, treasure: int) -> int:
-    """What it would cost the seat to discard one card of a treasure. Only a useless card costs 0."""
-    short = rules.cards_to_capture - state.hand[seat, treasure]
-    team_short = rules.cards_to_capture - state.held[treasure]
-    cost = lookup(w.keep_by_short, short) + lookup(w.keep_by_team_short, team_short)
+def wild_gift_value(
+    rules: Rules, state: State, w: Weights, hands: Hands, giver: int, receiver: int, card: int
+) -> int:
+    """The value of giving a wild card. It is 0 unless it completes the receiver's set, and no other."""
+    worth = rules.effect_size[card]
+    giver_needs_it = -worth < _least_short_by(state, hands, giver) <= 0
+    if (
+        not state.hand[giver, card]
+        or giver_needs_it
+        or not 0 < _least_short_by(state, hands, receiver) <= worth
+    ):
+        return 0
+    value = scaled(w.gift_by_short[0], w.gift_by_team_short[0]) + _room_value(w, hands, giver, receiver, 1)
+    return min(max(value, 0), MAX_POINTS)
+
+
+@inlined
+def smallest_set(state: State) -> int:
+    """The fewest treasure cards with which any player could capture."""
+    smallest = _OUT_OF_REACH
+    for seat in range(state.players):
+        smallest = min(smallest, state.set_size[seat])
+    return smallest
+
+
+@inlined
+def discard_cost(rules: Rules, state: State, w: Weights, seat: int, treasure: int, team_set: int) -> int:
+    """What it would cost the seat to discard one card of a treasure. Only a useless card costs 0.
+
+    `team_set` is the `smallest_set`. A card is not a surplus one just because a wild card could replace it.
+    """
+    cards, full_set = state.hand[seat, treasure], traits_of(rules, state, seat).cards_to_capture
+    team_short = team_set - state.held[treasure]
+    cost = lookup(w.keep_by_short, state.set_size[seat] - cards) + lookup(w.keep_by_team_short, team_short)
     cost += value_if(state.deck[treasure] == team_short, w.keep_last_chance)
     cost += state.deck[treasure] * w.keep_for_each_in_deck
     cost += value_if(size(state.shrines[treasure] & state.land) == 1, w.keep_endangered)
-    cost = scaled(cost, w.keep_surplus) if team_short < 0 else cost
-    return 0 if has(state.captured, treasure) or short < 0 else cost + 1
+    cost = scaled(cost, factor_if(state.held[treasure] > full_set, w.keep_surplus))
+    return value_if(has(state.wanted, treasure) & (cards <= full_set), cost + 1)
 
 
 @kernel
-def special_card_cost(rules: Rules, state: State, w: Weights, card: int, usual_cost: int) -> int:
+def special_card_cost(state: State, w: Weights, card: int, usual_cost: int) -> int:
     """The cost of playing a special card: its usual cost, scaled if it would come from a full hand."""
-    is_full = state.hand_size[fullest_holder(state, card)] >= rules.hand_limit
+    holder = fullest_holder(state, card)
+    is_full = state.hand_size[holder] >= state.hand_limit[holder]
     return scaled(usual_cost, w.special_in_full_hand) if is_full else usual_cost
 
 
@@ -193,91 +341,106 @@ def helicopter_cost(rules: Rules, state: State, w: Weights) -> int:
     """What a lift must gain to be worth the card. The team needs one helicopter to win."""
     cost = w.spare_helicopter
     if state.held[p.HELICOPTER] == 1:
-        cost = lookup(w.last_helicopter_by_captured, size(state.captured))
+        if not rules.deck[p.HELICOPTER]:  # it was a reward, and would never be drawn again
+            return MAX_POINTS
+        cost = lookup(w.last_helicopter_by_captured, _progress(rules, state))
         cost = scaled(cost, w.helicopter_in_deck) if state.deck[p.HELICOPTER] else cost
-    return special_card_cost(rules, state, w, p.HELICOPTER, cost)
+    return special_card_cost(state, w, p.HELICOPTER, cost)
 
 
 @inlined
-def _find_shrine(rules: Rules, state: State, w: Weights, goals: Goals, seat: int) -> None:
-    """Aim for the nearer shrine of the uncaptured treasure of which the seat holds most cards."""
+def _find_shrine(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
+    """Aim for the nearer shrine of the collected treasure of which the seat holds most cards."""
+    goals, collected = memory.goals, collected_treasures(memory.hands, seat)
     most = 0
     for treasure in range(p.TREASURE_COUNT):
-        cards = value_if(not has(state.captured, treasure), state.hand[seat, treasure])
-        most = max(most, ranked(cards, treasure))
-    cards, treasure = unranked(most)
+        most = max(most, ranked(value_if(has(collected, treasure), state.hand[seat, treasure] + 1), treasure))
+    treasure = unranked(most)[1]
     tiles = state.shrines[treasure] & state.land
     one, other = first_two(tiles | bit_if(tiles == 0, state.landing))  # the set must not be empty
     distance = rules.distance[goals.moves_diagonally, state.pawn[seat]]
     goals.shrine = other if distance[other] < distance[one] else one
-    priority = lookup(w.shrine_pull_by_short, rules.cards_to_capture - cards)
-    goals.shrine_priority = value_if(cards > 0, priority)
+    priority = lookup(w.shrine_pull_by_short, short_by(state, memory.hands, seat, treasure))
+    goals.shrine_priority = value_if(collected, priority)
+
+
+@inlined
+def _gift_range(giver: Traits, receiver: Traits) -> int:
+    """From how many steps away a card can go from one player to the other, by being given or taken."""
+    return min(max(giver.give_range, value_if(receiver.takes_cards, receiver.give_range)), MAX_DISTANCE)
+
+
+@inlined
+def _meeting(rules: Rules, state: State, w: Weights, seat: int, other: int, to_give: int, to_get: int) -> int:
+    """The priority of meeting a player for gifts of these values, ranked with that player's tile and range.
+
+    A gift that can be made from any distance is no reason to meet.
+    """
+    own, theirs = traits_of(rules, state, seat), traits_of(rules, state, other)
+    range_out, range_in = _gift_range(own, theirs), _gift_range(theirs, own)
+    pull_out = value_if(range_out < MAX_DISTANCE, to_give * w.giver_pull)
+    pull_in = value_if(range_in < MAX_DISTANCE, to_get * w.receiver_pull)
+    place = state.pawn[other] * _RANGES + (range_out if pull_out > pull_in else range_in)
+    return ranked(min((pull_out + pull_in) // UNIT, MAX_POINTS), place)
+
+
+@kernel
+def _best_meeting_for_wild(rules: Rules, state: State, w: Weights, hands: Hands, seat: int) -> int:
+    """The best `_meeting` for the gift of a wild card, to or from the seat."""
+    best = 0
+    for card in members(state.own_cards & rules.wild_cards):
+        for other in members(first_n(state.players) & ~bit(seat)):
+            to_give = wild_gift_value(rules, state, w, hands, seat, other, card)
+            to_get = wild_gift_value(rules, state, w, hands, other, seat, card)
+            best = max(best, _meeting(rules, state, w, seat, other, to_give, to_get))
+    return best
 
 
 @inlined
 def _find_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
-    """Find the best receiver for each treasure, and the player who is most worth meeting.
-
-    The messenger gives from any distance, so its gifts are no reason to meet.
-    """
+    """Find the best receiver for each treasure, and the player who is most worth meeting."""
     goals = memory.goals
     for treasure in range(p.TREASURE_COUNT):
         goals.best_gift[treasure] = 0
-    best = ranked(0, state.landing)
+    best = ranked(0, state.landing * _RANGES)
     for shared in members(_shared_treasures(memory.hands, seat)):
         other, treasure = divmod(shared, p.TREASURE_COUNT)
-        value_out, cards_out = _gift_value(rules, state, w, memory.hands, seat, other, treasure)
-        value_in, cards_in = _gift_value(rules, state, w, memory.hands, other, seat, treasure)
-        priority = value_if(
-            traits_of(rules, state, seat).ability != p.MESSENGER, value_out * cards_out * w.giver_pull
-        )
-        priority += value_if(
-            traits_of(rules, state, other).ability != p.MESSENGER, value_in * cards_in * w.receiver_pull
-        )
-        best = max(best, ranked(min(priority // UNIT, MAX_POINTS), state.pawn[other]))
+        value_out, cards_out = gift_value(rules, state, w, memory.hands, seat, other, treasure)
+        value_in, cards_in = gift_value(rules, state, w, memory.hands, other, seat, treasure)
+        best = max(best, _meeting(rules, state, w, seat, other, value_out * cards_out, value_in * cards_in))
         goals.best_gift[treasure] = max(goals.best_gift[treasure], ranked(value_out, other))
-    goals.partner_priority, goals.partner = unranked(best)
+    if state.own_cards & rules.wild_cards:
+        best = max(best, _best_meeting_for_wild(rules, state, w, memory.hands, seat))
+    goals.partner_priority, place = unranked(best)
+    goals.partner, goals.partner_range = divmod(place, _RANGES)
 
 
 @kernel
 def find_goals(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
     """Fill `memory.goals` for the pawn in `seat`. `memory.hands` must be up to date."""
-    goals = memory.goals
-    goals.moves_diagonally = traits_of(rules, state, seat).ability == p.EXPLORER
-    _find_shrine(rules, state, w, goals, seat)
+    goals, traits = memory.goals, traits_of(rules, state, seat)
+    goals.moves_diagonally = traits.diagonals
+    goals.dangerous = value_if(traits.swims == p.TO_ADJACENT, state.flooded)
+    _find_shrine(rules, state, w, memory, seat)
     _find_partner(rules, state, w, memory, seat)
-    goals.landing_priority = w.home_pull_by_captured[size(state.captured)]
-    if state.captured == p.ALL_TREASURES and not state.held[p.HELICOPTER]:
+    goals.landing_priority = w.home_pull_by_captured[_progress(rules, state)]
+    if not state.wanted and not state.held[p.HELICOPTER]:
         goals.landing_priority = w.home_pull_without_helicopter
-
-
-@kernel
-def tabulate_distance_factors(w: Weights, memory: Memory) -> None:
-    """Fill `memory.distance_factor` with the running sum of the `detour` weights."""
-    for distance in range(1, len(memory.distance_factor)):
-        last_step = lookup(w.detour, distance - 1)
-        memory.distance_factor[distance] = memory.distance_factor[distance - 1] + last_step
 
 
 @inlined
 def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tile: int) -> int:
     """How good it is for the pawn in `seat` to stand on `tile`. `memory.goals` must be that pawn's."""
-    goals, factor = memory.goals, memory.distance_factor
-    distance_cost = goals.shrine_priority * factor[rules.distance[goals.moves_diagonally, goals.shrine, tile]]
-    distance_cost += (
-        goals.partner_priority * factor[rules.distance[goals.moves_diagonally, goals.partner, tile]]
-    )
-    distance_cost += (
-        goals.landing_priority * factor[rules.distance[goals.moves_diagonally, state.landing, tile]]
-    )
-    ability = traits_of(rules, state, seat).ability
-    exits = traits_of(rules, state, seat).neighbours[tile] & state.land
-    in_reach = exits | bit(tile)
-    value = w.room * size(exits) + w.near_discarded * size(in_reach & state.flood_discard)
+    goals, factor, traits = memory.goals, memory.distance_factor, traits_of(rules, state, seat)
+    distance = rules.distance[goals.moves_diagonally, tile]
+    distance_cost = goals.shrine_priority * factor[distance[goals.shrine]]
+    distance_cost += goals.partner_priority * factor[max(-goals.partner_range + distance[goals.partner], 0)]
+    distance_cost += goals.landing_priority * factor[distance[state.landing]]
+    exits, in_reach = size(traits.neighbours[tile] & state.land), traits.shore_reach[tile]
+    value = w.room * exits + w.near_discarded * size(in_reach & state.flood_discard)
     value += w.near_key_tile * size(in_reach & (memory.key_tiles.last_shrines | bit(state.landing)))
     value += value_if(has(memory.key_tiles.under_pawns & ~bit(state.pawn[seat]), tile), w.company)
-    dangerous = value_if((ability != p.PILOT) & (ability != p.DIVER), state.flooded)
-    value -= value_if(has(dangerous, tile), lookup(w.danger_by_exits, size(exits)))
+    value -= value_if(has(goals.dangerous, tile), lookup(w.danger_by_exits, exits))
     return value - distance_cost // UNIT
 
 
@@ -291,3 +454,38 @@ def best_tile(
         best = max(best, ranked(standing_value(rules, state, w, memory, seat, tile), tile))
     value, tile = unranked(best)
     return tile, value - standing_value(rules, state, w, memory, seat, state.pawn[seat])
+
+
+@kernel
+def gain_from_moving(
+    rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tile: int, companion: int
+) -> int:
+    """What a pawn gains by going to `tile`, while the pawn in the seat `companion` comes along or swaps.
+
+    The two stay as far apart as they were, so neither is the other's goal. It overwrites `memory.goals`.
+    """
+    find_goals(rules, state, w, memory, seat)
+    if memory.goals.partner == state.pawn[companion]:
+        memory.goals.partner_priority = 0
+    return best_tile(rules, state, w, memory, seat, bit(tile))[1]
+
+
+@kernel
+def willing_passengers(
+    rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tile: int, most: int
+) -> tuple[int, int]:
+    """Up to `most` of the pawns with the seat's own that gain by going to `tile` with it, and their gain.
+
+    It overwrites `memory.goals`.
+    """
+    passengers = total = 0
+    for _ in range(most):
+        best = 0
+        for other in members(pawns_on(state, state.pawn[seat]) & ~bit(seat) & ~passengers):
+            best = max(best, ranked(gain_from_moving(rules, state, w, memory, other, tile, seat), other))
+        gain, other = unranked(best)
+        if not gain:
+            break
+        passengers |= bit(other)
+        total += gain
+    return passengers, total

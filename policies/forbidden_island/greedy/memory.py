@@ -17,8 +17,16 @@ ROOT = MAX_TILES  # a dummy tile that stands for the empty route, which every ot
 NO_PLAN = 0  # the value of `Plan.turn` when there is no plan
 
 
+class Team(Record):
+    """What follows from the team's roles, and so holds for a whole game."""
+
+    treasure_draws: int  # in a whole round
+    peeks: int  # whether anyone looks at the top flood cards
+    with_shortcuts: int  # the set of seats whose traits give them shortcuts: see shortcuts.py
+
+
 class KeyTiles(Record):
-    """The sets of tiles that cost more than others to lose. Shrines count until sunk or captured."""
+    """The sets of tiles that cost more than others to lose. Shrines count while their treasure is needed."""
 
     last_shrines: int  # the shrines whose treasure has no other shrine left
     shrines: int
@@ -39,10 +47,11 @@ class Risks(Record):
 
 
 class Hands(Record):
-    """Who holds cards of the treasures that are still to be captured."""
+    """Who collects which wanted treasures: those of which it holds a card, or all if it captures cheaply."""
 
-    useful: int  # a set with the member `seat * TREASURE_COUNT + treasure` if the seat holds any
-    room: Ints = array(MAX_PLAYERS)  # how many more cards fit, once those of captured treasures are discarded
+    collected: int  # a set with the member `seat * TREASURE_COUNT + treasure` if the seat collects that one
+    room: Ints = array(MAX_PLAYERS)  # how many more cards fit, once the useless ones are discarded
+    set_size: Ints = array(MAX_PLAYERS)  # as in the state, but out of reach if the hand cannot hold a set
 
 
 class Goals(Record):
@@ -52,8 +61,10 @@ class Goals(Record):
     shrine_priority: int
     partner: int  # the tile of the player who is best to meet for a gift
     partner_priority: int
+    partner_range: int  # from how many steps away that gift can be made
     landing_priority: int
     moves_diagonally: int
+    dangerous: int  # the set of tiles on which it might drown
     best_gift: Ints = array(TREASURE_COUNT)  # the value of giving one card, ranked with its best receiver
 
 
@@ -64,6 +75,7 @@ class Tasks(Record):
     team_count: int
     best_shoring: int  # the highest rank of a shoring
     team_move: Ints = array(MAX_TEAM_TASKS)  # the move that does each team task
+    team_cards: Ints = array(MAX_TEAM_TASKS)  # how many cards each gift hands over
     team_at: Ints = array(MAX_TILES)  # the set of team tasks that can be done from each tile
     rank: Ints = array(NO_TASK + 1)
 
@@ -88,14 +100,25 @@ class Plan(Record):
     is_final: int  # whether planning again at its end, with actions to spare, would find nothing new
 
 
+class Shortcut(Record):
+    """The best shortcut found so far: see shortcuts.py."""
+
+    move: int  # PASS if none beats the plan
+    value: int  # that of the best route after it, less its price
+    tile: int  # where it leaves the active pawn
+    actions: int  # how many actions it leaves
+
+
 class Memory(Record):
     """Greedy's scratch space."""
 
+    team: Team
     key_tiles: KeyTiles
     risks: Risks
     hands: Hands
     goals: Goals  # the goals of the pawn for which `find_goals` was last called
     tasks: Tasks
     plan: Plan
+    shortcut: Shortcut
     distance_factor: Ints = array(MAX_DISTANCE + 1)  # a goal's cost is its priority times this, by distance
     routes: Routes

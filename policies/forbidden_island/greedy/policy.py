@@ -1,11 +1,12 @@
 """Greedy's choice of a move, for each decision that a game can await.
 
 During the actions it follows its plan: a route, and the tasks to do along it. It plans again after a lift or
-a team task (a gift, a capture or a navigation), since those change the value of everything else.
+a team task (a gift, a capture or a navigation), since those change the value of everything else. While
+it may have a shortcut (see shortcuts.py), it plans again after every move.
 """
 
-from islandsim.policies.forbidden_island.greedy import evaluate, reactions, search
-from islandsim.policies.forbidden_island.greedy.memory import FIRST_TEAM_TASK, NO_PLAN, Memory
+from islandsim.policies.forbidden_island.greedy import evaluate, reactions, search, shortcuts, task_list
+from islandsim.policies.forbidden_island.greedy.memory import FIRST_TEAM_TASK, NO_PLAN, ROOT, Memory
 from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.policies.forbidden_island.special_cards import finishing_move, lift
 from islandsim.simulator.compiler.jit import inlined, kernel
@@ -23,10 +24,10 @@ _SHORINGS = first_n(FIRST_TEAM_TASK)  # the set of all the tasks that shore up a
 
 @inlined
 def _shore_up(rules: Rules, state: State, memory: Memory, tile: int, in_reach: int) -> int:
-    """The move that shores up `tile`. The engineer adds the best of the other flooded tiles `in_reach`."""
+    """The move that shores up `tile`, with the best others `in_reach` if the role shores up several."""
     tiles = bit(tile)
     while in_reach & ~tiles and size(tiles) < active_traits(rules, state).shore_tiles:
-        tiles |= bit(search.best_task(memory.tasks, in_reach & ~tiles))
+        tiles |= bit(task_list.best_task(memory.tasks, in_reach & ~tiles))
         memory.plan.is_final = False
     memory.plan.tasks &= ~tiles
     return e.on_tiles(e.SHORE, tiles)
@@ -37,11 +38,11 @@ def _follow_plan(rules: Rules, state: State, memory: Memory) -> int:
     """The plan's next move: a task that can be done from here, or else a move along the route, or END."""
     plan = memory.plan
     tile = state.pawn[state.active]
-    possible = search.tasks_at(rules, state, memory.tasks, tile)
+    possible = task_list.tasks_at(rules, state, memory.tasks, tile)
     if possible & plan.tasks:
         # Team tasks come first: shoring up could dry the water through which a navigated diver is to pass.
         team_tasks = possible & plan.tasks & ~_SHORINGS
-        task = search.best_task(memory.tasks, team_tasks if team_tasks else possible & plan.tasks)
+        task = task_list.best_task(memory.tasks, team_tasks if team_tasks else possible & plan.tasks)
         if task < FIRST_TEAM_TASK:
             return _shore_up(rules, state, memory, task, possible & _SHORINGS)
         plan.turn = NO_PLAN
@@ -63,12 +64,8 @@ def _has_valid_plan(rules: Rules, state: State, memory: Memory) -> bool:
     if tile == plan.end:
         return plan.tasks != 0 or plan.is_final != 0
     # A diver may have shored up the water that it meant to dive through.
-    is_diver = active_traits(rules, state).dives
-    return (
-        not is_diver
-        or has(move_reach(rules, state, active_traits(rules, state), tile), memory.routes.next_tile[tile])
-        == 1
-    )
+    traits = active_traits(rules, state)
+    return not traits.dives or has(move_reach(rules, state, traits, tile), memory.routes.next_tile[tile]) == 1
 
 
 @kernel
@@ -76,12 +73,17 @@ def _act(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
     """The active player's next move, after making a new plan if need be."""
     if not _has_valid_plan(rules, state, memory):
         evaluate.find_key_tiles(rules, state, memory.key_tiles)
-        evaluate.estimate_risks(rules, state, w, memory.risks)
+        evaluate.estimate_risks(rules, state, w, memory)
         evaluate.summarize_hands(rules, state, memory.hands)
-        search.list_tasks(rules, state, w, memory)
-        search.plan_route(rules, state, w, memory)
+        task_list.list_tasks(rules, state, w, memory)
+        search.plan_route(rules, state, w, memory, ROOT, state.pawn[state.active], state.actions_left)
         memory.plan.turn = state.turn_number
-        if state.held[p.HELICOPTER] and state.captured != p.ALL_TREASURES:
+        if state.own_cards & rules.playable_cards or has(memory.team.with_shortcuts, state.active):
+            memory.plan.turn = NO_PLAN
+            move = shortcuts.best_shortcut(rules, state, w, memory)
+            if move != e.PASS:
+                return move
+        if state.held[p.HELICOPTER] and state.wanted:
             destination = search.better_by_helicopter(rules, state, w, memory)
             if destination:
                 memory.plan.turn = NO_PLAN
@@ -90,24 +92,34 @@ def _act(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
 
 
 @inlined
-def choose(rules: Rules, state: State, w: Weights, memory: Memory, _rng: Stream) -> int:
-    """Greedy's move. It takes a sure win if there is one, and uses no random numbers."""
-    if state.captured == p.ALL_TREASURES and state.awaits == state.phase:
-        move = finishing_move(rules, state)
-        if move != e.PASS:
-            return move
-    if state.awaits == p.TREASURE_DRAW:
+def _decide(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
+    """The move for the decision that the state awaits."""
+    if state.awaits == p.TREASURE_DRAW or state.awaits == p.PEEKING:
         return e.PASS
-    if state.awaits == p.FLOOD_DRAW and state.draws_left < rules.flood_cards[state.water_level]:
-        return e.PASS  # special cards are considered only before the first flood card
-    if not memory.distance_factor[MAX_DISTANCE]:  # the engine has cleared the memory since it was filled
-        evaluate.tabulate_distance_factors(w, memory)
+    if state.awaits == p.FLOOD_DRAW:
+        is_due = reactions.is_before_flood(rules, state)
+        return reactions.before_flood(rules, state, w, memory) if is_due else e.PASS
     if state.awaits == p.ACTIONS:
         return _act(rules, state, w, memory)
-    if state.awaits == p.FLOOD_DRAW:
-        return reactions.before_flood(rules, state, w, memory)
     if state.awaits == p.DISCARDING:
         return reactions.discard_or_play(rules, state, w, memory, first(must_discard(rules, state)))
     if state.awaits == p.SWIMMING:
         return reactions.swim(rules, state, w, memory, first(state.swimmers))
     return reactions.rescue(rules, state, w, memory, first(drowning_seats(rules, state)))
+
+
+@inlined
+def choose(rules: Rules, state: State, w: Weights, memory: Memory, _rng: Stream) -> int:
+    """Greedy's move. It takes a sure win if there is one, and uses no random numbers."""
+    if not state.wanted and state.awaits == state.phase:
+        move = finishing_move(rules, state)
+        if move != e.PASS:
+            return move
+    if not memory.distance_factor[MAX_DISTANCE]:  # the engine has cleared the memory since it was filled
+        evaluate.prepare(rules, state, w, memory)
+    if state.own_cards and state.awaits == state.phase:
+        move = reactions.own_card_now(rules, state, w, memory)
+        if move != e.PASS:
+            memory.plan.turn = NO_PLAN
+            return move
+    return _decide(rules, state, w, memory)

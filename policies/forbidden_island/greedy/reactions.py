@@ -1,18 +1,19 @@
-"""Greedy's decisions outside the actions: swims, rescues, special cards before a flood, and discards."""
+"""Greedy's decisions outside its plan: swims, rescues, when to play special cards, and discards."""
 
 from islandsim.policies.arithmetic import NO_VALUE, scaled
-from islandsim.policies.forbidden_island.greedy import evaluate
+from islandsim.policies.forbidden_island.greedy import card_plays, evaluate
 from islandsim.policies.forbidden_island.greedy.memory import Memory
 from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.policies.forbidden_island.special_cards import fullest_holder, lift
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import bit, has, members, size
+from islandsim.simulator.core.bits import bit, first, first_few, has, members, size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.odds import CERTAIN_BITS, flood_chance
 from islandsim.simulator.forbidden_island.reach import pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
+from islandsim.simulator.forbidden_island.turn import flood_draws
 
 _NO_SEAT = -1
 _IMPOSSIBLE = -NO_VALUE  # a cost above every real one
@@ -56,74 +57,147 @@ def _trapped_seat(rules: Rules, state: State, w: Weights) -> int:
 
 
 @kernel
-def _sandbag_before_flood(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
-    """A sandbag on a shrine, the landing or a tile beside the landing; or PASS if none is worth the card."""
+def _save_trapped_pawn(rules: Rules, state: State, w: Weights, memory: Memory, seat: int, card: int) -> int:
+    """Shore up the pawn's tile, or lift it and as many others there as fit, by the card's effect; or PASS."""
+    here, holder = state.pawn[seat], fullest_holder(state, card)
+    if rules.effect[card] == p.SHORE_UP:
+        move = e.on_tile(e.play(card, holder, 0), here)
+        return card_plays.with_more_tiles(rules, state, w, memory, move)[0]
+    if rules.effect[card] != p.LIFT_PAWNS or size(state.land) == 1:
+        return e.PASS
+    others = first_few(pawns_on(state, here) & ~bit(seat), rules.effect_size[card] - 1)
+    tile = _best_refuge(rules, state, w, memory, seat, state.land & ~bit(here))
+    return e.on_tile(e.play(card, holder, bit(seat) | others), tile)
+
+
+@kernel
+def _shore_before_flood(rules: Rules, state: State, w: Weights, memory: Memory, card: int) -> int:
+    """Shore up a shrine, the landing or a tile beside the landing; or PASS if none is worth the card."""
     key_tiles = memory.key_tiles
     evaluate.find_key_tiles(rules, state, key_tiles)
-    move, best = e.PASS, evaluate.special_card_cost(rules, state, w, p.SANDBAGS, w.keep_sandbags)
+    chosen, best = 0, evaluate.special_card_cost(state, w, card, w.keep_sandbags)
     candidates = key_tiles.shrines | bit(state.landing) | rules.adjacent[state.landing]
     for tile in members(candidates & state.flooded):
         cost = evaluate.sinking_cost(rules, state, w, key_tiles, tile)
         value = scaled(cost * flood_chance(state, tile, state.draws_left), w.sandbag_now) >> CERTAIN_BITS
         if value > best:
-            move, best = e.on_tile(e.pack(e.SANDBAG, fullest_holder(state, p.SANDBAGS), 0), tile), value
-    return move
+            chosen, best = bit(tile), value
+    if not chosen:
+        return e.PASS
+    move = e.on_tiles(e.play(card, fullest_holder(state, card), 0), chosen)
+    return card_plays.with_more_tiles(rules, state, w, memory, move)[0]
+
+
+@inlined
+def is_before_flood(rules: Rules, state: State) -> bool:
+    """Whether the turn's first flood card is next. Special cards are not considered before the others."""
+    return state.awaits == p.FLOOD_DRAW and state.draws_left >= flood_draws(rules, state)
 
 
 @inlined
 def before_flood(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
-    """A special card to play before a turn's first flood card, or PASS. The team must hold one.
+    """Sandbags or a helicopter to play before a turn's first flood card, or PASS.
 
     A key tile comes first. Then a pawn that may drown is saved, unless the rules let a lift wait until then.
     """
-    move = _sandbag_before_flood(rules, state, w, memory) if state.held[p.SANDBAGS] else e.PASS
+    move = _shore_before_flood(rules, state, w, memory, p.SANDBAGS) if state.held[p.SANDBAGS] else e.PASS
     if move != e.PASS or rules.helicopter_rescue:
         return move
     seat = _trapped_seat(rules, state, w)
-    if seat == _NO_SEAT:
+    card = p.SANDBAGS if state.held[p.SANDBAGS] else p.HELICOPTER
+    if seat == _NO_SEAT or not state.held[card]:
         return e.PASS
-    if state.held[p.SANDBAGS]:
-        return e.on_tile(e.pack(e.SANDBAG, fullest_holder(state, p.SANDBAGS), 0), state.pawn[seat])
-    return rescue(rules, state, w, memory, seat) if size(state.land) > 1 else e.PASS
+    return _save_trapped_pawn(rules, state, w, memory, seat, card)
+
+
+@kernel
+def _lower_water(rules: Rules, state: State, card: int) -> int:
+    """Lower the water at once, unless some of the card would be wasted and no flood card saved; or PASS."""
+    lowered = state.water_level - rules.effect_size[card]
+    is_due = lowered >= 1 or rules.flood_cards[1] < rules.flood_cards[state.water_level]
+    is_last_level = 1 < state.water_level == rules.top_level
+    return e.play(card, fullest_holder(state, card), 0) if is_due or is_last_level else e.PASS
+
+
+@kernel
+def _play_if_worth_price(rules: Rules, state: State, w: Weights, memory: Memory, card: int) -> int:
+    """The best play of one of the designer's own cards, or PASS if it gains no more than the card's price."""
+    evaluate.find_key_tiles(rules, state, memory.key_tiles)
+    move, gain = card_plays.best_play(rules, state, w, memory, fullest_holder(state, card), card)
+    return move if gain > card_plays.price(rules, w, card) else e.PASS
+
+
+@kernel
+def _lift_home(rules: Rules, state: State, w: Weights, memory: Memory, card: int) -> int:
+    """Once only the escape is left, lift the pawn that gains most, and those with it; or PASS."""
+    move = _play_if_worth_price(rules, state, w, memory, card)
+    if move == e.PASS:
+        return move
+    others = pawns_on(state, state.pawn[first(e.detail_of(move))]) & ~e.detail_of(move)
+    return e.with_seats(move, first_few(others, rules.effect_size[card] - 1))
+
+
+@kernel
+def _own_card_before_flood(rules: Rules, state: State, w: Weights, memory: Memory, card: int) -> int:
+    """The play of one of the designer's own cards before a turn's first flood card, or PASS."""
+    effect, move = rules.effect[card], e.PASS
+    if effect == p.SHORE_UP:
+        move = _shore_before_flood(rules, state, w, memory, card)
+    elif effect == p.SKIP_FLOODS or effect == p.RAISE_TILE:
+        move = _play_if_worth_price(rules, state, w, memory, card)
+    elif effect == p.LIFT_PAWNS and not state.wanted and state.held[p.HELICOPTER]:
+        move = _lift_home(rules, state, w, memory, card)
+    seat = _trapped_seat(rules, state, w)
+    if move != e.PASS or seat == _NO_SEAT:
+        return move
+    return _save_trapped_pawn(rules, state, w, memory, seat, card)
+
+
+@kernel
+def own_card_now(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
+    """One of the designer's own cards to play before this action or draw, or PASS.
+
+    Those that lift, swap or add actions in the active player's turn are left to shortcuts.py.
+    """
+    for card in members(state.own_cards & rules.playable_cards):
+        move = e.PASS
+        if rules.effect[card] == p.LOWER_WATER:
+            move = _lower_water(rules, state, card)
+        elif is_before_flood(rules, state):
+            move = _own_card_before_flood(rules, state, w, memory, card)
+        elif rules.effect[card] == p.RAISE_TILE and state.awaits == p.ACTIONS:
+            move = _play_if_worth_price(rules, state, w, memory, card)
+        if move != e.PASS:
+            return move
+    return e.PASS
 
 
 @kernel
 def _cheapest_treasure_card(rules: Rules, state: State, w: Weights, seat: int) -> _Option:
     """The discard of the seat's least useful treasure card. Its cost is _IMPOSSIBLE if there is none."""
     move, cheapest = e.PASS, _IMPOSSIBLE
+    team_set = evaluate.smallest_set(state)
     for treasure in range(p.TREASURE_COUNT):
-        if state.hand[seat, treasure]:
-            cost = evaluate.discard_cost(rules, state, w, seat, treasure)
-            move = e.pack(e.DISCARD, seat, treasure) if cost < cheapest else move
-            cheapest = min(cheapest, cost)
+        cost = evaluate.discard_cost(rules, state, w, seat, treasure, team_set)
+        cost = cost if state.hand[seat, treasure] else _IMPOSSIBLE
+        move = e.pack(e.DISCARD, seat, treasure) if cost < cheapest else move
+        cheapest = min(cheapest, cost)
     return move, cheapest
 
 
 @kernel
-def _best_sandbag(rules: Rules, state: State, w: Weights, memory: Memory, holder: int) -> _Option:
-    """The best use of the holder's sandbags, which are discarded if no tile is flooded."""
-    evaluate.estimate_risks(rules, state, w, memory.risks)
-    move, best = e.pack(e.DISCARD, holder, p.SANDBAGS), -1
-    for tile in members(state.flooded):
-        value = evaluate.shoring_value(rules, state, w, memory, tile)
-        move = e.on_tile(e.pack(e.SANDBAG, holder, 0), tile) if value > best else move
-        best = max(best, value)
-    return move, scaled(w.keep_sandbags, w.sandbag_instead_of_discard) - best
-
-
-@kernel
-def _best_lift(rules: Rules, state: State, w: Weights, memory: Memory, holder: int) -> _Option:
-    """The best lift of one pawn to one of its goals. The holder's helicopter is discarded if none gains."""
-    evaluate.summarize_hands(rules, state, memory.hands)
-    move, best = e.pack(e.DISCARD, holder, p.HELICOPTER), 0
-    for seat in range(state.players):
-        evaluate.find_goals(rules, state, w, memory, seat)
-        goals = bit(memory.goals.shrine) | bit(memory.goals.partner) | bit(state.landing)
-        tile, gain = evaluate.best_tile(rules, state, w, memory, seat, goals & ~bit(state.pawn[seat]))
-        if gain > best:
-            move, best = e.on_tile(e.pack(e.LIFT, holder, bit(seat)), tile), gain
-    cost = scaled(evaluate.helicopter_cost(rules, state, w), w.keep_helicopter_instead_of_discard)
-    return move, cost - best
+def _cheapest_own_card(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> _Option:
+    """The cheapest way to be rid of one of the designer's own cards. It is _IMPOSSIBLE if none is held."""
+    move, cheapest = e.PASS, _IMPOSSIBLE
+    for card in members(state.own_cards):
+        if state.hand[seat, card]:
+            if evaluate.is_useless(rules, state, card):
+                return e.pack(e.DISCARD, seat, card), -_IMPOSSIBLE
+            other, gain = card_plays.best_play(rules, state, w, memory, seat, card)
+            cost = card_plays.price(rules, w, card) - gain
+            if cost < cheapest:
+                move, cheapest = other, cost
+    return move, cheapest
 
 
 @kernel
@@ -133,12 +207,18 @@ def discard_or_play(rules: Rules, state: State, w: Weights, memory: Memory, seat
     if cheapest == 0:
         return move
     evaluate.find_key_tiles(rules, state, memory.key_tiles)
+    if state.own_cards:
+        other, cost = _cheapest_own_card(rules, state, w, memory, seat)
+        if cost < cheapest:
+            move, cheapest = other, cost
     if state.hand[seat, p.SANDBAGS]:
-        other, cost = _best_sandbag(rules, state, w, memory, seat)
+        other, gain = card_plays.best_shoring(rules, state, w, memory, seat, p.SANDBAGS)
+        cost = scaled(w.keep_sandbags, w.sandbag_instead_of_discard) - gain
         if cost < cheapest:
             move, cheapest = other, cost
     if state.hand[seat, p.HELICOPTER]:
-        other, cost = _best_lift(rules, state, w, memory, seat)
-        if cost < cheapest:
+        other, gain = card_plays.best_lift(rules, state, w, memory, seat, p.HELICOPTER)
+        cost = scaled(evaluate.helicopter_cost(rules, state, w), w.keep_helicopter_instead_of_discard)
+        if cost - gain < cheapest:
             move = other
     return move

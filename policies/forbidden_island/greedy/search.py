@@ -1,9 +1,6 @@
-"""Greedy's search for the best use of the turn: list the tasks, then find the best route past them.
+"""Greedy's search for the best use of the turn: the best route past the tasks that task_list.py has valued.
 
-A *task* is something to spend an action on, other than moving: a shoring, or a *team task* (a gift, a
-capture or a navigation). `list_tasks` values them all.
-
-`plan_route` then searches breadth first from the pawn's tile, and keeps one route to each tile. A *frontier*
+`plan_route` searches breadth first from the pawn's tile, and keeps one route to each tile. A *frontier*
 is the set of tiles that are first reached with the same number of moves. A route is worth its best tasks, as
 many as it leaves actions for, plus the value of standing on its last tile, less a cost for each move.
 
@@ -13,12 +10,11 @@ This is greedy's hottest code, so its loops avoid branches that a CPU could not 
 from islandsim.policies.arithmetic import NO_VALUE, factor_if, ranked, scaled, unranked, value_if
 from islandsim.policies.forbidden_island.greedy import evaluate
 from islandsim.policies.forbidden_island.greedy import memory as m
-from islandsim.policies.forbidden_island.greedy.memory import Memory, Routes, Tasks
-from islandsim.policies.forbidden_island.greedy.weights import MAX_POINTS, Weights
+from islandsim.policies.forbidden_island.greedy.memory import Memory, Routes
+from islandsim.policies.forbidden_island.greedy.task_list import tasks_at
+from islandsim.policies.forbidden_island.greedy.weights import Weights
 from islandsim.simulator.compiler.jit import inlined, kernel
-from islandsim.simulator.core.bits import bit, bit_if, first, first_n, members, without_lowest
-from islandsim.simulator.forbidden_island import events as e
-from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.core.bits import bit, bit_if, first, members, without_lowest
 from islandsim.simulator.forbidden_island import reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
@@ -27,83 +23,6 @@ _Ranks = tuple[int, int, int]  # the ranks of a route's TASKS_PER_ROUTE best tas
 # A move seldom brings more tasks than this into reach. Taking this many at a time, padded with NO_TASK, makes
 # a loop that nearly always runs once, which a CPU predicts.
 _TASKS_PER_PASS = 3
-
-
-@inlined
-def tasks_at(rules: Rules, state: State, tasks: Tasks, tile: int) -> int:
-    """The set of tasks that the active player could do from `tile`."""
-    shorings = reach.active_traits(rules, state).shore_reach[tile] & state.flooded
-    return shorings | tasks.team_at[tile] | tasks.anywhere
-
-
-@inlined
-def best_task(tasks: Tasks, candidates: int) -> int:
-    """The most valuable of a set of tasks."""
-    best = 0
-    for task in members(candidates):
-        best = max(best, tasks.rank[task])
-    return unranked(best)[1]
-
-
-@inlined
-def _add_team_task(tasks: Tasks, move: int, value: int) -> int:
-    """List a team task. Returns the task as a set of one, or 0 if it is worthless or the list is full."""
-    if value <= 0 or tasks.team_count == m.MAX_TEAM_TASKS:
-        return 0
-    task = m.FIRST_TEAM_TASK + tasks.team_count
-    tasks.team_move[tasks.team_count] = move
-    tasks.rank[task] = ranked(min(value, MAX_POINTS), task)
-    tasks.team_count += 1
-    return bit(task)
-
-
-@inlined
-def _add_card_tasks(rules: Rules, state: State, w: Weights, memory: Memory, treasure: int) -> None:
-    """List the capture of this treasure, or else a gift of each card that its best receiver can use."""
-    tasks = memory.tasks
-    cards = state.hand[state.active, treasure]
-    value, receiver = unranked(memory.goals.best_gift[treasure])
-    if cards >= rules.cards_to_capture:
-        capture = _add_team_task(tasks, e.pack(e.CAPTURE, 0, treasure), w.capture + 1)
-        for shrine in members(state.shrines[treasure]):
-            tasks.team_at[shrine] |= capture
-    elif value:
-        for _ in range(evaluate.cards_to_give(rules, cards, state.hand[receiver, treasure])):
-            gift = _add_team_task(tasks, e.pack(e.GIVE, receiver, treasure), value)
-            tasks.team_at[state.pawn[receiver]] |= gift
-            tasks.anywhere |= gift if reach.active_traits(rules, state).ability == p.MESSENGER else 0
-
-
-@kernel
-def _add_navigations(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
-    """List the best navigation of each other pawn."""
-    for seat in members(first_n(state.players) & ~bit(state.active)):
-        evaluate.find_goals(rules, state, w, memory, seat)
-        tiles = reach.navigated_reach(rules, state, seat)
-        tile, gain = evaluate.best_tile(rules, state, w, memory, seat, tiles)
-        move = e.on_tile(e.pack(e.NAVIGATE, seat, 0), tile)
-        memory.tasks.anywhere |= _add_team_task(memory.tasks, move, scaled(max(gain, 0), w.navigate))
-
-
-@kernel
-def list_tasks(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
-    """Fill `memory.tasks`, and leave the active player's goals in `memory.goals`.
-
-    Shorings and captures get one point more than their value, so that they are never worthless.
-    """
-    tasks = memory.tasks
-    tasks.best_shoring = ranked(0, state.landing)
-    for tile in members(state.flooded):
-        tasks.rank[tile] = ranked(evaluate.shoring_value(rules, state, w, memory, tile) + 1, tile)
-        tasks.best_shoring = max(tasks.best_shoring, tasks.rank[tile])
-    tasks.team_count = tasks.anywhere = 0
-    for tile in range(p.MAX_TILES):
-        tasks.team_at[tile] = 0
-    if reach.active_traits(rules, state).ability == p.NAVIGATOR:
-        _add_navigations(rules, state, w, memory)
-    evaluate.find_goals(rules, state, w, memory, state.active)
-    for treasure in members(evaluate.useful_treasures(memory.hands, state.active)):
-        _add_card_tasks(rules, state, w, memory, treasure)
 
 
 @inlined
@@ -189,12 +108,11 @@ def _search_last_frontier(
 
 
 @inlined
-def _trace_route(state: State, memory: Memory) -> None:
+def _trace_route(memory: Memory, start: int, actions: int) -> None:
     """Link the tiles of the route to the plan's end, and choose the tasks to do along it."""
     plan, routes = memory.plan, memory.routes
-    actions = state.actions_left
     tile = plan.end
-    while routes.came_from[tile] != m.ROOT:
+    while tile != start:
         routes.next_tile[routes.came_from[tile]] = tile
         tile = routes.came_from[tile]
         actions -= 1
@@ -206,19 +124,25 @@ def _trace_route(state: State, memory: Memory) -> None:
 
 
 @inlined
-def _flight_targets(memory: Memory) -> int:
+def flight_targets(memory: Memory) -> int:
     """The few tiles worth a flight or a lift: the shrine, the partner, and the best tile to shore up."""
     _, tile_to_shore = unranked(memory.tasks.best_shoring)
     return bit(memory.goals.shrine) | bit(memory.goals.partner) | bit(tile_to_shore)
 
 
 @kernel
-def plan_route(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
-    """Fill `memory.plan` with the best route for the rest of the turn. `list_tasks` must come first."""
-    flights = (_flight_targets(memory) | bit(state.landing)) if reach.can_fly(rules, state) else 0
-    previous, frontier = bit(m.ROOT), bit(state.pawn[state.active])
-    unseen = state.land
-    actions = state.actions_left
+def plan_route(
+    rules: Rules, state: State, w: Weights, memory: Memory, origin: int, start: int, turn_actions: int
+) -> None:
+    """Fill `memory.plan` with the best route from `start` for some actions. `list_tasks` must come first.
+
+    `origin` is ROOT, or else a tile whose route is in memory, and from which the pawn gets to `start` free.
+    """
+    can_fly = reach.can_fly(rules, state) and evaluate.flies_like_pilot(reach.active_traits(rules, state))
+    flights = (flight_targets(memory) | bit(state.landing)) if can_fly else 0
+    previous, frontier = bit(origin), bit(start)
+    unseen = state.land & ~previous
+    actions = turn_actions
     best = ranked(NO_VALUE, 0)
     while frontier and actions:
         end, beyond = _search_frontier(rules, state, w, memory, previous, frontier, actions)
@@ -231,7 +155,7 @@ def plan_route(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
     if frontier:
         best = max(best, _search_last_frontier(rules, state, w, memory, previous, frontier))
     memory.plan.value, memory.plan.end = unranked(best)
-    _trace_route(state, memory)
+    _trace_route(memory, start, turn_actions)
 
 
 @kernel
@@ -240,7 +164,7 @@ def better_by_helicopter(rules: Rules, state: State, w: Weights, memory: Memory)
     here = state.pawn[state.active]
     to_beat = memory.plan.value - state.actions_left * w.step + evaluate.helicopter_cost(rules, state, w)
     better = 0
-    for tile in members(_flight_targets(memory) & ~bit(here)):
+    for tile in members(flight_targets(memory) & ~bit(here)):
         value = _extend_route(rules, state, w, memory, here, tile, state.actions_left)
         better = bit(tile) if value > to_beat else better
         to_beat = max(to_beat, value)
