@@ -355,9 +355,10 @@ class Settings(GameSettings):
         cheapest = min(cost for cost, _ in costs)
         most_actions = self.max_turns * max(role["actions_per_turn"] for role in roles)
         most_draws = self.max_turns * max(role["treasure_draws"] for role in roles)
-        most_dealt = p.MAX_PLAYERS * self.starting_hand + sum(
-            len(seat.hand or ()) for seat in self.scenario.seats
-        )
+        # Unless its cards can be taken, a seat that never has a turn can only supply the helicopter.
+        seats = p.MAX_PLAYERS if any(role["takes_cards"] for role in roles) else self.max_turns + 1
+        most_dealt = min(seats, p.MAX_PLAYERS) * self.starting_hand
+        most_dealt += sum(len(seat.hand or ()) for seat in self.scenario.seats)
         helicopters = self.copies("helicopter") + self.times_granted("helicopter", p.TREASURES)
         reasons = {
             "there is no helicopter to escape with": helicopters == 0,
