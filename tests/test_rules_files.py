@@ -31,7 +31,10 @@ def test_the_shown_file_is_complete_and_gives_the_same_settings(command, game, c
         islandsim.show_rules(game, rules="published", changes=changes, out="mine.toml"),
         get_game(game),
     )
-    assert set(played.settings.model_fields) - {"overrides"} <= set(tomllib.loads(text))
+    for setting in set(played.settings.model_fields) - set(tomllib.loads(text)):
+        assert (
+            f"\n# [{setting}]\n" in text or f"\n# [[{setting}]]\n" in text
+        )  # it is empty, and has an example
     assert played.rule_set("mine.toml", None).settings == played.rule_set("published", changes).settings
     assert played.title in command.output("rules", "check", "mine.toml")
     assert "already exists" in command.refusal("rules", "show", "--out", "mine.toml")

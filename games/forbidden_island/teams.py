@@ -7,7 +7,7 @@ from itertools import combinations
 from math import comb
 
 from islandsim.games.grid import Names, items
-from islandsim.simulator.config.names import listed, match, repeated
+from islandsim.simulator.config.names import match, repeated
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.settings import EVERY_TEAM, Settings
@@ -33,7 +33,8 @@ def default_player_counts(settings: Settings, difficulty: str, names: list[str])
     common = settings.for_cell(difficulty, _NO_PLAYERS)
     named = [] if names == [EVERY_TEAM] else names
     if seats := len(common.scenario.seats):
-        return [max(seats, len(_with_scenario(common, _named_team(common, named, p.MAX_PLAYERS))))]
+        team = {*_named_team(common, named, p.MAX_PLAYERS), *common.scenario.fixed_roles(common)}
+        return [max(seats, len(team))]
     counts = [max(len(named), min(p.PRINTED_PLAYERS))] if named else p.PRINTED_PLAYERS
     playable = [
         players
@@ -41,11 +42,6 @@ def default_player_counts(settings: Settings, difficulty: str, names: list[str])
         if players <= len(settings.for_cell(difficulty, players).role_names)
     ]
     return playable or [min(len(common.role_names), p.MAX_PLAYERS)]
-
-
-def _with_scenario(settings: Settings, team: Team) -> Team:
-    """The team together with the roles that the scenario seats."""
-    return tuple(sorted({*team, *settings.scenario.fixed_roles(settings)}))
 
 
 def _named_team(settings: Settings, names: list[str], players: int) -> Team:
@@ -58,11 +54,7 @@ def _named_team(settings: Settings, names: list[str], players: int) -> Team:
             f"{arg('roles')} names {len(roles)} roles for {players} players. "
             "Name no more than there are seats."
         )
-    if len(everyone := _with_scenario(settings, tuple(roles))) > players:
-        raise InputError(
-            f"{arg('roles')} and the scenario fix {len(everyone)} roles for {players} players: "
-            f"{listed(everyone)}. Name fewer, or add players."
-        )
+    settings.scenario.check_team(settings, players, roles)
     return tuple(sorted(roles))
 
 

@@ -57,7 +57,7 @@ def test_every_team_of_twelve_roles_has_a_cell():
         ({}, {"players": 7}, "1 to 6 players"),
         (TWELVE, {"roles": "all", "difficulty": None}, "3,124 cells"),
         (TWELVE, {"roles": [*ROLES, "own-1"]}, "7 roles for 6 players"),
-        (SEATED, {"roles": "explorer,engineer", "players": 3}, "fix 4 roles for 3 players"),
+        (SEATED, {"roles": "explorer,engineer", "players": 3}, "too many for a game of 3"),
         (SEATED, {"players": 2}, "3 seats"),
         (only("pilot", "diver"), {"players": 3}, "3 players need as many roles"),
         (only("pilot", "diver"), {"roles": "engineer"}, "Unknown role"),

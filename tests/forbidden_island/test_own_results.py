@@ -76,14 +76,14 @@ def test_teams_are_named_by_the_roles_of_their_own_cell():
 def test_a_near_miss_has_the_treasures_that_the_rules_ask_for(command):
     run = ("--difficulty", "legendary", "--players", 2, "--games", 300, "--seed", 1, "--out", "run")
     command.output("simulate", "--set", "treasures_to_win=2", *run)
-    ending = islandsim.find_example("run", "near-miss").ending
+    ending = islandsim.find_example("run", find="near-miss").ending
     assert (ending["outcome"] != "won", len(ending["position"]["captured"])) == (True, 2)
 
 
 def test_a_run_with_four_seat_columns_is_resumed_with_six(command):
     shutil.copytree(STORED / "run-2-forbidden", "run")
     before = islandsim.load("run").per_game()
-    command.output("simulate", "--resume", "run", "--games", len(before) + 10)
+    command.output("simulate", "--resume", "--out", "run", "--games", len(before) + 10)
     after = islandsim.load("run").per_game()
     assert "seat6" not in before
     assert (len(after), after["seat6"].isna().all()) == (len(before) + 10, True)
