@@ -118,6 +118,17 @@ def test_no_label_is_clipped_or_overlaps_with_one_cell_or_six_hundred(fireball):
                 assert overlaps_and_clips(panel.figure()) == [], panel.title
 
 
+@pytest.mark.slow
+def test_a_long_ranking_draws_its_ends_under_names_that_fit():
+    rules = Path(__file__).parents[1] / "examples" / "expansion.toml"
+    report = game_report(islandsim.simulate(rules=rules, difficulty="novice", players=6, games=2000, seed=1))
+    [panel] = report.panels(report.report_spec.chart("teams"))
+    figure = panel.figure()
+    labels = {label.get_text() for label in figure.axes[0].get_yticklabels()}
+    assert (len(panel.frame), len(labels), {label.count("+") for label in labels}) == (84, 30, {5})
+    assert overlaps_and_clips(figure) == []
+
+
 def with_team_rates(result, rate_of, games, rng=None):
     """The result, with one cell whose teams of three win at the given rates: exactly, or sampled by `rng`."""
     counts = np.zeros((2, 64), np.int64)

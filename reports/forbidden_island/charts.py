@@ -17,6 +17,7 @@ POLICY = ("policy",)
 POLICY_AND_DIFFICULTIES = ("policy", "difficulties")  # runs of other difficulties get their own series
 BY_PLAYERS, BY_SERIES = ("players",), ("series",)
 AVERAGED = "averaged over the difficulties played"
+LONGEST_TEAM = len("engineer+explorer+messenger+navigator")  # a longer label leaves too little for the axis
 RANKING_END = 15  # a ranking draws only this many of its best rows, and as many of its worst
 
 MakeTable = Callable[[RunData], pd.DataFrame]
@@ -32,10 +33,10 @@ def _difference(column: str, label: str) -> Quantity:
 
 def _shortened(team: str, roles: Collection[str]) -> str:
     """A team's name, with each role cut short if that is needed to fit an axis and leaves it distinct."""
-    if len(team) <= plots.MAX_LABEL_CHARACTERS:
+    if len(team) <= LONGEST_TEAM:
         return team
     names = team.split("+")
-    length = (plots.MAX_LABEL_CHARACTERS + 1) // len(names) - 1
+    length = (LONGEST_TEAM + 1) // len(names) - 1
     starts = Counter(role[:length] for role in roles)
     return "+".join(name[:length] if starts[name[:length]] == 1 else name for name in names)
 

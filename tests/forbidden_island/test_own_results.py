@@ -160,3 +160,20 @@ def test_the_helpers_read_the_new_kinds_of_move():
 def test_a_last_tile_is_vital_only_if_its_treasure_cannot_be_spared(to_win, captured, is_vital, is_wanted):
     game, _ = open_game({"treasures_to_win": to_win}, [[], []], sunk=["Cave of Shadows"], captured=captured)
     assert (fi.is_vital(game, fi.position(game, 0)), fi.is_wanted(game, fi.FIRE)) == (is_vital, is_wanted)
+
+
+@pytest.mark.slow
+def test_the_new_helpers_compile_and_play_as_in_plain_python(command):
+    Path("mine.py").write_text(
+        "from islandsim.policies.plugins import forbidden_island as fi\n"
+        "def score(game, move):\n"
+        "    then, card = fi.after(game, move), fi.card_played(move)\n"
+        "    value = fi.effect(game, card) + fi.effect_size(game, card) + fi.is_passenger(game, move, 1)\n"
+        "    value += fi.cards_passed(move, fi.FIRE) + fi.traits(then, fi.seat(game, move)).hand_limit\n"
+        "    value += fi.role(game, 0) + fi.cards_to_capture(then) + fi.room(then, 0) + fi.card(move)\n"
+        "    value += fi.is_vital(then, max(fi.tile(move), 0)) - fi.steps_to_danger(then, 0)\n"
+        "    return value - fi.steps_to_goal(then, fi.active(game)) - fi.flood_chance(then, 0)\n"
+    )
+    cell = ("--rules", EXAMPLES / "expansion.toml", "--difficulty", "novice", "--roles", "scout,builder")
+    run = ("simulate", *cell, "--policy", "mine.py", "--games", 2, "--seed", 1)
+    assert command.json(*run)["rows"] == command.json(*run, "--debug")["rows"]
