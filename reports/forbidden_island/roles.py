@@ -80,12 +80,14 @@ def _estimate_contrasts(
     """
     rows = []
     for frame, has in _complete_groups(run):
+        errors = estimates.standard_error(frame)
+        group = frame[GROUP].iloc[0].to_dict()
         for labels, weights in contrasts(has):
             if weights.isna().any():
                 continue
             value = (weights * frame["win_rate"]).sum()
-            margin = Z_95 * np.sqrt(((weights * estimates.standard_error(frame)) ** 2).sum())
-            row = {**frame[GROUP].iloc[0], **labels, "games": frame["games"].sum()}
+            margin = Z_95 * np.sqrt(((weights * errors) ** 2).sum())
+            row = {**group, **labels, "games": frame["games"].sum()}
             rows.append(row | {name: value, "ci_low": value - margin, "ci_high": value + margin})
     return pd.DataFrame(rows)
 
