@@ -8,10 +8,11 @@ from typing import NamedTuple
 from islandsim.policies.plugins.adapter import GameAdapter
 from islandsim.simulator.compiler.intrinsics import checksum
 from islandsim.simulator.compiler.jit import kernel
-from islandsim.simulator.compiler.records import Record, word_count
+from islandsim.simulator.compiler.records import Ints, Record, array, word_count
 from islandsim.simulator.compiler.user_code import record_tuple_helper
 from islandsim.simulator.core.streams import Stream
-from islandsim.simulator.forbidden_island.movegen import MoveList, generate_moves, nth_move
+from islandsim.simulator.forbidden_island.movegen import MAX_ENTRIES, MoveList, generate_moves, nth_move
+from islandsim.simulator.forbidden_island.pieces import MAX_TILES
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
@@ -31,6 +32,7 @@ class Memory(Record):
     """The memory of a plug-in's policy. Nothing in it is kept from one decision to the next."""
 
     count: int  # how many legal moves there are
+    moves: Ints = array(MAX_ENTRIES * MAX_TILES)  # the first `count` are the legal moves
     move_list: MoveList
     scratch: State
 
@@ -40,6 +42,8 @@ def _open_game(rules: Rules, state: State, memory: Memory, rng: Stream) -> Game:
     """List the legal moves in `memory`, and return the plug-in's `game`."""
     generate_moves(rules, state, memory.move_list)
     memory.count = memory.move_list.moves
+    for index in range(memory.count):
+        memory.moves[index] = nth_move(memory.move_list, index)
     return Game(rules, state, memory.scratch, rng)
 
 
@@ -51,7 +55,7 @@ def _checksum(state: State) -> int:
 
 @kernel
 def _move_at(memory: Memory, index: int) -> int:
-    return nth_move(memory.move_list, index)
+    return memory.moves[index]
 
 
 ADAPTER = GameAdapter(
