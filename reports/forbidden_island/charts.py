@@ -1,6 +1,5 @@
 """The charts of a Forbidden Island report, in the order of its page. `tables` and `roles` make their data."""
 
-from collections import Counter
 from collections.abc import Callable, Collection
 from functools import partial
 
@@ -31,14 +30,22 @@ def _difference(column: str, label: str) -> Quantity:
     return Quantity(column, f"{label} (percentage points)", 100, is_difference=True)
 
 
+def _short_role(name: str, roles: Collection[str], length: int) -> str:
+    """The start of a role's name, or else both its ends, if that tells it from the other `roles`."""
+    cuts: list[Callable[[str], str]] = [
+        lambda role: role[:length],
+        partial(plots.shorten, longest=length + 1),
+    ]
+    return next((cut(name) for cut in cuts if list(map(cut, roles)).count(cut(name)) == 1), name)
+
+
 def _shortened(team: str, roles: Collection[str]) -> str:
     """A team's name, with each role cut short if that is needed to fit an axis and leaves it distinct."""
     if len(team) <= LONGEST_TEAM:
         return team
     names = team.split("+")
     length = (LONGEST_TEAM + 1) // len(names) - 1
-    starts = Counter(role[:length] for role in roles)
-    return "+".join(name[:length] if starts[name[:length]] == 1 else name for name in names)
+    return "+".join(_short_role(name, roles, length) for name in names)
 
 
 def _extremes(frame: pd.DataFrame, rows: str, column: str) -> pd.DataFrame:

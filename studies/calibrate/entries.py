@@ -45,7 +45,7 @@ class Entry(NamedTuple):
     comments: str = ""
     seats: tuple[Seat, ...] | None = None
     players: int = 0
-    roles: tuple[str, ...] = ()  # the roles that a sheet names, as they were typed
+    roles: tuple[str, ...] = ()  # the roles that a sheet names, sorted; the rules have yet to confirm them
     won: bool = False
     rules: str = ""  # a preset or a file
     group: str = ""  # who played

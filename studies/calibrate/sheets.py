@@ -200,7 +200,7 @@ def _quantity(text: str) -> int:
 def _team(players: str, team: str) -> tuple[int, tuple[str, ...]]:
     """Read a row's number of players and its roles. If the number is empty, the roles are counted."""
     seats = [name for name in re.split(r"[\s+,;/&|\uff0f]+", team) if name.lower() not in ("", "and")]
-    roles = [name for name in seats if name.lower() not in _UNKNOWN_ROLES]
+    roles = sorted(name.lower() for name in seats if name.lower() not in _UNKNOWN_ROLES)
     if not players and len(seats) <= 1:  # a lone role may be just that of the person who kept the log
         raise InputError("The number of players is missing. Fill it in, or name every player's role.")
     typed_count = _NUMBER_WORDS.get(players.lower(), _plain_value(players))
