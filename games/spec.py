@@ -97,6 +97,8 @@ class GameSpec:
     file_tables: Callable[[Any], Mapping[str, str]] = lambda _settings: {}
 
     earlier_rules: EarlierRules | None = None
+    # From the cells of a run: a warning for each policy whose training did not cover their rules.
+    training_warnings: Callable[[Sequence[Any]], list[str]] = lambda _cells: []
 
     # What only some games have: a learner that trains a network in some cells.
     self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = None
