@@ -11,11 +11,12 @@ from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Ints, Record, array, word_count
 from islandsim.simulator.compiler.user_code import record_tuple_helper
 from islandsim.simulator.core.streams import Stream
-from islandsim.simulator.forbidden_island.movegen import MAX_ENTRIES, MoveList, generate_moves, nth_move
-from islandsim.simulator.forbidden_island.pieces import MAX_TILES
+from islandsim.simulator.forbidden_island.movegen import MoveList, generate_moves, nth_move
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
+# As many as fit in a policy's memory. Six helicopters, with everyone on one tile of 24, give 8,694 lifts.
+MAX_MOVES = 9500
 _STATE_WORDS = word_count(State)
 
 
@@ -31,8 +32,8 @@ class Game(NamedTuple):
 class Memory(Record):
     """The memory of a plug-in's policy. Nothing in it is kept from one decision to the next."""
 
-    count: int  # how many legal moves there are
-    moves: Ints = array(MAX_ENTRIES * MAX_TILES)  # the first `count` are the legal moves
+    count: int  # how many legal moves there are, up to MAX_MOVES
+    moves: Ints = array(MAX_MOVES)  # the first `count` are the legal moves
     move_list: MoveList
     scratch: State
 
@@ -41,7 +42,7 @@ class Memory(Record):
 def _open_game(rules: Rules, state: State, memory: Memory, rng: Stream) -> Game:
     """List the legal moves in `memory`, and return the plug-in's `game`."""
     generate_moves(rules, state, memory.move_list)
-    memory.count = memory.move_list.moves
+    memory.count = min(memory.move_list.moves, MAX_MOVES)
     for index in range(memory.count):
         memory.moves[index] = nth_move(memory.move_list, index)
     return Game(rules, state, memory.scratch, rng)

@@ -81,7 +81,7 @@ def _estimate_contrasts(
     rows = []
     for frame, has in _complete_groups(run):
         errors = estimates.standard_error(frame)
-        group = frame[GROUP].iloc[0].to_dict()
+        group = {label: frame[label].iloc[0] for label in GROUP}
         for labels, weights in contrasts(has):
             if weights.isna().any():
                 continue
