@@ -78,9 +78,10 @@ def random_roles(rng, tiles):
     if rng.random() < 0.2:
         roles[rng.choice(ROLES)] = {"in_game": False}
     for number in range(rng.randint(1, 6)):
-        origins = [{"starts_on": rng.choice(tiles)}, {"like": rng.choice([*ROLES, *roles])}]
+        start = rng.choice(rng.choice([tiles, [reference.LANDING]]))  # pawns that meet can carry and give
+        origins = [{"starts_on": start}, {"like": rng.choice([*ROLES, *roles])}]
         origin = rng.choice([*origins, origins[0] | origins[1]])
-        roles[f"role-{number}"] = origin | some_of(rng, TRAITS, 0.3)
+        roles[f"role-{number}"] = origin | some_of(rng, TRAITS, 0.4)
     return roles
 
 
@@ -88,7 +89,9 @@ def random_cards(rng):
     printed = {"helicopter": SIZES["lift"], "sandbags": SIZES["shore"]}
     cards = {name: some_of(rng, {"size": sizes, "copies": [0, 4]}, 0.15) for name, sizes in printed.items()}
     for number, effect in enumerate(rng.choices([*SIZES, "wild"], k=rng.randint(0, 9))):
-        cards[f"card-{number}"] = {"effect": effect} | some_of(rng, {"size": SIZES[effect], "copies": [0, 2, 3]}, 0.7)
+        cards[f"card-{number}"] = {"effect": effect} | some_of(
+            rng, {"size": SIZES[effect], "copies": [0, 3, 4, 6]}, 0.7
+        )
     return cards
 
 
@@ -121,11 +124,13 @@ def random_file(rng, players):
     """The keys of a rules file. Its deck may be too small to deal to this many players."""
     layout = rng.choice(rng.choice([list(LAYOUTS), OWN_LAYOUTS]))
     tiles = list(TILES[: LAYOUTS.get(layout, layout).count("#")])
-    file = {"preset": rng.choice(["default", "published"]), "layout": layout, "max_turns": 14}
+    file = {"preset": rng.choice(["default", "published"]), "layout": layout, "max_turns": 10}
     file |= some_of(rng, SETTINGS, 0.25) | (EASY if rng.random() < 0.3 else {})
     file |= {"roles": random_roles(rng, tiles), "special_cards": random_cards(rng)}
     file["abilities"] = some_of(rng, {name: [False] for name in [*ROLES, *file["roles"]]}, 0.1)
-    file["rewards"] = some_of(rng, dict.fromkeys(TREASURES, list(file["special_cards"])), 0.5)
+    file["rewards"] = some_of(rng, dict.fromkeys(TREASURES, tuple(file["special_cards"])), 0.5)
     if rng.random() < 0.6:
         file["scenario"] = random_scenario(rng, reference.Rules(file), tiles, players)
+    if rng.random() < 0.1:
+        file["water_meter"] = [2, 3]  # so that some games reach the skull
     return file

@@ -7,7 +7,7 @@ from itertools import combinations
 from math import comb
 
 from islandsim.games.grid import Names, items
-from islandsim.simulator.config.names import match, repeated
+from islandsim.simulator.config.names import listed, match, repeated
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.settings import EVERY_TEAM, Settings
@@ -54,7 +54,11 @@ def _named_team(settings: Settings, names: list[str], players: int) -> Team:
             f"{arg('roles')} names {len(roles)} roles for {players} players. "
             "Name no more than there are seats."
         )
-    settings.scenario.check_team(settings, players, roles)
+    if len(everyone := sorted({*roles, *settings.scenario.fixed_roles(settings)})) > players:
+        raise InputError(
+            f"{arg('roles')} and the scenario together name {listed(everyone)}, too many for a game of "
+            f"{players}. Name fewer roles, or add players."
+        )
     return tuple(sorted(roles))
 
 

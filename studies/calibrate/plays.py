@@ -192,7 +192,7 @@ class Selection:
         level = match("difficulty", level, known, DIFFICULTY_ALIASES)
         played = settings.for_cell(level, entry.players)
         roles = _known_roles(entry, played.role_names)
-        played.check_start(level, entry.players, roles)
+        played.check_start(level, entry.players)
         setup = Setup(entry.rules, layouts[0] if layouts else "", level, entry.players, roles)
         play = Play(setup, entry.group, entry.won, entry.quantity)
         return _Classified(path, entry, play, is_level_assumed=not levels)

@@ -109,6 +109,7 @@ def test_a_game_can_be_saved_and_resumed_at_every_moment(cell, number):
     assert position.model_dump(exclude={"flood_top"}) == unbroken.position().model_dump(exclude={"flood_top"})
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(cells(["greedy", "random", "planner", "greedy@0.5", "planner@0.2"]), st.integers(0, 10**6))
 def test_policies_only_make_legal_moves_and_games_are_independent(cell, first):
@@ -166,6 +167,7 @@ def copy_of(state):
     return np.array([state]).view(np.recarray)[0]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(cells(), st.integers(0, 10**6))
 def test_policies_leave_the_state_and_the_rules_alone(cell, number):
@@ -189,7 +191,7 @@ def test_the_list_of_moves_is_exactly_what_the_engine_accepts(cell, number, rand
     for event in record.events[: random.randrange(len(record.events))]:
         game.play(event)
     accepted, tiles = set(), [0, *(1 << tile for tile in range(game.rules.tile_count))]
-    for kind in range(events.DRAW):
+    for kind in range(events.DRAW):  # test_reference tries the kinds that only a designer's own rules have
         form = FORMS[kind]
         seats = range(4) if "ROLE" in form or "HOLDER" in form else [0]
         details = range(16) if any(part in form for part in ("CARD", "TREASURE", "+")) else [0]
