@@ -56,7 +56,7 @@ class Settings(GameSettings):
         },
     }
     player_counts: ClassVar[range] = range(p.MIN_PLAYERS, p.MAX_PLAYERS + 1)
-    named_values: ClassVar[dict[str, Sequence[str]]] = {"layout": list(LAYOUTS)}
+    named_values: ClassVar[dict[str, Sequence[str]]] = {"layout": list(LAYOUTS), "roles.*.swims": p.SWIMS}
     key_aliases: ClassVar[Mapping[str, str]] = DIFFICULTY_ALIASES | PRINTED_CARD_ALIASES
     setup_settings: ClassVar[tuple[str, ...]] = (
         "initial_floods",
@@ -64,6 +64,7 @@ class Settings(GameSettings):
         "starting_level",
         "scenario",
     )
+    summarised_settings: ClassVar[tuple[str, ...]] = ("scenario",)
     added_fields: ClassVar[dict[str, Any]] = {
         **GameSettings.added_fields,
         "treasures_to_win": p.TREASURE_COUNT,
@@ -293,6 +294,18 @@ class Settings(GameSettings):
         """How many cards of this name the capture of these treasures grants."""
         return sum(self.reward(treasure) == card for treasure in treasures)
 
+    def implied_values(self) -> dict[str, Any]:
+        """Each role's ability, presence and traits, and each special card's size and copies."""
+        values: dict[str, Any] = {}
+        for name in self.roles:
+            entry = {"in_game": True, **self.traits(name)}
+            values |= {f"roles.{name}.{key}": value for key, value in entry.items()}
+            values[f"abilities.{name}"] = True
+        for name, card in self.special_cards.items():
+            values[f"special_cards.{name}.size"] = card.full_size
+            values[f"special_cards.{name}.copies"] = self.copies(name)
+        return values
+
     def check_start(self, difficulty: str, players: int) -> None:
         """Raise InputError if a game cannot be set up at this difficulty with this many players."""
         level = self.starting_level[difficulty]
@@ -377,9 +390,10 @@ class Settings(GameSettings):
         cheapest = min(cost for cost, _ in costs)
         most_actions = self.max_turns * max(role["actions_per_turn"] for role in roles)
         most_draws = self.max_turns * max(role["treasure_draws"] for role in roles)
-        most_dealt = p.MAX_PLAYERS * self.starting_hand + sum(
-            len(seat.hand or ()) for seat in self.scenario.seats
-        )
+        # Unless its cards can be taken, a seat that never has a turn can only supply the helicopter.
+        seats = p.MAX_PLAYERS if any(role["takes_cards"] for role in roles) else self.max_turns + 1
+        most_dealt = min(seats, p.MAX_PLAYERS) * self.starting_hand
+        most_dealt += sum(len(seat.hand or ()) for seat in self.scenario.seats)
         helicopters = self.copies("helicopter") + self.times_granted("helicopter", p.TREASURES)
         reasons = {
             "there is no helicopter to escape with": helicopters == 0,
