@@ -20,12 +20,12 @@ from islandsim.simulator.forbidden_island.turn import flood_draws
 
 Play = tuple[int, int]
 # The *price* of a designer's own card is what it must gain to be played, and what it costs to discard it.
-LIFT_PRICE = 250
-SWAP_PRICE = 150
-RAISE_PRICE = 200
-SKIP_PRICE = 80  # for each flood card skipped
-ACTION_PRICE = 80  # for each action added
-LOWER_WATER_PRICE = 200
+LIFT_PRICE = 200
+SWAP_PRICE = 50
+RAISE_PRICE = 100
+SKIP_PRICE = 5  # for each flood card skipped
+ACTION_PRICE = 70  # for each action added
+LOWER_WATER_PRICE = 400
 WILD_PRICE = MAX_POINTS  # it can stand for any treasure card, so those are discarded first
 
 

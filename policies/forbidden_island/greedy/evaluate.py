@@ -20,7 +20,7 @@ from islandsim.policies.arithmetic import (
     unranked,
     value_if,
 )
-from islandsim.policies.forbidden_island.greedy.memory import Hands, KeyTiles, Memory, Risks
+from islandsim.policies.forbidden_island.greedy.memory import Hands, KeyTiles, Memory, Team
 from islandsim.policies.forbidden_island.greedy.weights import MAX_POINTS, Weights
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.simulator.compiler.jit import inlined, kernel
@@ -37,9 +37,11 @@ from islandsim.simulator.forbidden_island.turn import flood_draws, treasures_nee
 _EVERY_SEAT = sum(1 << seat * p.TREASURE_COUNT for seat in range(p.MAX_PLAYERS))
 _RANGES = MAX_DISTANCE + 1  # a tile and a range are packed as `tile * _RANGES + range`
 _OUT_OF_REACH = 1000  # the set size of a player who can never capture: more than any hand holds
-# Factors on `risk_in_deck`, for a flood card that has been looked at.
-SHOWN_RISK_THIS_TURN = 160  # it is drawn in this turn, unless the waters rise
-SHOWN_RISK_LATER = 80
+# Factors on `risk_in_deck`, once a role has shown the top flood cards.
+FATAL_RISK = 256  # this turn draws the tile's card, that loses the game, and nobody has sandbags for it
+SHOWN_RISK = 80  # this turn draws its card
+UNSHOWN_RISK = 52  # this turn draws other cards
+WILD_GIFT_FACTOR = 24  # on a wild card's gift, since its giver could have used it too
 
 
 @inlined
@@ -55,6 +57,12 @@ def flies_like_pilot(traits: Traits) -> bool:
     return (traits.flight_cost == 1) & (traits.flights_per_game == NO_LIMIT)
 
 
+@inlined
+def _gift_range(giver: Traits, receiver: Traits) -> int:
+    """From how many steps away a card can go from one player to the other, by being given or taken."""
+    return min(max(giver.give_range, value_if(receiver.takes_cards, receiver.give_range)), MAX_DISTANCE)
+
+
 @kernel
 def prepare(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
     """Fill in `memory.team`, and `memory.distance_factor` with the running sum of the `detour` weights."""
@@ -68,6 +76,8 @@ def prepare(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
         team.treasure_draws += traits.treasure_draws
         team.peeks |= traits.flood_peek
         team.with_shortcuts |= bit_if(traits.carries > 0 or not flies_like_pilot(traits), seat)
+        for other in range(state.players):
+            team.gift_range[seat, other] = _gift_range(traits, traits_of(rules, state, other))
 
 
 @inlined
@@ -123,28 +133,37 @@ def _group_risk(w: Weights, group: int, cards_above: int, turn_draws: int, round
     return w.risk_in_deck + ((this_turn + this_round) >> CERTAIN_BITS)
 
 
+@inlined
+def fatal_tiles(state: State, key_tiles: KeyTiles) -> int:
+    """The tiles whose sinking would lose the game, or a treasure that the team counts on."""
+    return bit(state.landing) | key_tiles.last_shrines
+
+
 @kernel
-def _use_shown_cards(state: State, w: Weights, risks: Risks, draws: int) -> None:
-    """If the top flood cards are known, make the two groups those that this turn draws, and the others."""
-    this_turn = later = 0
-    for index in range(state.flood_groups - 1, -1, -1):
-        group = state.flood_deck[index]
-        if size(group) > 1:
+def _use_shown_cards(state: State, w: Weights, memory: Memory, draws: int) -> None:
+    """If any of the turn's flood cards are known, make the two groups the fatal ones, and the rest."""
+    shown = 0
+    for index in range(state.flood_groups - 1, max(state.flood_groups - draws, 0) - 1, -1):
+        if size(state.flood_deck[index]) > 1:
             break
-        if size(this_turn) < draws:
-            this_turn |= group
-        else:
-            later |= group
-    if this_turn | later:
-        risks.top_group, risks.top_risk = this_turn, scaled(w.risk_in_deck, SHOWN_RISK_THIS_TURN)
-        risks.second_group, risks.second_risk = later, scaled(w.risk_in_deck, SHOWN_RISK_LATER)
+        shown |= state.flood_deck[index]
+    if shown:
+        risks = memory.risks
+        fatal = 0 if state.held[p.SANDBAGS] else shown & fatal_tiles(state, memory.key_tiles)
+        risks.top_group, risks.top_risk = fatal, scaled(w.risk_in_deck, FATAL_RISK)
+        risks.second_group, risks.second_risk = shown & ~fatal, scaled(w.risk_in_deck, SHOWN_RISK)
+        risks.deck_risk = scaled(w.risk_in_deck, factor_if(size(shown) == draws, UNSHOWN_RISK))
 
 
 @kernel
 def estimate_risks(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
-    """Fill in the risks for the top two groups of the flood deck, and for its discard pile."""
+    """Fill in the risks for the top two groups of the flood deck, and for its discard pile.
+
+    `memory.key_tiles` must be up to date.
+    """
     risks = memory.risks
     draws, round_draws = flood_draws(rules, state), rules.flood_cards[state.water_level] * state.players
+    risks.deck_risk = w.risk_in_deck
     risks.top_group = next_flood_cards(state)
     risks.top_risk = _group_risk(w, risks.top_group, 0, draws, round_draws)
     below_top = state.flood_deck[max(state.flood_groups - 2, 0)]
@@ -155,7 +174,7 @@ def estimate_risks(rules: Rules, state: State, w: Weights, memory: Memory) -> No
     soon = w.risk_after_rise * rise_now * chance_in_group(state.flood_discard, draws) >> CERTAIN_BITS
     risks.discard_risk = w.risk_in_discard + ((soon + w.risk_after_later_rise * rise_later) >> CERTAIN_BITS)
     if memory.team.peeks:
-        _use_shown_cards(state, w, risks, draws)
+        _use_shown_cards(state, w, memory, draws)
 
 
 @inlined
@@ -180,9 +199,9 @@ def sinking_cost(rules: Rules, state: State, w: Weights, key_tiles: KeyTiles, ti
 def shoring_value(rules: Rules, state: State, w: Weights, memory: Memory, tile: int) -> int:
     """The value of shoring up a flooded tile: the cost of losing it, times its risk."""
     risks = memory.risks
-    risk = w.risk_in_deck + value_if(has(risks.top_group, tile), risks.top_risk - w.risk_in_deck)
-    risk += value_if(has(risks.second_group, tile), risks.second_risk - w.risk_in_deck)
-    risk += value_if(has(state.flood_discard, tile), risks.discard_risk - w.risk_in_deck)
+    risk = risks.deck_risk + value_if(has(risks.top_group, tile), risks.top_risk - risks.deck_risk)
+    risk += value_if(has(risks.second_group, tile), risks.second_risk - risks.deck_risk)
+    risk += value_if(has(state.flood_discard, tile), risks.discard_risk - risks.deck_risk)
     return scaled(sinking_cost(rules, state, w, memory.key_tiles, tile), max(risk, 0))
 
 
@@ -202,7 +221,7 @@ def _count_useless_own_cards(rules: Rules, state: State, hands: Hands) -> None:
 @kernel
 def summarize_hands(rules: Rules, state: State, hands: Hands) -> None:
     """Fill in who collects which treasures, and how much room each hand has."""
-    collected, largest_set = 0, 1
+    collected, smallest, largest = 0, _OUT_OF_REACH, 1
     for seat in range(state.players):
         room = state.hand_limit[seat] - state.hand_size[seat]
         for treasure in range(p.TREASURE_COUNT):
@@ -212,9 +231,9 @@ def summarize_hands(rules: Rules, state: State, hands: Hands) -> None:
         hands.room[seat] = room
         set_size = state.set_size[seat]
         hands.set_size[seat] = set_size if set_size <= state.hand_limit[seat] else _OUT_OF_REACH
-        largest_set = max(largest_set, hands.set_size[seat])
-    for seat in range(state.players):
-        collected |= value_if(hands.set_size[seat] < largest_set, p.ALL_TREASURES << seat * p.TREASURE_COUNT)
+        smallest, largest = min(smallest, hands.set_size[seat]), max(largest, hands.set_size[seat])
+    for seat in range(state.players if smallest < largest else 0):
+        collected |= value_if(hands.set_size[seat] < largest, p.ALL_TREASURES << seat * p.TREASURE_COUNT)
     hands.collected = collected & (state.wanted * _EVERY_SEAT)
     if state.own_cards:
         _count_useless_own_cards(rules, state, hands)
@@ -248,12 +267,6 @@ def cards_to_give(state: State, hands: Hands, giver: int, receiver: int, treasur
 
 
 @inlined
-def _cards_per_gift(giver: Traits, receiver: Traits) -> int:
-    """How many cards one action moves from one player to the other, by giving or taking them."""
-    return max(giver.cards_per_gift, value_if(receiver.takes_cards, receiver.cards_per_gift))
-
-
-@inlined
 def _room_value(w: Weights, hands: Hands, giver: int, receiver: int, cards: int) -> int:
     """What a gift gains by the room that it makes in one hand, less what it costs by filling the other."""
     relief = lookup(w.relief_by_room, hands.room[giver])
@@ -269,8 +282,7 @@ def gift_value(
     cards = cards_to_give(state, hands, giver, receiver, treasure)
     value = lookup(w.gift_by_short, short - cards)
     value = scaled(value, lookup(w.gift_by_team_short, hands.set_size[receiver] - state.held[treasure]))
-    at_once = _cards_per_gift(traits_of(rules, state, giver), traits_of(rules, state, receiver))
-    value = scaled(value, factor_if(cards > at_once, w.gift_of_several))
+    value = scaled(value, factor_if(cards > 1, w.gift_of_several))
     value = scaled(value, factor_if(short_by(state, hands, giver, treasure) < short, w.gift_uphill))
     value = scaled(value, factor_if(short >= rules.cards_to_capture - 1, w.gift_to_lone_card))
     value += _room_value(w, hands, giver, receiver, cards)
@@ -300,7 +312,7 @@ def wild_gift_value(
     ):
         return 0
     value = scaled(w.gift_by_short[0], w.gift_by_team_short[0]) + _room_value(w, hands, giver, receiver, 1)
-    return min(max(value, 0), MAX_POINTS)
+    return min(max(scaled(value, WILD_GIFT_FACTOR), 0), MAX_POINTS)
 
 
 @inlined
@@ -365,19 +377,12 @@ def _find_shrine(rules: Rules, state: State, w: Weights, memory: Memory, seat: i
 
 
 @inlined
-def _gift_range(giver: Traits, receiver: Traits) -> int:
-    """From how many steps away a card can go from one player to the other, by being given or taken."""
-    return min(max(giver.give_range, value_if(receiver.takes_cards, receiver.give_range)), MAX_DISTANCE)
-
-
-@inlined
-def _meeting(rules: Rules, state: State, w: Weights, seat: int, other: int, to_give: int, to_get: int) -> int:
+def _meeting(state: State, w: Weights, team: Team, seat: int, other: int, to_give: int, to_get: int) -> int:
     """The priority of meeting a player for gifts of these values, ranked with that player's tile and range.
 
     A gift that can be made from any distance is no reason to meet.
     """
-    own, theirs = traits_of(rules, state, seat), traits_of(rules, state, other)
-    range_out, range_in = _gift_range(own, theirs), _gift_range(theirs, own)
+    range_out, range_in = team.gift_range[seat, other], team.gift_range[other, seat]
     pull_out = value_if(range_out < MAX_DISTANCE, to_give * w.giver_pull)
     pull_in = value_if(range_in < MAX_DISTANCE, to_get * w.receiver_pull)
     place = state.pawn[other] * _RANGES + (range_out if pull_out > pull_in else range_in)
@@ -385,14 +390,14 @@ def _meeting(rules: Rules, state: State, w: Weights, seat: int, other: int, to_g
 
 
 @kernel
-def _best_meeting_for_wild(rules: Rules, state: State, w: Weights, hands: Hands, seat: int) -> int:
+def _best_meeting_for_wild(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> int:
     """The best `_meeting` for the gift of a wild card, to or from the seat."""
     best = 0
     for card in members(state.own_cards & rules.wild_cards):
         for other in members(first_n(state.players) & ~bit(seat)):
-            to_give = wild_gift_value(rules, state, w, hands, seat, other, card)
-            to_get = wild_gift_value(rules, state, w, hands, other, seat, card)
-            best = max(best, _meeting(rules, state, w, seat, other, to_give, to_get))
+            to_give = wild_gift_value(rules, state, w, memory.hands, seat, other, card)
+            to_get = wild_gift_value(rules, state, w, memory.hands, other, seat, card)
+            best = max(best, _meeting(state, w, memory.team, seat, other, to_give, to_get))
     return best
 
 
@@ -407,20 +412,24 @@ def _find_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat: 
         other, treasure = divmod(shared, p.TREASURE_COUNT)
         value_out, cards_out = gift_value(rules, state, w, memory.hands, seat, other, treasure)
         value_in, cards_in = gift_value(rules, state, w, memory.hands, other, seat, treasure)
-        best = max(best, _meeting(rules, state, w, seat, other, value_out * cards_out, value_in * cards_in))
+        best = max(
+            best, _meeting(state, w, memory.team, seat, other, value_out * cards_out, value_in * cards_in)
+        )
         goals.best_gift[treasure] = max(goals.best_gift[treasure], ranked(value_out, other))
     if state.own_cards & rules.wild_cards:
-        best = max(best, _best_meeting_for_wild(rules, state, w, memory.hands, seat))
+        best = max(best, _best_meeting_for_wild(rules, state, w, memory, seat))
     goals.partner_priority, place = unranked(best)
     goals.partner, goals.partner_range = divmod(place, _RANGES)
 
 
 @kernel
 def find_goals(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
-    """Fill `memory.goals` for the pawn in `seat`. `memory.hands` must be up to date."""
+    """Fill `memory.goals` for the pawn in `seat`. `memory.key_tiles` and `memory.hands` must be up to date."""
     goals, traits = memory.goals, traits_of(rules, state, seat)
     goals.moves_diagonally = traits.diagonals
     goals.dangerous = value_if(traits.swims == p.TO_ADJACENT, state.flooded)
+    goals.company = memory.key_tiles.under_pawns & ~bit(state.pawn[seat])
+    goals.to_guard = fatal_tiles(state, memory.key_tiles)
     _find_shrine(rules, state, w, memory, seat)
     _find_partner(rules, state, w, memory, seat)
     goals.landing_priority = w.home_pull_by_captured[_progress(rules, state)]
@@ -429,17 +438,17 @@ def find_goals(rules: Rules, state: State, w: Weights, memory: Memory, seat: int
 
 
 @inlined
-def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tile: int) -> int:
-    """How good it is for the pawn in `seat` to stand on `tile`. `memory.goals` must be that pawn's."""
-    goals, factor, traits = memory.goals, memory.distance_factor, traits_of(rules, state, seat)
+def standing_value(rules: Rules, state: State, w: Weights, memory: Memory, traits: Traits, tile: int) -> int:
+    """How good it is for a pawn with these traits to stand on `tile`. `memory.goals` must be that pawn's."""
+    goals, factor = memory.goals, memory.distance_factor
     distance = rules.distance[goals.moves_diagonally, tile]
     distance_cost = goals.shrine_priority * factor[distance[goals.shrine]]
     distance_cost += goals.partner_priority * factor[max(-goals.partner_range + distance[goals.partner], 0)]
     distance_cost += goals.landing_priority * factor[distance[state.landing]]
     exits, in_reach = size(traits.neighbours[tile] & state.land), traits.shore_reach[tile]
     value = w.room * exits + w.near_discarded * size(in_reach & state.flood_discard)
-    value += w.near_key_tile * size(in_reach & (memory.key_tiles.last_shrines | bit(state.landing)))
-    value += value_if(has(memory.key_tiles.under_pawns & ~bit(state.pawn[seat]), tile), w.company)
+    value += w.near_key_tile * size(in_reach & goals.to_guard)
+    value += value_if(has(goals.company, tile), w.company)
     value -= value_if(has(goals.dangerous, tile), lookup(w.danger_by_exits, exits))
     return value - distance_cost // UNIT
 
@@ -449,11 +458,12 @@ def best_tile(
     rules: Rules, state: State, w: Weights, memory: Memory, seat: int, tiles: int
 ) -> tuple[int, int]:
     """The best of `tiles` to stand on, and its gain over staying. `memory.goals` must be the seat's."""
+    traits = traits_of(rules, state, seat)
     best = ranked(NO_VALUE, 0)
     for tile in members(tiles):
-        best = max(best, ranked(standing_value(rules, state, w, memory, seat, tile), tile))
+        best = max(best, ranked(standing_value(rules, state, w, memory, traits, tile), tile))
     value, tile = unranked(best)
-    return tile, value - standing_value(rules, state, w, memory, seat, state.pawn[seat])
+    return tile, value - standing_value(rules, state, w, memory, traits, state.pawn[seat])
 
 
 @kernel

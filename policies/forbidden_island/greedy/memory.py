@@ -23,6 +23,7 @@ class Team(Record):
     treasure_draws: int  # in a whole round
     peeks: int  # whether anyone looks at the top flood cards
     with_shortcuts: int  # the set of seats whose traits give them shortcuts: see shortcuts.py
+    gift_range: Ints = array(MAX_PLAYERS, MAX_PLAYERS)  # by giver and receiver; MAX_DISTANCE for any range
 
 
 class KeyTiles(Record):
@@ -43,6 +44,7 @@ class Risks(Record):
     top_risk: int
     second_group: int  # the set from which the cards come after those
     second_risk: int
+    deck_risk: int  # the risk of the tiles whose cards are further down
     discard_risk: int  # the risk of the tiles whose cards are in the flood discard pile
 
 
@@ -65,6 +67,8 @@ class Goals(Record):
     landing_priority: int
     moves_diagonally: int
     dangerous: int  # the set of tiles on which it might drown
+    company: int  # the set of the other pawns' tiles
+    to_guard: int  # the set of tiles that it is best to have within shoring reach
     best_gift: Ints = array(TREASURE_COUNT)  # the value of giving one card, ranked with its best receiver
 
 
@@ -75,7 +79,6 @@ class Tasks(Record):
     team_count: int
     best_shoring: int  # the highest rank of a shoring
     team_move: Ints = array(MAX_TEAM_TASKS)  # the move that does each team task
-    team_cards: Ints = array(MAX_TEAM_TASKS)  # how many cards each gift hands over
     team_at: Ints = array(MAX_TILES)  # the set of team tasks that can be done from each tile
     rank: Ints = array(NO_TASK + 1)
 

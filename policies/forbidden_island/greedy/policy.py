@@ -8,7 +8,7 @@ it may have a shortcut (see shortcuts.py), it plans again after every move.
 from islandsim.policies.forbidden_island.greedy import evaluate, reactions, search, shortcuts, task_list
 from islandsim.policies.forbidden_island.greedy.memory import FIRST_TEAM_TASK, NO_PLAN, ROOT, Memory
 from islandsim.policies.forbidden_island.greedy.weights import Weights
-from islandsim.policies.forbidden_island.special_cards import finishing_move, lift
+from islandsim.policies.forbidden_island.special_cards import finishing_move
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import bit, first, first_n, has, size
 from islandsim.simulator.core.streams import Stream
@@ -38,7 +38,7 @@ def _follow_plan(rules: Rules, state: State, memory: Memory) -> int:
     """The plan's next move: a task that can be done from here, or else a move along the route, or END."""
     plan = memory.plan
     tile = state.pawn[state.active]
-    possible = task_list.tasks_at(rules, state, memory.tasks, tile)
+    possible = task_list.tasks_at(state, active_traits(rules, state), memory.tasks, tile)
     if possible & plan.tasks:
         # Team tasks come first: shoring up could dry the water through which a navigated diver is to pass.
         team_tasks = possible & plan.tasks & ~_SHORINGS
@@ -77,17 +77,15 @@ def _act(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
         evaluate.summarize_hands(rules, state, memory.hands)
         task_list.list_tasks(rules, state, w, memory)
         search.plan_route(rules, state, w, memory, ROOT, state.pawn[state.active], state.actions_left)
-        memory.plan.turn = state.turn_number
+        move, gain = e.PASS, 0
+        if state.held[p.HELICOPTER] and state.wanted:
+            move, gain = search.better_by_helicopter(rules, state, w, memory)
+        memory.plan.turn = state.turn_number if move == e.PASS else NO_PLAN
         if state.own_cards & rules.playable_cards or has(memory.team.with_shortcuts, state.active):
             memory.plan.turn = NO_PLAN
-            move = shortcuts.best_shortcut(rules, state, w, memory)
-            if move != e.PASS:
-                return move
-        if state.held[p.HELICOPTER] and state.wanted:
-            destination = search.better_by_helicopter(rules, state, w, memory)
-            if destination:
-                memory.plan.turn = NO_PLAN
-                return lift(state, bit(state.active), first(destination))
+            move = shortcuts.best_shortcut(rules, state, w, memory, move, gain)
+        if move != e.PASS:
+            return move
     return _follow_plan(rules, state, memory)
 
 

@@ -9,12 +9,13 @@ from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import bit, first, first_few, has, members, size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
-from islandsim.simulator.forbidden_island.odds import CERTAIN_BITS, flood_chance
+from islandsim.simulator.forbidden_island.odds import CERTAIN, CERTAIN_BITS, flood_chance
 from islandsim.simulator.forbidden_island.reach import pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import flood_draws
 
+SHOWN_SANDBAG_FACTOR = 28  # on a sandbag's gain, for a shown tile that the team can do without
 _NO_SEAT = -1
 _IMPOSSIBLE = -NO_VALUE  # a cost above every real one
 _Option = tuple[int, int]  # a move that takes a card out of a hand, and its cost
@@ -61,6 +62,7 @@ def _save_trapped_pawn(rules: Rules, state: State, w: Weights, memory: Memory, s
     """Shore up the pawn's tile, or lift it and as many others there as fit, by the card's effect; or PASS."""
     here, holder = state.pawn[seat], fullest_holder(state, card)
     if rules.effect[card] == p.SHORE_UP:
+        evaluate.find_key_tiles(rules, state, memory.key_tiles)
         move = e.on_tile(e.play(card, holder, 0), here)
         return card_plays.with_more_tiles(rules, state, w, memory, move)[0]
     if rules.effect[card] != p.LIFT_PAWNS or size(state.land) == 1:
@@ -79,7 +81,10 @@ def _shore_before_flood(rules: Rules, state: State, w: Weights, memory: Memory, 
     candidates = key_tiles.shrines | bit(state.landing) | rules.adjacent[state.landing]
     for tile in members(candidates & state.flooded):
         cost = evaluate.sinking_cost(rules, state, w, key_tiles, tile)
-        value = scaled(cost * flood_chance(state, tile, state.draws_left), w.sandbag_now) >> CERTAIN_BITS
+        chance = flood_chance(state, tile, state.draws_left)
+        value = scaled(cost * chance, w.sandbag_now) >> CERTAIN_BITS
+        if memory.team.peeks and chance == CERTAIN and not has(evaluate.fatal_tiles(state, key_tiles), tile):
+            value = scaled(value, SHOWN_SANDBAG_FACTOR)
         if value > best:
             chosen, best = bit(tile), value
     if not chosen:

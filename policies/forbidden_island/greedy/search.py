@@ -13,10 +13,12 @@ from islandsim.policies.forbidden_island.greedy import memory as m
 from islandsim.policies.forbidden_island.greedy.memory import Memory, Routes
 from islandsim.policies.forbidden_island.greedy.task_list import tasks_at
 from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.policies.forbidden_island.special_cards import lift
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import bit, bit_if, first, members, without_lowest
+from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import reach
-from islandsim.simulator.forbidden_island.rules import Rules
+from islandsim.simulator.forbidden_island.rules import Rules, Traits
 from islandsim.simulator.forbidden_island.state import State
 
 _Ranks = tuple[int, int, int]  # the ranks of a route's TASKS_PER_ROUTE best tasks, the best first
@@ -46,11 +48,18 @@ def _task_value(ranks: _Ranks, actions: int, extra_factor: int) -> int:
 
 @inlined
 def _extend_route(
-    rules: Rules, state: State, w: Weights, memory: Memory, origin: int, tile: int, actions: int
+    rules: Rules,
+    state: State,
+    w: Weights,
+    memory: Memory,
+    traits: Traits,
+    origin: int,
+    tile: int,
+    actions: int,
 ) -> int:
     """Extend the route to `origin` on to `tile`, with `actions` left for tasks, and return its value."""
     routes = memory.routes
-    new = tasks_at(rules, state, memory.tasks, tile) & ~routes.tasks[origin]
+    new = tasks_at(state, traits, memory.tasks, tile) & ~routes.tasks[origin]
     routes.tasks[tile] = routes.tasks[origin] | new
     routes.came_from[tile] = origin
     ranks = routes.best_ranks[origin, 0], routes.best_ranks[origin, 1], routes.best_ranks[origin, 2]
@@ -61,9 +70,8 @@ def _extend_route(
         if not new:
             break
     routes.best_ranks[tile, 0], routes.best_ranks[tile, 1], routes.best_ranks[tile, 2] = ranks
-    shores_several = reach.active_traits(rules, state).shore_tiles > 1
-    routes.task_value[tile] = _task_value(ranks, actions, value_if(shores_several, w.second_shoring))
-    return routes.task_value[tile] + evaluate.standing_value(rules, state, w, memory, state.active, tile)
+    routes.task_value[tile] = _task_value(ranks, actions, value_if(traits.shore_tiles > 1, w.second_shoring))
+    return routes.task_value[tile] + evaluate.standing_value(rules, state, w, memory, traits, tile)
 
 
 @inlined
@@ -85,10 +93,11 @@ def _search_frontier(
     sole_origin = 0 if without_lowest(previous) else previous
     best = ranked(NO_VALUE, 0)
     beyond = 0
+    traits = reach.active_traits(rules, state)
     for tile in members(frontier):
-        steps = reach.move_reach(rules, state, reach.active_traits(rules, state), tile)
+        steps = reach.move_reach(rules, state, traits, tile)
         origin = _best_origin(memory.routes, (previous & steps) | sole_origin)
-        best = max(best, ranked(_extend_route(rules, state, w, memory, origin, tile, actions), tile))
+        best = max(best, ranked(_extend_route(rules, state, w, memory, traits, origin, tile, actions), tile))
         beyond |= steps
     return best, beyond
 
@@ -98,11 +107,12 @@ def _search_last_frontier(
     rules: Rules, state: State, w: Weights, memory: Memory, previous: int, frontier: int
 ) -> int:
     """The best tile of a frontier that leaves no action for a task, ranked by the value of standing there."""
+    traits = reach.active_traits(rules, state)
     best = ranked(NO_VALUE, 0)
     for tile in members(frontier):
-        best = max(best, ranked(evaluate.standing_value(rules, state, w, memory, state.active, tile), tile))
+        best = max(best, ranked(evaluate.standing_value(rules, state, w, memory, traits, tile), tile))
     end = unranked(best)[1]
-    origins = previous & reach.move_reach(rules, state, reach.active_traits(rules, state), end)
+    origins = previous & reach.move_reach(rules, state, traits, end)
     memory.routes.came_from[end] = first(origins if origins else previous)
     return best
 
@@ -159,13 +169,13 @@ def plan_route(
 
 
 @kernel
-def better_by_helicopter(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
-    """The best tile to lift the active pawn to, as a set of one. The set is empty if the plan is better."""
-    here = state.pawn[state.active]
+def better_by_helicopter(rules: Rules, state: State, w: Weights, memory: Memory) -> tuple[int, int]:
+    """The best lift of the active pawn, and by how much it beats the plan. It is PASS if none does."""
+    here, traits = state.pawn[state.active], reach.active_traits(rules, state)
     to_beat = memory.plan.value - state.actions_left * w.step + evaluate.helicopter_cost(rules, state, w)
-    better = 0
+    better = best_gain = 0
     for tile in members(flight_targets(memory) & ~bit(here)):
-        value = _extend_route(rules, state, w, memory, here, tile, state.actions_left)
-        better = bit(tile) if value > to_beat else better
-        to_beat = max(to_beat, value)
-    return better
+        gain = _extend_route(rules, state, w, memory, traits, here, tile, state.actions_left) - to_beat
+        better = tile if gain > best_gain else better
+        best_gain = max(best_gain, gain)
+    return lift(state, bit(state.active), better) if best_gain else e.PASS, best_gain

@@ -19,8 +19,9 @@ from islandsim.simulator.forbidden_island import reach
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-LAST_FLIGHT_PRICE = 400  # in points. It is divided by the number of flights that the role has left
-PASSENGER_FACTOR = 32  # on what the other pawns gain by a shortcut
+LAST_FLIGHT_PRICE = 500  # in points. It is divided by the number of flights that the role has left
+SLOW_FLIGHT_PRICE = 50  # for each action that a flight takes beyond the first
+PASSENGER_FACTOR = 12  # on what the other pawns gain by a shortcut
 
 
 @inlined
@@ -49,8 +50,9 @@ def _try(
 
 @kernel
 def _try_flights(rules: Rules, state: State, w: Weights, memory: Memory, targets: int) -> None:
-    actions = state.actions_left - reach.active_traits(rules, state).flight_cost
-    price = LAST_FLIGHT_PRICE // state.flights_left[state.active]
+    cost = reach.active_traits(rules, state).flight_cost
+    actions = state.actions_left - cost
+    price = LAST_FLIGHT_PRICE // state.flights_left[state.active] + SLOW_FLIGHT_PRICE * max(cost - 1, 0)
     for tile in members(targets):
         _try(rules, state, w, memory, e.on_tile(e.FLY, tile), tile, actions, price)
 
@@ -126,22 +128,22 @@ def _try_all(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
 
 
 @kernel
-def best_shortcut(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
-    """The shortcut to take now, or PASS. A plan for the turn must just have been made.
+def best_shortcut(rules: Rules, state: State, w: Weights, memory: Memory, lift: int, lift_gain: int) -> int:
+    """The shortcut to take now, or else `lift`: a helicopter's, which beats the plan by `lift_gain`, or PASS.
 
-    After a PASS, the plan's next move is the one to make. If a shortcut is best but a task on the pawn's own
-    tile comes before it, that task becomes the whole plan.
+    A plan must just have been made. After a PASS, its next move is the one to make. If a shortcut is best but
+    a task on the pawn's own tile comes before it, that task becomes the whole plan.
     """
     best, plan, here = memory.shortcut, memory.plan, state.pawn[state.active]
-    best.move, best.value = e.PASS, plan.value
+    best.move, best.value = e.PASS, plan.value + lift_gain
     _try_all(rules, state, w, memory)
     evaluate.find_goals(rules, state, w, memory, state.active)
     if best.move == e.PASS:
         search.plan_route(rules, state, w, memory, ROOT, here, state.actions_left)
-        return e.PASS
+        return lift
     if _origin(state) == ROOT:
         return best.move
     search.plan_route(rules, state, w, memory, here, best.tile, best.actions)
-    plan.tasks &= tasks_at(rules, state, memory.tasks, here)
+    plan.tasks &= tasks_at(state, reach.active_traits(rules, state), memory.tasks, here)
     plan.end = here
     return e.PASS if plan.tasks else best.move

@@ -4,7 +4,7 @@ A *task* is something to spend an action on, other than moving: a shoring, or a 
 capture or a navigation). Taking cards from a player counts as a gift.
 """
 
-from islandsim.policies.arithmetic import ranked, scaled, unranked
+from islandsim.policies.arithmetic import ranked, scaled, unranked, value_if
 from islandsim.policies.forbidden_island.greedy import evaluate
 from islandsim.policies.forbidden_island.greedy import memory as m
 from islandsim.policies.forbidden_island.greedy.memory import Hands, Memory, Tasks
@@ -14,15 +14,16 @@ from islandsim.simulator.core.bits import bit, first_n, members
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island import reach
-from islandsim.simulator.forbidden_island.rules import NO_LIMIT, Rules
+from islandsim.simulator.forbidden_island.rules import NO_LIMIT, Rules, Traits
 from islandsim.simulator.forbidden_island.state import State
+
+TAKE_PRICE = 250  # in points, if a card does not complete the set: it fills the hand just before the draws
 
 
 @inlined
-def tasks_at(rules: Rules, state: State, tasks: Tasks, tile: int) -> int:
-    """The set of tasks that the active player could do from `tile`."""
-    shorings = reach.active_traits(rules, state).shore_reach[tile] & state.flooded
-    return shorings | tasks.team_at[tile] | tasks.anywhere
+def tasks_at(state: State, traits: Traits, tasks: Tasks, tile: int) -> int:
+    """The set of tasks that the active player, who has these traits, could do from `tile`."""
+    return (traits.shore_reach[tile] & state.flooded) | tasks.team_at[tile] | tasks.anywhere
 
 
 @inlined
@@ -46,38 +47,30 @@ def _add_team_task(tasks: Tasks, move: int, value: int) -> int:
         return 0
     task = m.FIRST_TEAM_TASK + tasks.team_count
     tasks.team_move[tasks.team_count] = move
-    tasks.team_cards[tasks.team_count] = 1
     tasks.rank[task] = ranked(min(value, MAX_POINTS), task)
     tasks.team_count += 1
     return bit(task)
 
 
-@kernel
-def _join_listed_gift(tasks: Tasks, gift: int, value: int, most_cards: int) -> bool:
-    """Add the card of `gift` to a listed gift between the same two hands. False if none has room for it."""
-    for index in range(tasks.team_count):
-        listed = tasks.team_move[index]
-        is_alike = e.kind_of(listed) == e.kind_of(gift) and e.seat_of(listed) == e.seat_of(gift)
-        if is_alike and tasks.team_cards[index] < most_cards:
-            tasks.team_move[index] = e.with_card(listed, e.detail_of(gift))
-            tasks.team_cards[index] += 1
-            tasks.rank[m.FIRST_TEAM_TASK + index] += ranked(value, 0)
-            return True
-    return False
-
-
 @inlined
-def _add_gift(rules: Rules, state: State, tasks: Tasks, gift: int, value: int) -> None:
-    """List the GIVE or TAKE of one card, at each tile from which the other player is in range."""
+def _add_gifts(rules: Rules, state: State, tasks: Tasks, gift: int, cards: int, card_value: int) -> None:
+    """List the tasks that hand over some cards of one kind. `gift` is the GIVE or TAKE of one of them.
+
+    A gift never mixes kinds, which would overfill the receiver's hand more often than it would help.
+    """
     traits = reach.active_traits(rules, state)
-    if traits.cards_per_gift > 1 and _join_listed_gift(tasks, gift, value, traits.cards_per_gift):
-        return
-    task = _add_team_task(tasks, gift, value)
+    listed = 0
+    while cards:
+        move, count = gift, min(cards, traits.cards_per_gift)
+        for _ in range(count - 1):
+            move = e.with_card(move, e.detail_of(gift))
+        listed |= _add_team_task(tasks, move, count * card_value)
+        cards -= count
     if traits.give_range == NO_LIMIT:
-        tasks.anywhere |= task
+        tasks.anywhere |= listed
     else:
         for tile in members(traits.give_reach[state.pawn[e.seat_of(gift)]]):
-            tasks.team_at[tile] |= task
+            tasks.team_at[tile] |= listed
 
 
 @kernel
@@ -87,14 +80,14 @@ def _best_take(rules: Rules, state: State, w: Weights, hands: Hands, treasure: i
     short = evaluate.short_by(state, hands, state.active, treasure)
     for seat in members(_other_seats(state)):
         if evaluate.short_by(state, hands, seat, treasure) >= short:
-            value, _ = evaluate.gift_value(rules, state, w, hands, seat, state.active, treasure)
-            best = max(best, ranked(value, seat))
+            value, cards = evaluate.gift_value(rules, state, w, hands, seat, state.active, treasure)
+            best = max(best, ranked(value - value_if(cards < short, TAKE_PRICE), seat))
     return unranked(best)
 
 
 @inlined
 def _add_card_tasks(rules: Rules, state: State, w: Weights, memory: Memory, treasure: int) -> None:
-    """List the capture of this treasure, or else its best gift, once for each card that is of use."""
+    """List the capture of this treasure, or else the best gift of its cards."""
     tasks = memory.tasks
     if state.hand[state.active, treasure] >= state.set_size[state.active]:
         capture = _add_team_task(tasks, e.pack(e.CAPTURE, 0, treasure), w.capture + 1)
@@ -108,8 +101,8 @@ def _add_card_tasks(rules: Rules, state: State, w: Weights, memory: Memory, trea
         if take_value >= value:
             value, giver, receiver, gift = take_value, holder, state.active, e.pack(e.TAKE, holder, treasure)
     if value:
-        for _ in range(evaluate.cards_to_give(state, memory.hands, giver, receiver, treasure)):
-            _add_gift(rules, state, tasks, gift, value)
+        cards = evaluate.cards_to_give(state, memory.hands, giver, receiver, treasure)
+        _add_gifts(rules, state, tasks, gift, cards, value)
 
 
 @kernel
@@ -126,7 +119,7 @@ def _add_wild_gifts(rules: Rules, state: State, w: Weights, memory: Memory) -> N
             if takes and value > best:
                 gift, best = e.pack(e.TAKE, seat, card), value
         if best:
-            _add_gift(rules, state, memory.tasks, gift, best)
+            _add_gifts(rules, state, memory.tasks, gift, 1, best)
 
 
 @kernel

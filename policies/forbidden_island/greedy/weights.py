@@ -7,7 +7,8 @@ each entry is for, and "2+" means two or more.
 - A *shrine* is one of the two tiles on which a treasure can be captured, until it has been.
 - The *landing* is Fool's Landing. *Neighbours* are counted only if they have not sunk.
 - A hand, or the whole team, is *short* by the number of cards that it lacks to capture a treasure.
-- A hand's *room* is the hand limit less its cards, not counting those of captured treasures.
+- A hand's *room* is the hand limit less its cards, not counting useless ones.
+- Where fewer treasures win, "captured" is four less the number that the team still needs.
 - A *pull* is the priority of a goal, which is a tile that a pawn wants to be near. Standing away from the
   goal costs the pull times the sum of the `detour` factors, one for each step of the distance.
 """
@@ -37,7 +38,7 @@ class Weights(Record):
     risk_this_round: int  # factor, times the chance that it is drawn before this player's next turn
     risk_after_rise: int  # factor on a discard, times the chance that Waters Rise brings it up in this turn
     risk_after_later_rise: int  # factor on a discard, times the chance of Waters Rise in this round
-    # The engineer shores up more than one tile with an action, so its turn may fit in an extra task.
+    # A role that shores up more than one tile with an action may fit an extra task into its turn.
     second_shoring: int  # factor on the best of its tasks for which no action is left
     # Capturing a treasure, and the value of each card of a gift.
     capture: int  # the value of a capture
@@ -63,7 +64,7 @@ class Weights(Record):
     home_pull_by_captured: Ints = array(5)  # the landing's pull, with 0, 1, 2, 3 or 4 treasures captured
     home_pull_without_helicopter: int  # its pull instead, if all are captured but nobody holds a helicopter
     # What else makes a tile good to end the turn on.
-    danger_by_exits: Ints = array(3)  # cost, if flooded with 0, 1 or 2+ neighbours; not for pilot or diver
+    danger_by_exits: Ints = array(3)  # cost, if flooded with 0, 1 or 2+ neighbours; unless it swims far
     room: int  # for each neighbour
     near_discarded: int  # for each tile within shoring reach whose flood card is in the discard pile
     near_key_tile: int  # for each tile within shoring reach that is the landing or a last shrine
