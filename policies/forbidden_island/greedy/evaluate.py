@@ -424,7 +424,7 @@ def _find_partner(rules: Rules, state: State, w: Weights, memory: Memory, seat: 
 
 @kernel
 def find_goals(rules: Rules, state: State, w: Weights, memory: Memory, seat: int) -> None:
-    """Fill `memory.goals` for the pawn in `seat`. `memory.key_tiles` and `memory.hands` must be up to date."""
+    """Fill `memory.goals` for the pawn in `seat`. The key tiles and the hands must be up to date."""
     goals, traits = memory.goals, traits_of(rules, state, seat)
     goals.moves_diagonally = traits.diagonals
     goals.dangerous = value_if(traits.swims == p.TO_ADJACENT, state.flooded)

@@ -15,7 +15,7 @@ from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import flood_draws
 
-SHOWN_SANDBAG_FACTOR = 28  # on a sandbag's gain, for a shown tile that the team can do without
+SHOWN_SANDBAG_FACTOR = 40  # on a sandbag's gain, for a shown tile that the team can do without
 _NO_SEAT = -1
 _IMPOSSIBLE = -NO_VALUE  # a cost above every real one
 _Option = tuple[int, int]  # a move that takes a card out of a hand, and its cost
