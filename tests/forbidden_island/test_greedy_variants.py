@@ -12,7 +12,6 @@ from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.forbidden_island.random_rules import random_design
 from islandsim.simulator.config.settings import load_rule_set
 from islandsim.simulator.core.policy import new_policy_states
-from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.settings import Settings
 
 EARTH_SET = "earth earth earth earth"
@@ -176,7 +175,7 @@ def test_it_swaps_two_pawns_that_want_each_other_s_place():
 
 
 def test_it_adds_actions_only_for_a_purpose():
-    assert "capture earth" in moves(with_card("extra-actions", 1, f"diver d1 {EARTH_SET} own", sunk="c0"))
+    assert "capture earth" in moves(with_card("extra-actions", 1, f"diver d2 {EARTH_SET} own"))
     assert "play diver own" not in moves(with_card("extra-actions", 1, "diver d2 own"))
 
 
@@ -211,10 +210,12 @@ def test_a_full_hand_loses_the_right_card(effect, move):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_play_is_legal_and_ends_under_random_rules(seed):
+def test_play_is_legal_and_captures_under_random_rules(seed):
     rules, difficulty, players = random_design(Random(seed))
     cell = SPEC.cells(load_rule_set(Settings, rules).settings, Grid(difficulty, players))[0]
     greedy = CATALOGUE.find("greedy")
-    for policy in (greedy, replace(greedy, skill=0.3), CATALOGUE.find("passive")):
-        rows = cell.with_policies([policy]).play(seed, 0, 100)  # an illegal move raises PolicyError
-        assert (rows["outcome"] != p.PLAYING).all()
+    full, casual, passive = (  # an illegal move raises PolicyError
+        cell.with_policies([policy]).play(seed, 0, 100)["treasures"].sum()
+        for policy in (greedy, replace(greedy, skill=0.3), CATALOGUE.find("passive"))
+    )
+    assert min(full, casual) > passive
