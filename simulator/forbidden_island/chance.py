@@ -4,6 +4,7 @@ Picking a card at random is separate from drawing it, so that a recorded game ca
 """
 
 from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.records import Array
 from islandsim.simulator.core.bits import bit, has
 from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member
 from islandsim.simulator.forbidden_island import cards
@@ -16,11 +17,19 @@ from islandsim.simulator.forbidden_island.turn import loss_by_sinking, update_wa
 
 
 @inlined
-def _pick_treasure_card(state: State, rng: Stream) -> int:
+def pick_card(rules: Rules, rng: Stream, counts: Array, total: int) -> int:
+    """A random card of a pile. Without own cards, the shorter loop of fixed length is quicker."""
+    if rules.card_kinds == p.FIRST_OWN_CARD:
+        return pick_by_count(rng, counts[: p.FIRST_OWN_CARD], total)
+    return pick_by_count(rng, counts, total)
+
+
+@inlined
+def _pick_treasure_card(rules: Rules, state: State, rng: Stream) -> int:
     """A random card of the treasure deck, or of its discards if the deck is empty. The state is unchanged."""
     if state.deck_size:
-        return pick_by_count(rng, state.deck, state.deck_size)
-    return pick_by_count(rng, state.discard, state.discard_size)
+        return pick_card(rules, rng, state.deck, state.deck_size)
+    return pick_card(rules, rng, state.discard, state.discard_size)
 
 
 @inlined
@@ -90,7 +99,7 @@ def draw_card(rules: Rules, state: State, treasure_rng: Stream, flood_rng: Strea
     The caller must then call `update_phase`.
     """
     if state.awaits == p.TREASURE_DRAW:
-        card = _pick_treasure_card(state, treasure_rng)
+        card = _pick_treasure_card(rules, state, treasure_rng)
         draw_treasure_card(rules, state, card)
         return e.pack(e.DRAW, 0, card)
     if state.awaits == p.PEEKING:

@@ -6,10 +6,10 @@ A scenario may fix any part of this. The kernels find it in `rules.fixed`.
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints, Record
 from islandsim.simulator.core.bits import bit, first_n, has, members, size
-from islandsim.simulator.core.streams import Stream, pick_by_count, pick_member, roll, start_stream
+from islandsim.simulator.core.streams import Stream, pick_member, roll, start_stream
 from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island.cards import change_hand, take_from_deck
-from islandsim.simulator.forbidden_island.chance import draw_flood_card, pick_flood_card
+from islandsim.simulator.forbidden_island.chance import draw_flood_card, pick_card, pick_flood_card
 from islandsim.simulator.forbidden_island.rules import NONE, Rules
 from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import begin_turn, update_phase, update_wanted
@@ -151,7 +151,7 @@ def _deal(rules: Rules, state: State, rng: Stream) -> None:
     state.deck[p.WATERS_RISE] = 0
     for seat in range(state.players):
         for _ in range(rules.fixed.random_cards[seat]):
-            _deal_card(rules, state, seat, pick_by_count(rng, state.deck, state.deck_size - rises))
+            _deal_card(rules, state, seat, pick_card(rules, rng, state.deck, state.deck_size - rises))
     state.deck[p.WATERS_RISE] = rises
 
 

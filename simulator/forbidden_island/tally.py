@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Bytes, Record, array
 from islandsim.simulator.core.bits import bit, has, members, size
@@ -48,7 +49,7 @@ def record_opening(state: State, row: Row) -> None:
     row.landing_flooded = has(state.flooded, state.landing)
     for treasure in range(p.TREASURE_COUNT):
         row.shrines_flooded += size(state.shrines[treasure] & state.flooded)
-    for seat in range(state.players):
+    for seat in short_range(state.players):
         row.roles[seat] = state.role[seat]
         row.team |= bit(state.role[seat])
 

@@ -23,6 +23,7 @@ from islandsim.policies.arithmetic import (
 from islandsim.policies.forbidden_island.greedy.memory import Hands, KeyTiles, Memory, Team
 from islandsim.policies.forbidden_island.greedy.weights import MAX_POINTS, Weights
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
+from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
@@ -71,12 +72,12 @@ def prepare(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
         memory.distance_factor[distance] = memory.distance_factor[distance - 1] + last_step
     team = memory.team
     team.treasure_draws = team.peeks = team.with_shortcuts = 0
-    for seat in range(state.players):
+    for seat in short_range(state.players):
         traits = traits_of(rules, state, seat)
         team.treasure_draws += traits.treasure_draws
         team.peeks |= traits.flood_peek
         team.with_shortcuts |= bit_if(traits.carries > 0 or not flies_like_pilot(traits), seat)
-        for other in range(state.players):
+        for other in short_range(state.players):
             team.gift_range[seat, other] = _gift_range(traits, traits_of(rules, state, other))
 
 
@@ -120,7 +121,7 @@ def find_key_tiles(rules: Rules, state: State, key_tiles: KeyTiles) -> None:
     key_tiles.last_shrines, key_tiles.beside_last_shrines = last, beside_last
     key_tiles.shrines_with_flooded_twin = both_flooded
     under_pawns = 0
-    for seat in range(state.players):
+    for seat in short_range(state.players):
         under_pawns |= bit(state.pawn[seat])
     key_tiles.under_pawns = under_pawns
 
@@ -222,7 +223,7 @@ def _count_useless_own_cards(rules: Rules, state: State, hands: Hands) -> None:
 def summarize_hands(rules: Rules, state: State, hands: Hands) -> None:
     """Fill in who collects which treasures, and how much room each hand has."""
     collected, smallest, largest = 0, _OUT_OF_REACH, 1
-    for seat in range(state.players):
+    for seat in short_range(state.players):
         room = state.hand_limit[seat] - state.hand_size[seat]
         for treasure in range(p.TREASURE_COUNT):
             cards = state.hand[seat, treasure]
@@ -319,7 +320,7 @@ def wild_gift_value(
 def smallest_set(state: State) -> int:
     """The fewest treasure cards with which any player could capture."""
     smallest = _OUT_OF_REACH
-    for seat in range(state.players):
+    for seat in short_range(state.players):
         smallest = min(smallest, state.set_size[seat])
     return smallest
 

@@ -14,7 +14,7 @@ from islandsim.policies.forbidden_island.value.context import needed_shrines
 from islandsim.policies.forbidden_island.value.evaluate import Evaluator
 from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Network, empty_accumulator, logit
 from islandsim.policies.forbidden_island.value.pawn_features import add_lifts_needed, add_pawn_tile, occupied
-from islandsim.simulator.compiler.intrinsics import copy_record
+from islandsim.simulator.compiler.intrinsics import copy_record, short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.compiler.simd import Vector
@@ -141,7 +141,7 @@ def guess_discard(rules: Rules, trial: State, seat: int, kept: int) -> None:
     ties going to the one of which the team has fewest.
     """
     cheapest = ranked(-NO_VALUE, kept)
-    for card in range(rules.card_kinds):
+    for card in short_range(rules.card_kinds):
         if trial.hand[seat, card] and card != kept:
             cost = trial.hand[seat, card] * _IN_HAND_COST + trial.held[card]
             cost += _SPECIAL_CARD_COST if card >= p.HELICOPTER else 0

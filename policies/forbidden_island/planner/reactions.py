@@ -13,6 +13,7 @@ from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.policies.forbidden_island.value.context import stage_of, update_context
 from islandsim.policies.forbidden_island.value.evaluate import accumulate, add_board, add_hands
 from islandsim.policies.forbidden_island.value.network import Network, empty_accumulator, logit
+from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, set_of, without_lowest
 from islandsim.simulator.forbidden_island import events as e
@@ -82,7 +83,7 @@ def _best_own_play(
 def choose_discard(rules: Rules, state: State, net: Network, memory: Memory, seat: int) -> int:
     """The move by which a seat over the hand limit loses a card: a discard, or playing a special card."""
     kinds = 0
-    for card in range(rules.card_kinds):
+    for card in short_range(rules.card_kinds):
         kinds |= bit_if(state.hand[seat, card], card)
     for card in members(kinds):
         if ev.is_useless(rules, state, card):

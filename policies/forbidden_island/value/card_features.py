@@ -15,6 +15,7 @@ from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE
 from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
 from islandsim.policies.forbidden_island.value.variant_features import add_own_cards
+from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import has, members, size, without_lowest
 from islandsim.simulator.forbidden_island import pieces as p
@@ -57,7 +58,7 @@ def _special_cards(rules: Rules, state: State, seat: int) -> int:
 def _collector(state: State, context: Context, treasure: int) -> int:
     """The seat that lacks the fewest cards of a treasure; ties go to the seat that moves first."""
     best = ranked(NO_VALUE, 0)
-    for seat in range(state.players):
+    for seat in short_range(state.players):
         tie_break = p.MAX_PLAYERS - 1 - context.order[seat]
         missing = state.set_size[seat] - state.hand[seat, treasure]
         best = max(best, ranked(tie_break - missing * p.MAX_PLAYERS, seat))
@@ -97,7 +98,7 @@ def add_cards(acc: Accumulator, net: Network, rules: Rules, state: State, contex
     """Add the features of every wanted treasure, of every hand, and of the special cards."""
     for treasure in members(state.wanted):
         acc = add_treasure(acc, net, rules, state, context, treasure)
-    for seat in range(state.players):
+    for seat in short_range(state.players):
         cards, kinds = _useful_cards_and_kinds(state, seat)
         specials = _special_cards(rules, state, seat)
         room = state.hand_limit[seat] - cards - specials  # useless cards are the first to be dropped
