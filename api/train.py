@@ -176,6 +176,7 @@ def train(
                 "rules": [one.preset for one in played],
                 "changes": [one.changes for one in played],
                 "players": sorted({cell.labels()["players"] for cell in cells_for(start)}),
+                **{key: value for key, value in start.training.items() if key == "ranges"},
             }
             file = WeightsFile(
                 game=spec.name,

@@ -3,19 +3,24 @@
 A chance is an integer out of CERTAIN, so that a CPU and a GPU compute exactly the same one.
 """
 
+import numpy as np
+
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import has, size
-from islandsim.simulator.forbidden_island.pieces import WATERS_RISE
+from islandsim.simulator.forbidden_island.pieces import MAX_TILES, WATERS_RISE
 from islandsim.simulator.forbidden_island.state import State
 
 CERTAIN_BITS = 8
 CERTAIN = 1 << CERTAIN_BITS
+# `chance_in_group` by the number of draws and of cards. Looking it up is quicker than dividing.
+_COUNTS = np.arange(MAX_TILES + 1)
+_CHANCES = np.minimum(CERTAIN, CERTAIN * _COUNTS[:, None] // np.maximum(_COUNTS, 1)).astype(np.int16)
 
 
 @inlined
 def chance_in_group(group: int, draws: int) -> int:
     """The chance that a given card of the shuffled set `group` is among the first `draws` drawn from it."""
-    return min(CERTAIN, CERTAIN * max(draws, 0) // max(size(group), 1))
+    return int(np.int64(_CHANCES[min(max(draws, 0), MAX_TILES), size(group)]))
 
 
 @kernel

@@ -120,6 +120,9 @@ def find_key_tiles(rules: Rules, state: State, key_tiles: KeyTiles) -> None:
     key_tiles.shrines, key_tiles.beside_shrines = shrines, beside
     key_tiles.last_shrines, key_tiles.beside_last_shrines = last, beside_last
     key_tiles.shrines_with_flooded_twin = both_flooded
+    key_tiles.shrines_with_dry_twin = shrines & ~last & ~both_flooded
+    key_tiles.beside_landing = rules.adjacent[state.landing] & state.land
+    key_tiles.landing_entrances = max(size(key_tiles.beside_landing) - 1, 0)
     under_pawns = 0
     for seat in short_range(state.players):
         under_pawns |= bit(state.pawn[seat])
@@ -181,15 +184,13 @@ def estimate_risks(rules: Rules, state: State, w: Weights, memory: Memory) -> No
 @inlined
 def sinking_cost(rules: Rules, state: State, w: Weights, key_tiles: KeyTiles, tile: int) -> int:
     """What it would cost to lose a flooded tile."""
-    beside_landing = rules.adjacent[state.landing] & state.land
-    with_dry_twin = key_tiles.shrines & ~key_tiles.last_shrines & ~key_tiles.shrines_with_flooded_twin
     return (
         w.tile_by_neighbours[size(rules.adjacent[tile] & state.land)]
         + value_if(tile == state.landing, w.landing)
-        + value_if(has(beside_landing, tile), lookup(w.beside_landing, size(beside_landing) - 1))
+        + value_if(has(key_tiles.beside_landing, tile), w.beside_landing[key_tiles.landing_entrances])
         + value_if(has(key_tiles.last_shrines, tile), w.last_shrine)
         + value_if(has(key_tiles.shrines_with_flooded_twin, tile), w.shrine_with_flooded_twin)
-        + value_if(has(with_dry_twin, tile), w.shrine_with_dry_twin)
+        + value_if(has(key_tiles.shrines_with_dry_twin, tile), w.shrine_with_dry_twin)
         + value_if(has(key_tiles.beside_last_shrines, tile), w.beside_last_shrine)
         + value_if(has(key_tiles.beside_shrines, tile), w.beside_shrine)
         + value_if(has(key_tiles.under_pawns, tile), w.under_pawn)
@@ -215,7 +216,7 @@ def is_useless(rules: Rules, state: State, card: int) -> bool:
 @kernel
 def _count_useless_own_cards(rules: Rules, state: State, hands: Hands) -> None:
     for card in members(state.own_cards):
-        for seat in range(state.players if is_useless(rules, state, card) else 0):
+        for seat in short_range(state.players if is_useless(rules, state, card) else 0):
             hands.room[seat] += state.hand[seat, card]
 
 
@@ -233,7 +234,7 @@ def summarize_hands(rules: Rules, state: State, hands: Hands) -> None:
         set_size = state.set_size[seat]
         hands.set_size[seat] = set_size if set_size <= state.hand_limit[seat] else _OUT_OF_REACH
         smallest, largest = min(smallest, hands.set_size[seat]), max(largest, hands.set_size[seat])
-    for seat in range(state.players if smallest < largest else 0):
+    for seat in short_range(state.players if smallest < largest else 0):
         collected |= value_if(hands.set_size[seat] < largest, p.ALL_TREASURES << seat * p.TREASURE_COUNT)
     hands.collected = collected & (state.wanted * _EVERY_SEAT)
     if state.own_cards:

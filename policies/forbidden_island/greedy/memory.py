@@ -32,6 +32,9 @@ class KeyTiles(Record):
     last_shrines: int  # the shrines whose treasure has no other shrine left
     shrines: int
     shrines_with_flooded_twin: int  # the flooded shrines whose treasure's other shrine is flooded too
+    shrines_with_dry_twin: int  # of the flooded shrines, those that are in neither of the sets above
+    beside_landing: int
+    landing_entrances: int  # how many those are, less one, as an index into the weight `beside_landing`
     beside_last_shrines: int
     beside_shrines: int
     under_pawns: int
