@@ -30,7 +30,8 @@ from islandsim.simulator.runner.backends.cuda import backend, device
 from islandsim.simulator.runner.backends.cuda.launch import Launcher
 from islandsim.simulator.runner.backends.cuda.program import Program
 
-POSITION = Path(__file__).parent.parent / "examples" / "position.toml"
+EXAMPLES = Path(__file__).parent.parent / "examples"
+POSITION = EXAMPLES / "position.toml"
 FAST = "--policy passive,random,greedy"
 FIREBALL = "fireball-island --lineup balanced,random,random@0.5 --difficulty normal"
 
@@ -61,7 +62,9 @@ def host(monkeypatch):
         f"simulate {FAST} --games 150",
         f"simulate {FAST} --rules published --set layout=skull-island --skill 0.5 --players 3 --games 70",
         f"simulate --from {POSITION} --precision 5",
-        "simulate --policy planner --rules published --games 12",
+        f"simulate {FAST} --rules {EXAMPLES / 'expansion.toml'} --players 1,6 --difficulty normal --games 40",
+        f"simulate --rules {EXAMPLES / 'treasure-powers.toml'} --players 3 --difficulty normal --games 40",
+        pytest.param("simulate --policy planner --rules published --games 12", marks=pytest.mark.exhaustive),
         f"simulate {FIREBALL} --games 100",
         f"simulate {FIREBALL} --rules published --set board=ridge --games 100",
         "compare --rules default,published --difficulty normal --players 3 --games 500",

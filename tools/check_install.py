@@ -1,7 +1,8 @@
 """Use the islandsim that is installed for this Python as a new user would, far from the checkout.
 
 It needs every kind of data file, and runs in a folder with modules of the same names as the package's own.
-It also pins every policy's play as users get it: the tests have bounds checks on, and this has them off.
+It also pins the play of the policies that it compiles, as users get them: the tests pin every policy with
+bounds checks on, and this has them off. With --all it pins every policy too, which takes some minutes more.
 """
 
 import json
@@ -25,6 +26,7 @@ USES = {  # each with a text that it must print
     "simulate fireball-island --lineup balanced,random --set board=ridge --games 24": "balanced",
 }
 SIGNATURES = Path(__file__).parent.parent / "tests" / "signatures.json"
+COMPILED = {"forbidden-island": ["greedy"], "fireball-island": ["balanced", "random"]}  # by USES
 SCRIPT = "import islandsim; print(islandsim.simulate(games=5).rows['games'].sum())"
 
 
@@ -37,9 +39,11 @@ def check(folder: Path, command: list[str], expected: str) -> str:
 
 def check_signatures(folder: Path) -> None:
     for game, pinned in json.loads(SIGNATURES.read_text("utf-8")).items():
-        printed = check(folder, [str(COMMAND), "bench", game, "--seconds", "0", "--format", "json"], game)
+        names = list(pinned) if "--all" in sys.argv else COMPILED[game]
+        flags = ["--policy", ",".join(names), "--seconds", "0", "--format", "json"]
+        printed = check(folder, [str(COMMAND), "bench", game, *flags], game)
         found = {row["policy"]: row["signature"] for row in json.loads(printed)["rows"]}
-        if found != pinned:
+        if found != {name: pinned[name] for name in names}:
             sys.exit(f"The installed {game} plays differently from {SIGNATURES}: {found}")
 
 

@@ -15,7 +15,7 @@ from islandsim.simulator.forbidden_island.movegen import MoveList, generate_move
 from islandsim.simulator.forbidden_island.rules import Rules
 from islandsim.simulator.forbidden_island.state import State
 
-# As many as fit in a policy's memory. Six helicopters, with everyone on one tile of 24, give 8,694 lifts.
+# Six helicopters, with everyone on one tile of 24, give 8,694 lifts.
 MAX_MOVES = 9500
 _STATE_WORDS = word_count(State)
 

@@ -23,7 +23,7 @@ from islandsim.simulator.compiler.jit import EntryPoint, inlined, type_of, with_
 from islandsim.simulator.compiler.records import Ints, Record, aligned_zeros, array, word_count
 from islandsim.simulator.core.streams import Stream, roll
 
-MEMORY_WORDS = 12_288  # 96 KiB: a policy may declare this much scratch memory, and the built-in ones fit
+MEMORY_WORDS = 16_384  # 128 KiB: a policy may declare this much scratch memory, and the built-in ones fit
 FULL_SKILL = 1.0
 SKILL_MARK = "@"  # as in greedy@0.5
 MAX_ERROR_RATE = 10_000  # the error rate at skill 0. It falls linearly to 0 at full skill
