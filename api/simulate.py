@@ -24,7 +24,7 @@ def _simulate_family(given: dict[str, Any]) -> "Study":
     from islandsim.studies.family import over_family  # it loads Fireball Island, which a run may not need
     from islandsim.studies.study import reserved_folder, write_study
 
-    for name in ("resume", "per_game"):
+    for name in ("start", "resume", "per_game"):
         if given[name]:
             raise InputError(f"{arg(name)} is for a run on one board. Leave it or {arg('family')} out.")
     out, overwrite = given.pop("out"), given.pop("overwrite")

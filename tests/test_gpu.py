@@ -140,7 +140,7 @@ def test_memory_is_checked_before_compiling(card, command, policy, free_gib, fit
 
 def test_memory_that_an_earlier_launch_reserved_counts_as_free(card, command, monkeypatch):
     card.free = 2 * device.GIB
-    monkeypatch.setattr(device.Device, "_launched_thread_bytes", 48 * 1024)
+    monkeypatch.setattr(device.Device, "_launched_thread_bytes", 56 * 1024)
     assert "compiling" in command.run("simulate", "--policy", "planner", "--device", "cuda").stderr
 
 

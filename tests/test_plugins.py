@@ -205,6 +205,7 @@ def test_every_helper_compiles_and_agrees_with_plain_python(command, game):
         name for name in islandsim.list_helpers(game)["helper"] if not name.startswith(("after", "describe"))
     ]
     calls = [re.sub(r"(?<=[( ])\w+", lambda word: values.get(word[0], word[0]), name) for name in helpers]
+    calls = [f"{call}.hand_limit" if call.startswith("traits") else call for call in calls]
     lines = "".join(f"    total = (total * 7 + int(10 * h.{call})) % 1009\n" for call in calls)
     header = f"from islandsim.policies.plugins import {game.replace('-', '_')} as h\n"
     Path("all.py").write_text(f"{header}def play(game, move):\n    total = 0\n{lines}    return total\n")

@@ -27,5 +27,7 @@ def starter_text(rule_set: RuleSet[Any], players: Names, roles: Names, seed: int
     dealt = run_compiling(lambda: record_game(cell, cell_key(seed, cell), 0).start, watcher)
     scenario = dealt.model_dump(include={"tiles", "flooded", "sunk", "players"})
     fixed = rule_set.changed({"scenario": scenario})
-    heading = f"A scenario for {SPEC.title}, dealt with seed {seed}. Edit it, and play it with --rules."
+    heading = (
+        f"A scenario for {SPEC.title}, dealt with seed {seed}. Edit it, and play it like any rules file."
+    )
     return rules_text(fixed, heading, only_changes=True, tables={"scenario": scenario_text(fixed.settings)})

@@ -63,11 +63,17 @@ def test_the_water_is_lowered_from_its_last_level():
     [
         (["hero b1 earth earth earth"], with_role(cards_to_capture=3)),
         (["engineer b1 earth earth earth gadget"], with_card("wild")),
-        (["hero a1 earth", "diver a1 earth earth earth"], with_role(takes_cards=True, cards_per_gift=3)),
     ],
 )
 def test_a_capture_is_made_in_a_new_way(players, rules):
     assert "capture earth" in play_actions(Scene(*players, **rules), "planner")
+
+
+def test_several_cards_are_taken_to_complete_a_set():
+    scene = Scene(
+        "hero a1 earth", "diver a1 earth earth earth", **with_role(takes_cards=True, cards_per_gift=3)
+    )
+    assert choices("planner", scene) == ["take diver earth+earth+earth"]
 
 
 def test_a_pawn_is_carried_to_the_escape():

@@ -153,7 +153,12 @@ def own_card_before_draw(rules: Rules, state: State, net: Network, memory: Memor
     """One of the designer's own cards to play before the next draw, or PASS.
 
     A card that shores up waits until the next flood card could sink a tile, and a lift until it could drown.
+    Lowering the water gains nothing by waiting once none is wasted, and must not wait at the last level.
     """
+    for card in members(state.own_cards if state.phase == p.TREASURE_DRAW else 0):
+        is_due = state.water_level > min(rules.effect_size[card], max(rules.top_level - 1, 1))
+        if rules.effect[card] == p.LOWER_WATER and is_due:
+            return e.play(card, fullest_holder(state, card), 0)
     may_sink = next_flood_cards(state) & state.flooded if state.phase == p.FLOOD_DRAW else 0
     trapped = _trapped(rules, state, may_sink)
     effects = _BEFORE_TREASURE if state.phase == p.TREASURE_DRAW else bit(p.SKIP_FLOODS)
