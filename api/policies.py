@@ -18,7 +18,10 @@ STARTER_FUNCTION = "score"
 
 
 def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
-    """List the built-in policies.
+    """List the built-in policies, and then the named players.
+
+    A named player, such as "casual", is a built-in policy at a fixed skill. The players are our own model,
+    and are not measured on people.
 
     Parameters
     ----------
@@ -28,7 +31,7 @@ def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        Each `policy`, with a `summary` of how it plays.
+        Each `policy`, with a `summary` of how it plays, and whether it `is_player`.
 
     Examples
     --------
@@ -37,8 +40,11 @@ def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
     True
     """
     spec = get_game(game)
-    listed = spec.catalogue.policies.values()
-    return pd.DataFrame([{"game": spec.name, "policy": one.name, "summary": one.summary} for one in listed])
+    players = spec.catalogue.players
+    return pd.DataFrame(
+        {"game": spec.name, "policy": name, "summary": policy.summary, "is_player": name in players}
+        for name, policy in (spec.catalogue.policies | players).items()
+    )
 
 
 def new_policy(game: str = DEFAULT_GAME, *, out: str | Path = DEFAULT_FILE, overwrite: bool = False) -> str:

@@ -1,6 +1,8 @@
 """`simulate`: play a grid of cells."""
 
+import math
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +25,7 @@ def _simulate_family(given: dict[str, Any]) -> "Study":
     """`simulate` on each generated island, with a study's default cells. `given` is all of its arguments."""
     from islandsim.studies.family import over_family  # it loads Fireball Island, which a run may not need
     from islandsim.studies.study import reserved_folder, write_study
+    from islandsim.studies.timer import Timer
 
     for name in ("start", "resume", "per_game"):
         if given[name]:
@@ -30,11 +33,22 @@ def _simulate_family(given: dict[str, Any]) -> "Study":
     out, overwrite = given.pop("out"), given.pop("overwrite")
     lists = ("difficulty", "players", "policy", "lineup")
     grid = get_game(given["game"] or DEFAULT_GAME).study_grid(Grid(**{name: given[name] for name in lists}))
-    given |= {name: getattr(grid, name) for name in lists}
-    if out is None:
-        return over_family(simulate, given)
-    with reserved_folder(user_path(out), overwrite=overwrite):
-        return write_study(over_family(simulate, given), user_path(out))
+    given |= {name: getattr(grid, name) for name in lists} | {"seed": arguments.seed_or_new(given["seed"])}
+
+    def play_island(changes: Mapping[str, Any], watcher: Watcher) -> Any:
+        own: dict[str, Any] = given | {"changes": changes, "family": None, "watcher": watcher}
+        result = simulate(**own)
+        if result.meta["partial"]:
+            raise KeyboardInterrupt
+        return result
+
+    with ExitStack() as cleanup:
+        if out is not None:
+            cleanup.enter_context(reserved_folder(user_path(out), overwrite=overwrite))
+        study = over_family(
+            "simulate", play_island, given, Timer(given["watcher"] or Watcher(), math.inf, cleanup)
+        )
+        return study if out is None else write_study(study, user_path(out))
 
 
 def simulate(

@@ -39,6 +39,9 @@ def calibrate(
     skip_bad_rows: Annotated[
         bool, Option("--skip-bad-rows", help="List faulty rows, and go on without them.")
     ] = False,
+    player: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the fitted player, for any command's --policy.")
+    ] = None,
     start: Annotated[
         Path | None,
         Option(flag("start"), metavar="POSITION", help="Predict the win rate from this position."),
@@ -53,13 +56,15 @@ def calibrate(
     device: o.Device = "cpu",
     scheduler: o.Scheduler = None,
     save: o.Save = None,
+    resume: o.Resume = False,
+    time_limit: o.TimeLimit = None,
     with_report: o.Report = False,
     overwrite: o.Overwrite = False,
     style: o.Format = o.TableFormat.TABLE,
 ) -> None:
     """Fit a skill to logs of real plays of Forbidden Island.
 
-    Example: islandsim calibrate examples/synthetic-plays.csv --with hand_limit=6
+    Example: islandsim calibrate examples/synthetic-plays.csv --player my-table.toml
 
     Example: islandsim calibrate BGStatsExport.json --difficulty normal
     """

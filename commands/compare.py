@@ -37,6 +37,8 @@ def compare(
     device: o.Device = "cpu",
     scheduler: o.Scheduler = None,
     save: o.Save = None,
+    resume: o.Resume = False,
+    time_limit: o.TimeLimit = None,
     with_report: o.Report = False,
     overwrite: o.Overwrite = False,
     style: o.Format = o.TableFormat.TABLE,

@@ -1,5 +1,6 @@
 """The flags. One that several commands take means the same in each."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -53,7 +54,9 @@ Roles = Annotated[
 ]
 Policy = Annotated[
     str | None,
-    Option(metavar="LIST", help="Names from `islandsim policies`, weights files, or FILE.py:NAME."),
+    Option(
+        metavar="LIST", help="Policies or players from `islandsim policies`, TOML files, or FILE.py:NAME."
+    ),
 ]
 Lineup = Annotated[
     str | None,
@@ -87,7 +90,11 @@ Rules = Annotated[
 ]
 Set = Annotated[
     list[str] | None,
-    Option(flag("changes"), metavar="KEY=VALUE", help="Change a setting from `islandsim rules`. Repeatable."),
+    Option(
+        flag("changes"),
+        metavar="KEY=VALUE",
+        help="Change a setting from `islandsim rules`. Repeatable.",
+    ),
 ]
 Workers = Annotated[int | None, Option(metavar="N", help="Threads. Default: all cores.")]
 Device = Annotated[str, Option(metavar="cpu|cuda", help="Play on the CPU, or on an NVIDIA GPU.")]
@@ -103,6 +110,10 @@ PlainFormat = Annotated[TextFormat, Option("--format", case_sensitive=False, hel
 Report = Annotated[bool, Option("--report", help="Also write the report: a page, charts and tables.")]
 SAVE_HELP = "Save the study in this folder, for `islandsim report`."
 Save = Annotated[Path | None, Option("--save", "--out", metavar="DIR", help=SAVE_HELP)]
+Resume = Annotated[bool, Option("--resume", help="Go on with the stopped study in the folder of --save.")]
+TimeLimit = Annotated[
+    str | None, Option(metavar="TIME", help="Give the best answer so far after this long: 90s, 5m or 1h.")
+]
 Retrain = Annotated[bool, Option("--retrain", help="Retune the policies' weights for the changed rules.")]
 Family = Annotated[
     int | None,
@@ -120,12 +131,19 @@ Variants = Annotated[
 ]
 
 
-def _parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
+# Parts one change from the next, whether that is written KEY=VALUE or, as `tune` prints it, KEY OLD to NEW.
+_SEPARATOR = re.compile(r";(?=[^;=]*=|\s*\S+ [^;]+ to |\s*(?:;|$))")
+_OLD_TO_NEW = re.compile(r"^\s*([^\s=]+) [^=]+? to ")
+
+
+def _parse_assignments(texts: Iterable[str]) -> dict[str, object]:
     from islandsim.simulator.config.settings import parse_value
 
     changes = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
+    for assignment in (
+        one for text in texts for one in [*filter(str.strip, _SEPARATOR.split(text))] or [text]
+    ):
+        key, equals, value = _OLD_TO_NEW.sub(r"\1=", assignment).partition("=")
         if not equals or not value.strip():
             raise InputError(f"--set takes KEY=VALUE, such as max_turns=100, not {quoted(assignment)}.")
         changes[key.strip()] = parse_value(value.strip())
@@ -142,9 +160,7 @@ def api_arguments(flags: dict[str, Any], *others: str) -> dict[str, Any]:
     if "changes" in given:
         given["changes"] = _parse_assignments(given["changes"])
     if "variants" in given:
-        given["variants"] = [
-            _parse_assignments(filter(str.strip, one.split(";"))) for one in given["variants"]
-        ]
+        given["variants"] = [_parse_assignments([one]) for one in given["variants"]]
     return {name: value for name, value in given.items() if name not in skipped}
 
 

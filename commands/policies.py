@@ -19,14 +19,18 @@ app = o.command_group("policies", "List the built-in policies, or start your own
 
 @app.command("list", cls=LenientCommand)
 def list_policies(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
-    """List the built-in policies.
+    """List the built-in policies and the named players.
 
     Example: islandsim policies fireball-island
     """
-    from islandsim.reports.text import aligned
+    from islandsim.reports.text import PLAYERS_CAVEAT, aligned
 
     frame = islandsim.list_policies(game)
-    print_frame(frame, style, aligned({name: frame[name] for name in ("policy", "summary")}, left=2))
+    tables = [
+        aligned({"player" if is_player else "policy": rows["policy"], "summary": rows["summary"]}, left=2)
+        for is_player, rows in frame.groupby("is_player")
+    ]
+    print_frame(frame, style, "\n\n".join([*tables, f"Give either kind as --policy. {PLAYERS_CAVEAT}"]))
 
 
 @app.command("new", cls=LenientCommand)

@@ -1,53 +1,47 @@
-"""The steps that the five study commands share: call the study, then print it, save it and report it."""
+"""The steps that the five study commands share: call the study, then print it and report it."""
 
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext
-from pathlib import Path
 from typing import Any
 
 import islandsim
 from islandsim.commands import options as o
 from islandsim.commands.console import print_notice, print_result, showing_progress
 from islandsim.commands.report import new_run_folder, write_report
-from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.names import command_line
 from islandsim.simulator.errors import StorageError
 
 
-def run_study(function: Callable[..., Any], flags: dict[str, Any]) -> None:
-    """Call a study's API function with a command's `flags`, which are its `locals()`.
-
-    The output folder is locked first, so that an unusable one is refused before any games are played.
-    """
-    from islandsim.studies.study import reserved_folder
-
-    named = flags["save"] or (new_run_folder() if flags["with_report"] else None)
-    folder = user_path(named) if named else None
-    with reserved_folder(folder, overwrite=flags["overwrite"]) if folder else nullcontext():
-        try:
-            with showing_progress() as watcher:
-                study = function(**o.api_arguments(flags, "save", "overwrite"), watcher=watcher)
-        except StorageError as error:
-            # The study finished, but a file of its own could not be written.
-            if isinstance(error.result, islandsim.Study):
-                _print_and_save(error.result, folder, flags)
-            raise
-        _print_and_save(study, folder, flags)
+def run_study(function: Callable[..., Any], flags: dict[str, Any], folder_flag: str = "save") -> None:
+    """Call a study's API function with a command's `flags`, which are its `locals()`."""
+    flags = dict(flags)
+    if flags["with_report"] and not flags["resume"]:
+        flags[folder_flag] = flags[folder_flag] or new_run_folder()
+    try:
+        with showing_progress() as watcher:
+            study = function(**o.api_arguments(flags), watcher=watcher)
+    except StorageError as error:
+        # The study finished, but it or a file of its own could not be written.
+        if isinstance(error.result, islandsim.Study):
+            _show(error.result, flags)
+        raise
+    _show(study, flags)
 
 
-def _print_and_save(study: "islandsim.Study", folder: Path | None, flags: dict[str, Any]) -> None:
-    """Print a study, save it in `folder` if there is one, and write its report if that was asked for."""
-    from islandsim.studies.study import write_study
-
+def _show(study: "islandsim.Study", flags: dict[str, Any]) -> None:
+    """Print a study, add the command to its saved copy, and write its report if that was asked for."""
     drawn_seed = ["--seed", str(study.meta["seed"])] if flags["seed"] is None else []
-    study.meta["command"] = command_line([*sys.argv[1:], *drawn_seed])
+    study.meta["command"] = command_line(
+        [*(word for word in sys.argv[1:] if word != "--resume"), *drawn_seed]
+    )
     try:
         print_result(study, flags["style"])
-    finally:  # save the study even if printing it fails, as it does on a closed pipe
-        if folder:
-            study = write_study(study, folder)
+    finally:  # even if printing fails, as it does on a closed pipe
+        if study.folder:
+            study.save(study.folder, overwrite=True)
     if flags["style"] == o.TableFormat.CSV:
         print_notice("\n".join(study.findings))
-    if flags["with_report"]:
+    if study.meta.get("interrupted"):
+        raise KeyboardInterrupt
+    if flags["with_report"] and study.folder:
         print_notice(f"Report: {write_report([study], None, overwrite=False)}")

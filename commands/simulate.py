@@ -48,7 +48,7 @@ def simulate(
     Example: islandsim simulate --difficulty normal --roles pilot,engineer --precision 0.5
     """
     if family is not None:
-        run_study(islandsim.simulate, locals() | {"save": out, "out": None})
+        run_study(islandsim.simulate, locals(), "out")
         return
     arguments = o.api_arguments(locals())
     if with_report and out is None and not resume:

@@ -94,25 +94,37 @@ class Grid:
             raise InputError(f"{lineup} already seats {len(names)} players. Leave {arg('players')} out.")
         return names
 
-    def find_policies(self, catalogue: Catalogue, texts: list[str], skill: float = FULL_SKILL) -> Lineup:
-        """The policies that `texts` name, at `skill` unless written NAME@SKILL."""
-        names, own_skills = zip(*map(split_skill, texts), strict=True)
+    def _named(self, catalogue: Catalogue, texts: list[str]) -> list[tuple[Policy, float | None]]:
+        """The policies that `texts` name, each with any skill of its own: after @, or else a player's."""
+        names, skills = zip(*map(split_skill, texts), strict=True)
         if saved := self.saved_policies:  # a name from a saved run must never be taken for a file to load
             found = [saved[match("policy of this run", name, saved)] for name in names]
         else:
             found = catalogue.find_all(names, self.watcher)
+        return [
+            (policy, policy.skill if skill is None and policy.skill != FULL_SKILL else skill)
+            for policy, skill in zip(found, skills, strict=True)
+        ]
+
+    def _at_skill(self, named: list[tuple[Policy, float | None]], skill: float) -> Lineup:
         return tuple(
             replace(policy, skill=skill if own is None else own, debug=self.debug and not policy.is_built_in)
-            for policy, own in zip(found, own_skills, strict=True)
+            for policy, own in named
         )
+
+    def find_policies(self, catalogue: Catalogue, texts: list[str]) -> Lineup:
+        """The policies that `texts` name, at full skill unless they have their own."""
+        return self._at_skill(self._named(catalogue, texts), FULL_SKILL)
 
     def at_each_skill(self, catalogue: Catalogue, texts: list[str]) -> list[Lineup]:
         """The policies that `texts` name, once for each skill asked for."""
-        if self.skill is not None and all(split_skill(text)[1] is not None for text in texts):
+        named = self._named(catalogue, texts)
+        if self.skill is not None and all(own is not None for _, own in named):
             raise InputError(
-                f"{arg('skill')} does not apply: every policy has its own, after @. Leave one of them out."
+                f"{arg('skill')} does not apply: every policy has its own, after @ or as a player. "
+                "Leave one of them out."
             )
-        return without_repeats(self.find_policies(catalogue, texts, skill) for skill in self.skills())
+        return without_repeats(self._at_skill(named, skill) for skill in self.skills())
 
     def policies_by_skill(self, catalogue: Catalogue, default: list[str]) -> list[Lineup]:
         """The policies asked for, or else the `default` ones, once for each skill."""

@@ -1,11 +1,12 @@
 """The metrics that `tune` can measure in every game. Each game's search space adds its own.
 
-A metric takes the jobs of one rule set, which have all played the same number of games, and estimates one
+A metric takes the jobs of one rule set, and estimates one
 number from their tallies.
 """
 
 import math
 from collections.abc import Callable, Sequence
+from statistics import harmonic_mean
 from typing import NamedTuple
 
 import numpy as np
@@ -25,28 +26,33 @@ class FairShare(NamedTuple):
     is_seat: bool = False
 
 
-def share(rate: float, games: int) -> Estimate:
+class Rate(Estimate):
+    """An estimate of a share of the games, whose 95% interval is therefore Wilson's."""
+
+
+def share(rate: float, games: int) -> Rate:
     """A rate seen in `games` games, with its standard error.
 
     The error is computed as if one more game had been won and one more lost, so that it is never zero.
     """
     smoothed = (rate * games + 1) / (games + 2)
-    return Estimate(float(rate), math.sqrt(smoothed * (1 - smoothed) / games), games)
+    return Rate(float(rate), math.sqrt(smoothed * (1 - smoothed) / games), games)
 
 
 def win_rate(jobs: Sequence[Job], policy: str | None = None) -> Estimate:
     """The mean win rate of `policy` over the cells that it plays in, or else of each cell's first policy.
 
-    Where the policy competes from several seats, this is the rate of one seat.
+    Where the policy competes from several seats, this is the rate of one seat. Cells of unequal size count as
+    fewer games than their sum.
     """
-    rates, games = [], 0
+    rates, games = [], []
     for job in jobs:
         rated = job.cell.rated_policies()
         if (label := policy or rated[0]) in rated:
             seats = sum(seated.label == label for seated in job.cell.policies)
             rates.append(job.win_rates()[rated.index(label)] / max(seats, 1))
-            games += job.games
-    return share(float(np.mean(rates)), games)
+            games.append(job.games)
+    return share(float(np.mean(rates)), round(len(games) * harmonic_mean(games)))
 
 
 def mean_turns(jobs: Sequence[Job]) -> Estimate:

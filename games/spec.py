@@ -46,6 +46,9 @@ class SearchSpace:
     fair_shares: Callable[[Sequence[Any]], Iterable[FairShare]] | None = None
     # From the most players at a table: what the target "fair" also varies, to even the seats.
     seat_parameters: Callable[[int], Iterable[Parameter]] = lambda _players: ()
+    # From the settings: each component that they need and the printed game lacks. None if that is not known.
+    beyond_the_box: Callable[[Any], Iterable[str]] | None = None
+    same_in_every_cell: tuple[str, ...] = ()  # the settings that a set-up table varies only if it is told to
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ class GameSpec:
     # Studies.
     search_space: SearchSpace
     study_games: int  # for each rule set of a sweep
-    policies_by_strength: Sequence[str] = ()  # policies, each stronger than the last
+    strongest_policy: str = "master"
     study_grid: Callable[[Grid], Grid] = lambda grid: grid  # fills in what a study plays unless it is told
     with_rivals: Callable[[Grid], Grid] = lambda grid: grid  # gives a lone policy its rivals, if it needs any
 

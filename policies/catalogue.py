@@ -2,6 +2,7 @@
 
 A policy is a built-in (`greedy`), a plug-in (`mine.py` or `mine.py:function`), or a weights file
 (`tuned.toml`), which gives other weights to one of those. Any name may be followed by a skill: `greedy@0.7`.
+A *named player* (`casual`) is a built-in at a fixed skill. A *player file* is a weights file with a skill.
 """
 
 import re
@@ -36,6 +37,12 @@ def built_in(name: str, summary: str, choose: Choose, weights: Path | None = Non
     return replace(policy, weights={**decode_weights(file.weights), **loaded}, training=file.training)
 
 
+def named_player(name: str, who: str, policy: Policy, skill: float = FULL_SKILL) -> Policy:
+    """A built-in policy at a fixed skill, under a name for the people `who` it is meant to resemble."""
+    summary = f"Our model of {who}: {replace(policy, skill=skill).label}"
+    return replace(policy, name=name, summary=summary, skill=skill)
+
+
 def parse_skill(text: str) -> float:
     """Read a skill, which is a number from 0 to 1, or raise InputError."""
     with suppress(ValueError):
@@ -55,18 +62,24 @@ def split_skill(text: str) -> tuple[str, float | None]:
 class Catalogue:
     """Holds one game's built-in policies, and loads its plug-ins and weights files.
 
-    `former_names` maps a name in files of format 1 to the present name of the policy that it meant.
+    `players` are its named players, from the weakest up. `former_names` maps a name in files of format 1 to
+    the present name of the policy that it meant.
     """
 
     def __init__(
-        self, game: str, policies: Iterable[Policy], former_names: Mapping[str, str] | None = None
+        self,
+        game: str,
+        policies: Iterable[Policy],
+        players: Iterable[Policy],
+        former_names: Mapping[str, str] | None = None,
     ) -> None:
         self.game = game
         self.former_names = former_names or {}
         self.policies = {policy.name: policy for policy in policies}
+        self.players = {player.name: player for player in players}
 
     def find(self, text: str, watcher: Watcher | None = None) -> Policy:
-        """The policy that the user names by `text`: a built-in, a plug-in or a weights file, without a skill.
+        """The policy that the user names by `text`, which has no @SKILL.
 
         Naming a plug-in marks its code as trusted: see plugins/trust.py. If a weights file runs a plug-in,
         the watcher is told before that code runs.
@@ -100,8 +113,9 @@ class Catalogue:
 
             file = folder / user_path(found[1])
             return load_plug_in(self.game, file, found[2] or "", only_if_named=only_if_named)
-        name = match("policy", source, self.policies)
-        return self.policies[self.former_names.get(name, name) if format_version == 1 else name]
+        known = self.policies | self.players
+        name = match("policy", source, known)
+        return known[self.former_names.get(name, name) if format_version == 1 else name]
 
     def find_all(self, texts: Iterable[str], watcher: Watcher) -> list[Policy]:
         """Find several policies. Results tell policies apart by name, so two may not share one."""
@@ -128,4 +142,6 @@ class Catalogue:
                 # The weights do not fit, so they may be for the policy that had this name in format 1.
                 base = self._load(file.policy, folder, format_version=1)
             weights = changed_weights(base, file.weights)
-            return replace(base, name=path.name, weights=weights, training=file.training or base.training)
+            skill = base.skill if file.skill is None else parse_skill(str(file.skill))
+            training = file.training or base.training
+            return replace(base, name=path.name, weights=weights, training=training, skill=skill)

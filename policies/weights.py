@@ -5,6 +5,7 @@ memory, and compressed base64 text in a file.
 """
 
 import base64
+import textwrap
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,9 +17,11 @@ from pydantic import Field
 from islandsim.simulator.config.files import error_context, write_whole
 from islandsim.simulator.config.names import match
 from islandsim.simulator.config.readers import read_toml
+from islandsim.simulator.config.rules_file import COMMENT_WIDTH
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.core.policy import Policy, Weights
 from islandsim.simulator.errors import InputError
+from islandsim.simulator.printable import printable
 
 FORMAT_VERSION = 2  # format 2 added tables, and plug-ins as the policy
 MAX_WEIGHT = 20_000  # keeps products of weights inside 64 bits
@@ -53,11 +56,15 @@ def decode_weights(stored: StoredWeights) -> Weights:
 
 
 class WeightsFile(Schema):
-    """A weights file: the `policy` whose code the `weights` are for, and notes on their `training`."""
+    """A weights file: the `policy` whose code the `weights` are for, and notes on their `training`.
+
+    One with a `skill` is a player file, as `calibrate` writes it.
+    """
 
     format_version: int = FORMAT_VERSION
     game: str
     policy: str
+    skill: float | None = None
     training: dict[str, Any] = Field(default_factory=dict)
     weights: dict[str, Weight | list[Weight] | str] = Field(repr=False)
 
@@ -69,13 +76,14 @@ class WeightsFile(Schema):
             check_version(data, "weights file", FORMAT_VERSION)
             return cls.parse(data)
 
-    def write(self, path: Path) -> None:
-        """Write the file, with each table as a block of text."""
+    def write(self, path: Path, heading: str = "") -> None:
+        """Write the file, with any `heading` as a comment, and each table as a block of text."""
         weights = {
             name: tomlkit.string(value, literal=True, multiline=True) if isinstance(value, str) else value
             for name, value in self.weights.items()
         }
-        write_whole(path, tomlkit.dumps(self.model_dump() | {"weights": weights}))
+        comment = "".join(f"# {line}\n" for line in textwrap.wrap(printable(heading), COMMENT_WIDTH))
+        write_whole(path, comment + tomlkit.dumps(self.model_dump(exclude_none=True) | {"weights": weights}))
 
 
 def _kind(value: object) -> str:

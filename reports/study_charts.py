@@ -11,13 +11,14 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from islandsim.reports import plots, style
 from islandsim.reports.chart import NOTE_CHARACTERS, Panel, dot_plot_height, sample_size_note, with_series
 from islandsim.reports.plots import FULL_SCALE, FULL_SCALE_WIN_RATE, WIN_RATE, Quantity, shorten
-from islandsim.reports.study_text import most_affected, sweep_set_ups
-from islandsim.reports.text import player_count
+from islandsim.reports.study_text import most_affected, shapes_of, sweep_set_ups, with_units
+from islandsim.reports.text import percent, player_count
 
 DIFFERENCE = Quantity("difference", "Change in win rate, in points", 100, is_difference=True)
 SEAT_SHARE = Quantity("win_rate", "Share of wins (dashed: an even share)", 100, "%")
@@ -131,18 +132,49 @@ def _plot_against_targets(ax: Axes, frame: pd.DataFrame) -> None:
     ax.set_xlim(max(ends.min().min() - 2, 0), min(ends.max().max() + 2, FULL_SCALE[1]))
 
 
+def _plot_shape(layout: str, ax: Axes, _frame: pd.DataFrame) -> None:
+    rows = layout.split("/")
+    for row, column in ((y, x) for y, text in enumerate(rows) for x, mark in enumerate(text) if mark == "#"):
+        ax.add_patch(Rectangle((column + 0.05, row + 0.05), 0.9, 0.9, color=style.colour(0)))
+    ax.set(xlim=(0, max(map(len, rows))), ylim=(len(rows), 0))
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.set_axis_off()
+
+
 def _tune(study: Any) -> Iterator[Panel]:
-    """The best solutions against their targets. The column `figure` holds a metric's name."""
-    rows = study.rows[study.rows["target"].notna() & (study.rows["solution"] <= MAX_SOLUTIONS)]
-    rows = rows.assign(series=rows["solution"].astype(str) + ": " + rows["changes"])
-    title = "Solutions on fresh deals, against the target (green)"
-    yield Panel(title, rows, _plot_against_targets, 0.6 + dot_plot_height(rows, "figure"))
+    """The best solutions against their targets, beside the unchanged game. `figure` holds a metric's name."""
+    solutions = with_units(study.rows[study.rows["solution"] <= MAX_SOLUTIONS])
+    names = ("solution " + solutions["solution"].astype(str)).where(
+        solutions["changes"] != "no change", "unchanged"
+    )
+    solutions = solutions.assign(series=names)
+    unchanged = [study.tables["unchanged"].assign(series="unchanged")] if "unchanged" in study.tables else []
+    both = pd.concat([*unchanged, solutions]).drop_duplicates(["series", "figure"], keep="last")
+    rates = both[both["target"].notna() & (both["unit"] == "%")]
+    title = "On fresh deals, against the target (green)"
+    yield Panel(title, rates, _plot_against_targets, 0.6 + dot_plot_height(rates, "figure"))
+    if len(effects := both[both["target"].isna() & (both["unit"] == "points")]):
+        yield _dot_panel("Each role's effect", effects, "figure", replace(DIFFERENCE, column="value"))
+    for number, layout in shapes_of(study.rows).items():
+        own = study.rows[(study.rows["solution"] == number) & study.rows["target"].notna()]
+        title = f"Solution {number}: wins {percent(own['value'].mean())}"
+        yield Panel(title, own, partial(_plot_shape, layout))
     if (others := study.tables.get("other_players")) is not None:
-        tuned = rows[rows["solution"] == 1].assign(series="as tuned")
+        tuned = solutions[(solutions["solution"] == 1) & solutions["target"].notna()].assign(
+            series="as tuned"
+        )
         is_lineup = others["policy"].str.contains(",")
-        others = others.assign(series=others["player"] + (": " + others["policy"]).where(~is_lineup, ""))
-        value = replace(FULL_SCALE_WIN_RATE, column="value")
-        yield _dot_panel("Solution 1 under other players", pd.concat([tuned, others]), "figure", value)
+        others = with_units(others).assign(
+            series=others["player"] + (": " + others["policy"]).where(~is_lineup, "")
+        )
+        shown = pd.concat([tuned, others]).query("unit == '%'")
+        yield _dot_panel(
+            "Solution 1 under other players", shown, "figure", replace(FULL_SCALE_WIN_RATE, column="value")
+        )
+    if (prices := study.tables.get("prices")) is not None:
+        plain = prices[prices["role"] == prices["role"].iloc[0]]
+        named = plain.assign(series="", name=plain["trait"] + " " + plain["value"].astype(str))
+        yield _difference_panel("What each trait adds to a plain pawn", named, "name")
 
 
 def _calibrate(study: Any) -> Iterator[Panel]:

@@ -3,13 +3,14 @@
 Each kind of study has a function here that turns a `Study` into tables of text.
 """
 
+import shlex
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from islandsim.reports.text import MISSING, TextTable, games_column, percent, plus_minus, rate_columns
+from islandsim.reports.text import MISSING, TextTable, games_column, joined, percent, plus_minus, rate_columns
 from islandsim.simulator.printable import printable
 
 LINE_WIDTH = 110
@@ -21,9 +22,20 @@ def difference_with_interval(row: Any) -> str:
     return f"{value} points ({low} to {high})"
 
 
-def metric_text(metric: str, value: float) -> str:
-    """A value of one of `tune`'s metrics, which are all rates apart from "turns"."""
-    return f"{value:.1f}" if metric == "turns" else percent(value)
+def metric_text(unit: str, value: float) -> str:
+    """A value of one of `tune`'s metrics, whose `unit` is "%", "points" or "turns"."""
+    return percent(value) if unit == "%" else f"{value * (100 if unit == 'points' else 1):z.1f}"
+
+
+def with_units(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `tune`'s metrics with the column `unit`, which the studies of earlier releases lack."""
+    return rows if "unit" in rows else rows.assign(unit=rows["figure"].where(rows["figure"] == "turns", "%"))
+
+
+def shapes_of(rows: pd.DataFrame) -> dict[int, str]:
+    """The drawing of each of `tune`'s solutions that has a new island, by its number."""
+    layouts: Any = rows.groupby("solution")["layout"].first().dropna() if "layout" in rows else {}
+    return {number: layout for number, layout in dict(layouts).items() if "#" in layout}
 
 
 def most_affected(rows: pd.DataFrame) -> pd.DataFrame:
@@ -115,35 +127,96 @@ def _sensitivity(study: Any) -> Iterator[TextTable]:
         yield TextTable(_columns(rows, "ahead", "behind", "verdict"), leads | _columns(rows, "under"), title)
 
 
-def _goal_text(metric: str, lowest: float, highest: float) -> str:
+def _goal_text(unit: str, lowest: float, highest: float) -> str:
     """The range that a metric should be in, either end of which may be missing."""
     if pd.isna(lowest):
-        return "" if pd.isna(highest) else f"at most {metric_text(metric, highest)}"
+        return "" if pd.isna(highest) else f"at most {metric_text(unit, highest)}"
     if pd.isna(highest):
-        return f"at least {metric_text(metric, lowest)}"
-    return f"{metric_text(metric, lowest)} to {metric_text(metric, highest)}"
+        return f"at least {metric_text(unit, lowest)}"
+    return f"{metric_text(unit, lowest)} to {metric_text(unit, highest)}"
 
 
 def _metric_columns(rows: pd.DataFrame) -> dict[str, Any]:
-    """Columns for the value and interval of each row's metric, which is named in the column `figure`."""
-    values, lows, highs = (
-        map(metric_text, rows["figure"], rows[name]) for name in ("value", "ci_low", "ci_high")
-    )
+    """Columns for the value and interval of each row's metric."""
+    units = with_units(rows)["unit"]
+    values, lows, highs = (map(metric_text, units, rows[name]) for name in ("value", "ci_low", "ci_high"))
     intervals = [f"{low.rstrip('%')} to {high.rstrip('%')}" for low, high in zip(lows, highs, strict=True)]
     return games_column(rows) | {"value": list(values), "95% interval": intervals}
 
 
+def _goal_table(rows: pd.DataFrame, title: str) -> TextTable:
+    goals = list(map(_goal_text, with_units(rows)["unit"], rows["lowest"], rows["highest"]))
+    answers = ["yes" if is_met else "NO" for is_met in rows["met"]]
+    met = [answer if goal else "" for goal, answer in zip(goals, answers, strict=True)]
+    return TextTable(_columns(rows, "figure"), _metric_columns(rows) | {"wanted": goals, "met": met}, title)
+
+
+def _solution_title(number: object, row: pd.Series) -> str:
+    """The solution's changes in words, and on a second line as a flag."""
+    flag = f"\nTo play it: --set {shlex.quote(row['set'])}" if row.get("set") else ""
+    return f"Solution {number}: {row['changes']}{flag}"
+
+
+def _shapes_table(shapes: dict[int, str]) -> TextTable:
+    """The islands side by side. Each place is two characters wide, so that a tile looks square."""
+    height = max(layout.count("/") for layout in shapes.values()) + 1
+    drawings = {
+        f"solution {number}".ljust(2 * layout.index("/") + 4 if "/" in layout else 0): [
+            *map(" ".join, layout.split("/")),
+            *[""] * (height - layout.count("/") - 1),
+        ]
+        for number, layout in shapes.items()
+    }
+    return TextTable(drawings, {}, "The new islands (# is a tile)")
+
+
+def _other_players_table(rows: pd.DataFrame) -> TextTable:
+    """A line for each figure, and columns for each player."""
+    if rows["policy"].str.contains(",").any() or rows.groupby("figure").size().nunique() > 1:  # of rivals
+        return TextTable(
+            _columns(rows, "player", "figure"), _metric_columns(rows), "Solution 1 under other players"
+        )
+    values: dict[str, Any] = {}
+    sizes = []
+    for (player, policy), own in rows.groupby(["player", "policy"], sort=False):
+        columns = _metric_columns(own)
+        texts = zip(columns["value"], columns["95% interval"], strict=True)
+        values[f"{policy} ({player})"] = [f"{value} ({interval})" for value, interval in texts]
+        sizes.append(f"{own['games'].min():,}")
+    title = f"Solution 1 under other players, with 95% intervals, from {joined(sizes)} games a figure"
+    return TextTable({"figure": rows["figure"].unique()}, values, title)
+
+
+def _price_tables(prices: pd.DataFrame) -> Iterator[TextTable]:
+    """The worth of each trait to a plain pawn, whose rows come first, and of each change to a role."""
+    is_plain = prices["role"] == prices["role"].iloc[0]
+    for rows, names, title in (
+        (prices[is_plain], (), "What each trait adds to a plain pawn's teams, in points of win rate"),
+        (prices[~is_plain], ("role",), "What a change to its own traits adds to a role's teams"),
+    ):
+        if len(rows):
+            values = games_column(rows) | _difference_columns(rows)
+            yield TextTable(_columns(rows, *names, "trait", "value"), values, title)
+
+
 def _tune(study: Any) -> Iterator[TextTable]:
+    tables = study.tables
+    if "unchanged" in tables:
+        yield _goal_table(tables["unchanged"], "The target, and the unchanged game")
+    if (setup := tables.get("setup")) is not None:
+        settings = setup.columns.drop(["difficulty", "players", "changes", "set"])
+        yield TextTable(
+            _columns(setup, "difficulty", "players"), _columns(setup, *settings), "The set-up table"
+        )
     for number, rows in study.rows.groupby("solution"):
-        goals = list(map(_goal_text, rows["figure"], rows["lowest"], rows["highest"]))
-        answers = ["yes" if is_met else "NO" for is_met in rows["met"]]
-        met = [answer if goal else "" for goal, answer in zip(goals, answers, strict=True)]
-        values = _metric_columns(rows) | {"wanted": goals, "met": met}
-        yield TextTable(_columns(rows, "figure"), values, f"Solution {number}: {rows['changes'].iloc[0]}")
-    if (rows := study.tables.get("other_players")) is not None:
-        has_lineups = rows["policy"].str.contains(",").any()
-        names = ("player", "figure") if has_lineups else ("player", "policy", "figure")
-        yield TextTable(_columns(rows, *names), _metric_columns(rows), "Solution 1 under other players")
+        if "unchanged" not in tables or rows["changes"].iloc[0] != "no change":
+            yield _goal_table(rows, _solution_title(number, rows.iloc[0]))
+    if shapes := shapes_of(study.rows):
+        yield _shapes_table(shapes)
+    if "other_players" in tables:
+        yield _other_players_table(tables["other_players"])
+    if "prices" in tables:
+        yield from _price_tables(tables["prices"])
 
 
 def _cell_labels(rows: pd.DataFrame) -> dict[str, Any]:

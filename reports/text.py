@@ -11,6 +11,7 @@ from islandsim.simulator.core.intervals import wilson
 from islandsim.simulator.printable import printable, printable_line
 
 MISSING = "-"  # stands for NaN
+PLAYERS_CAVEAT = "The named players are our own model, and are not measured on people."
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs text that starts with one of these
 
 Columns = Mapping[str, Any]  # each column's values, by its heading

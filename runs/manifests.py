@@ -36,6 +36,12 @@ def _fingerprint(cell: Cell) -> str:
     return hashlib.sha256(repr(played).encode()).hexdigest()[:FINGERPRINT_LENGTH]
 
 
+def _saved_name(policy: Policy, text: str) -> str:
+    """How a manifest names the policy that was typed as `text`: with the typed skill, or else a player's."""
+    skill = text.removeprefix(split_skill(text)[0])
+    return policy.name + skill if skill else policy.label
+
+
 def manifest_of(simulation: Simulation) -> Manifest:
     """The manifest to save a simulation with. This plays a few games, so its cells must be compiled."""
     request, rule_set = simulation.request, simulation.rule_set
@@ -44,7 +50,7 @@ def manifest_of(simulation: Simulation) -> Manifest:
         found = zip(
             request.grid.find_policies(simulation.game.catalogue, grid[name]), grid[name], strict=True
         )
-        grid[name] = [policy.name + text.removeprefix(split_skill(text)[0]) for policy, text in found]
+        grid[name] = [_saved_name(policy, text) for policy, text in found]
     policies: dict[str, SavedPolicy] = {}
     for cell in simulation.cells:
         for policy in cell.policies:

@@ -25,7 +25,7 @@ from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.config.schema import stable_dump
 from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.intervals import wilson
-from islandsim.simulator.core.policy import Policy
+from islandsim.simulator.core.policy import FULL_SKILL, Policy
 from islandsim.simulator.errors import InputError, StorageError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
@@ -40,6 +40,8 @@ FULL_TEST_SLOWNESS = 100  # a slower policy gets fewer test games, in proportion
 def trainable_policy(game: GameSpec, name: str | None, watcher: Watcher) -> Policy:
     """The policy to start from, which must have weights."""
     policy = game.catalogue.find(str(name or game.default_policy_to_train), watcher)
+    if policy.skill != FULL_SKILL:
+        raise InputError(f"{policy.name} makes mistakes by design. Train {policy.code_label} itself.")
     if not policy.weights:
         other = f"Try {arg('policy', game.default_policy_to_train)}"
         cure = other if policy.is_built_in else "Add some, as in (game, move, shoring=100)"
@@ -68,10 +70,11 @@ def identities(
 
     Stored checkpoints hold one, so keep them stable.
     """
-    # A table's first rows are those that an earlier release shipped, from which a training may have begun.
-    tables = [
-        {name: value[:size] if isinstance(value, bytes) else value for name, value in start.weights.items()}
-        for size in (None, *start.earlier_table_sizes)
+    # An earlier release, in which a training may have begun, shipped only the first table's first rows.
+    numbers = {name: value for name, value in start.weights.items() if not isinstance(value, bytes)}
+    first_table = [(name, value) for name, value in start.weights.items() if isinstance(value, bytes)][:1]
+    earlier = [
+        numbers | {name: table[:size] for name, table in first_table} for size in start.earlier_table_sizes
     ]
     decisive = [
         [stable_dump(rule_set.settings) for rule_set in rule_sets],
@@ -80,7 +83,7 @@ def identities(
     ]
     texts = [
         json.dumps([code, encode_weights(weights), *decisive], sort_keys=True)
-        for weights in tables
+        for weights in (start.weights, *earlier)
         for code in start.code_names
     ]
     return [hashlib.sha256(text.encode()).hexdigest() for text in texts]

@@ -10,6 +10,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -25,8 +26,8 @@ from islandsim.simulator.core.intervals import Z_95, z_for
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.context import MIN_GAMES, StudyContext, label_values, slowness
-from islandsim.studies.family import over_family
+from islandsim.studies.context import MIN_GAMES, RETRAINING_SHARE, StudyContext, label_values, slowness
+from islandsim.studies.running import run_study
 from islandsim.studies.seats import seat_findings
 from islandsim.studies.study import Study
 
@@ -192,6 +193,59 @@ def _findings(rows: pd.DataFrame, margin: float, looks: int, independent: bool) 
     return [*findings, method]
 
 
+def _compare(
+    context: StudyContext,
+    *,
+    rules: RulesSource | Collection[RulesSource],
+    changes: Mapping[str, Any] | None,
+    variants: Sequence[Mapping[str, Any]] | Mapping[str, Any],
+    policy: Names,
+    skill: Names,
+    roles: Teams,
+    lineup: Teams,
+    difficulty: Names,
+    players: Names,
+    games: int | None,
+    margin: float,
+    independent: bool,
+) -> Study:
+    margin = arguments.points("margin", margin)
+    rule_sets = [_named_rule_set(context, one, changes) for one in arguments.rule_sources(rules)]
+    variants = [variants] if isinstance(variants, Mapping) else variants
+    context.check_matter("variants", [key for variant in variants for key in variant])
+    grid = Grid(difficulty, players, policy=policy, skill=skill, start=context.start, watcher=context)
+    sides = _aligned(_sides(context.game, rule_sets, variants, grid, roles, lineup))
+    looks = [] if games is None else [arguments.whole_number("games", games, 1, arguments.MAX_GAMES)]
+
+    with context.timer.share(RETRAINING_SHARE):
+        sides = [side._replace(cells=context.retrain_if_asked(side.cells, side.name)) for side in sides]
+    cells = [cell for side in sides for cell in side.cells]
+    paired = PairedGames.of(
+        [side.cells for side in sides], "compare", context.seed, paired=not independent, count_seats=True
+    )
+    comparisons = (len(sides) - 1) * len(paired.rated_policies)
+    if not looks:
+        looks = games_at_looks(margin, len(paired.jobs), comparisons, MAX_SIDE_GAMES // slowness(cells))
+        looks = [count for count in looks if count >= MIN_GAMES] or looks[-1:]
+    context.games_expected = looks[-1] * len(cells)  # it stops sooner if it can
+    for count in looks:
+        context.play(paired.jobs, count)
+        rows = _rows(paired, sides, z_per_look(len(looks), comparisons), margin)
+        if UNCLEAR not in set(rows["verdict"]) or (count < looks[-1] and context.timer.must_skip()):
+            break
+
+    findings = _findings(rows, margin, len(looks), independent)
+    if len({tuple(cell.labels()["players"] for cell in side.cells) for side in sides}) > 1:
+        findings.append("The set-ups have different numbers of players, and the differences include that.")
+    tables = {"by_cell": _rows_by_cell(paired, sides, margin)}
+    if len(by_seat := _rows_by_seat(paired, sides)):
+        tables["by_seat"] = by_seat
+        findings += seat_findings(by_seat, '"' + by_seat["side"] + '"')
+    findings += context.caveats([side.rule_set for side in sides], cells)
+    meta = context.meta("compare", sides[0].rule_set, cells, margin=margin)
+    return Study(meta, rows, findings, tables)
+
+
 def compare(
     game: str = DEFAULT_GAME,
     *,
@@ -214,6 +268,10 @@ def compare(
     workers: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
+    time_limit: float | str | None = None,
+    save: str | Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
     watcher: Watcher | None = None,
 ) -> Study:
     """Compare the win rates of rule sets, policies or teams on the same deals.
@@ -272,6 +330,15 @@ def compare(
         Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
         "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
         The result is the same on all.
+    time_limit : float or str, optional
+        Stop after this long, in seconds or as text such as "5m", and return the best so far, as Ctrl-C does.
+        ``meta["partial"]`` is then true. Time spent compiling does not count.
+    save : str or pathlib.Path, optional
+        A new or empty folder, in which to keep the progress and then the study.
+    resume : bool, default False
+        Go on with the stopped or killed study in `save`, given the same arguments. It ends as if unbroken.
+    overwrite : bool, default False
+        Replace the study in `save` if it exists.
     watcher : Watcher, optional
         Receives progress and notices. Without one, the call is silent.
 
@@ -306,40 +373,4 @@ def compare(
     0           unchanged    900  baseline
     1  actions_per_turn=2    900     lower
     """
-    if family is not None:
-        return over_family(compare, locals())
-    backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(game, seed, backend, watcher, retrain, start)
-    margin = arguments.points("margin", margin)
-    rule_sets = [_named_rule_set(context, one, changes) for one in arguments.rule_sources(rules)]
-    variants = [variants] if isinstance(variants, Mapping) else variants
-    context.check_matter("variants", [key for variant in variants for key in variant])
-    grid = Grid(difficulty, players, policy=policy, skill=skill, start=context.start, watcher=context)
-    sides = _aligned(_sides(context.game, rule_sets, variants, grid, roles, lineup))
-    looks = [] if games is None else [arguments.whole_number("games", games, 1, arguments.MAX_GAMES)]
-
-    sides = [side._replace(cells=context.retrain_if_asked(side.cells, side.name)) for side in sides]
-    cells = [cell for side in sides for cell in side.cells]
-    paired = PairedGames.of(
-        [side.cells for side in sides], "compare", context.seed, paired=not independent, count_seats=True
-    )
-    comparisons = (len(sides) - 1) * len(paired.rated_policies)
-    if not looks:
-        looks = games_at_looks(margin, len(paired.jobs), comparisons, MAX_SIDE_GAMES // slowness(cells))
-        looks = [count for count in looks if count >= MIN_GAMES] or looks[-1:]
-    for count in looks:
-        context.play(paired.jobs, count)
-        rows = _rows(paired, sides, z_per_look(len(looks), comparisons), margin)
-        if UNCLEAR not in set(rows["verdict"]):
-            break
-
-    findings = _findings(rows, margin, len(looks), independent)
-    if len({tuple(cell.labels()["players"] for cell in side.cells) for side in sides}) > 1:
-        findings.append("The set-ups have different numbers of players, and the differences include that.")
-    tables = {"by_cell": _rows_by_cell(paired, sides, margin)}
-    if len(by_seat := _rows_by_seat(paired, sides)):
-        tables["by_seat"] = by_seat
-        findings += seat_findings(by_seat, '"' + by_seat["side"] + '"')
-    findings += context.caveats([side.rule_set for side in sides], cells)
-    meta = context.meta("compare", sides[0].rule_set, cells, margin=margin)
-    return Study(meta, rows, findings, tables)
+    return run_study("compare", _compare, locals())

@@ -1,30 +1,52 @@
-"""`StudyContext`: the position, progress, retraining, caveats and metadata that all the studies share."""
+"""`StudyContext`: the position, playing, retraining, caveats and metadata that all the studies share."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from islandsim import __version__
+from islandsim.games.grid import Grid
 from islandsim.games.positions import PositionSource
 from islandsim.games.spec import GameSpec, get_game
-from islandsim.reports.text import player_count
+from islandsim.reports.text import PLAYERS_CAVEAT, player_count
 from islandsim.runs import arguments
 from islandsim.runs.from_position import is_settled, on_own_layout, position_warnings
+from islandsim.simulator.config.files import user_path
+from islandsim.simulator.config.locks import reserved_file
 from islandsim.simulator.config.names import listed
 from islandsim.simulator.config.overrides import Combination
 from islandsim.simulator.config.settings import GameSettings, RuleSet, RulesSource, value_text
 from islandsim.simulator.core.cell import FROM_POSITION, Cell
-from islandsim.simulator.errors import InputError, PolicyError, arg
+from islandsim.simulator.errors import InputError, PolicyError, StorageError, arg
 from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 from islandsim.simulator.runner.backends.base import Backend
 from islandsim.simulator.runner.paired import PairedCell
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import FixedGames
+from islandsim.studies.progress_file import ProgressFile, job_digest
 from islandsim.studies.retraining import retrain_policies, training_note
+from islandsim.studies.timer import OutOfTime, Timer
 
+RETRAINING_SHARE = 0.7  # the most of a time limit that goes to retraining, so that some is left for play
 MIN_GAMES = 24  # the fewest games in a cell, unless the user asks for fewer
+
+
+@dataclass
+class _Retraining(Watcher):
+    """Ends a retraining, after a generation, if the time is up."""
+
+    timer: Timer
+
+    def notice(self, text: str) -> None:
+        self.timer.notice(text)
+
+    def progress(self, done: int, expected: int) -> None:
+        if self.timer.is_up():
+            raise OutOfTime
 
 
 @dataclass
@@ -32,15 +54,21 @@ class StudyContext(Watcher):
     """The game, seed and backend of one study, and a count of the games that it has played.
 
     A study runs the backend many times. The context watches each run, and tells the caller's `watcher` the
-    progress of the study as a whole.
+    progress of the study as a whole. It also ends a run when the `timer` says so, and keeps any progress file
+    up to date.
     """
 
     game: GameSpec
     seed: int
     backend: Backend
     watcher: Watcher
+    timer: Timer
     retrain: bool
     start: Any = None  # the position from which the games go on, if any
+    progress_file: ProgressFile | None = None
+    overwrite: bool = False  # whether `reserved` may give a file that exists
+    write_failure: StorageError | None = None  # is raised once the study is finished and saved
+    not_retrained: list[str] = field(default_factory=list)  # what there was no time to retrain for
     games_expected: int = 0  # the games in the whole study, if that is known beforehand
     games_played: int = 0
     start_time: float = field(default_factory=time.perf_counter)
@@ -48,6 +76,7 @@ class StudyContext(Watcher):
     # once for each side.
     _side_count: int = 1
     _other_games: int = 0  # the games of jobs that are not in the current run
+    _on_progress: Callable[[], None] = lambda: None
 
     @classmethod
     def create(
@@ -55,7 +84,7 @@ class StudyContext(Watcher):
         game: str,
         seed: int | None,
         backend: Backend,
-        watcher: Watcher | None,
+        timer: Timer,
         retrain: bool = False,
         start: PositionSource | None = None,
     ) -> "StudyContext":
@@ -67,7 +96,18 @@ class StudyContext(Watcher):
                 f"{arg('retrain')} moves a strategy round the seats, and the position of {arg('start')} "
                 "fixes them. Leave one of them out."
             )
-        return cls(spec, arguments.seed_or_new(seed), backend, watcher or Watcher(), retrain, position)
+        return cls(spec, arguments.seed_or_new(seed), backend, timer, timer, retrain, position)
+
+    def afresh(self, watcher: Watcher) -> "StudyContext":
+        """A context for one of several studies that share a timer and a progress file, as a family's do."""
+        return replace(
+            self,
+            watcher=watcher,
+            games_expected=0,
+            games_played=0,
+            not_retrained=[],
+            start_time=time.perf_counter(),
+        )
 
     def rule_set(self, rules: RulesSource, changes: Mapping[str, Any] | None) -> RuleSet[GameSettings]:
         """The game's rule set, with the layout of any position. A notice names what that has no use for."""
@@ -77,6 +117,10 @@ class StudyContext(Watcher):
         for warning in position_warnings(rule_set.settings, changes, self.start):
             self.notice(warning)
         return on_own_layout(rule_set, self.start)
+
+    def study_grid(self, lists: Mapping[str, Any]) -> Grid:
+        """The grid of a study's arguments from `difficulty` to `skill`, with the game's defaults."""
+        return self.game.study_grid(Grid(**lists, start=self.start, watcher=self))
 
     def is_settled(self, key: str) -> bool:
         """Whether the games go on from a position, which has no use for the setting with this dotted key."""
@@ -134,6 +178,7 @@ class StudyContext(Watcher):
         """Pass the progress of the current run on to the caller's watcher, as that of the whole study."""
         done, expected = (self._other_games + games * self._side_count for games in (done, expected))
         self.watcher.progress(done, max(self.games_expected, expected))
+        self._on_progress()
 
     @staticmethod
     def games_per_cell(games: int | None, default_total: int, cells: Sequence[Cell]) -> int:
@@ -146,23 +191,74 @@ class StudyContext(Watcher):
         return max(MIN_GAMES, default_total // slowness(cells) // len(cells))
 
     def play(self, jobs: Sequence[Job], games: int) -> None:
-        """Play on until each job has `games` games. An interrupted study keeps nothing, so Ctrl-C raises."""
+        """Play on until each job has `games` games. If the study is stopped, each has at least one."""
         self._side_count = len(jobs[0].cell.sides) if isinstance(jobs[0].cell, PairedCell) else 1
         self._other_games = self.games_played - sum(job.games for job in jobs) * self._side_count
+        note_counts = self._restore(jobs, games)
+        with self.timer.compiling():
+            self.backend.prepare([job.cell for job in jobs], self)
+
+        def on_progress() -> None:
+            note_counts()
+            if self.timer.is_up():
+                raise OutOfTime
+
+        if not self.timer.is_up():
+            self._run(jobs, games, on_progress)
+        while not all(job.games for job in jobs):
+            self.timer.is_up()  # a second Ctrl-C ends even this
+            self._run(jobs, 1, note_counts)
+        note_counts()
+        self.timer.is_stopped |= any(job.games < games for job in jobs)
+        self.games_played = self._other_games + sum(job.games for job in jobs) * self._side_count
+
+    def _restore(self, jobs: Sequence[Job], games: int) -> Callable[[], None]:
+        """Give the jobs any counts that the progress file has. Return a function that notes theirs in it."""
+        if not (file := self.progress_file):
+            return lambda: None
+        digests = [job_digest(job, games, self.start) for job in jobs]
+        before = sum(job.games for job in jobs)
+        file.restore(digests, jobs)
+        self.timer.restored_games += (sum(job.games for job in jobs) - before) * self._side_count
+        file.note(digests, jobs)
+        return lambda: file.note(digests, jobs)
+
+    def _run(self, jobs: Sequence[Job], games: int, on_progress: Callable[[], None]) -> None:
+        self._on_progress = on_progress
         try:
-            timing = self.backend.run(jobs, FixedGames(games), self)
+            with suppress(OutOfTime):
+                self.backend.run(jobs, FixedGames(games), self)
         except PolicyError as error:
             raise PolicyError(f"{error} The seed is {self.seed}.", error.game) from error
-        if timing.interrupted:
-            raise KeyboardInterrupt
-        self.games_played = self._other_games + sum(job.games for job in jobs) * self._side_count
 
     def retrain_if_asked(self, cells: Sequence[Cell], name: str) -> Sequence[Cell]:
         """The cells, with policies retrained for them if `retrain` is set. A notice calls them `name`."""
         if not self.retrain:
             return cells
-        self.notice(f"Retraining for {name}.")
-        return retrain_policies(self.game, cells, self.seed, self.backend, self.watcher)
+        with self.timer.compiling():
+            self.backend.prepare(cells, self)
+        if not self.timer.is_up():
+            self.notice(f"Retraining for {name}.")
+            with suppress(OutOfTime, KeyboardInterrupt):  # the timer has the Ctrl-C too
+                return retrain_policies(self.game, cells, self.seed, self.backend, _Retraining(self.timer))
+        if not self.timer.must_skip():  # a program with its own handler raised it
+            raise KeyboardInterrupt
+        self.not_retrained.append(name)
+        return cells
+
+    def reserved(self, file: str | Path | None) -> AbstractContextManager[None]:
+        """Hold a file that the study is to write at its end, if there is one."""
+        return reserved_file(None if file is None else user_path(file), overwrite=self.overwrite)
+
+    def write_output(self, file: str | Path | None, write: Callable[[Path], object]) -> bool:
+        """Write a `reserved` file, and say whether that was done. After Ctrl-C it is not."""
+        if file is None or self.timer.is_interrupted:
+            return False
+        try:
+            write(user_path(file))
+        except StorageError as error:
+            self.write_failure = error
+        return self.write_failure is None
 
     def caveats(
         self,
@@ -180,6 +276,10 @@ class StudyContext(Watcher):
         combinations = self.combinations(cells)
         played = [own for one in (*rule_sets, *also_played) for own in one.played_in(combinations)]
         notes = [training_note(self.game, policies, played, self.retrain, can_retrain)]
+        if self.not_retrained:
+            notes.append(f"There was no time to retrain for {listed(self.not_retrained)}.")
+        if any(policy.name in self.game.catalogue.players for policy in policies):
+            notes.append(PLAYERS_CAVEAT)
         for rule_set in rule_sets:
             warnings = rule_set.settings.warnings_in(combinations)
             notes += [f"Under {rule_set.description}: {warning}" for warning in warnings]

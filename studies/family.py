@@ -1,6 +1,6 @@
 """`family=N`: play a run or a study on each of N generated islands, and count on how many each finding holds.
 
-The function that was called is called again for each member, with the same seed and with that member's board
+The run or the study is played for each member, with the same seed and with that member's board
 and decks as changes. So a member's rows are those that it gives when it is played alone.
 """
 
@@ -25,9 +25,12 @@ from islandsim.simulator.fireball_island.pieces import GAME
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.studies.family_answers import UNSETTLED, answers
 from islandsim.studies.study import Study
+from islandsim.studies.timer import Timer
 
 MIN_MEMBERS, MAX_MEMBERS = 2, 200
 CAVEAT = "The islands are generated models, not the printed board. Cards and marble odds are assumed."
+
+PlayIsland = Callable[[Mapping[str, Any], Watcher], Any]  # from one member's changes: its Result or Study
 
 
 @dataclass
@@ -127,19 +130,15 @@ def _caveats(rule_sets: Sequence[RuleSet[Any]], fixed: list[str], is_retrained: 
     yield CAVEAT
 
 
-def _play(
-    function: Callable[..., Any], given: Mapping[str, Any], changes: Mapping[str, Any]
-) -> dict[str, Any]:
-    """Each member's result, by its name. `changes` has each member's."""
+def _play(play_island: PlayIsland, changes: Mapping[str, Any], timer: Timer) -> dict[str, Any]:
+    """Each member's result, by its name. `changes` has each member's. They share the time equally."""
     results: dict[str, Any] = {}
     for island in changes:
-        games = sum(result.meta["games"] for result in results.values())
-        watcher = _Progress(given["watcher"] or Watcher(), games, len(changes) - len(results))
-        results[island] = function(
-            **{**given, "changes": changes[island], "family": None, "watcher": watcher}
-        )
-        if results[island].meta.get("partial"):  # like any study, an interrupted one keeps nothing
-            raise KeyboardInterrupt
+        if results and timer.must_skip():
+            break
+        games, left = sum(result.meta["games"] for result in results.values()), len(changes) - len(results)
+        with timer.share(1 / left):
+            results[island] = play_island(changes[island], _Progress(timer, games, left))
     return results
 
 
@@ -153,16 +152,15 @@ def _played(result: Any) -> str:
     return f"{', '.join(policies)}; {'/'.join(levels)}; {'/'.join(players)} players"
 
 
-def over_family(function: Callable[..., Any], given: Mapping[str, Any]) -> Study:
-    """Call `simulate` or a study on each member, and gather the results. `given` is all of its arguments."""
-    start_time, kind = time.perf_counter(), function.__name__
+def over_family(kind: str, play_island: PlayIsland, given: Mapping[str, Any], timer: Timer) -> Study:
+    """Play `simulate` or a study on each member, and gather the results. `given` is all of its arguments."""
+    start_time = time.perf_counter()
     game = get_game(given["game"] or DEFAULT_GAME)
     if game.name != GAME:
         raise InputError(f"{arg('family')} generates boards for {GAME}. Name that game, or leave it out.")
     if given["start"] is not None:
         raise InputError(f"{arg('start')} is for a run on one board. Leave it or {arg('family')} out.")
     members = arguments.whole_number("family", given["family"], MIN_MEMBERS, MAX_MEMBERS)
-    seed = arguments.seed_or_new(given["seed"])
     rules = given["rules"] or DEFAULT_PRESET
     sources = arguments.rule_sources(rules) if kind == "compare" else [rules]
     base, own_changes = game.rule_set(sources[0], None), given["changes"] or {}
@@ -173,7 +171,8 @@ def over_family(function: Callable[..., Any], given: Mapping[str, Any]) -> Study
     typed = ";".join(f"{key}={value_text(value)}" for key, value in own_changes.items())
     fixed = _same_on_all(rule_sets)
 
-    results = _play(function, {**given, "seed": seed}, changes)
+    results = _play(play_island, changes, timer)
+    islands, members = list(results), len(results)  # fewer, if the study was stopped
     rows = pd.concat({island: one.rows for island, one in results.items()}, names=["island"])
     answered = answers(kind, results)
     counts = _counts(answered, members)
@@ -184,7 +183,7 @@ def over_family(function: Callable[..., Any], given: Mapping[str, Any]) -> Study
         "game": game.name,
         "title": game.title,
         "rules": f"{base.description} with {typed}" if typed else base.description,
-        "seed": seed,
+        "seed": given["seed"],
         "games": sum(result.meta["games"] for result in results.values()),
         "seconds": time.perf_counter() - start_time,
         "version": __version__,

@@ -42,7 +42,9 @@ def _training_cells(cells: Sequence[Cell], name: str, candidate: Policy) -> list
     return [_with_weights_of(cell, candidate) for cell in reordered]
 
 
-def _retrain(game: GameSpec, cells: Sequence[Cell], old: Policy, seed: int, backend: Backend) -> Policy:
+def _retrain(
+    game: GameSpec, cells: Sequence[Cell], old: Policy, seed: int, backend: Backend, watcher: Watcher
+) -> Policy:
     """Train one policy briefly. Return the result if it wins more on fresh deals, or else the old policy."""
     cells_for = partial(_training_cells, cells, old.name)
     cell_count = len(cells_for(old))
@@ -51,7 +53,7 @@ def _retrain(game: GameSpec, cells: Sequence[Cell], old: Policy, seed: int, back
     games = defaults.games // cell_count // (1 if is_network else old.slowness)
     config = trainer.TrainingConfig(old, replace(defaults, games=max(1, games)), seed, backend)
     learner = learner_for(game, config, cells_for)
-    if trainer.train(learner, Watcher()) < defaults.generations:
+    if trainer.train(learner, watcher) < defaults.generations:
         raise KeyboardInterrupt
     new = learner.policy()
     validation = PairedGames.of([cells_for(old), cells_for(new)], "retrain", seed)
@@ -66,7 +68,7 @@ def retrain_policies(
     """Retrain, in turn, each of the cells' policies that has weights. Return cells that use the results."""
     backend.prepare(cells, watcher)
     for policy in {one.name: one for cell in cells for one in cell.policies if one.weights}.values():
-        trained = _retrain(game, cells, policy, seed, backend)
+        trained = _retrain(game, cells, policy, seed, backend, watcher)
         cells = [_with_weights_of(cell, trained) for cell in cells]
     return cells
 

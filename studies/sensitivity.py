@@ -10,6 +10,7 @@ test the *conclusions*: whether one strategy's lead over another survives an err
 import math
 from collections.abc import Mapping, Sequence
 from itertools import permutations
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -19,7 +20,6 @@ from islandsim.games.positions import PositionSource
 from islandsim.games.spec import DEFAULT_GAME
 from islandsim.reports.study_text import difference_with_interval
 from islandsim.reports.text import joined, rate_with_interval
-from islandsim.runs import arguments
 from islandsim.simulator.config.names import listed
 from islandsim.simulator.config.parameters import Step
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet, RulesSource
@@ -28,8 +28,8 @@ from islandsim.simulator.core.intervals import Z_95, z_for
 from islandsim.simulator.errors import InputError
 from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.studies.context import StudyContext
-from islandsim.studies.family import over_family
+from islandsim.studies.context import RETRAINING_SHARE, StudyContext
+from islandsim.studies.running import run_study
 from islandsim.studies.study import Study
 
 SURVIVES, IN_DOUBT, REVERSED = "survives", "in doubt", "reversed"
@@ -96,8 +96,9 @@ def _retrained_rows(
     played = context.combinations(base)
     without_warnings = {one.name: one for one in variants if not one.rule_set.settings.warnings_in(played)}
     chosen = [without_warnings[name] for name in worst_first if name in without_warnings][:RETRAINED_STEPS]
-    sides = [context.retrain_if_asked(variant.cells, variant.name) for variant in chosen]
-    baseline = context.retrain_if_asked(base, "the unchanged rules")
+    with context.timer.share(RETRAINING_SHARE):
+        baseline = context.retrain_if_asked(base, "the unchanged rules")
+        sides = [context.retrain_if_asked(variant.cells, variant.name) for variant in chosen]
     return _rows(_play(context, [baseline, *sides], games), chosen)
 
 
@@ -147,6 +148,39 @@ def _step_findings(rows: pd.DataFrame, baseline: pd.DataFrame) -> list[str]:
     return [f"Unchanged, {joined(rates)}.", f"The largest steps: {'; '.join(steps)}."]
 
 
+def _sensitivity(
+    context: StudyContext,
+    *,
+    games: int | None,
+    rules: RulesSource,
+    changes: Mapping[str, Any] | None,
+    **lists: Names,
+) -> Study:
+    base = context.rule_set(rules, changes)
+    grid = context.study_grid(lists)
+    cells = context.game.cells(base.settings, grid)
+    variants, unplayable = _variants(context, base, grid, cells)
+    games = context.games_per_cell(games, context.game.study_games // 2, cells)
+
+    paired = _play(context, [cells, *(variant.cells for variant in variants)], games)
+    rows = _rows(paired, variants)
+    baseline = pd.DataFrame({"policy": label} | paired.rate((0, label)) for label in paired.rated_policies)
+    tables = {"baseline": baseline}
+    findings = _step_findings(rows, baseline)
+    if context.start and unplayable:
+        findings.append(
+            f"The position cannot occur after these steps, which are left out: {listed(unplayable)}."
+        )
+    findings += context.override_findings(base, cells, [key for one in variants for key in one.step.changes])
+    if len(conclusions := _conclusions(paired, variants)):
+        tables["conclusions"] = conclusions
+        findings += _conclusion_findings(conclusions)
+    if context.retrain and not context.timer.must_skip():
+        tables["retrained"] = _retrained_rows(context, cells, variants, rows, games)
+    findings += context.caveats([base], cells, also_played=[variant.rule_set for variant in variants])
+    return Study(context.meta("sensitivity", base, cells), rows, findings, tables)
+
+
 def sensitivity(
     game: str = DEFAULT_GAME,
     *,
@@ -166,6 +200,10 @@ def sensitivity(
     workers: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
+    time_limit: float | str | None = None,
+    save: str | Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
     watcher: Watcher | None = None,
 ) -> Study:
     """Rank the settings by what one step in each does to the win rate.
@@ -217,6 +255,15 @@ def sensitivity(
         Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
         "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
         The result is the same on all.
+    time_limit : float or str, optional
+        Stop after this long, in seconds or as text such as "5m", and return the best so far, as Ctrl-C does.
+        ``meta["partial"]`` is then true. Time spent compiling does not count.
+    save : str or pathlib.Path, optional
+        A new or empty folder, in which to keep the progress and then the study.
+    resume : bool, default False
+        Go on with the stopped or killed study in `save`, given the same arguments. It ends as if unbroken.
+    overwrite : bool, default False
+        Replace the study in `save` if it exists.
     watcher : Watcher, optional
         Receives progress and notices. Without one, the call is silent.
 
@@ -248,32 +295,4 @@ def sensitivity(
     >>> bool(steps.loc[("actions_per_turn", "3 to 2"), "difference"] < 0)
     True
     """
-    if family is not None:
-        return over_family(sensitivity, locals())
-    backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(game, seed, backend, watcher, retrain, start)
-    base = context.rule_set(rules, changes)
-    grid = context.game.study_grid(
-        Grid(difficulty, players, roles, policy, lineup, skill, context.start, watcher=context)
-    )
-    cells = context.game.cells(base.settings, grid)
-    variants, unplayable = _variants(context, base, grid, cells)
-    games = context.games_per_cell(games, context.game.study_games // 2, cells)
-
-    paired = _play(context, [cells, *(variant.cells for variant in variants)], games)
-    rows = _rows(paired, variants)
-    baseline = pd.DataFrame({"policy": label} | paired.rate((0, label)) for label in paired.rated_policies)
-    tables = {"baseline": baseline}
-    findings = _step_findings(rows, baseline)
-    if context.start and unplayable:
-        findings.append(
-            f"The position cannot occur after these steps, which are left out: {listed(unplayable)}."
-        )
-    findings += context.override_findings(base, cells, [key for one in variants for key in one.step.changes])
-    if len(conclusions := _conclusions(paired, variants)):
-        tables["conclusions"] = conclusions
-        findings += _conclusion_findings(conclusions)
-    if retrain:
-        tables["retrained"] = _retrained_rows(context, cells, variants, rows, games)
-    findings += context.caveats([base], cells, also_played=[variant.rule_set for variant in variants])
-    return Study(context.meta("sensitivity", base, cells), rows, findings, tables)
+    return run_study("sensitivity", _sensitivity, locals())

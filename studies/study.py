@@ -16,6 +16,7 @@ from islandsim.simulator.config.locks import locked_folder
 from islandsim.simulator.config.readers import read_json_values
 from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError, StorageError, arg
+from islandsim.studies import progress_file
 
 FORMAT_VERSION = 1
 FILE_NAME = "study.json"
@@ -57,6 +58,7 @@ class Study:
         What was played. Every study has `study` (its kind, such as "sweep"), `game`, `title`, `rules`,
         `played` (a description of the cells), `seed`, `games` (in all), `seconds`, `version`, `retrained`,
         and `caveat` (which of the game's data are assumed). One from a position has that as `start`.
+        `partial` says whether it was stopped early, and `interrupted` whether that was by Ctrl-C.
     rows : pandas.DataFrame
         The main table, whose columns the study's function describes. Rates are fractions from 0 to 1.
     findings : list of str
@@ -64,7 +66,7 @@ class Study:
     tables : dict of str to pandas.DataFrame
         Further tables, by name.
     folder : pathlib.Path or None
-        Where it is saved, if it came from `save` or `load_study`.
+        Where it is saved, if it is.
 
     Examples
     --------
@@ -161,6 +163,8 @@ def write_study(study: Study, folder: Path) -> Study:
     """Save a study in a `reserved_folder`, and return it with that `folder`."""
     try:
         write_whole(folder / FILE_NAME, study.to_json() + "\n")
+        if not study.meta.get("partial"):
+            progress_file.delete_progress(folder)
         delete_report(folder)
     except OSError as error:
         reason = error.strerror or error
@@ -176,10 +180,14 @@ def is_study(folder: str | Path) -> bool:
 def _check_folder(folder: Path, *, overwrite: bool) -> None:
     if file := next((one for one in (folder, *folder.parents) if one.is_file()), None):
         raise InputError(f"{file} is a file. Give a folder to save the study in.")
+    if progress_file.has_progress(folder) and not overwrite:
+        cure = f"Add {arg('resume', True)} to go on, or {arg('overwrite', True)} to start anew."
+        raise InputError(f"{folder} holds an unfinished study. {cure}")
     if is_study(folder) and not overwrite:
         cure = f"Add {arg('overwrite', True)}, or choose another folder."
         raise InputError(f"{folder} already holds a study. {cure}")
-    if folder.is_dir() and not is_study(folder) and contents(folder):
+    ours = {folder / name for name in progress_file.FILE_NAMES}
+    if folder.is_dir() and not is_study(folder) and contents(folder) - ours:
         raise InputError(f"{folder} holds other files. Choose a new or empty folder.")
 
 

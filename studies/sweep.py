@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from islandsim.games.grid import Grid, Names
+from islandsim.games.grid import Names
 from islandsim.games.positions import PositionSource
 from islandsim.games.spec import DEFAULT_GAME
 from islandsim.reports.estimates import pooled, standard_error
@@ -15,7 +16,6 @@ from islandsim.reports.significance import pairs
 from islandsim.reports.study_text import sweep_set_ups
 from islandsim.reports.tallies import CellCounts, Tallies
 from islandsim.reports.text import rate_with_interval
-from islandsim.runs import arguments
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.parameters import Vary, asked_to_vary
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource, value_text
@@ -24,8 +24,8 @@ from islandsim.simulator.core.intervals import z_for
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.context import StudyContext
-from islandsim.studies.family import over_family
+from islandsim.studies.context import RETRAINING_SHARE, StudyContext
+from islandsim.studies.running import run_study
 from islandsim.studies.seats import seat_findings
 from islandsim.studies.study import Study
 
@@ -41,6 +41,8 @@ def _play(
     context: StudyContext, change: Mapping[str, Any], cells: Sequence[Cell], games: int
 ) -> dict[str, pd.DataFrame]:
     """Play one rule set's cells as `simulate` would. Return its tables, after a column for each change."""
+    with context.timer.share(RETRAINING_SHARE):
+        cells = context.retrain_if_asked(cells, _describe(change))
     jobs = [Job(cell, cell_key(context.seed, cell)) for cell in cells]
     context.play(jobs, games)
     tallies = Tallies([CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs])
@@ -72,6 +74,53 @@ def _findings(rows: pd.DataFrame, varied: Sequence[str]) -> list[str]:
     return findings
 
 
+def _sweep(
+    context: StudyContext,
+    *,
+    vary: Vary,
+    games: int | None,
+    rules: RulesSource,
+    changes: Mapping[str, Any] | None,
+    **lists: Names,
+) -> Study:
+    base = context.rule_set(rules, changes)
+    grid = context.study_grid(lists)
+    varied = asked_to_vary(base.settings, vary)
+    if not varied or None in varied.values():
+        examples = f"{arg('vary', 'hand_limit=4..7')} or {arg('vary', 'layout=all')}"
+        raise InputError(f"Say what to vary, with its values, as in {examples}.")
+    context.check_matter("vary", varied)
+    if (count := math.prod(map(len, varied.values()))) > MAX_RULE_SETS:
+        raise InputError(
+            f"That is {count:,} rule sets, and a sweep takes {MAX_RULE_SETS:,}. Give fewer, or use tune."
+        )
+    combinations = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
+    rule_sets, cell_lists = [], []
+    for change in combinations:  # check them all before any is played
+        with error_context(_describe(change)):
+            rule_sets.append(base.changed(change))
+            cell_lists.append(context.game.cells(rule_sets[-1].settings, grid))
+
+    games = context.games_per_cell(games, context.game.study_games, cell_lists[0])
+    context.games_expected = games * len(cell_lists[0]) * count
+    played: list[dict[str, pd.DataFrame]] = []
+    for change, cells in zip(combinations, cell_lists, strict=True):
+        if played and context.timer.must_skip():
+            break
+        with context.timer.share(1 / (count - len(played))):
+            played.append(_play(context, change, cells, games))
+    tables = {name: pd.concat([one[name] for one in played], ignore_index=True) for name in played[0]}
+    rows = pooled(tables["by_cell"], [*varied, "difficulty", "policy"], ["mean_turns"])
+    findings = _findings(rows, list(varied))
+    if (by_seat := tables.get("by_seat")) is not None:
+        findings += seat_findings(by_seat, sweep_set_ups(by_seat, list(varied)))
+    if len(played) < count:
+        findings.append(f"Only the first {len(played):,} of the {count:,} rule sets were played.")
+    findings += context.caveats(rule_sets, cell_lists[0])
+    meta = context.meta("sweep", base, cell_lists[0], varied=list(varied))
+    return Study(meta, rows.drop(columns="seats", errors="ignore"), findings, tables)
+
+
 def sweep(
     game: str = DEFAULT_GAME,
     *,
@@ -92,6 +141,10 @@ def sweep(
     workers: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
+    time_limit: float | str | None = None,
+    save: str | Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
     watcher: Watcher | None = None,
 ) -> Study:
     """Measure win rates over the values of one or more settings.
@@ -145,6 +198,15 @@ def sweep(
         Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
         "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
         The result is the same on all.
+    time_limit : float or str, optional
+        Stop after this long, in seconds or as text such as "5m", and return the best so far, as Ctrl-C does.
+        ``meta["partial"]`` is then true. Time spent compiling does not count.
+    save : str or pathlib.Path, optional
+        A new or empty folder, in which to keep the progress and then the study.
+    resume : bool, default False
+        Go on with the stopped or killed study in `save`, given the same arguments. It ends as if unbroken.
+    overwrite : bool, default False
+        Replace the study in `save` if it exists.
     watcher : Watcher, optional
         Receives progress and notices. Without one, the call is silent.
 
@@ -178,41 +240,4 @@ def sweep(
     1           5     normal  greedy    300
     2           6     normal  greedy    300
     """
-    if family is not None:
-        return over_family(sweep, locals())
-    backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(game, seed, backend, watcher, retrain, start)
-    base = context.rule_set(rules, changes)
-    grid = context.game.study_grid(
-        Grid(difficulty, players, roles, policy, lineup, skill, context.start, watcher=context)
-    )
-    varied = asked_to_vary(base.settings, vary)
-    if not varied or None in varied.values():
-        examples = f"{arg('vary', 'hand_limit=4..7')} or {arg('vary', 'layout=all')}"
-        raise InputError(f"Say what to vary, with its values, as in {examples}.")
-    context.check_matter("vary", varied)
-    if (count := math.prod(map(len, varied.values()))) > MAX_RULE_SETS:
-        raise InputError(
-            f"That is {count:,} rule sets, and a sweep takes {MAX_RULE_SETS:,}. Give fewer, or use tune."
-        )
-    combinations = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
-    rule_sets, cell_lists = [], []
-    for change in combinations:  # check them all before any is played
-        with error_context(_describe(change)):
-            rule_sets.append(base.changed(change))
-            cell_lists.append(context.game.cells(rule_sets[-1].settings, grid))
-
-    games = context.games_per_cell(games, context.game.study_games, cell_lists[0])
-    context.games_expected = games * len(cell_lists[0]) * count
-    played = [
-        _play(context, change, context.retrain_if_asked(cells, _describe(change)), games)
-        for change, cells in zip(combinations, cell_lists, strict=True)
-    ]
-    tables = {name: pd.concat([one[name] for one in played], ignore_index=True) for name in played[0]}
-    rows = pooled(tables["by_cell"], [*varied, "difficulty", "policy"], ["mean_turns"])
-    findings = _findings(rows, list(varied))
-    if (by_seat := tables.get("by_seat")) is not None:
-        findings += seat_findings(by_seat, sweep_set_ups(by_seat, list(varied)))
-    findings += context.caveats(rule_sets, cell_lists[0])
-    meta = context.meta("sweep", base, cell_lists[0], varied=list(varied))
-    return Study(meta, rows.drop(columns="seats", errors="ignore"), findings, tables)
+    return run_study("sweep", _sweep, locals())

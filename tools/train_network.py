@@ -2,18 +2,20 @@
 
 Usage: python tools/train_network.py FOLDER [--keep-printed]
 
-It writes network.npy and weights.toml, which ship in policies/forbidden_island/value. There are two stages:
+It writes the two networks and weights.toml, which ship in policies/forbidden_island/value. The stages:
 
 1. From nothing, it learns the printed roles and cards with two to four players. Most games are of the printed
    game, and the rest have random layouts and settings. `--keep-printed` skips this, and starts from the rows
    that the shipped network has for them.
-2. With those rows frozen, it learns the others from games with random roles, cards and numbers of players. So
-   the second stage changes no move of the printed game.
+2. With those rows frozen, it learns the others from games of one to four players with random roles and cards.
+   So this stage changes no move of the printed game.
+3. A copy of that network, with nothing frozen, learns the same for five and six players.
 """
 
 import argparse
 from dataclasses import asdict
-from itertools import product
+from functools import partial
+from itertools import count, islice, product
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -23,9 +25,10 @@ import numpy as np
 from islandsim.commands.console import showing_progress
 from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.forbidden_island import random_rules as drawn
-from islandsim.policies.forbidden_island.self_play import NETWORK_KEY, SelfPlay
+from islandsim.policies.forbidden_island.self_play import LARGE_TEAM_KEY, NETWORK_KEY, SelfPlay
 from islandsim.policies.forbidden_island.training_range import trained_ranges
 from islandsim.policies.forbidden_island.value.features import PRINTED_ROWS
+from islandsim.policies.forbidden_island.value.network import LARGE_TEAM
 from islandsim.policies.learning.trainer import Hyperparameters, TrainingConfig, train
 from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.config.settings import load_rule_set
@@ -38,9 +41,10 @@ from islandsim.simulator.runner.backends.pool import ThreadBackend, cpu_count
 
 SEED = 1
 FIRST_STAGE = Hyperparameters(generations=2400, population=1, games=160, step=0.3)
-SECOND_STAGE = Hyperparameters(generations=240, population=1, games=120, step=0.6)
+SECOND_STAGE = Hyperparameters(generations=360, population=1, games=80, step=0.4)
+THIRD_STAGE = Hyperparameters(generations=360, population=1, games=80, step=0.2)
 VARIANTS = 8  # the random cells in each generation of the first stage, beside the twelve of the printed game
-DESIGNS = 16  # the cells in each generation of the second stage
+DESIGNS = 24  # the cells in each generation of the later stages
 DIFFICULTIES = list(Settings.of_preset("default").starting_level)
 GREEDY, PLANNER = CATALOGUE.find("greedy"), CATALOGUE.find("planner")
 
@@ -58,10 +62,12 @@ def printed_cells(generation: int) -> list[Cell]:
     return printed + [cell(drawn.random_settings(rng), *rng.choice(grid)) for _ in range(VARIANTS)]
 
 
-def designed_cells(generation: int) -> list[Cell]:
+def designed_cells(is_large_team: bool, generation: int) -> list[Cell]:
     """Random roles, cards and numbers of players. No test or benchmark draws from these seeds."""
-    rng = Random(f"training {generation}")
-    return [cell(*drawn.random_design(rng)) for _ in range(DESIGNS)]
+    rng = Random(f"training {is_large_team} {generation}")
+    designs = (drawn.random_design(rng) for _ in count())
+    suitable = (design for design in designs if (design[2] >= LARGE_TEAM) == is_large_team)
+    return [cell(*design) for design in islice(suitable, DESIGNS)]
 
 
 def trained(learner: SelfPlay) -> Policy:
@@ -84,7 +90,10 @@ if __name__ == "__main__":
         {NETWORK_KEY: policy.weights_record[NETWORK_KEY][0, :PRINTED_ROWS].tobytes()}
     )
     config = TrainingConfig(policy, SECOND_STAGE, SEED, backend)
-    policy = trained(SelfPlay(config, designed_cells, frozen_rows=PRINTED_ROWS))
+    policy = trained(SelfPlay(config, partial(designed_cells, False), frozen_rows=PRINTED_ROWS))
+    policy = policy.with_weights(dict.fromkeys((NETWORK_KEY, LARGE_TEAM_KEY), policy.weights[NETWORK_KEY]))
+    config = TrainingConfig(policy, THIRD_STAGE, SEED, backend)
+    policy = trained(SelfPlay(config, partial(designed_cells, True)))
     training = {
         "rules": list(Settings.presets),
         "changes": ["", ""],
@@ -92,9 +101,11 @@ if __name__ == "__main__":
         "seed": SEED,
         **asdict(FIRST_STAGE),
         "second_stage": asdict(SECOND_STAGE),
+        "third_stage": asdict(THIRD_STAGE),
         "ranges": trained_ranges(),
     }
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    np.save(arguments.folder / "network.npy", policy.weights_record[NETWORK_KEY][0])
+    for key in (NETWORK_KEY, LARGE_TEAM_KEY):
+        np.save(arguments.folder / f"{key}.npy", policy.weights_record[key][0])
     weights_file = WeightsFile(game=GAME, policy="planner", training=training, weights={})
     weights_file.write(arguments.folder / "weights.toml")

@@ -32,6 +32,7 @@ _PARAMETERS = (  # each with its values and its step cost
     Parameter("cards_to_capture", range(3, 6), 2.5),
     Parameter("actions_per_turn", range(2, 5), 2.5),
 )
+_PRINTED = Settings.of_preset("published")
 _STARTING_LEVEL_STEP_COST = 0.6
 _METER_STEP_COST = 1.1
 _METER_DRAWS = range(1, 7)  # the values tried at each level of the water meter
@@ -105,4 +106,22 @@ def _team_gap(jobs: Sequence[Job]) -> Estimate:
     return max(_win_rate_range(np.sum(teams, axis=0)) for teams in tallies.values())
 
 
-SEARCH_SPACE = SearchSpace(_steps, _parameters, {"early_losses": _early_losses, "team_gap": _team_gap})
+def _beyond_the_box(settings: Settings) -> Iterator[str]:
+    """Each component that the settings need and the printed game lacks. A role needs only a rule."""
+    for card in settings.card_names:
+        needed = settings.copies(card) + settings.times_granted(card, p.TREASURES)
+        if needed > (printed := _PRINTED.copies(card) if card in p.CARDS else 0):
+            yield f"{needed} {card} card{'s' * (needed > 1)} (the box has {printed or 'none'})"
+    if settings.tile_count > _PRINTED.tile_count:
+        yield f"{settings.tile_count} tiles (the box has {_PRINTED.tile_count})"
+    if settings.water_meter != _PRINTED.water_meter:
+        yield "another water meter than the printed one"
+
+
+SEARCH_SPACE = SearchSpace(
+    _steps,
+    _parameters,
+    {"early_losses": _early_losses, "team_gap": _team_gap},
+    beyond_the_box=_beyond_the_box,
+    same_in_every_cell=("water_meter",),
+)

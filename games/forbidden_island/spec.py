@@ -111,7 +111,6 @@ SPEC = GameSpec(
     file_tables=file_tables,
     search_space=SEARCH_SPACE,
     study_games=60_000,  # gives a 95% margin of at most 0.4 points on a win rate
-    policies_by_strength=(DEFAULT_POLICY, "planner", "master"),
     self_play=_self_play,
     training_warnings=training_warnings,
     positions=POSITIONS,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from islandsim.policies.catalogue import Catalogue, built_in
+from islandsim.policies.catalogue import Catalogue, built_in, named_player
 from islandsim.policies.fireball_island import balanced, collector, heart_hunter, photographer, raider, random
 from islandsim.policies.fireball_island.master import policy as master
 from islandsim.simulator.core.policy import Choose
@@ -36,4 +36,11 @@ _MASTER = replace(
     _SEARCH, weights={**_STRATEGIES["balanced"].weights, **_SEARCH.weights}, slowness=_MASTER_SLOWNESS
 )
 
-CATALOGUE = Catalogue(GAME, [_RANDOM, *_STRATEGIES.values(), _MASTER])
+_PLAYERS = [
+    named_player("first-game", "someone playing for the first time", _STRATEGIES["balanced"], 0.4),
+    named_player("casual", "someone who plays now and then", _STRATEGIES["balanced"], 0.7),
+    named_player("experienced", "someone who knows the game well", _STRATEGIES["balanced"]),
+    named_player("expert", "someone who thinks a round ahead", _MASTER),
+]
+
+CATALOGUE = Catalogue(GAME, [_RANDOM, *_STRATEGIES.values(), _MASTER], _PLAYERS)

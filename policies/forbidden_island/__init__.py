@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from islandsim.policies.catalogue import Catalogue, built_in
+from islandsim.policies.catalogue import Catalogue, built_in, named_player
 from islandsim.policies.forbidden_island import passive, random, rollout
 from islandsim.policies.forbidden_island.greedy import policy as greedy
 from islandsim.policies.forbidden_island.master import policy as master
@@ -30,7 +30,9 @@ _PLANNER = replace(
         planner.choose,
         _HERE / "value" / "weights.toml",
         network=_HERE / "value" / "network.npy",
+        large_team_network=_HERE / "value" / "large_team_network.npy",
     ),
+    slowness=10,
     earlier_table_sizes=tuple(rows * HIDDEN_UNITS * ARRAY_DTYPE.itemsize for rows in EARLIER_ROWS),
 )
 
@@ -53,7 +55,7 @@ CATALOGUE = Catalogue(
         _GREEDY,
         _style("defender", "A style of greedy that shores up first", STYLE_FACTOR),
         _style("collector", "A style of greedy that chases sets first", 1 / STYLE_FACTOR),
-        replace(_PLANNER, slowness=10),
+        _PLANNER,
         replace(
             _PLANNER,
             name="master",
@@ -71,6 +73,12 @@ CATALOGUE = Catalogue(
             choose=rollout.choose,
             slowness=2000,
         ),
+    ],
+    [
+        named_player("first-game", "people playing for the first time", _GREEDY, 0.6),
+        named_player("casual", "people who play now and then", _GREEDY, 0.8),
+        named_player("experienced", "people who know the game well", _GREEDY),
+        named_player("expert", "people who plan every turn together", _PLANNER),
     ],
     former_names={"master": "rollout"},
 )

@@ -38,7 +38,8 @@ from islandsim.simulator.forbidden_island.state import State
 from islandsim.simulator.forbidden_island.turn import update_phase
 from islandsim.simulator.runner.progress import Watcher, run_compiling
 
-NETWORK_KEY = "network"  # the key under which a policy's weights hold its network
+NETWORK_KEY, LARGE_TEAM_KEY = "network", "large_team_network"  # the keys of a policy's networks
+_CHECKPOINT_PREFIXES = {NETWORK_KEY: "", LARGE_TEAM_KEY: "large_team_"}  # of the names of each one's arrays
 FACTOR_KEYS = ("factors", "momentum", "variance")  # the fields of OptimizerState with a row for each factor
 CHECKPOINT_KEYS = ("weights", *FACTOR_KEYS, "steps")  # the saved fields
 INITIAL_BIAS, INITIAL_NOISE = 0.25, 0.01  # these make a new network's hidden units active and all different
@@ -155,9 +156,13 @@ _SIGNATURE = types.none(*ENGINE.loop_types, ENGINE.policy_type, *_SAMPLING_TYPES
 play_games = EntryPoint(_play_games, _SIGNATURE, sources=ALL_SOURCES)
 
 
+def _network_key(cell: Cell) -> str:
+    return LARGE_TEAM_KEY if cell.players >= network.LARGE_TEAM else NETWORK_KEY
+
+
 def _collect_samples(cell: Cell, key: int, learner: Policy, games: int, bootstrap: float) -> Any:
     """Samples from games of the cell's policy, with targets from the network of `learner`."""
-    net = learner.weights_record.view(np.recarray)[0]
+    net = learner.weights_record[_network_key(cell)].reshape(-1).view(Network.dtype).view(np.recarray)[0]
     sampler = Sampler.blank()
     samples = np.empty(min(games * SAMPLES_PER_GAME, MAX_SAMPLES), Sample.dtype)
     policy_states = new_policy_states(cell.policies)
@@ -175,15 +180,15 @@ def _quantized(weights: Array) -> bytes:
     return matrix.tobytes()
 
 
-def _new_optimizer(start: Policy | None, seed: int, frozen_rows: int) -> OptimizerState:
-    """The optimizer's state before its first step, with the network of `start`, or else a random one."""
+def _new_optimizer(start: Array | None, seed: int, frozen_rows: int) -> OptimizerState:
+    """The optimizer's state before its first step, with the network `start`, or else a random one."""
     optimizer = OptimizerState.blank()
     rows, factors, kinds = factor_links()
     optimizer.rate_scale[:] = np.take(RATE_SCALES, kinds)
     optimizer.rate_scale[factors[rows < frozen_rows]] = 0
     optimizer.weight_decay[:] = np.take(WEIGHT_DECAYS, kinds)
-    if start:
-        optimizer.initial[:] = start.weights_record[NETWORK_KEY][0] / (1 << WEIGHT_BITS)
+    if start is not None:
+        optimizer.initial[:] = start / (1 << WEIGHT_BITS)
     else:
         rng = np.random.default_rng(stream_key("network", seed))
         optimizer.factors[:] = rng.normal(0, INITIAL_NOISE, optimizer.factors.shape)
@@ -195,15 +200,29 @@ def _new_optimizer(start: Policy | None, seed: int, frozen_rows: int) -> Optimiz
     return optimizer
 
 
+def _restore(optimizer: OptimizerState, saved: Mapping[str, Array]) -> None:
+    """Fill an optimizer's state from a checkpoint's arrays, which earlier releases made shorter."""
+    optimizer.steps = int(saved["steps"])
+    rows, factors, _ = factor_links()
+    saved_rows = len(saved["weights"])
+    if saved_rows not in (*features.EARLIER_ROWS, features.ROWS):
+        raise ValueError
+    optimizer.weights[:saved_rows] = saved["weights"]
+    for name in FACTOR_KEYS:
+        getattr(optimizer, name)[: factors[rows < saved_rows].max() + 1] = saved[name]
+
+
 class SelfPlay:
     """The learner that trains a value network. Planner plays the games, even if the network is for master.
+
+    Each of the policy's two networks learns from the cells that it plays in. One that has none is left alone.
 
     Parameters
     ----------
     config : TrainingConfig
         The policy whose network is trained, and how.
     cells_in : callable
-        Takes the number of a generation, and returns the cells that it plays.
+        Takes the number of a generation, and returns the cells that it plays. Each needs the same networks.
     teacher : Policy, optional
         If given, training starts from a random network, and this policy plays the first few generations.
     frozen_rows : int, default 0
@@ -220,49 +239,61 @@ class SelfPlay:
         self.config = config
         self.cells_in = cells_in
         self.teacher = teacher
-        self.optimizer = _new_optimizer(None if teacher else config.start, config.seed, frozen_rows)
+        starts = {key: config.start.weights_record[key][0] for key in sorted(map(_network_key, cells_in(0)))}
+        self.optimizers = {
+            key: _new_optimizer(None if teacher else start, config.seed, frozen_rows)
+            for key, start in starts.items()
+        }
 
     def prepare(self, watcher: Watcher) -> None:
         """Compile everything that training calls."""
         entries = self.teacher or _PLANNER, _PLANNER, play_games, fit
         run_compiling(lambda: [entry.compiled() for entry in entries], watcher)
 
-    def _play(self, generation: int) -> Any:
-        """Play a generation's games, and return their samples."""
+    def _networks(self) -> dict[str, bytes]:
+        return {key: _quantized(optimizer.weights) for key, optimizer in self.optimizers.items()}
+
+    def _play(self, generation: int) -> dict[str, Any]:
+        """Play a generation's games, and return each network's samples, by its key."""
         teacher = self.teacher if generation < TEACHER_GENERATIONS else None
-        learner = _PLANNER.with_weights({NETWORK_KEY: _quantized(self.optimizer.weights)})
-        cells = [replace(cell, policies=(teacher or learner,)) for cell in self.cells_in(generation)]
+        cells = self.cells_in(generation)
+        keys = list(map(_network_key, cells))
+        learner = _PLANNER.with_weights(self._networks())
+        cells = [replace(cell, policies=(teacher or learner,)) for cell in cells]
         shared = learner, self.config.hyperparameters.games, TEACHER_BOOTSTRAP if teacher else BOOTSTRAP
         calls = [(cell, self.config.key(generation, number), *shared) for number, cell in enumerate(cells)]
-        return np.concatenate(self.config.backend.map(_collect_samples, calls))
+        played = list(zip(keys, self.config.backend.map(_collect_samples, calls), strict=True))
+        return {key: np.concatenate([samples for own, samples in played if own == key]) for key in set(keys)}
 
-    def learn(self, generation: int) -> None:
-        """Play one generation, and fit the network to its samples."""
-        samples = self._play(generation)
+    def _fit(self, optimizer: OptimizerState, samples: Any, generation: int) -> None:
         rows, factors, _ = factor_links()
         peak_rate = self.config.hyperparameters.step * RATE_PER_STEP
         cool_down = (1 - generation / self.config.hyperparameters.generations) / (1 - STEADY_SHARE)
         order = np.random.default_rng(self.config.key(generation, "order")).permutation(len(samples))
         for batch in np.array_split(order, max(1, len(order) // BATCH_SIZE)):
-            share = max(FINAL_RATE, min(1, cool_down, self.optimizer.steps / WARM_UP_STEPS))
-            fit(self.optimizer, samples, batch, rows, factors, peak_rate * share)
+            share = max(FINAL_RATE, min(1, cool_down, optimizer.steps / WARM_UP_STEPS))
+            fit(optimizer, samples, batch, rows, factors, peak_rate * share)
+
+    def learn(self, generation: int) -> None:
+        """Play one generation, and fit the networks to its samples."""
+        for key, samples in self._play(generation).items():
+            self._fit(self.optimizers[key], samples, generation)
 
     def policy(self) -> Policy:
-        """The starting policy, with the network as trained so far."""
-        start = self.config.start
-        return start.with_weights({**start.weights, NETWORK_KEY: _quantized(self.optimizer.weights)})
+        """The starting policy, with the networks as trained so far."""
+        return self.config.start.with_weights({**self.config.start.weights, **self._networks()})
 
     def checkpoint_arrays(self) -> dict[str, Array]:
         """Copies of the arrays that a checkpoint stores."""
-        return {name: np.array(getattr(self.optimizer, name)) for name in CHECKPOINT_KEYS}
+        return {
+            _CHECKPOINT_PREFIXES[key] + name: np.array(getattr(optimizer, name))
+            for key, optimizer in self.optimizers.items()
+            for name in CHECKPOINT_KEYS
+        }
 
     def restore(self, progress: Mapping[str, Array], generations: int) -> None:
-        """Go on from the arrays that `checkpoint_arrays` returned, which earlier releases made shorter."""
-        self.optimizer.steps = int(progress["steps"])
-        rows, factors, _ = factor_links()
-        if len(progress["weights"]) not in (*features.EARLIER_ROWS, features.ROWS):
-            raise ValueError
-        saved_rows = len(progress["weights"])
-        self.optimizer.weights[:saved_rows] = progress["weights"]
-        for name in FACTOR_KEYS:
-            getattr(self.optimizer, name)[: factors[rows < saved_rows].max() + 1] = progress[name]
+        """Go on from the arrays that `checkpoint_arrays` returned."""
+        for key, optimizer in self.optimizers.items():
+            _restore(
+                optimizer, {name: progress[_CHECKPOINT_PREFIXES[key] + name] for name in CHECKPOINT_KEYS}
+            )

@@ -8,6 +8,7 @@ import re
 import typing
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from islandsim.simulator.config.names import match, quoted, repeated
@@ -30,8 +31,10 @@ class Parameter:
     key: str
     values: Sequence[Any]
     step_cost: float = 1  # how large a change it is to go from one value to the next
+    # Whether the values are new designs, such as shapes. Every solution then has a different one.
+    has_designs: bool = False
 
-    @property
+    @cached_property
     def is_ordered(self) -> bool:
         """Whether the values are numbers, so that each has neighbours above and below."""
         return all(isinstance(value, int | float) for value in self.values)

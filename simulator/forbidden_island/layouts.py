@@ -38,7 +38,7 @@ def tile_coordinates(layout: str) -> list[Coordinates]:
     return [(row, column) for row, text in enumerate(rows) for column, mark in enumerate(text) if mark == "#"]
 
 
-def _is_connected(places: list[Coordinates]) -> bool:
+def is_connected(places: list[Coordinates]) -> bool:
     """Whether every tile can be reached from the first by steps to adjacent tiles."""
     unreached, frontier = set(places[1:]), places[:1]
     while frontier:
@@ -73,6 +73,6 @@ def checked_layout(text: str) -> str:
     count = drawing.count("#")
     if not MIN_TILES <= count <= MAX_TILES:
         raise InputError(f"The layout has {count} tiles. Draw {MIN_TILES} to {MAX_TILES}.")
-    if not _is_connected(tile_coordinates(drawing)):
+    if not is_connected(tile_coordinates(drawing)):
         raise InputError("The layout is in pieces. Join every tile to the rest by a side, not a corner.")
     return drawing

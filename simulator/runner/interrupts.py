@@ -64,3 +64,9 @@ def deferred_interrupt() -> Iterator[threading.Event]:
         yield _interrupted
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def raise_deferred_interrupt() -> None:
+    """Raise KeyboardInterrupt if `deferred_interrupt` is holding one back. Its event stays set."""
+    if _interrupted.is_set() and signal.getsignal(signal.SIGINT) is _note_interrupt:
+        raise KeyboardInterrupt

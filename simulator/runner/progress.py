@@ -3,10 +3,17 @@
 The command line imports this as it starts, so it must not import numba, NumPy or pandas.
 """
 
+import math
+import time
 from collections.abc import Callable
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 
-from islandsim.simulator.runner.interrupts import POLL_SECONDS, T, start_in_background
+from islandsim.simulator.runner.interrupts import (
+    POLL_SECONDS,
+    T,
+    raise_deferred_interrupt,
+    start_in_background,
+)
 
 SLOW_START_SECONDS = 2.5  # loading from the cache takes less than this
 COMPILING = "Compiling. This takes up to a minute"
@@ -55,6 +62,14 @@ class Watcher:
         """
 
 
+def _finishes(future: Future[T], seconds: float) -> bool:
+    """Wait so long for a task, and say whether it is done. Ctrl-C raises, even where it is being deferred."""
+    deadline = time.monotonic() + seconds
+    while not wait([future], POLL_SECONDS).done and time.monotonic() < deadline:
+        raise_deferred_interrupt()
+    return future.done()
+
+
 def run_compiling(prepare: Callable[[], T], watcher: Watcher, notice: str = COMPILING) -> T:
     """Call `prepare`, which may have to compile, and return its result. If it is slow, tell the watcher why.
 
@@ -62,11 +77,10 @@ def run_compiling(prepare: Callable[[], T], watcher: Watcher, notice: str = COMP
     since a remark on the cache is added to it.
     """
     future = start_in_background(prepare)
-    if not wait([future], SLOW_START_SECONDS).done:
+    if not _finishes(future, SLOW_START_SECONDS):
         from islandsim.simulator.compiler.cache import CACHE_VARIABLE, cache_folder  # this imports numba
 
         advice = f"To keep it for later runs, set {CACHE_VARIABLE} to a folder that can be written in."
         watcher.notice(f"{notice}, and is kept for later runs." if cache_folder() else f"{notice}. {advice}")
-    while not wait([future], POLL_SECONDS).done:
-        pass
+    _finishes(future, math.inf)
     return future.result()

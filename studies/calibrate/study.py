@@ -8,6 +8,7 @@ Results are shown by *pool*: the cells that differ only in their roles.
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,15 +18,17 @@ import pandas as pd
 from islandsim.games.grid import Grid, Names, items
 from islandsim.games.positions import PositionSource
 from islandsim.games.spec import DEFAULT_GAME
-from islandsim.policies.catalogue import split_skill
+from islandsim.policies.catalogue import SKILL_DIGITS, split_skill
+from islandsim.policies.weights import WeightsFile, encode_weights
 from islandsim.reports.estimates import with_wilson
-from islandsim.runs import arguments
 from islandsim.runs.from_position import position_warnings
+from islandsim.runs.training import source_from
 from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.names import quoted
 from islandsim.simulator.config.settings import DEFAULT_PRESET, GameSettings, RuleSet, RulesSource
 from islandsim.simulator.core.cell import Cell, stream_key
 from islandsim.simulator.core.intervals import RISK
+from islandsim.simulator.core.policy import FULL_SKILL, Policy
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
 from islandsim.simulator.runner.scheduler import Job
@@ -34,6 +37,7 @@ from islandsim.studies.calibrate.log_files import ColumnsArgument, LogFiles, col
 from islandsim.studies.calibrate.plays import MAX_PROBLEMS_SHOWN, Selection, Setup
 from islandsim.studies.calibrate.skill_fit import SIMULATED_SKILLS, SKILLS, Fit, fit_skill, smooth_curve
 from islandsim.studies.context import StudyContext
+from islandsim.studies.running import run_study
 from islandsim.studies.study import Study
 
 EVERYONE = "(all)"
@@ -158,6 +162,7 @@ def _simulate_curves(
     all_jobs = [job for own in jobs.values() for job in own]
     games = context.games_per_cell(games, DEFAULT_GAMES, [job.cell for job in all_jobs])
     context.play(all_jobs, games)
+    games = min(job.games for job in all_jobs)  # fewer, if the study was stopped
     curves = {key: smooth_curve([job.win_rates()[0] * games for job in jobs[key]], games) for key in cells}
     return curves, games * len(SIMULATED_SKILLS)
 
@@ -187,6 +192,54 @@ def _predictions(
         yield {**pool, "plays": int(plays.get(key.pool, 0)), "games": games, **rates}
 
 
+def _fit_groups(
+    logs: Sequence[tuple[str, pd.DataFrame]],
+    keys: Sequence[CellKey],
+    curves: Mapping[CellKey, Any],
+    curve_games: int,
+    seed: int,
+) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
+    """Fit each named group's log. Return a row for each, and the tables of fits and of predictions."""
+    skills, fits, predictions = [], [], []
+    for name, log in logs:
+        fit, by_pool = _fit_group(log, curves, seed)
+        counts = {"group": name, "plays": len(log), "wins": int(log["won"].sum())}
+        skill = {"skill": SKILLS[fit.best], "ci_low": SKILLS[fit.low], "ci_high": SKILLS[fit.high]}
+        skills.append({**counts, **skill, "fit_p_value": fit.p_value})
+        fits.append(by_pool.assign(group=name)[["group", *by_pool.columns]])
+        predictions += [{"group": name} | row for row in _predictions(fit, log, keys, curves, curve_games)]
+    tables = {"fit": pd.concat(fits, ignore_index=True), "predictions": pd.DataFrame(predictions)}
+    return pd.DataFrame(skills), tables
+
+
+def _check_policy(context: StudyContext, policy: str | None) -> None:
+    """Refuse several policies, or one whose skill is already fixed."""
+    names = items("policy", policy)
+    lineup = Grid(watcher=context).find_policies(context.game.catalogue, names) if names else ()
+    if (
+        len(lineup) > 1
+        or split_skill(str(policy))[1] is not None
+        or any(one.skill < FULL_SKILL for one in lineup)
+    ):
+        cure = f"Give one {arg('policy')}, without @, and not a player who has a skill already."
+        raise InputError(f"calibrate finds the skill of one policy. {cure}")
+
+
+def _write_player(game: str, policy: Policy, fit: pd.Series, path: Path) -> None:
+    """Write a player file. It keeps the weights, since the skill would not suit a later release's."""
+    heading = (
+        f"A player fitted to {fit['plays']:,} logged plays. The skill's 95% interval is "
+        f"{fit['ci_low']:.2f} to {fit['ci_high']:.2f}. Give this file to any command as --policy."
+    )
+    WeightsFile(
+        game=game,
+        policy=source_from(path.parent, policy),
+        skill=round(float(fit["skill"]), SKILL_DIGITS),
+        training=dict(policy.training),
+        weights=encode_weights(policy.weights),
+    ).write(path, heading)
+
+
 def _group_finding(who: str, row: Any, policy: str) -> str:
     """One group's skill in words, with any reasons to doubt it."""
     skill, low, high = (f"{row[name]:.2f}" for name in ("skill", "ci_low", "ci_high"))
@@ -211,6 +264,59 @@ def _findings(rows: pd.DataFrame, policy: str) -> list[str]:
     ]
 
 
+def _calibrate(
+    context: StudyContext,
+    *,
+    plays: str | Path | Sequence[str | Path],
+    difficulty: str | None,
+    columns: ColumnsArgument,
+    encoding: str | None,
+    policy: str | None,
+    predict: Names,
+    variants: Sequence[Mapping[str, Any]] | Mapping[str, Any],
+    skip_bad_rows: bool,
+    player: str | Path | None,
+    games: int | None,
+    rules: RulesSource,
+    changes: Mapping[str, Any] | None,
+) -> Study:
+    _check_policy(context, policy)
+    if player is not None and Path(player).suffix.lower() != ".toml":
+        raise InputError(f"{arg('player')} must end in .toml, so that {arg('policy')} can read it.")
+    # The empty variant comes first, so that the unchanged rules are predicted too.
+    variants = [{}, variants] if isinstance(variants, Mapping) else [{}, *variants]
+    to_predict: list[ChangedRules] = [(rules, {**(changes or {}), **variant}) for variant in variants]
+    to_predict += [(name, None) for name in items("predict", predict)]
+    cache = _CellCache(context, policy, (rules, changes))
+    keys = list(dict.fromkeys(key for one in to_predict for key in cache.add(one, start=context.start)))
+    rule_set = context.game.rule_set(rules, changes)
+    for warning in position_warnings(rule_set.settings, None, context.start) if context.start else ():
+        context.notice(warning)
+    files = LogFiles.read(_paths(plays), column_mapping(columns), encoding, needs_level=difficulty is None)
+    selection = _select_plays(files, cache, difficulty, skip_bad_rows)
+    log = _log_table(selection, cache)
+    group_names = list(log["group"].unique())
+    log = _sorted_like(keys, log)
+
+    fitted = cache.cells[keys[0]].policies[0]
+    with context.reserved(player):
+        curves, curve_games = _simulate_curves(context, cache.cells, games)
+        groups = [(name, log[log["group"] == name]) for name in group_names] if len(group_names) > 1 else []
+        rows, tables = _fit_groups([*groups, (EVERYONE, log)], keys, curves, curve_games, context.seed)
+        rows["policy"] = fitted.name
+        findings = _findings(rows, fitted.name)
+        if context.write_output(player, partial(_write_player, context.game.name, fitted, rows.iloc[-1])):
+            findings.append(f"To play like them all, give any command {arg('policy', player)}.")
+    findings += selection.findings() + files.findings()
+    if curve_games < MIN_CURVE_GAMES:
+        warning = f"Each table had only {curve_games:,} simulated games, whose error is in no interval."
+        findings.append(f"{warning} Raise {arg('games')}.")
+    findings += context.caveats(list(cache.rule_sets.values()), cache.cells.values(), can_retrain=False)
+    meta = context.meta("calibrate", rule_set, list(cache.cells.values()), played=fitted.name)
+    meta["left_out"] = {reason.name.lower(): count for reason, count in selection.left_out.items()}
+    return Study(meta, rows, findings, tables)
+
+
 def calibrate(
     plays: str | Path | Sequence[str | Path],
     *,
@@ -221,6 +327,7 @@ def calibrate(
     predict: Names = None,
     variants: Sequence[Mapping[str, Any]] | Mapping[str, Any] = (),
     skip_bad_rows: bool = False,
+    player: str | Path | None = None,
     start: PositionSource | None = None,
     games: int | None = None,
     seed: int | None = None,
@@ -229,14 +336,18 @@ def calibrate(
     workers: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
+    time_limit: float | str | None = None,
+    save: str | Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
     watcher: Watcher | None = None,
 ) -> Study:
     """Find the skill at which a policy wins as often as real players of Forbidden Island did.
 
     It simulates `policy` at nine skills, from 0 (many mistakes) to 1 (none), and fits a skill by maximum
     likelihood to each group in the log and to all of them together. From that skill it predicts their win
-    rate at every difficulty and number of players, also under other rules. To play like those people, give
-    the skill and the same policy to any other function.
+    rate at every difficulty and number of players, also under other rules. To play like those people, write
+    a `player` file, and give it to any other function as its `policy`.
 
     Parameters
     ----------
@@ -260,6 +371,9 @@ def calibrate(
         Changes to `rules` to predict too, such as ``{"hand_limit": 6}``. Each dict is one more rule set.
     skip_bad_rows : bool, default False
         List any rows that cannot be read in the findings, and go on without them.
+    player : str or pathlib.Path, optional
+        Write a player file, ending in .toml: `policy` at the skill of all the plays together. Every function
+        takes that file as its `policy`.
     start : str, pathlib.Path or dict, optional
         Predict the win rate from this position, in place of that of new games. The skill is fitted as usual.
     games : int, optional
@@ -276,6 +390,15 @@ def calibrate(
         Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
         "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
         The result is the same on all.
+    time_limit : float or str, optional
+        Stop after this long, in seconds or as text such as "5m", and return the best so far, as Ctrl-C does.
+        ``meta["partial"]`` is then true. Time spent compiling does not count.
+    save : str or pathlib.Path, optional
+        A new or empty folder, in which to keep the progress and then the study.
+    resume : bool, default False
+        Go on with the stopped or killed study in `save`, given the same arguments. It ends as if unbroken.
+    overwrite : bool, default False
+        Replace the study in `save`, or the file `player`, if it exists.
     watcher : Watcher, optional
         Receives progress and notices. Without one, the call is silent.
 
@@ -310,44 +433,4 @@ def calibrate(
        group  plays  wins  policy
     0  (all)      3     2  greedy
     """
-    backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(DEFAULT_GAME, seed, backend, watcher, start=start)
-    if len(items("policy", policy)) > 1 or split_skill(str(policy))[1] is not None:
-        raise InputError(f"calibrate finds the skill of one policy. Give one {arg('policy')}, without @.")
-    # The empty variant comes first, so that the unchanged rules are predicted too.
-    variants = [{}, variants] if isinstance(variants, Mapping) else [{}, *variants]
-    to_predict: list[ChangedRules] = [(rules, {**(changes or {}), **variant}) for variant in variants]
-    to_predict += [(name, None) for name in items("predict", predict)]
-    cache = _CellCache(context, policy, (rules, changes))
-    keys = list(dict.fromkeys(key for one in to_predict for key in cache.add(one, start=context.start)))
-    rule_set = context.game.rule_set(rules, changes)
-    for warning in position_warnings(rule_set.settings, None, context.start) if context.start else ():
-        context.notice(warning)
-    files = LogFiles.read(_paths(plays), column_mapping(columns), encoding, needs_level=difficulty is None)
-    selection = _select_plays(files, cache, difficulty, skip_bad_rows)
-    log = _log_table(selection, cache)
-    group_names = list(log["group"].unique())
-    log = _sorted_like(keys, log)
-
-    curves, curve_games = _simulate_curves(context, cache.cells, games)
-    groups = [(name, log[log["group"] == name]) for name in group_names] if len(group_names) > 1 else []
-    skills, fits, predictions = [], [], []
-    for name, part in [*groups, (EVERYONE, log)]:
-        fit, by_pool = _fit_group(part, curves, context.seed)
-        counts = {"group": name, "plays": len(part), "wins": int(part["won"].sum())}
-        skill = {"skill": SKILLS[fit.best], "ci_low": SKILLS[fit.low], "ci_high": SKILLS[fit.high]}
-        skills.append({**counts, **skill, "fit_p_value": fit.p_value})
-        fits.append(by_pool.assign(group=name)[["group", *by_pool.columns]])
-        predictions += [{"group": name} | row for row in _predictions(fit, part, keys, curves, curve_games)]
-
-    policy = cache.cells[keys[0]].policies[0].name
-    rows = pd.DataFrame(skills).assign(policy=policy)
-    findings = _findings(rows, policy) + selection.findings() + files.findings()
-    if curve_games < MIN_CURVE_GAMES:
-        warning = f"Each table had only {curve_games:,} simulated games, whose error is in no interval."
-        findings.append(f"{warning} Raise {arg('games')}.")
-    findings += context.caveats(list(cache.rule_sets.values()), cache.cells.values(), can_retrain=False)
-    tables = {"fit": pd.concat(fits, ignore_index=True), "predictions": pd.DataFrame(predictions)}
-    meta = context.meta("calibrate", rule_set, list(cache.cells.values()), played=policy)
-    meta["left_out"] = {reason.name.lower(): count for reason, count in selection.left_out.items()}
-    return Study(meta, rows, findings, tables)
+    return run_study("calibrate", _calibrate, locals() | {"game": DEFAULT_GAME})

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,17 +15,20 @@ from islandsim.games.metrics import Metric, mean_turns, win_rate
 from islandsim.games.spec import GameSpec
 from islandsim.reports.text import player_count
 from islandsim.simulator.config.names import match, quoted, repeated
+from islandsim.simulator.config.overrides import Combination
 from islandsim.simulator.core.cell import Cell
 from islandsim.simulator.core.intervals import Estimate
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.studies.context import MIN_GAMES, label_values, slowness
 
-EVEN, FAIR = "even", "fair"
+EVEN, FAIR, ROLES = "even", "fair", "roles"
 ALL_CELLS = ""  # the key of a target rate that is for the mean over all the cells
 TURNS, MAX_TURNS = "turns", 2500  # the one metric that is not a rate, and its largest value
 ONE_RATE_TOLERANCE, SEVERAL_RATES_TOLERANCE, FAIR_TOLERANCE = 0.01, 0.025, 0.05  # unless `within` is given
 SEAT_TOLERANCE = 0.02  # likewise
+HELP_ERRORS = 2.5  # a change helps if it brings a metric this many standard errors nearer to its goal
+SURE_ERRORS = 2  # a metric surely meets its goal if it is inside it by this many standard errors
 ERRORS_PER_TOLERANCE = 5.5  # a finalist plays until its tolerance is this many standard errors
 FULL_GAMES_SLOWNESS = 10  # a policy N times slower than this gets N times fewer games
 SMALLEST_RATE = 1e-4  # rates are kept this far from 0 and 1, where log-odds are infinite
@@ -34,7 +38,7 @@ _PLAYERS = re.compile(r"(\d)\s*(?:p|players)?")
 
 TargetArgument = str | float | Mapping[str | int, float | str]
 LimitArgument = Mapping[str, object] | Sequence[str] | str | None
-ParsedTarget = dict[str, float] | str  # win rates by difficulty, players or ALL_CELLS; or EVEN or FAIR
+ParsedTarget = dict[str, float] | str  # win rates by difficulty, players or ALL_CELLS; or a word
 
 
 class Goal(NamedTuple):
@@ -48,6 +52,13 @@ class Goal(NamedTuple):
     tolerance: float = 1  # how far from `target` still counts as a hit
     maximum: float = 1  # the largest value that the metric can have
     is_seat: bool = False  # whether the metric is a seat's share of the wins
+    unit: str = "%"  # or "points", for a difference between rates; or TURNS
+    minimum: float = 0  # the least value that the metric can have
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether anything is asked of the metric. If not, it is only reported."""
+        return self.low > self.minimum or self.high < self.maximum
 
     def log_odds(self, value: Any) -> Any:
         """The log-odds of a value of the metric, or of an array of them, as a fraction of `maximum`."""
@@ -64,6 +75,27 @@ class Goal(NamedTuple):
         """Whether the value is inside the bounds, by at least `slack`."""
         is_high_enough = self.low <= 0 or value - slack >= self.low
         return is_high_enough and (self.high >= self.maximum or value + slack <= self.high)
+
+    def distance(self, value: float) -> float:
+        """A number that falls as the value comes nearer to the middle of the bounds, or past the only one."""
+        if self.low > 0 and self.high < self.maximum:
+            return abs(value - (self.low + self.high) / 2)
+        return -value if self.low > 0 else value
+
+
+def rate_goal(name: str, metric: Metric, rate: float, tolerance: float) -> Goal:
+    """The goal that a metric is within `tolerance` of a rate."""
+    return Goal(name, max(rate - tolerance, 0), min(rate + tolerance, 1), metric, rate, tolerance)
+
+
+def helps(goals: Sequence[Goal], after: Sequence[Estimate], before: Sequence[Estimate]) -> bool:
+    """Whether a change measurably brings some metric nearer to a goal that was not surely met before."""
+    return any(
+        not goal.is_met(old.value, SURE_ERRORS * old.error)
+        and goal.distance(old.value) - goal.distance(new.value)
+        > HELP_ERRORS * math.hypot(new.error, old.error)
+        for goal, new, old in zip(goals, after, before, strict=True)
+    )
 
 
 def _parse_percent(name: str, given: object) -> float:
@@ -88,11 +120,21 @@ def _keys_and_values(given: Mapping[Any, object] | Sequence[str]) -> list[tuple[
     return [(key.strip(), value.strip()) for key, _, value in (text.partition("=") for text in given)]
 
 
-def parse_target(target: TargetArgument) -> ParsedTarget:
-    """Read the argument `target`, turning its percentages into fractions."""
+def parse_target(target: TargetArgument, difficulties: Sequence[str]) -> ParsedTarget:
+    """Read the argument `target`, turning its percentages into fractions.
+
+    Several rates without names, as in 85/65/45/25, are for the rules' `difficulties` in their order.
+    """
     if not isinstance(target, Mapping) and "=" not in str(target):
         if (word := str(target).strip().lower()).isalpha():
-            return match("target", word, (EVEN, FAIR))
+            return match("target", word, (EVEN, FAIR, ROLES))
+        if len(rates := str(target).split("/")) == len(difficulties) > 1:
+            return {
+                name: _parse_percent("target", one) for name, one in zip(difficulties, rates, strict=True)
+            }
+        if len(rates) > 1:
+            cure = f"Give one for each of {'/'.join(difficulties)}, or name them, as in {difficulties[0]}=85."
+            raise InputError(f"{arg('target')} has {len(rates)} rates. {cure}")
         return {ALL_CELLS: _parse_percent("target", target)}
     pairs = _keys_and_values(target if isinstance(target, Mapping) else str(target).split(","))
     if twice := repeated([key.lower() for key, _ in pairs]):
@@ -118,16 +160,28 @@ def _win_rate_where(label: str, value: str, jobs: Sequence[Job]) -> Estimate:
     return win_rate([job for job in jobs if str(job.cell.labels()[label]) == value])
 
 
+def _label_of(rates: dict[str, float]) -> str:
+    """The label of the cells whose values are the rates' keys."""
+    return "players" if _PLAYERS.fullmatch(next(iter(rates))) else "difficulty"
+
+
 def rate_goals(rates: dict[str, float], cells: Sequence[Cell], within: float | None) -> list[Goal]:
     """A goal for each target rate. The cells must be those of `grid_for`, which are in the rates' order."""
     tolerance = within or (ONE_RATE_TOLERANCE if len(rates) == 1 else SEVERAL_RATES_TOLERANCE)
-    label = "players" if _PLAYERS.fullmatch(next(iter(rates))) else "difficulty"
+    label = _label_of(rates)
     goals = []
     for (key, rate), value in zip(rates.items(), label_values(cells, label), strict=False):
         name = "win rate" if key == ALL_CELLS else player_count(value) if label == "players" else value
         metric: Metric = win_rate if key == ALL_CELLS else partial(_win_rate_where, label, value)
-        goals.append(Goal(name, max(rate - tolerance, 0), min(rate + tolerance, 1), metric, rate, tolerance))
+        goals.append(rate_goal(name, metric, rate, tolerance))
     return goals
+
+
+def rates_by_combination(rates: dict[str, float], cells: Sequence[Cell]) -> dict[Combination, float]:
+    """The target rate of each difficulty and number of players. The cells must be those of `grid_for`."""
+    label = _label_of(rates)
+    by_value = dict(zip(label_values(cells, label), cycle(rates.values())))
+    return {Combination.of_labels(cell.labels()): by_value[str(cell.labels()[label])] for cell in cells}
 
 
 def fair_goals(game: GameSpec, cells: Sequence[Cell], within: float | None) -> list[Goal]:
@@ -158,7 +212,7 @@ def _parse_limit(name: str, text: str) -> tuple[float, float]:
 
 def limit_goals(game: GameSpec, limits: LimitArgument) -> list[Goal]:
     """A goal for every metric that can be limited. One without a limit has no bounds, but is reported."""
-    goals = {TURNS: Goal(TURNS, 0, MAX_TURNS, mean_turns, maximum=MAX_TURNS)}
+    goals = {TURNS: Goal(TURNS, 0, MAX_TURNS, mean_turns, maximum=MAX_TURNS, unit=TURNS)}
     goals |= {name: Goal(name, 0, 1, metric) for name, metric in game.search_space.shares.items()}
     pairs = _keys_and_values([limits] if isinstance(limits, str) else limits or ())
     names = [match("limit", key, goals) for key, _ in pairs]
@@ -173,11 +227,13 @@ def limit_goals(game: GameSpec, limits: LimitArgument) -> list[Goal]:
     return list(goals.values())
 
 
-def games_to_judge(game: GameSpec, goals: Sequence[Goal], cells: Sequence[Cell]) -> int:
-    """How many games each cell needs, to tell whether a rule set meets these goals."""
+def games_to_judge(
+    game: GameSpec, goals: Sequence[Goal], cells: Sequence[Cell], errors: float = ERRORS_PER_TOLERANCE
+) -> int:
+    """How many games each cell needs, for these goals' tolerance to be so many standard `errors`."""
     tolerance = min(goal.tolerance for goal in goals)
     # The fair shares of one number of players come from the same games. Other goals have their own cells.
     samples = len(label_values(cells, "players")) if game.search_space.fair_shares else len(goals)
-    per_sample = (ERRORS_PER_TOLERANCE / tolerance / 2) ** 2  # one game's standard deviation is at most 1/2
+    per_sample = (errors / tolerance / 2) ** 2  # one game's standard deviation is at most 1/2
     total = samples * per_sample / max(1, slowness(cells) // FULL_GAMES_SLOWNESS)
     return max(MIN_GAMES, math.ceil(total / len(cells)))

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from islandsim.simulator.config.parameters import Parameter
 from islandsim.simulator.core.intervals import Estimate
-from islandsim.studies.tune.candidates import Candidate
-from islandsim.studies.tune.goals import Goal
+from islandsim.studies.tune.candidates import Candidate, change_costs
+from islandsim.studies.tune.goals import SURE_ERRORS, Goal, helps
 from islandsim.studies.tune.surrogate import Surrogate
 
 RUNGS = 4
@@ -24,9 +24,7 @@ RUNG_GROWTH = 4  # each rung has this many times the games of the one below
 MAX_ROUNDS = 120
 BATCH_SIZE = 3  # the likeliest candidates, which a round promotes
 BEAM_WIDTH, BEAM_DEPTH = 12, 3  # of the beam search over the surrogate's predictions
-SURE_ERRORS = 2  # a solution's metrics are inside their goals by this many standard errors
 MIN_LOG_PROBABILITY = math.log(0.25)  # the search does not wait for a smaller change less likely than this
-FURTHER_STEP_COST = 0.6  # of each step of a parameter after the first, relative to the first
 SUPERSET_COST = 4  # added for a candidate that changes all that some solution does
 MISS_PER_COST = 0.02  # the miss, in log-odds, that is as bad as one unit of cost
 MISS_PER_UNMET_GOAL = 0.2  # the miss that is as bad as failing a goal at all, however narrowly
@@ -56,20 +54,21 @@ class Search:
     is_allowed: Callable[[Candidate], bool]
     # Plays on until each candidate has this many games in each cell, and returns the estimates of each.
     measure: Callable[[Sequence[Candidate], int], Sequence[Sequence[Estimate]]]
+    must_stop: Callable[[], bool] = lambda: False  # says when the search is to settle for what it has
     trials: dict[Candidate, Trial] = field(default_factory=dict)
     games_spent: int = 0  # in each cell, over all candidates
 
     def cost(self, candidate: Candidate) -> float:
         """How large a change from the start the candidate is."""
-        costs = []
-        for parameter, index, start in zip(self.parameters, candidate, self.start, strict=True):
-            if index != start:
-                further_steps = abs(index - start) - 1 if parameter.is_ordered else 0
-                costs.append(parameter.step_cost * (1 + FURTHER_STEP_COST * further_steps))
-        return sum(costs)
+        return float(change_costs(self.parameters, self.start, candidate))
 
-    def _changed_parameters(self, candidate: Candidate) -> set[int]:
-        return {number for number, index in enumerate(candidate) if index != self.start[number]}
+    def _changed_parameters(self, candidate: Candidate) -> set[object]:
+        """The numbers of the parameters that it changes. A design counts as a parameter of its own."""
+        return {
+            (number, index) if self.parameters[number].has_designs else number
+            for number, index in enumerate(candidate)
+            if index != self.start[number]
+        }
 
     def _is_superset(self, candidate: Candidate, solutions: Iterable[Candidate]) -> bool:
         """Whether the candidate changes every parameter that one of the solutions does."""
@@ -117,12 +116,13 @@ class Search:
         goals, which favours what is still uncertain. The second is minus the predicted miss, which does not.
         """
         measured = {candidate: trial.estimates for candidate, trial in self.trials.items()}
-        surrogate = Surrogate(self.parameters, self.start, self.goals, measured)
+        surrogate = Surrogate(self.parameters, [self.start], self.goals, [measured])
         by_probability, by_miss = Scores(), Scores()
         frontier = list(measured)
         for _ in range(BEAM_DEPTH + 1):
-            for candidate, log_probability, miss in zip(frontier, *surrogate.predict(frontier), strict=True):
-                cost = self.cost(candidate)
+            costs = change_costs(self.parameters, self.start, frontier)
+            predictions = zip(frontier, costs, *surrogate.predict(frontier), strict=True)
+            for candidate, cost, log_probability, miss in predictions:
                 if self._is_superset(candidate, solutions):
                     cost += SUPERSET_COST
                 by_probability[candidate] = log_probability - cost
@@ -156,22 +156,45 @@ class Search:
 
     def _nearest(self, count: int) -> list[Candidate]:
         """The `count` candidates that come nearest to the goals, after more games for the leading ones."""
-        for _ in range(RUNGS):
+        for _ in range(0 if self.must_stop() else RUNGS):
             leaders = sorted(self.trials, key=self._shortfall)[:count]
             self._promote([one for one in leaders if not self._is_finalist(one)])
         return sorted(self.trials, key=self._shortfall)[:count]
 
+    def _is_needed(self, candidate: Candidate, without: Candidate) -> bool:
+        """Whether the one change by which a candidate differs from `without` helps, or makes it a hit."""
+        while not self.must_stop():
+            if without in self.trials:
+                if helps(self.goals, self.trials[candidate].estimates, self.trials[without].estimates):
+                    return True
+                if self._is_finalist(without):
+                    return self._is_hit(candidate) and not self._is_hit(without)
+            self._promote([without])
+        return True
+
+    def _is_hit(self, candidate: Candidate) -> bool:
+        return all(goal.is_met(estimate.value) for goal, estimate in self._results(candidate))
+
+    def _pruned(self, candidate: Candidate) -> Candidate:
+        """The candidate without the changes that do not help."""
+        for number, start in enumerate(self.start):
+            without = (*candidate[:number], start, *candidate[number + 1 :])
+            if without != candidate and self.is_allowed(without) and not self._is_needed(candidate, without):
+                return self._pruned(without)
+        return candidate
+
     def run(self, count: int, budget: int) -> list[Candidate]:
         """Return up to `count` solutions, the smallest first; or, if there is none, the nearest candidates.
 
-        If the start is a solution, it is the only one. No round begins once `games_spent` reaches `budget`.
+        None has a change that does not help. If the start is a solution, it is the only one.
+        No round begins once `games_spent` reaches `budget`.
         """
-        self._promote([self.start, *filter(self.is_allowed, self._neighbours(self.start))])
+        self._promote(filter(self.is_allowed, [self.start, *self._neighbours(self.start)]))
         for _ in range(MAX_ROUNDS):
             found = self._solutions()
             by_probability, by_miss = self._score(found)
             batch = self._promotable(_best_first(by_probability), BATCH_SIZE)
-            if not batch or self.start in found or self.games_spent >= budget:
+            if not batch or self.start in found or self.games_spent >= budget or self.must_stop():
                 break
             if len(found) >= count and by_probability[batch[0]] < MIN_LOG_PROBABILITY - self.cost(found[0]):
                 break
@@ -179,4 +202,5 @@ class Search:
             nearest = (one for one in _best_first(by_miss) if one not in self.trials or not found)
             self._promote(batch + self._promotable(nearest, 1))
         found = self._solutions()
-        return [self.start] if self.start in found else found[:count] or self._nearest(count)
+        best = [self.start] if self.start in found else found[:count] or self._nearest(count)
+        return list(dict.fromkeys(map(self._pruned, best)))

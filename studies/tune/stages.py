@@ -1,4 +1,4 @@
-"""Divide `tune`'s work into searches, and play the games that each asks for.
+"""Search for one rule set that serves all the cells, and play the games that the search asks for.
 
 Most targets take one search. "fair" takes two *stages*: first the strategies are levelled, and then the
 seats, from the best rules of the first stage. The seats' cures hardly move the strategies, since each
@@ -9,12 +9,11 @@ a strategy that cannot be levelled does not keep the seats from being evened.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from islandsim.simulator.core.cell import Cell, stream_key
 from islandsim.simulator.core.intervals import Estimate
 from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.context import StudyContext
 from islandsim.studies.tune.candidates import Candidate, CandidateSpace, setting_of
 from islandsim.studies.tune.goals import Goal, games_to_judge
+from islandsim.studies.tune.request import Found, Request
 from islandsim.studies.tune.search import Search
 
 # A search's budget, as a multiple of one finalist's games. Goals after the first add to it, except that the
@@ -35,20 +34,13 @@ class _Stage(NamedTuple):
         return self.games * (BASE_BUDGET + BUDGET_PER_SOLUTION * solutions + BUDGET_PER_GOAL * (goals - 1))
 
 
-def jobs_for(context: StudyContext, cells: Sequence[Cell], *deals: object) -> list[Job]:
-    """A job for each cell. The values in `deals` go into its key, and so choose its deals."""
-    return [Job(cell, stream_key("tune", context.seed, *deals, number)) for number, cell in enumerate(cells)]
-
-
-def _stages(
-    context: StudyContext, space: CandidateSpace, targets: list[Goal], limits: list[Goal], games: int | None
-) -> list[_Stage]:
+def _stages(request: Request, space: CandidateSpace, targets: list[Goal]) -> list[_Stage]:
     """One stage for everything, unless there are strategies to level, and seats that settings can even."""
-    _, cells = space.build(space.start)
 
     def stage(own_targets: list[Goal], varied: list[int]) -> _Stage:
-        bounded = [goal for goal in own_targets + limits if goal.low > 0 or goal.high < goal.maximum]
-        return _Stage(bounded, varied, games or games_to_judge(context.game, own_targets, cells))
+        bounded = [goal for goal in own_targets + request.limits if goal.is_bounded]
+        games = request.games or games_to_judge(request.context.game, own_targets, request.cells)
+        return _Stage(bounded, varied, games)
 
     indices = list(range(len(space.parameters)))
     cures = [index for index in indices if setting_of(space.parameters[index]) in space.seat_settings]
@@ -62,7 +54,7 @@ def _stages(
 
 
 def _search(
-    context: StudyContext, space: CandidateSpace, stage: _Stage, start: Candidate, count: int
+    request: Request, space: CandidateSpace, stage: _Stage, start: Candidate, count: int
 ) -> list[Candidate]:
     """Search for `count` solutions that differ from `start` only in the stage's parameters."""
     jobs: dict[Candidate, list[Job]] = {}
@@ -74,8 +66,8 @@ def _search(
 
     def measure(parts: Sequence[Candidate], games: int) -> list[list[Estimate]]:
         for part in set(parts) - jobs.keys():
-            jobs[part] = jobs_for(context, space.build(whole(part))[1], whole(part))
-        context.play([job for part in parts for job in jobs[part]], games)
+            jobs[part] = request.jobs(space.build(whole(part))[1], whole(part))
+        request.context.play([job for part in parts for job in jobs[part]], games)
         return [[goal.metric(jobs[part]) for goal in stage.goals] for part in parts]
 
     search = Search(
@@ -85,28 +77,23 @@ def _search(
         stage.games,
         lambda part: space.is_allowed(whole(part)),
         measure,
+        request.context.timer.must_skip,
     )
     return [whole(part) for part in search.run(count, stage.budget(count))]
 
 
-def find_candidates(
-    context: StudyContext,
-    space: CandidateSpace,
-    targets: list[Goal],
-    limits: list[Goal],
-    games: int | None,
-    count: int,
-) -> list[Candidate]:
-    """Up to `count` solutions, the best first, or else the nearest candidates.
-
-    `games` is for a finalist in each cell. If it is None, each stage takes as many as its targets need.
-    """
-    stages = _stages(context, space, targets, limits, games)
-    expected = sum(stage.budget(count) for stage in stages) + count * stages[-1].games
-    context.games_expected = context.games_played + expected * len(space.build(space.start)[1])
+def find_rule_sets(request: Request, space: CandidateSpace, targets: list[Goal], count: int) -> Found:
+    """Up to `count` solutions, the best first, or else the nearest candidates."""
+    if not any(parameter.has_designs for parameter in space.parameters):
+        space.build(space.start)  # this raises if `vary` leaves nothing to play
+    stages = _stages(request, space, targets)
+    games = request.games or games_to_judge(request.context.game, targets, request.cells)
+    request.expect((sum(stage.budget(count) for stage in stages) + count * games) * len(request.cells))
     found = [space.start]
-    for stage in stages:
-        improved = _search(context, space, stage, found[0], count)
+    for number, stage in enumerate(stages):
+        with request.context.timer.share(1 / (len(stages) - number)):
+            improved = _search(request, space, stage, found[0], count)
         if improved != found[:1]:
             found = improved
-    return found
+    solutions = list(map(space.solution, found))
+    return Found(solutions, targets, games, space.varied, space.is_allowed(space.unchanged))

@@ -1,13 +1,6 @@
-"""`tune`: find small changes to the rules that hit a target, and confirm them on fresh deals.
+"""`tune`: check the arguments, choose the search that suits the target, and put its answer together."""
 
-The search picks candidates for their good results, so its own measurements flatter them. Only those from
-the fresh deals are reported. A *goal* is a metric with the range that it must lie in; the results call a
-metric a "figure".
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,154 +9,169 @@ import pandas as pd
 from islandsim.games.grid import Grid, Names
 from islandsim.games.metrics import win_rate
 from islandsim.games.positions import PositionSource
-from islandsim.games.spec import DEFAULT_GAME, GameSpec
-from islandsim.policies.catalogue import SKILL_DIGITS
-from islandsim.reports.study_text import metric_text
-from islandsim.reports.text import joined
+from islandsim.games.spec import DEFAULT_GAME
+from islandsim.reports.text import PLAYERS_CAVEAT, joined
 from islandsim.runs import arguments
-from islandsim.simulator.config.files import user_path, write_whole
-from islandsim.simulator.config.locks import reserved_file
-from islandsim.simulator.config.parameters import Parameter, Vary
+from islandsim.simulator.config.files import write_whole
+from islandsim.simulator.config.parameters import Vary
 from islandsim.simulator.config.rules_file import rules_text
 from islandsim.simulator.config.settings import DEFAULT_PRESET, RulesSource
-from islandsim.simulator.core.cell import Cell
-from islandsim.simulator.core.intervals import Z_95
-from islandsim.simulator.core.policy import FULL_SKILL, Policy
-from islandsim.simulator.errors import InputError, StorageError, arg
+from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.runner.progress import Watcher
-from islandsim.simulator.runner.scheduler import Job
-from islandsim.studies.context import StudyContext, describe_cells, label_values, policy_names
+from islandsim.studies.context import StudyContext, describe_cells, label_values
+from islandsim.studies.running import run_study
 from islandsim.studies.study import Study
 from islandsim.studies.tune import goals as g
-from islandsim.studies.tune.candidates import Candidate, CandidateSpace, setting_of
-from islandsim.studies.tune.stages import find_candidates, jobs_for
+from islandsim.studies.tune.candidates import CandidateSpace, beyond_the_box
+from islandsim.studies.tune.other_players import other_players
+from islandsim.studies.tune.request import NO_CHANGE, REFERENCE_GAMES, Found, Request
+from islandsim.studies.tune.roles import find_balanced_roles
+from islandsim.studies.tune.shapes import SHAPE, shape_parameter, without_shape
+from islandsim.studies.tune.stages import find_rule_sets
+from islandsim.studies.tune.table import find_table
+from islandsim.studies.tune.verdict import Confirmed, confirm, verdict_findings, verdict_of
 
 MAX_SOLUTIONS = 10
-SKILL_STEP = 0.3  # from the given player to a weaker or a stronger one
-REFERENCE_GAMES = 40_000  # for the unchanged rules' rate, or another player's; divided by the slowness
+SEARCH_SHARE, CONFIRMING_SHARE = 0.7, 0.85  # of the time that is left under a time limit
+SECONDS_AFTER_INTERRUPT = 2  # for which the best so far is played on fresh deals
 
 
-def _target_goals(
-    context: StudyContext, target: g.ParsedTarget, cells: Sequence[Cell], within: float | None
-) -> list[g.Goal]:
-    """The target's goals. For EVEN, it first measures the mean win rate that is to hold for all."""
-    if target == g.FAIR:
-        return g.fair_goals(context.game, cells, within)
-    if isinstance(target, dict):
-        return g.rate_goals(target, cells, within)
+def _present_rates(request: Request, *, by_difficulty: bool) -> dict[str, float]:
+    """The target EVEN as rates: the present mean for each number of players, or else each level's own."""
+    context, cells = request.context, request.cells
     player_counts = label_values(cells, "players")
     if len(player_counts) == 1 or context.game.search_space.fair_shares:
         needs = "a cooperative game with several numbers of players"
         raise InputError(f"{arg('target', g.EVEN)} needs {needs}. Give a rate, or fair.")
-    jobs = jobs_for(context, cells, "present")
+    jobs = request.jobs(cells, "present")
     context.play(jobs, context.games_per_cell(None, REFERENCE_GAMES, cells))
-    return g.rate_goals(dict.fromkeys(player_counts, round(win_rate(jobs).value, 2)), cells, within)
+    if not by_difficulty:
+        return dict.fromkeys(player_counts, round(win_rate(jobs).value, 2))
+    return {
+        name: round(win_rate([job for job in jobs if job.cell.labels()["difficulty"] == name]).value, 2)
+        for name in label_values(cells, "difficulty")
+    }
 
 
-def _goal_rows(goals: Sequence[g.Goal], jobs: Sequence[Job]) -> Iterator[dict[str, Any]]:
-    """Yield a row for each goal, with its metric as these jobs measured it."""
-    for goal in goals:
-        estimate = goal.metric(jobs)
-        low, high = estimate.interval(Z_95)
-        yield {
-            "figure": goal.name,
-            "target": goal.target,
-            "lowest": goal.low or None,
-            "highest": goal.high if goal.high < goal.maximum else None,
-            "games": estimate.games,
-            "value": estimate.value,
-            "ci_low": max(low, 0),
-            "ci_high": min(high, goal.maximum),
-            "met": bool(goal.is_met(estimate.value)),
-        }
-
-
-def _confirm(
-    context: StudyContext, space: CandidateSpace, goals: Sequence[g.Goal], found: list[Candidate], games: int
-) -> tuple[Candidate, pd.DataFrame]:
-    """Play the candidates on fresh deals. Return the best, and the rows of all: those that hold up first."""
-    results = {}
-    for candidate in found:
-        rule_set, cells = space.build(candidate)
-        changes = space.describe(candidate)
-        jobs = jobs_for(context, context.retrain_if_asked(cells, changes), "fresh", candidate)
-        context.play(jobs, games)
-        labels = {"solution": 0, "changes": changes, "rules": rule_set.description}  # it is numbered below
-        results[candidate] = pd.DataFrame(labels | row for row in _goal_rows(goals, jobs))
-    is_seat = [goal.is_seat for goal in goals]
-    missed = {candidate: ~rows["met"] for candidate, rows in results.items()}
-    ranked = sorted(found, key=lambda candidate: (missed[candidate].any(), missed[candidate][is_seat].any()))
-    frames = [results[candidate].assign(solution=number) for number, candidate in enumerate(ranked, 1)]
-    return ranked[0], pd.concat(frames, ignore_index=True)
-
-
-def _weaker(policy: Policy) -> Policy:
-    return replace(policy, skill=max(round(policy.skill - SKILL_STEP, SKILL_DIGITS), 0))
-
-
-def _stronger(game: GameSpec, policy: Policy) -> Policy:
-    """The policy with more skill, or else the game's next stronger one, or else the same policy."""
-    if policy.skill < FULL_SKILL:
-        return replace(policy, skill=min(round(policy.skill + SKILL_STEP, SKILL_DIGITS), FULL_SKILL))
-    rank = game.policies_by_strength.index(policy.source) if policy.source in game.policies_by_strength else 0
-    return (
-        game.catalogue.find(game.policies_by_strength[rank + 1])
-        if rank + 1 < len(game.policies_by_strength)
-        else policy
-    )
-
-
-def _other_players(
-    context: StudyContext, cells: Sequence[Cell], goals: Sequence[g.Goal], *, is_fair: bool
-) -> pd.DataFrame:
-    """The target's metrics in these cells under a weaker and a stronger player, where there is one."""
-    total_games = min(REFERENCE_GAMES, context.game.study_games)
-    rows = []
-    for name, change in (("weaker", _weaker), ("stronger", partial(_stronger, context.game))):
-        others = [cell.with_policies([change(policy) for policy in cell.policies]) for cell in cells]
-        if [cell.labels() for cell in others] == [cell.labels() for cell in cells]:
-            continue
-        jobs = jobs_for(context, others, name)
-        context.play(jobs, context.games_per_cell(None, total_games, others))
-        own_goals = g.fair_goals(context.game, others, None) if is_fair else goals  # they name the policies
-        labels = {"player": name, "policy": policy_names(others)}
-        rows += [labels | row for row in _goal_rows(own_goals, jobs)]
-    return pd.DataFrame(rows).drop(columns=["target", "lowest", "highest", "met"], errors="ignore")
-
-
-def _value_with_interval(row: Any) -> str:
-    value, low, high = (metric_text(row["figure"], row[name]) for name in ("value", "ci_low", "ci_high"))
-    return f"{row['figure']} {value} ({low} to {high})"
-
-
-def _findings(best: pd.DataFrame, seats: pd.DataFrame, parameters: Sequence[Parameter]) -> list[str]:
-    """What the best solution achieves or misses. `best` has its rows, and `seats` those of any seats."""
-    is_reached = best["met"].all()
-    shown = best[best["target"].notna()] if is_reached else best[~best["met"]]
-    values = joined([_value_with_interval(row) for _, row in shown.iterrows()])
-    result = f"{values}, in {best['games'].max():,} fresh games"
-    change = best["changes"].iloc[0]
-    if is_reached:
-        findings = [f"With {change}: {result}."]
-    else:
-        keys = ", ".join(dict.fromkeys(map(setting_of, parameters)))
-        if len(seats) and seats["met"].all():
-            shares = joined([_value_with_interval(row) for _, row in seats.iterrows()])
-            findings = [
-                f"The seats are fair with {change}: {shares}.",
-                f"The rest of the target is out of this search's reach, and is missed with {result}.",
-            ]
-        else:
-            nearest = f"The nearest is {change}, which misses with {result}."
-            findings = [f"The target is out of this search's reach. {nearest}"]
-        findings.append(
-            f"It varied {keys}. Allow more with {arg('vary')}, or ask for less with {arg('within')}."
+def _check_request(request: Request, target: g.ParsedTarget, *, each_cell: bool, has_shape: bool) -> None:
+    """Refuse arguments that do not go together."""
+    context = request.context
+    if target != g.FAIR and len({cell.rated_policies()[0] for cell in request.cells}) > 1:
+        cure = f"Give one {arg('policy')} and {arg('skill')}, or a {arg('lineup')} whose first is meant."
+        raise InputError(f"A target is for one player. {cure}")
+    exclusive = {
+        arg("each_cell", True): each_cell,
+        arg("target", target): target in (g.ROLES, g.FAIR),
+        arg("vary", SHAPE): has_shape,
+        arg("start"): context.start is not None and target != g.FAIR,
+    }
+    if len(given := [name for name, is_given in exclusive.items() if is_given]) > 1:
+        raise InputError(f"{given[0]} and {given[1]} do not go together. Leave one of them out.")
+    if request.in_the_box and (
+        needs := beyond_the_box(context, request.base, context.combinations(request.cells))
+    ):
+        raise InputError(
+            f"These rules already need {joined(needs)}. Change that, or leave {arg('in_the_box', True)} out."
         )
-    goal_widths = best["highest"].astype(float) - best["lowest"].astype(float).fillna(0)
-    if (best["ci_high"] - best["ci_low"] > goal_widths).any():
-        cure = f"Raise {arg('games')}, or allow more room."
-        findings.append(f"These are too few games to tell a hit from a miss. {cure}")
-    return findings
+
+
+def _answer(request: Request, found: Found, out: str | Path | None, *, is_fair: bool) -> Study:
+    """Confirm what a search found, write the best solution, and show that under other players."""
+    context = request.context
+    is_table = "setup" in found.tables  # whose targets hold the limits, cell by cell
+    limits = [goal for goal in request.limits if not (is_table and goal.is_bounded)]
+    context.timer.allow_after_interrupt(SECONDS_AFTER_INTERRUPT)
+    with context.timer.share(CONFIRMING_SHARE):
+        results, unchanged = confirm(request, found, found.targets + limits)
+    best = results[0]
+    seats = best.rows[best.rows["figure"].isin([goal.name for goal in found.targets if goal.is_seat])]
+    findings = verdict_findings(request, found, best, seats)
+    heading = f"Tuned for {describe_cells(request.cells)}, with seed {context.seed}. {findings[0]}"
+    text = rules_text(best.solution.rule_set, heading, only_changes=True)
+    if context.write_output(out, lambda path: write_whole(path, text)):
+        findings.append(f"Solution 1 is in {out}. `islandsim rules sheet` makes a page to print from it.")
+
+    tables = {"unchanged": unchanged, **found.tables}
+    if best.solution.description == NO_CHANGE:
+        tables.pop("setup", None)
+    context.timer.allow_after_interrupt(0)
+    if len(others := other_players(request, best.jobs, found.targets, is_fair=is_fair)):
+        tables["other_players"] = others
+        findings += [PLAYERS_CAVEAT] if others["policy"].isin(context.game.catalogue.players).any() else []
+    findings += context.override_findings(request.base, request.cells, best.solution.changes)
+    findings += context.caveats([best.solution.rule_set], request.cells)
+    meta = context.meta("tune", request.base, request.cells, reached=bool(best.rows["met"].all()))
+    meta["verdict"] = verdict_of(best.rows)
+    if len(seats):
+        meta["seats_reached"] = bool(seats["met"].all())
+    return Study(meta, _rows(results), list(dict.fromkeys(findings)), tables)
+
+
+def _rows(results: Sequence[Confirmed]) -> pd.DataFrame:
+    """The rows of every solution, each after its number and its changes."""
+    frames = []
+    for number, (solution, _, rows) in enumerate(results, 1):
+        labels: dict[str, Any] = {
+            "solution": number,
+            "changes": solution.description,
+            "rules": solution.rule_set.description,
+        }
+        frame = rows.assign(**labels)[[*labels, *rows.columns]].assign(set=solution.assignments)
+        frames.append(
+            frame.assign(layout=solution.changes["layout"]) if "layout" in solution.changes else frame
+        )
+    return pd.concat(frames, ignore_index=True)
+
+
+def _tune(
+    context: StudyContext,
+    *,
+    target: g.TargetArgument,
+    vary: Vary,
+    limit: g.LimitArgument,
+    within: float | None,
+    solutions: int,
+    each_cell: bool,
+    in_the_box: bool,
+    symmetry: str | None,
+    max_size: object,
+    out: str | Path | None,
+    games: int | None,
+    rules: RulesSource,
+    changes: Mapping[str, Any] | None,
+    **lists: Any,
+) -> Study:
+    base = context.rule_set(rules, changes)
+    parsed = g.parse_target(target, base.settings.difficulty_names)
+    grid = context.game.study_grid(g.grid_for(parsed, Grid(**lists, start=context.start, watcher=context)))
+    vary, has_shape = without_shape(vary)
+    if not has_shape and (symmetry, max_size) != (None, None):
+        raise InputError(
+            f"{arg('symmetry')} and {arg('max_size')} are for new shapes. Add {arg('vary', SHAPE)}."
+        )
+    solutions = arguments.whole_number("solutions", solutions, 1, MAX_SOLUTIONS)
+    within = None if within is None else arguments.points("within", within)
+    games = None if games is None else arguments.whole_number("games", games, 1, arguments.MAX_GAMES)
+    cells = context.game.cells(base.settings, grid)
+    request = Request(context, base, grid, cells, vary, in_the_box, g.limit_goals(context.game, limit), games)
+    _check_request(request, parsed, each_cell=each_cell, has_shape=has_shape)
+
+    with context.reserved(out):
+        with context.timer.share(SEARCH_SHARE):
+            if parsed == g.EVEN:
+                parsed = _present_rates(request, by_difficulty=each_cell)
+            if parsed == g.ROLES:
+                found = find_balanced_roles(request, within)
+            elif isinstance(parsed, str):
+                targets = g.fair_goals(context.game, cells, within)
+                found = find_rule_sets(request, CandidateSpace(request, for_seats=True), targets, solutions)
+            elif each_cell:
+                found = find_table(request, g.rates_by_combination(parsed, cells), within)
+            else:
+                targets = g.rate_goals(parsed, cells, within)
+                shapes = shape_parameter(request, targets, symmetry, max_size) if has_shape else None
+                found = find_rule_sets(request, CandidateSpace(request, designs=shapes), targets, solutions)
+        return _answer(request, found, out, is_fair=parsed == g.FAIR)
 
 
 def tune(
@@ -174,8 +182,11 @@ def tune(
     limit: g.LimitArgument = None,
     within: float | None = None,
     solutions: int = 3,
+    each_cell: bool = False,
+    in_the_box: bool = False,
+    symmetry: str | None = None,
+    max_size: str | int | tuple[int, int] | None = None,
     out: str | Path | None = None,
-    overwrite: bool = False,
     difficulty: Names = None,
     players: Names = None,
     roles: Names = None,
@@ -191,6 +202,10 @@ def tune(
     workers: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
+    time_limit: float | str | None = None,
+    save: str | Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
     watcher: Watcher | None = None,
 ) -> Study:
     """Search for the smallest changes to the rules that hit a target win rate.
@@ -208,28 +223,40 @@ def tune(
 
         - ``50``: that mean win rate over the difficulties and numbers of players that are played.
         - ``{"novice": 85, "normal": 65}`` or ``{2: 50, 4: 50}``: a rate for each difficulty, or for each
-          number of players. Only those are played. As text: "novice=85,normal=65".
+          number of players. Only those are played. As text: "novice=85,normal=65". "85/65/45/25" has a
+          rate for each difficulty.
         - "even": Forbidden Island's present mean rate, for every number of players.
+        - "roles": Forbidden Island's roles are equally strong, and the mean rate stays as it is.
         - "fair": in Fireball Island, no strategy wins far more than an even share, and every seat wins about
           that. The seats are evened even if the strategies cannot be: see ``meta["seats_reached"]``.
     vary : str, list of str or dict, optional
         The settings that may change, each with or without its values: ``["water_meter", "hand_limit=4..7"]``
         or ``{"water_meter": None, "hand_limit": range(4, 8)}``. Default: the starting levels, the water
         meter, the deck, the hands, the first floods and the actions; or Fireball Island's score table,
-        and for "fair" also `points_by_seat`, `souvenirs_by_seat` and `equal_turns`.
+        and for "fair" also `points_by_seat`, `souvenirs_by_seat` and `equal_turns`. "shape" stands for
+        new islands of the printed 24 tiles. For "roles", name the roles or the traits that may change, as in
+        "roles.navigator". Default: all.
     limit : dict, str or list of str, optional
         Bounds on other metrics, each a most or a range: ``{"turns": (14, 20)}`` or "early_losses=3". "turns"
         is the mean number of player turns. Forbidden Island also has "early_losses", the percentage of games
         lost by the end of turn 6, and "team_gap", the points between the best and the worst team of a size.
     within : float, optional
-        How near to the target is a hit, in percentage points, from 0.001 to 25. Default: 1 for one rate, 2.5
-        for several or for "even", and for "fair" 5 for a strategy and 2 for a seat.
+        How near to the target is a hit, in percentage points, from 0.001 to 25. Default: 1 for one rate or with
+        `each_cell`, 2.5 for several or for "even", and for "fair" 5 for a strategy and 2 for a seat. For
+        "roles" it is the gap between the best and the worst role's effect, 1 by default.
     solutions : int, default 3
-        How many different solutions to look for, from 1 to 10.
+        How many different solutions to look for, from 1 to 10. With `each_cell` or "roles" there is one.
+    each_cell : bool, default False
+        Hit the target, and keep any limits, at every difficulty and number of players by itself, through
+        overrides. With "even", each difficulty keeps its present mean rate.
+    in_the_box : bool, default False
+        Forbidden Island: use no more of any card or tile than the printed game has, and its water meter.
+    symmetry : {"mirror", "none", "half-turn", "two-mirrors", "quarter-turn"}, optional
+        That of new shapes. Default: "mirror", in which the left half mirrors the right.
+    max_size : str, int or (int, int), optional
+        The most rows and columns of a new shape. Default: "8x8".
     out : str or pathlib.Path, optional
         Write the first solution to this TOML file, which can then be given as `rules`.
-    overwrite : bool, default False
-        Replace `out` if it exists.
     difficulty : str or list of str, optional
         The difficulties to play: "novice", "normal", "extreme" and "legendary" (default: all), or in Fireball
         Island "calm", "normal" and "fierce" (default: "normal"). A list may also be comma-separated text.
@@ -265,6 +292,15 @@ def tune(
         Where to play; give at most one. `workers` is a number of threads (default: all cores), `device` is
         "cpu" (the default) or "cuda" for an NVIDIA GPU, and `scheduler` is the "HOST:PORT" of a Dask cluster.
         The result is the same on all.
+    time_limit : float or str, optional
+        Stop after this long, in seconds or as text such as "5m", and return the best so far, as Ctrl-C does.
+        ``meta["partial"]`` is then true. Time spent compiling does not count.
+    save : str or pathlib.Path, optional
+        A new or empty folder, in which to keep the progress and then the study.
+    resume : bool, default False
+        Go on with the stopped or killed study in `save`, given the same arguments. It ends as if unbroken.
+    overwrite : bool, default False
+        Replace the study in `save`, or the file `out`, if it exists.
     watcher : Watcher, optional
         Receives progress and notices. Without one, the call is silent.
 
@@ -278,8 +314,12 @@ def tune(
         - `figure`, `target`, `lowest`, `highest`: the metric, and what was asked of it, if anything.
         - `games`, `value`, `ci_low`, `ci_high`: the metric on fresh deals, and its 95% interval.
         - `met`: whether `value` is from `lowest` to `highest`.
+        - `unit`: "%" for a rate, "points" for a difference between rates, or "turns".
+        - `set`: the changes as ``--set`` takes them. `layout` is there too if it changes.
 
-        ``tables["other_players"]`` has the first solution under a weaker and a stronger player, if any.
+        ``meta["verdict"]`` is "reached", "missed" or "too few games". `tables` has "unchanged", with the same
+        metrics for the unchanged rules; "other_players", with the first solution under the players on either
+        side; "setup" with `each_cell`; and "prices" with "roles", which says what each trait is worth.
 
     Raises
     ------
@@ -301,55 +341,4 @@ def tune(
     {'solution': 1, 'figure': 'win rate', 'target': 0.5}
     >>> result = islandsim.simulate(rules="even-odds.toml", difficulty="normal", games=100, seed=2)
     """
-    backend = arguments.choose_backend(workers, device, scheduler)
-    context = StudyContext.create(game, seed, backend, watcher, retrain, start)
-    parsed = g.parse_target(target)
-    grid = g.grid_for(
-        parsed, Grid(difficulty, players, roles, policy, lineup, skill, context.start, watcher=context)
-    )
-    base = context.rule_set(rules, changes)
-    space = CandidateSpace(context, base, context.game.study_grid(grid), vary, for_seats=parsed == g.FAIR)
-    solutions = arguments.whole_number("solutions", solutions, 1, MAX_SOLUTIONS)
-    _, cells = space.build(space.start)
-    limits = g.limit_goals(context.game, limit)
-    if parsed != g.FAIR and len({cell.rated_policies()[0] for cell in cells}) > 1:
-        cure = f"Give one {arg('policy')} and {arg('skill')}, or a {arg('lineup')} whose first is meant."
-        raise InputError(f"A target is for one player. {cure}")
-    within = None if within is None else arguments.points("within", within)
-    targets = _target_goals(context, parsed, cells, within)
-    if games is not None:
-        games = arguments.whole_number("games", games, 1, arguments.MAX_GAMES)
-
-    with reserved_file(None if out is None else user_path(out), overwrite=overwrite):
-        found = find_candidates(context, space, targets, limits, games, solutions)
-        games = games or g.games_to_judge(context.game, targets, cells)
-        best, rows = _confirm(context, space, targets + limits, found, games)
-        best_rules, best_cells = space.build(best)
-        best_rows = rows[rows["solution"] == 1]
-        seat_rows = best_rows[best_rows["figure"].isin([goal.name for goal in targets if goal.is_seat])]
-        findings = _findings(best_rows, seat_rows, space.parameters)
-        failure = None
-        if out is not None:
-            heading = f"Tuned for {describe_cells(cells)}, with seed {context.seed}. {findings[0]}"
-            try:
-                write_whole(user_path(out), rules_text(best_rules, heading, only_changes=True))
-                findings.append(
-                    f"Solution 1 is in {out}. To play another, give its changes to {arg('changes')}."
-                )
-            except StorageError as error:
-                cure = f"`rules show` writes it, given solution 1's changes by {arg('changes')}."
-                failure = StorageError(f"{error} {cure}")
-
-    others = _other_players(context, best_cells, targets, is_fair=parsed == g.FAIR)
-    if "stronger" not in set(others.get("player", ())):
-        findings.append("There is no stronger player to show it under.")
-    findings += context.override_findings(base, cells, space.changes(best))
-    findings += context.caveats([best_rules], cells)
-    meta = context.meta("tune", base, cells, reached=bool(best_rows["met"].all()))
-    if len(seat_rows):
-        meta["seats_reached"] = bool(seat_rows["met"].all())
-    study = Study(meta, rows, findings, {"other_players": others} if len(others) else {})
-    if failure:
-        failure.result = study
-        raise failure
-    return study
+    return run_study("tune", _tune, locals())

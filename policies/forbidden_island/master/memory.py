@@ -2,7 +2,7 @@
 
 from islandsim.policies.forbidden_island.planner.memory import Memory as PlannerMemory
 from islandsim.policies.forbidden_island.plans import MAX_PLAN_MOVES, Plans, Rollout
-from islandsim.policies.forbidden_island.value.network import Network
+from islandsim.policies.forbidden_island.value.network import Networks
 from islandsim.simulator.compiler.records import Ints, Record, array
 from islandsim.simulator.forbidden_island.movegen import MoveList
 from islandsim.simulator.forbidden_island.pieces import MAX_TILES
@@ -11,8 +11,8 @@ from islandsim.simulator.forbidden_island.state import State
 MAX_EXPANSIONS = 64
 
 
-class Weights(Network):
-    """The value network, and how widely and deeply to search. The fields are the keys of a weights file."""
+class Weights(Networks):
+    """The value networks, and how widely and deeply to search. The fields are the keys of a weights file."""
 
     forks: int  # how many nodes the search expands (see search.py), up to MAX_EXPANSIONS
     finalists: int  # the most plans that are compared by rollouts

@@ -11,8 +11,8 @@ from islandsim.policies.forbidden_island.master import rollout
 from islandsim.policies.forbidden_island.master.memory import MAX_EXPANSIONS, Memory, Weights
 from islandsim.policies.forbidden_island.master.search import gather_plans
 from islandsim.policies.forbidden_island.planner.policy import NO_PLAN
-from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Network
-from islandsim.simulator.compiler.intrinsics import copy_record, recast
+from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Network, network_for
+from islandsim.simulator.compiler.intrinsics import copy_record
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import word_count
 from islandsim.simulator.core.bits import bit_if, first, first_n, members, size
@@ -24,7 +24,6 @@ from islandsim.simulator.forbidden_island.state import State
 PRIOR_ROLLOUTS = 8  # the network's own value of a plan counts as this many rollouts
 # With one finalist there are no rollouts, so each plan's reward is still the network's value.
 _WIDEST_SEARCH = {"forks": MAX_EXPANSIONS, "finalists": 1}
-_NETWORK_DTYPE = Network.dtype
 
 
 @inlined
@@ -58,7 +57,7 @@ def _best_plan(rules: Rules, net: Network, w: Weights, memory: Memory, rng: Stre
 @kernel
 def choose(rules: Rules, state: State, w: Weights, memory: Memory, rng: Stream) -> int:
     """Play the next move of the chosen plan, after searching for a new plan if that one is over."""
-    net = recast(w, _NETWORK_DTYPE)
+    net = network_for(w, state.players)
     if not pl.has_next_move(memory.plans, state):
         gather_plans(rules, state, net, memory, w.forks)
         if not memory.plans.count:  # planner's plan was too long to record

@@ -40,7 +40,7 @@ def planner_move(rules: Rules, net: Network, memory: Memory) -> int:
     state = memory.rollout.state
     if state.awaits == p.GAME_OVER or can_only_pass(rules, state):
         return e.PASS
-    return planner.choose(rules, state, net, memory.planner, memory.rollout.flood_rng)
+    return planner.best_move(rules, state, net, memory.planner)
 
 
 @kernel

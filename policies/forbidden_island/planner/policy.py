@@ -5,7 +5,7 @@ from islandsim.policies.forbidden_island.planner import one_ply, reactions
 from islandsim.policies.forbidden_island.planner.memory import Memory
 from islandsim.policies.forbidden_island.planner.planning import make_plan, passengers_at_hand
 from islandsim.policies.forbidden_island.special_cards import finishing_move, lift
-from islandsim.policies.forbidden_island.value.network import Network
+from islandsim.policies.forbidden_island.value.network import Network, Networks, network_for
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import first, without_lowest
 from islandsim.simulator.core.streams import Stream
@@ -78,8 +78,8 @@ def _before_draw(rules: Rules, state: State, net: Network, memory: Memory) -> in
 
 
 @kernel
-def choose(rules: Rules, state: State, net: Network, memory: Memory, _rng: Stream) -> int:
-    """Planner's move for whatever the game awaits. It draws no random numbers."""
+def best_move(rules: Rules, state: State, net: Network, memory: Memory) -> int:
+    """Planner's move for whatever the game awaits."""
     if not state.wanted and state.awaits == state.phase:
         move = finishing_move(rules, state)
         if move != e.PASS:
@@ -97,3 +97,9 @@ def choose(rules: Rules, state: State, net: Network, memory: Memory, _rng: Strea
     seat = first(drowning_seats(rules, state))  # only a rescue by helicopter is left
     tile = reactions.choose_new_tile(rules, state, net, memory, seat, state.land)
     return lift(state, pawns_on(state, state.pawn[seat]), tile)
+
+
+@inlined
+def choose(rules: Rules, state: State, networks: Networks, memory: Memory, _rng: Stream) -> int:
+    """The policy. It draws no random numbers."""
+    return best_move(rules, state, network_for(networks, state.players), memory)

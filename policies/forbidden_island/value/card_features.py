@@ -14,7 +14,7 @@ from islandsim.policies.forbidden_island.value.context import (
 from islandsim.policies.forbidden_island.value.distances import FIRST_TREASURE
 from islandsim.policies.forbidden_island.value.features import feature
 from islandsim.policies.forbidden_island.value.network import Accumulator, Network, add
-from islandsim.policies.forbidden_island.value.variant_features import add_own_cards
+from islandsim.policies.forbidden_island.value.variant_features import add_only_helicopter, add_own_cards
 from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import has, members, size, without_lowest
@@ -108,6 +108,8 @@ def add_cards(acc: Accumulator, net: Network, rules: Rules, state: State, contex
             acc = add(acc, net, feature(f.OTHER_HAND, (context.table, context.order[seat], room, specials)))
     if rules.card_kinds > p.FIRST_OWN_CARD:
         acc = add_own_cards(acc, net, rules, state, context)
+    if state.held[p.HELICOPTER] + state.deck[p.HELICOPTER] + state.discard[p.HELICOPTER] == 1:
+        acc = add_only_helicopter(acc, net, rules, state)
     sixes = state.deck_size // 6
     helicopters = state.held[p.HELICOPTER], state.deck[p.HELICOPTER], progress_of(rules, state), sixes
     sandbags = state.held[p.SANDBAGS], state.deck[p.SANDBAGS], sixes, context.stage >= LAST_FLOOD_CARD

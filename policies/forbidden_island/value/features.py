@@ -128,5 +128,8 @@ OWN_CARD_BY_LAND = _block(effect=len(EFFECTS), threes_of_sunk=4, in_flood_phase=
 OWN_CARDS_IN_DECK = _block(effect=len(EFFECTS), in_deck=4, in_discards=3)
 REWARD = _block(effect=len(EFFECTS), missing=4)
 
+# A game with only one helicopter, which the escape needs.
+ONLY_HELICOPTER = _block(in_hand_deck_or_discards=3, captured=5, sixes_of_cards=5, levels_left=6)
+
 ROWS = _rows_so_far()
 EARLIER_ROWS = (PRINTED_ROWS,)  # the sizes of the networks that earlier releases stored

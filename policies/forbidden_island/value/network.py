@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from islandsim.policies.forbidden_island.value.features import OUTPUT, ROWS
+from islandsim.simulator.compiler.intrinsics import recast
 from islandsim.simulator.compiler.jit import implement, inlined
 from islandsim.simulator.compiler.records import Array, Record, array
 from islandsim.simulator.compiler.simd import Vector, dot, filled, load, maximum
@@ -18,6 +19,7 @@ WEIGHT_BITS = 10  # a weight of 1.0 is stored as 1 << WEIGHT_BITS
 LOGIT_BITS = 12
 LOGIT_SCALE = 1 << LOGIT_BITS  # a logit of 1.0, as an integer
 OUTPUT_ROW = OUTPUT[0]  # +1 for each hidden unit that counts toward a win, and -1 for the others
+LARGE_TEAM = 5  # the fewest players for whom the second network plays
 MAX_SAMPLE_FEATURES = 317  # a Sample then fills ten cache lines. Only huge flooded islands have more
 
 Accumulator = Vector  # a sum of features' rows
@@ -27,6 +29,26 @@ class Network(Record):
     """The weights of the value network."""
 
     network: Array = array(ROWS, HIDDEN_UNITS, of=np.int16)
+
+
+class Networks(Record):
+    """A policy's two networks, whose fields are the keys of a weights file.
+
+    Five or six players each get few turns, which changes the worth of too many features for one network to
+    serve both them and a smaller team.
+    """
+
+    network: Array = array(ROWS, HIDDEN_UNITS, of=np.int16)
+    large_team_network: Array = array(ROWS, HIDDEN_UNITS, of=np.int16)
+
+
+_AS_PAIR = np.dtype([("pair", Network.dtype, (2,))], align=True)  # the same memory as Networks
+
+
+@inlined
+def network_for(networks: Networks, players: int) -> Network:
+    """The network that plays for this many players."""
+    return recast(networks, _AS_PAIR).pair[1 if players >= LARGE_TEAM else 0]
 
 
 class Sample(Record):

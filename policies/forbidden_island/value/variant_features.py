@@ -55,6 +55,14 @@ def add_traits(
 
 
 @kernel
+def add_only_helicopter(acc: Accumulator, net: Network, rules: Rules, state: State) -> Accumulator:
+    """Add the feature of where the game's one helicopter is, and of how soon it could come back."""
+    place = state.deck[p.HELICOPTER] + 2 * state.discard[p.HELICOPTER]
+    values = place, progress_of(rules, state), state.deck_size // 6, levels_left(rules, state)
+    return add(acc, net, feature(f.ONLY_HELICOPTER, values))
+
+
+@kernel
 def add_own_cards(
     acc: Accumulator, net: Network, rules: Rules, state: State, context: Context
 ) -> Accumulator:
