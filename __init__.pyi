@@ -19,6 +19,7 @@ from .api.rules import check_rules as check_rules
 from .api.rules import list_settings as list_settings
 from .api.rules import new_scenario as new_scenario
 from .api.rules import show_rules as show_rules
+from .api.sheet import rules_sheet as rules_sheet
 from .api.simulate import simulate as simulate
 from .api.train import Training as Training
 from .api.train import train as train

@@ -1,4 +1,4 @@
-"""`islandsim rules`, with its subcommands `list`, `show`, `scenario` and `check`."""
+"""`islandsim rules`, with its subcommands `list`, `show`, `scenario`, `sheet` and `check`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +12,7 @@ from islandsim.commands.typed_words import LenientCommand
 
 WIDEST_VALUE = 40  # the table leaves out a longer value, such as a map
 
-app = o.command_group("rules", "List the settings, or write or check a rules file.")
+app = o.command_group("rules", "List the settings, or write, check or print a rules file.")
 
 
 @app.command("list", cls=LenientCommand)
@@ -73,6 +73,45 @@ def scenario(
     with showing_progress() as watcher:
         text = islandsim.new_scenario(**arguments, watcher=watcher)
     print_text(f"Wrote {out}. Edit it, and use it with --rules." if out else text.rstrip())
+
+
+@app.command(cls=LenientCommand)
+def sheet(
+    out: Annotated[Path, Option(metavar="SHEET.html", help="The page to write.")],
+    game: Annotated[str | None, Argument(metavar="[GAME]", help="If the rules file names none.")] = None,
+    rules: o.Rules = None,
+    changes: o.Set = None,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="The page's heading. Default: from the rules file's name.")
+    ] = None,
+    difficulty: Annotated[str | None, Option(metavar="LIST", help="Difficulty levels. Default: all.")] = None,
+    players: Annotated[
+        str | None,
+        Option(metavar="LIST", help="Numbers of players. Default: 2,3,4, and any that an override names."),
+    ] = None,
+    no_note: Annotated[
+        bool, Option("--no-note", help="Leave out the designer's note of win rates, and play no games.")
+    ] = False,
+    policy: o.Policy = None,
+    skill: o.Skill = None,
+    games: o.Games = None,
+    seed: o.Seed = None,
+    workers: o.Workers = None,
+    device: o.Device = "cpu",
+    scheduler: o.Scheduler = None,
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Write the rules as a page to print, in a player's words.
+
+    It has the set-up table, the island, the water meter, each change from the printed game, and cards to cut
+    out. Its last page is a note for the designer, with the win rates of --policy.
+
+    Example: islandsim rules sheet --rules examples/expansion.toml --out sheet.html
+    """
+    arguments = o.api_arguments(locals(), "no_note")
+    with showing_progress() as watcher:
+        islandsim.rules_sheet(**arguments, note=not no_note, watcher=watcher)
+    print_text(f"Wrote {out}. Open it in a browser, and print it at 100% scale.")
 
 
 @app.command(cls=LenientCommand)

@@ -4,7 +4,7 @@ Each game's package has a module `spec`, whose `SPEC` joins that game's rules, p
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ from islandsim.games.replay import Replay
 from islandsim.policies.catalogue import Catalogue
 from islandsim.policies.learning.evolution import CellsFor, Evolution
 from islandsim.policies.learning.trainer import Learner, TrainingConfig, has_network
+from islandsim.reports.sheet_parts import SheetSpec
 from islandsim.reports.tallies import Tallies
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import match
@@ -102,6 +103,8 @@ class GameSpec:
 
     # What only some games have: a learner that trains a network in some cells.
     self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = None
+
+    sheet: SheetSpec = field(kw_only=True)  # its rules in a player's words, for `rules_sheet`
 
     @property
     def name(self) -> str:

@@ -24,6 +24,9 @@ from islandsim.simulator.printable import printable
 
 PAGE_NAME = "report.html"
 MAX_ROWS_SHOWN = 60  # of a chart's table on the page; its CSV file has them all
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+)
 
 Files = dict[str, bytes]  # by their paths in the report's folder
 
@@ -59,10 +62,13 @@ class GameReport:
         return list(chart.panels(self.tables[chart.name], self.runs))
 
 
+def filled_in(template: str, **values: object) -> str:
+    """The page that a template makes of these values, with all their text escaped."""
+    return printable(_TEMPLATES.get_template(template).render(values))
+
+
 def _page(template: str, **values: object) -> Files:
-    loader = FileSystemLoader(Path(__file__).parent)
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    return {PAGE_NAME: printable(environment.get_template(template).render(values)).encode()}
+    return {PAGE_NAME: filled_in(template, **values).encode()}
 
 
 def _add_image(files: Files, stem: str, alt_text: str, figure: Figure) -> dict[str, str]:

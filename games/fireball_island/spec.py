@@ -14,6 +14,7 @@ from islandsim.games.spec import GameSpec
 from islandsim.policies.fireball_island import CATALOGUE
 from islandsim.reports.fireball_island import summary
 from islandsim.reports.fireball_island.baseline import BASELINE_POLICY
+from islandsim.reports.fireball_island.sheet import SHEET
 from islandsim.reports.fireball_island.summary import to_text
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, arg
@@ -145,4 +146,5 @@ SPEC = GameSpec(
     study_games=12_000,
     study_grid=_study_grid,
     with_rivals=_seat_one,
+    sheet=SHEET,
 )

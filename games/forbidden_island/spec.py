@@ -16,6 +16,7 @@ from islandsim.policies.forbidden_island import CATALOGUE
 from islandsim.policies.forbidden_island.training_range import training_warnings
 from islandsim.policies.learning.trainer import Learner, TrainingConfig
 from islandsim.reports.forbidden_island import summary
+from islandsim.reports.forbidden_island.sheet import SHEET
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.forbidden_island import pieces as p
@@ -115,4 +116,5 @@ SPEC = GameSpec(
     self_play=_self_play,
     training_warnings=training_warnings,
     positions=POSITIONS,
+    sheet=SHEET,
 )
