@@ -130,7 +130,7 @@ def rules_sheet(
     >>> import islandsim
     >>> rules = {"preset": "published", "hand_limit": 6}
     >>> page = islandsim.rules_sheet(rules=rules, out="sheet.html", games=100, seed=1)
-    >>> "The hand limit is 6 cards, not 5." in page
+    >>> "The hand limit is 6 cards, instead of 5." in page
     True
     """
     watcher = watcher or Watcher()

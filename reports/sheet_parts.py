@@ -26,6 +26,7 @@ class Rule:
 
     section: str
     text: str
+    drawing: "Drawing | None" = None  # the one that it refers to, so that the two have the same letter
 
 
 @dataclass(frozen=True)

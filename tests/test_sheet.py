@@ -121,7 +121,6 @@ def test_there_is_a_change_to_every_setting_and_trait():
         assert set(changes) == set(schema.model_fields), schema
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "changes"), [("forbidden-island", FORBIDDEN_CHANGES), (FIREBALL, FIREBALL_CHANGES)]
 )
@@ -204,6 +203,16 @@ def test_whatever_else_varies_has_a_letter_in_its_rows():
     assert "Once a turn, fly" in flying
     assert flying.endswith("With 3 players")
     assert plain == "Role Pilot You have no special ability. Start on Fool's Landing. A With 2 players"
+
+
+def test_each_drawing_shares_its_letter_with_its_sentence():
+    overrides = [
+        {"players": 2, "layout": "skull-island", "water_meter": [1, 2]},
+        {"players": 3, "layout": "bone-island", "water_meter": [2, 3]},
+    ]
+    page = sheet(difficulty="novice", overrides=overrides)
+    assert setup_rows(page)[1:] == ["2 Novice 1 A", "3 Novice 1 B", "4 Novice 1 \u2013"]
+    assert "B With 3 players: Use this sheet's water meter, which reads 2, 3 from" in words(page)
 
 
 def test_a_roles_card_does_not_vary_with_the_games_hand_limit():

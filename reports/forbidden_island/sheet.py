@@ -44,9 +44,10 @@ def _water(settings: Settings, printed: Settings, difficulty: str) -> Iterator[P
     start = settings.starting_level[difficulty]
     rule = Rule(SETUP, f"The water starts on mark {start}.")
     yield s.Value(_WATER, str(start), None if start == printed.starting_level.get(difficulty) else rule)
-    yield meter(settings, printed, difficulty)
+    yield (drawing := meter(settings, printed, difficulty))
     if settings.water_meter != printed.water_meter:
-        yield Rule(SETUP, "Use the water meter drawn on this sheet, not the one in the box.")
+        draws = ", ".join(map(str, settings.water_meter))
+        yield Rule(SETUP, f"Use this sheet's water meter, which reads {draws} from the bottom.", drawing)
         yield Need("coin to mark the water on this sheet's meter")
 
 
@@ -56,9 +57,9 @@ def _tiles(settings: Settings, printed: Settings) -> Iterator[Part]:
         rest = (
             "" if all(square.name for square in drawing.squares) else ", and shuffle the others into the gaps"
         )
-        yield Rule(SETUP, f"Lay each tile that is named in the drawing in its place{rest}.")
+        yield Rule(SETUP, f"Lay each tile that is named in the drawing in its place{rest}.", drawing)
     elif not drawing.is_printed:
-        yield Rule(SETUP, "Shuffle the tiles, and lay them out in the shape drawn on this sheet.")
+        yield Rule(SETUP, "Shuffle the tiles, and lay them out in the shape drawn on this sheet.", drawing)
     if unused := list(p.TILES[settings.tile_count : printed.tile_count]):
         cards = "its flood card" if len(unused) == 1 else "their flood cards"
         yield Rule(SETUP, f"Leave {joined(unused)} in the box, with {cards}.")
@@ -153,14 +154,16 @@ def _roles(settings: Settings, printed: Settings) -> Iterator[Part]:
     if new := [f"the {c.title_of(name)}" for name in settings.role_names if name not in p.ROLES]:
         yield Rule(SETUP, f"Shuffle {joined(new)} in with the role cards. A new role takes any spare pawn.")
         yield Need("new role card", len(new))
+    # How a dive may turn has its own sentence, so that alone does not count as a change to the diver.
+    usual = printed.model_copy(update={"diver_path": settings.diver_path})
     for name in settings.role_names:
-        traits, lines = c.own_traits(settings, name), " ".join(c.role_lines(settings, name))
+        lines, tile = c.role_lines(settings, name), settings.traits(name)["starts_on"]
+        if name in p.ROLES and tile != printed.roles[name].starts_on:
+            lines += (f"Start on {tile}.",)
         if name not in p.ROLES:
-            yield Rule(PLAY, f"The {c.title_of(name)} is a new role: \u201c{lines}\u201d")
-        elif traits != c.own_traits(printed, name):
-            if traits["starts_on"] != printed.roles[name].starts_on:
-                lines += f" Start on {traits['starts_on']}."
-            yield Rule(PLAY, f"The {c.title_of(name)}'s card now reads: \u201c{lines}\u201d")
+            yield Rule(PLAY, f"The {c.title_of(name)} is a new role: \u201c{' '.join(lines)}\u201d")
+        elif lines != c.role_lines(usual, name):
+            yield Rule(PLAY, f"The {c.title_of(name)}'s card now reads: \u201c{' '.join(lines)}\u201d")
 
 
 def _play(settings: Settings, printed: Settings) -> Iterator[Part]:

@@ -116,14 +116,14 @@ _PLAYED_FOOTER = "Play it in anyone's turn, before an action or a draw. It costs
 _ESCAPE_LINE = "Or escape and win, once you have the treasures you need and everyone is on Fool's Landing."
 
 
-def own_traits(settings: Settings, name: str) -> dict[str, Any]:
+def _own_traits(settings: Settings, name: str) -> dict[str, Any]:
     """A role's traits, with None for each that follows the game's setting, whatever that is."""
     return settings.model_copy(update=dict.fromkeys(GAME_TRAITS)).traits(name)
 
 
 def role_lines(settings: Settings, name: str) -> tuple[str, ...]:
     """What a role can do that a plain pawn cannot, as sentences addressed to its player."""
-    traits = own_traits(settings, name) | {"diver_path": settings.diver_path}
+    traits = _own_traits(settings, name) | {"diver_path": settings.diver_path}
     special = [trait for trait in _TRAIT_LINES if traits[trait] != PLAIN_TRAITS.get(trait)]
     lines = tuple(filter(None, (_TRAIT_LINES[trait](traits[trait], traits) for trait in special)))
     return lines or ("You have no special ability.",)
