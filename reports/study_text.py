@@ -141,7 +141,8 @@ def _metric_columns(rows: pd.DataFrame) -> dict[str, Any]:
     units = with_units(rows)["unit"]
     values, lows, highs = (map(metric_text, units, rows[name]) for name in ("value", "ci_low", "ci_high"))
     intervals = [f"{low.rstrip('%')} to {high.rstrip('%')}" for low, high in zip(lows, highs, strict=True)]
-    return games_column(rows) | {"value": list(values), "95% interval": intervals}
+    shown = [value + " points" * (unit == "points") for value, unit in zip(values, units, strict=True)]
+    return games_column(rows) | {"value": shown, "95% interval": intervals}
 
 
 def _goal_table(rows: pd.DataFrame, title: str) -> TextTable:
@@ -152,9 +153,12 @@ def _goal_table(rows: pd.DataFrame, title: str) -> TextTable:
 
 
 def _solution_title(number: object, row: pd.Series) -> str:
-    """The solution's changes in words, and on a second line as a flag."""
+    """The solution's changes in words, each on a line of its own if they are long, and then as a flag."""
+    changes = row["changes"]
+    if len(changes) > LINE_WIDTH:
+        changes = "".join(f"\n  {change}" for change in changes.split("; "))
     flag = f"\nTo play it: --set {shlex.quote(row['set'])}" if row.get("set") else ""
-    return f"Solution {number}: {row['changes']}{flag}"
+    return f"Solution {number}: {changes}{flag}".replace(" \n", "\n")
 
 
 def _shapes_table(shapes: dict[int, str]) -> TextTable:

@@ -66,11 +66,13 @@ def _findings(rows: pd.DataFrame, varied: Sequence[str]) -> list[str]:
         )
         gap_error = (standard_error(ends) ** 2).sum() ** 0.5
         if ends["win_rate"].diff().iloc[1] > z_for(pairs(len(part))) * gap_error:
-            span = f"from {lowest} to {highest}"
+            finding = f"{policy} wins from {lowest} to {highest}"
+        elif len(part) == 1:
+            finding = f"{policy} wins {lowest}"
         else:
-            span = "no differently, within the error, across these values"
+            finding = f"these games cannot tell whether {policy}'s win rate differs across the values"
         where = "From the position" if difficulty == FROM_POSITION else f"On {difficulty}"
-        findings.append(f"{where}, {policy} wins {span}.")
+        findings.append(f"{where}, {finding}.")
     return findings
 
 

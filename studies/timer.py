@@ -31,9 +31,8 @@ def parse_time_limit(given: float | str | None) -> float:
         return math.inf
     with suppress(ValueError, OverflowError):
         text = str(given).strip().lower()
-        if (
-            seconds := pd.Timedelta(f"{text}s" if text.replace(".", "").isdigit() else text).total_seconds()
-        ) > 0:
+        is_number = text.replace(".", "").isdigit()
+        if (seconds := pd.Timedelta(f"{text}s" if is_number else text).total_seconds()) > 0:
             return seconds
     raise InputError(f"{arg('time_limit')} takes a time such as 90s, 5m or 1h30m, not {quoted(given)}.")
 
@@ -127,8 +126,8 @@ class Timer(Watcher):
         seconds, played = self._now() - (self._first_play or 0), done - self.restored_games
         if self._has_estimated or seconds < ESTIMATE_AFTER_SECONDS or played <= 0:
             return
-        self._has_estimated = True
         total = self._now() + seconds * (expected - done) / played
         if total >= SHORTEST_ESTIMATE_SECONDS:
+            self._has_estimated = True
             stop = ", but will stop at the time limit" if total > self._limit else ""
             self.notice(f"This may take about {duration_text(total)}{stop}. Ctrl-C shows the best so far.")

@@ -69,6 +69,7 @@ def test_the_example(tmp_path, monkeypatch, capsys):
         "docs/policies.md",
         "docs/plug-ins.md",
         "docs/studies.md",
+        "docs/tuning.md",
         "docs/tutorial.md",
         "docs/new-role.md",
         "docs/findings.md",

@@ -1,7 +1,8 @@
 """The traits that `tune` prices, the changes that it may make to a role, and a role's effect.
 
 A role's *character* is the traits in which it differs from a plain pawn. A change may make one of those
-stronger or weaker, but never removes it, and never gives a role part of another's character.
+stronger or weaker, but never removes it, and never gives a role part of another's character. The exception is
+how it swims, which a role with another ability may lose.
 """
 
 import math
@@ -58,7 +59,8 @@ def priced_traits(settings: Settings) -> list[Trait]:
 def own_changes(settings: Settings, role: str) -> Iterator[Trait]:
     """The changes that make a role's own traits a little stronger or weaker. Some may be out of range."""
     traits, plain = settings.traits(role), _plain(settings)
-    for trait in sorted(_character(settings, role)):
+    character = _character(settings, role)
+    for trait in sorted(character):
         value = traits[trait]
         if value == UNLIMITED:
             others: Sequence[Any] = _LIMITS
@@ -67,14 +69,14 @@ def own_changes(settings: Settings, role: str) -> Iterator[Trait]:
         else:
             others = _ABILITIES[trait]
         yield from ((trait, other) for other in others if other not in (value, plain[trait]))
+    if {"swims"} < character:
+        yield "swims", plain["swims"]
 
 
 def general_changes(settings: Settings, role: str) -> Iterator[Trait]:
     """The entries of the price list that a role may be given: any but a role's ability or its own numbers."""
-    abilities = set[str]().union(*(_character(settings, one) for one in settings.role_names)) - set(
-        GAME_TRAITS
-    )
-    barred = abilities | _character(settings, role)
+    abilities = {trait for one in settings.role_names for trait in _character(settings, one)}
+    barred = (abilities - set(GAME_TRAITS)) | _character(settings, role)
     return (one for one in priced_traits(settings) if one[0] not in barred)
 
 

@@ -99,8 +99,8 @@ class CandidateSpace:
     unchanged : Candidate
         The candidate that stands for `base`.
     start : Candidate
-        Where the search begins: `unchanged`, or the nearest candidate with values that `vary` allows. It has no
-        new design, and so is not allowed itself if one is wanted.
+        Where the search begins: `unchanged`, or the nearest candidate with values that `vary` allows. It has
+        no new design, and so is not allowed itself if one is wanted.
     allowed : list of list of int
         For each parameter, the indices that a solution may have.
     seat_settings : set of str
@@ -121,9 +121,8 @@ class CandidateSpace:
         self._built: dict[Candidate, tuple[RuleSet[GameSettings], Sequence[Cell]] | None] = {}
         self._played = context.combinations(cells)
         self._usual = context.usual_combination(self._base, cells)
-        self._settings = settings = self._base.settings.for_cell(
-            *self._usual
-        )  # from which changes are counted
+        # Changes are counted from these settings.
+        self._settings = settings = self._base.settings.for_cell(*self._usual)
         self._old_warnings = self._warnings(self._base)
         search_space = context.game.search_space
         seat_parameters = list(search_space.seat_parameters(max(map(int, label_values(cells, "players")))))

@@ -40,23 +40,23 @@ from islandsim.simulator.runner.paired import PairedGames
 from islandsim.simulator.runner.scheduler import Job
 from islandsim.studies.context import MIN_GAMES, slowness
 from islandsim.studies.tune import goals as g
-from islandsim.studies.tune.request import Found, Request, Solution, describe_changes
+from islandsim.studies.tune.request import REFERENCE_GAMES, Found, Request, Solution, describe_changes
 from islandsim.studies.tune.surrogate import miss_cost
 
 GAP = "gap between roles"
 GAP_TOLERANCE = 0.01  # unless `within` is given
 PLAIN_PAWN = "plain-pawn"  # the role whose traits are priced
-# Shares of the games that confirm the answer: for one price, and for each round of the search.
-PRICE_SHARE = 1 / 60
-ROUND_SHARES = (1 / 16, 1 / 16, 1 / 16, 1 / 8, 1 / 8, 1 / 8, 1 / 4, 1 / 4, 1 / 4, 1 / 4)
+ROUNDS = 24
+# Shares of the games that confirm the answer: for the present roles, for one price, and for one round.
+PRESENT_SHARE, PRICE_SHARE, ROUND_SHARE = 1 / 4, 1 / 60, 1 / 16
 PRICING_TIME_SHARE = 0.4  # the most of a time limit that pricing takes
 AIM = 0.15  # each role's strength is aimed to within this share of the tolerance for the gap
-OPTIMISM, CAUTION = 0.5, -1  # standard deviations added in an option's favour: while searching, and at last
+OPTIMISM, CAUTION = 1, -1  # standard deviations added in an option's favour: while searching, and at last
 COST_PER_WORTH = 10  # a change costs 1, and this times its worth, so that small ones are preferred
 # A change's worth to one role differs from its price by about this share of it, and this much more.
 RELATIVE_DOUBT, ABSOLUTE_DOUBT = 0.25, 0.004
 USUAL_VARIANCE = 0.2  # of one game's result, within a cell
-PAIR_DOUBT = 0.1  # two changes together are worth their sum, give or take this share of their sizes
+PAIR_DOUBT = 0.15  # two changes together are worth their sum, give or take this share of their sizes
 
 Option = tuple[Trait, ...]
 
@@ -66,9 +66,7 @@ class _RoleModel:
 
     def __init__(self, prices: Mapping[Trait, Estimate], options: Sequence[Option]) -> None:
         self.options = list(options)
-        has = np.array([[trait in option for trait in prices] for option in options], float).reshape(
-            len(options), -1
-        )
+        has = np.array([[trait in option for trait in prices] for option in options], float)
         worth, error = (np.array([price[part] for price in prices.values()]) for part in (0, 1))
         doubt = error**2 + (RELATIVE_DOUBT * worth) ** 2 + ABSOLUTE_DOUBT**2
         pair_doubt = (has.sum(axis=1) > 1) * (PAIR_DOUBT * has @ np.abs(worth)) ** 2
@@ -183,7 +181,7 @@ def _price_list(request: Request, settings: Settings, games: int) -> dict[Trait,
 
 
 def _price_table(prices: Mapping[str, Mapping[Trait, Estimate]]) -> pd.DataFrame:
-    """A row for each role and trait that was priced, with the plain pawn first and the dearest trait first."""
+    """A row for each role and trait that was priced, with the plain pawn and its best trait first."""
     return pd.DataFrame(
         {
             "role": role,
@@ -199,7 +197,7 @@ def _price_table(prices: Mapping[str, Mapping[Trait, Estimate]]) -> pd.DataFrame
 
 
 def _models(request: Request, settings: Settings, games: int) -> tuple[dict[str, _RoleModel], pd.DataFrame]:
-    """Price the traits. Return each role's model, and the table of prices."""
+    """Price the traits. Return each role's model, of the changes with a measurable worth, and the prices."""
     may_vary, timer = _may_vary(request, settings), request.context.timer
     with timer.share(1 / 2):
         prices = {PLAIN_PAWN: _price_list(request, settings, games)}
@@ -211,7 +209,8 @@ def _models(request: Request, settings: Settings, games: int) -> tuple[dict[str,
         )
         with timer.share(1 / (len(settings.role_names) - number)):
             prices[role] = _prices(request, request.base, role, own, games)
-        usable = prices[role] | {one: prices[PLAIN_PAWN][one] for one in general if one in prices[PLAIN_PAWN]}
+        priced = prices[role] | {one: prices[PLAIN_PAWN][one] for one in general if one in prices[PLAIN_PAWN]}
+        usable = {one: price for one, price in priced.items() if abs(price.value) > Z_95 * price.error}
         twos = [two for two in combinations(usable, 2) if two[0][0] != two[1][0]]
         models[role] = _RoleModel(usable, [(), *((one,) for one in usable), *twos])
     return models, _price_table(prices)
@@ -261,20 +260,21 @@ def find_balanced_roles(request: Request, within: float | None) -> Found:
     roles = settings.role_names
     games = _games_to_confirm(request, len(roles), tolerance)
     price_count = len(priced_traits(settings)) + sum(1 + len([*own_changes(settings, one)]) for one in roles)
-    request.expect(games * len(request.cells) * (price_count * PRICE_SHARE + sum(ROUND_SHARES) + 1.5))
+    shares = PRESENT_SHARE + price_count * PRICE_SHARE + ROUNDS * ROUND_SHARE + 1  # 1: to confirm
+    request.expect(games * len(request.cells) * shares + 3 * REFERENCE_GAMES)
     with context.timer.share(PRICING_TIME_SHARE):
         with context.timer.share(1 / 3):
-            context.play(jobs := request.jobs(request.cells, "present"), math.ceil(games * max(ROUND_SHARES)))
+            context.play(jobs := request.jobs(request.cells, "present"), math.ceil(games * PRESENT_SHARE))
         models, prices = _models(request, settings, math.ceil(games * PRICE_SHARE))
     rate = round(win_rate(jobs).value, 3)
     _observe(models, dict.fromkeys(roles, ()), jobs, rate)
-    for number, share in enumerate(ROUND_SHARES):
+    for number in range(ROUNDS):
         chosen = _choose(request, models, tolerance, OPTIMISM)
         if not any(chosen.values()) or context.timer.must_skip():
             break
         jobs = request.jobs(request.cells_under(request.base.changed(_all_changes(chosen))), "round", number)
-        with context.timer.share(share / sum(ROUND_SHARES[number:])):
-            context.play(jobs, math.ceil(games * share))
+        with context.timer.share(1 / (ROUNDS - number)):
+            context.play(jobs, math.ceil(games * ROUND_SHARE))
         _observe(models, chosen, jobs, rate)
 
     changes = _all_changes(_choose(request, models, tolerance, CAUTION))

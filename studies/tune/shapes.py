@@ -27,6 +27,7 @@ DEFAULT_SYMMETRY, DEFAULT_SIZE = "mirror", "8x8"
 ATTEMPTS = 2000  # at drawing a shape
 SAMPLE_SIZE, SAMPLE_GAMES_DIVISOR = 40, 64  # a sampled shape gets this many times fewer games than a finalist
 SAMPLE_TIME_SHARE = 0.2  # the most of a time limit that the sample takes
+USUAL_FINALISTS = 16  # the whole study plays about this many times the games of a finalist
 POOL_SIZE = 30  # the shapes among which the search chooses
 NEAREST = 300  # the pool is drawn from this many shapes that are predicted nearest to the target
 FEWEST_TILES_APART = 5  # two shapes are really different if it takes this many tiles to make one of the other
@@ -68,12 +69,12 @@ def _predicted_misses(request: Request, shapes: Sequence[str], targets: Sequence
             cells = request.cells_under(request.base.changed({"layout": shapes[index]}))
         jobs.append(request.jobs(cells, "sample", shapes[index]))
     games = request.games or games_to_judge(request.context.game, targets, request.cells)
+    request.expect(USUAL_FINALISTS * games * len(request.cells))
     with request.context.timer.share(SAMPLE_TIME_SHARE):
         request.context.play([job for own in jobs for job in own], math.ceil(games / SAMPLE_GAMES_DIVISOR))
     log_odds = targets[0].log_odds
-    weights = np.linalg.lstsq(features[sample], log_odds([win_rate(own).value for own in jobs]), rcond=None)[
-        0
-    ]
+    measured = log_odds([win_rate(own).value for own in jobs])
+    weights, *_ = np.linalg.lstsq(features[sample], measured, rcond=None)
     return np.abs(features @ weights - log_odds(fmean(goal.target or 0 for goal in targets))).tolist()
 
 

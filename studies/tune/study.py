@@ -86,7 +86,8 @@ def _answer(request: Request, found: Found, out: str | Path | None, *, is_fair: 
     best = results[0]
     seats = best.rows[best.rows["figure"].isin([goal.name for goal in found.targets if goal.is_seat])]
     findings = verdict_findings(request, found, best, seats)
-    heading = f"Tuned for {describe_cells(request.cells)}, with seed {context.seed}. {findings[0]}"
+    verdict = verdict_of(best.rows)
+    heading = f"Tuned for {describe_cells(request.cells)}, with seed {context.seed}. Verdict: {verdict}."
     text = rules_text(best.solution.rule_set, heading, only_changes=True)
     if context.write_output(out, lambda path: write_whole(path, text)):
         findings.append(f"Solution 1 is in {out}. `islandsim rules sheet` makes a page to print from it.")
@@ -101,7 +102,7 @@ def _answer(request: Request, found: Found, out: str | Path | None, *, is_fair: 
     findings += context.override_findings(request.base, request.cells, best.solution.changes)
     findings += context.caveats([best.solution.rule_set], request.cells)
     meta = context.meta("tune", request.base, request.cells, reached=bool(best.rows["met"].all()))
-    meta["verdict"] = verdict_of(best.rows)
+    meta["verdict"] = verdict
     if len(seats):
         meta["seats_reached"] = bool(seats["met"].all())
     return Study(meta, _rows(results), list(dict.fromkeys(findings)), tables)
@@ -117,9 +118,9 @@ def _rows(results: Sequence[Confirmed]) -> pd.DataFrame:
             "rules": solution.rule_set.description,
         }
         frame = rows.assign(**labels)[[*labels, *rows.columns]].assign(set=solution.assignments)
-        frames.append(
-            frame.assign(layout=solution.changes["layout"]) if "layout" in solution.changes else frame
-        )
+        if "layout" in solution.changes:
+            frame["layout"] = solution.changes["layout"]
+        frames.append(frame)
     return pd.concat(frames, ignore_index=True)
 
 
@@ -241,9 +242,9 @@ def tune(
         is the mean number of player turns. Forbidden Island also has "early_losses", the percentage of games
         lost by the end of turn 6, and "team_gap", the points between the best and the worst team of a size.
     within : float, optional
-        How near to the target is a hit, in percentage points, from 0.001 to 25. Default: 1 for one rate or with
-        `each_cell`, 2.5 for several or for "even", and for "fair" 5 for a strategy and 2 for a seat. For
-        "roles" it is the gap between the best and the worst role's effect, 1 by default.
+        How near to the target is a hit, in percentage points, from 0.001 to 25. Default: 1 for one rate or
+        with `each_cell`, 2.5 for several or for "even", and for "fair" 5 for a strategy and 2 for a seat.
+        For "roles" it is the gap between the best and the worst role's effect, 1 by default.
     solutions : int, default 3
         How many different solutions to look for, from 1 to 10. With `each_cell` or "roles" there is one.
     each_cell : bool, default False

@@ -20,7 +20,8 @@ from islandsim.studies.tune.goals import Goal, helps
 from islandsim.studies.tune.request import NO_CHANGE, REFERENCE_GAMES, Found, Request, Solution
 
 REACHED, MISSED, UNDECIDED = "reached", "missed", "too few games"
-MAX_FIGURES_IN_VERDICT = 5
+MAX_FIGURES_IN_VERDICT = 5  # of more, only the furthest from its target is given
+MAX_CHANGES_IN_VERDICT = 80  # characters. Longer changes are called by their number, which a table explains.
 
 
 class Confirmed(NamedTuple):
@@ -93,9 +94,9 @@ def confirm(request: Request, found: Found, goals: Sequence[Goal]) -> tuple[list
 
 def verdict_of(rows: pd.DataFrame) -> str:
     """Judge one solution's rows. It takes an interval no wider than its goal to call a hit or a near miss."""
-    lowest, highest = rows["lowest"].astype(float), rows["highest"].astype(float)
-    if ((rows["ci_high"] < lowest) | (rows["ci_low"] > highest)).any():
+    if _lies_outside(rows):
         return MISSED
+    lowest, highest = rows["lowest"].astype(float), rows["highest"].astype(float)
     is_inside = ~(rows["ci_low"] < lowest) & ~(rows["ci_high"] > highest)
     if (~is_inside & (rows["ci_high"] - rows["ci_low"] > highest - lowest.fillna(0))).any():
         return UNDECIDED
@@ -104,45 +105,52 @@ def verdict_of(rows: pd.DataFrame) -> str:
 
 def _figure(row: pd.Series) -> str:
     value, low, high = (metric_text(row["unit"], row[name]) for name in ("value", "ci_low", "ci_high"))
-    return f"{row['figure']} {value}{' points' * (row['unit'] == 'points')} ({low} to {high})"
+    interval = f"{low} to {high}".replace("%", "")
+    return f"{row['figure']} {value}{' points' * (row['unit'] == 'points')} ({interval})"
 
 
 def _figures(rows: pd.DataFrame) -> str:
-    """The rows' values and intervals in words. If they are many, only those furthest from their targets."""
-    furthest = (rows["value"] - rows["target"].astype(float)).abs().fillna(0).nlargest(MAX_FIGURES_IN_VERDICT)
-    texts = [_figure(row) for _, row in rows[rows.index.isin(furthest.index)].iterrows()]
-    games = f"{rows['games'].min():,} fresh games{' each' * (rows['games'].size > 1)}"
-    if len(rows) > MAX_FIGURES_IN_VERDICT:
-        return f"{len(rows)} figures, from {games}, of which the furthest off are {joined(texts)}"
-    return f"{joined(texts)}, in {games}"
+    """The rows' values and intervals in words. If they are many, only the furthest from its target."""
+    games = f"{rows['games'].min():,} fresh games{' each' * (len(rows) > 1)}"
+    if len(rows) <= MAX_FIGURES_IN_VERDICT:
+        return f"{joined([_figure(row) for _, row in rows.iterrows()])}, in {games}"
+    furthest: Any = (rows["value"] - rows["target"].astype(float)).abs().fillna(0).argmax()
+    return f"{len(rows)} figures, from {games}, the furthest off being {_figure(rows.iloc[furthest])}"
+
+
+def _name(solution: Solution) -> str:
+    """What the verdict calls the first solution."""
+    return solution.description if len(solution.description) <= MAX_CHANGES_IN_VERDICT else "solution 1"
+
+
+def _lies_outside(rows: pd.DataFrame) -> bool:
+    """Whether some row's whole interval is outside its goal."""
+    lowest, highest = rows["lowest"].astype(float), rows["highest"].astype(float)
+    return bool(((rows["ci_high"] < lowest) | (rows["ci_low"] > highest)).any())
 
 
 def _miss_findings(best: Confirmed, seats: pd.DataFrame, *, is_stopped: bool) -> list[str]:
-    rows, change = best.rows, best.solution.description
-    missed = rows[~rows["met"]]
-    is_narrow = not (
-        (missed["ci_high"] < missed["lowest"].astype(float))
-        | (missed["ci_low"] > missed["highest"].astype(float))
-    ).any()
-    why = "is out of this search's reach"
-    why = (
-        "is missed, by less than the error" if is_narrow else "was not reached in time" if is_stopped else why
-    )
+    change, missed = _name(best.solution), best.rows[~best.rows["met"]]
+    if not _lies_outside(missed):
+        why = "is missed, by less than the error"
+    else:
+        why = "was not reached in time" if is_stopped else "is out of this search's reach"
     if len(seats) and seats["met"].all():
         return [
             f"The seats are fair with {change}: {_figures(seats)}.",
-            f"The rest of the target {why}, and is missed with {_figures(missed)}.",
+            f"The rest of the target {why}: {_figures(missed)}.",
         ]
     if change == NO_CHANGE:
-        return [
-            f"The target {why}. No change came measurably nearer than the unchanged game: {_figures(missed)}."
-        ]
-    return [f"The target {why}. The nearest is {change}, which misses with {_figures(missed)}."]
+        nearest = "No change came measurably nearer than the unchanged game, which misses"
+    else:
+        nearest = f"The nearest is {change}, which misses"
+    only = " only" if len(missed) < best.rows["target"].count() else ""
+    return [f"The target {why}. {nearest}{only} with {_figures(missed)}."]
 
 
 def verdict_findings(request: Request, found: Found, best: Confirmed, seats: pd.DataFrame) -> list[str]:
     """The verdict in words, and what to do about a bad one. `seats` has the rows of any seats."""
-    verdict, change = verdict_of(best.rows), best.solution.description
+    verdict, change = verdict_of(best.rows), _name(best.solution)
     is_stopped = request.context.timer.is_stopped
     figures = _figures(best.rows[best.rows["target"].notna()])
     if verdict == REACHED:

@@ -8,14 +8,10 @@ import pytest
 import islandsim
 from islandsim.games.forbidden_island.file_tables import EFFECT_MEANINGS
 from islandsim.games.forbidden_island.spec import SPEC
-from islandsim.games.grid import Grid
 from islandsim.simulator.config.parameters import asked_to_vary
 from islandsim.simulator.config.rules_file import rules_text
 from islandsim.simulator.forbidden_island.pieces import EFFECTS
 from islandsim.simulator.forbidden_island.roles import Role
-from islandsim.simulator.runner.backends.pool import ThreadBackend
-from islandsim.studies.context import StudyContext
-from islandsim.studies.tune.candidates import CandidateSpace
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 EXPANSION = EXAMPLES / "expansion.toml"
@@ -65,15 +61,9 @@ def test_a_key_that_the_file_leaves_out_can_be_varied():
 
 
 def test_a_key_that_the_file_leaves_out_can_be_tuned():
-    context = StudyContext.create(SPEC.name, 1, ThreadBackend(1), None)
-    vary = ["roles.builder.cards_to_capture", "roles.messenger.give_range=0,1"]
-    space = CandidateSpace(context, SPEC.rule_set(EXPANSION, None), Grid("novice", 2), vary)
-    assert space.describe(space.unchanged) == "no change"
-    fewer = (space.unchanged[0] - 1, space.parameters[1].values.index(1))
-    assert (
-        space.describe(fewer) == "roles.builder.cards_to_capture 4 to 3; roles.messenger.give_range any to 1"
-    )
-    assert space.build(fewer)[0].settings.traits("builder")["cards_to_capture"] == 3
+    vary = ["roles.builder.cards_to_capture=3", "roles.messenger.give_range=1"]
+    changes = islandsim.tune(target=50, vary=vary, **FEW).rows["changes"][0]
+    assert changes == "roles.builder.cards_to_capture 4 to 3; roles.messenger.give_range any to 1"
 
 
 def test_sensitivity_steps_only_what_a_file_gives_its_roles_and_cards():

@@ -7,6 +7,7 @@ import pytest
 
 import islandsim
 from islandsim.games.spec import get_game
+from islandsim.studies.tune.stages import find_rule_sets
 
 EXAMPLES = Path(__file__).parent.parent.parent / "examples"
 POSITION, FIREBALL_POSITION = EXAMPLES / "position.toml", EXAMPLES / "fireball-position.toml"
@@ -51,11 +52,11 @@ def test_sensitivity_from_a_position_steps_no_setting_of_the_set_up():
 def test_tune_from_a_position_searches_no_setting_of_the_set_up(monkeypatch):
     searched = set()
 
-    def note_parameters(_context, space, *_others):
+    def note_parameters(request, space, *others):
         searched.update(parameter.key.partition(".")[0] for parameter in space.parameters)
-        return [space.start]
+        return find_rule_sets(request, space, *others)
 
-    monkeypatch.setattr("islandsim.studies.tune.study.find_candidates", note_parameters)
+    monkeypatch.setattr("islandsim.studies.tune.study.find_rule_sets", note_parameters)
     study = islandsim.tune(target=50, start=POSITION, skill=0.5, games=8, seed=1)
     assert "hand_limit" in searched
     assert not searched & set(get_game("forbidden-island").settings.setup_settings)

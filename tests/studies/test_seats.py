@@ -96,7 +96,7 @@ def test_a_strategy_that_cannot_be_levelled_does_not_keep_the_seats_uneven():
     assert (study.meta["reached"], study.meta["seats_reached"]) == (False, True)
     assert study.findings[0].startswith("The seats are fair with")
     assert "points_by_seat" in study.rows["changes"][0]
-    assert "missed with balanced of 3" in study.findings[1]
+    assert "reach: balanced of 3" in study.findings[1]
 
 
 @pytest.mark.parametrize(("rules", "is_boarding_assumed"), [("default", True), ("published", False)])

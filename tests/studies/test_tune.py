@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import islandsim
@@ -12,6 +13,7 @@ from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.config.parameters import Parameter
 from islandsim.studies.tune.goals import Goal
 from islandsim.studies.tune.search import Search
+from islandsim.studies.tune.verdict import goal_rows, verdict_of
 
 CELL = {"difficulty": "normal", "players": 3}
 FLAGS = ("--difficulty", "normal", "--players", 3)
@@ -46,6 +48,46 @@ def test_out_of_reach_gives_the_nearest_within_the_bounds():
     assert not study.meta["reached"]
     assert study.rows["changes"][0] == "sandbag_cards 2 to 4; hand_limit 5 to 6"
     assert "out of this search's reach" in study.findings[0]
+
+
+def test_a_rate_has_wilsons_interval():
+    (row,) = goal_rows([Goal("rate", 0, 1, lambda _: share(0.05, 100))], []).to_dict("records")
+    assert (row["ci_low"], row["ci_high"]) == pytest.approx((0.0215, 0.1118), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("low", "value", "high", "verdict"),
+    [
+        (0.495, 0.50, 0.505, "reached"),
+        (0.502, 0.508, 0.514, "reached"),
+        (0.508, 0.512, 0.516, "missed"),
+        (0.55, 0.60, 0.65, "missed"),
+        (0.45, 0.50, 0.55, "too few games"),
+        (0.50, 0.55, 0.60, "too few games"),
+    ],
+)
+def test_there_is_one_verdict(low, value, high, verdict):
+    row = {"lowest": 0.49, "highest": 0.51, "ci_low": low, "ci_high": high, "met": 0.49 <= value <= 0.51}
+    assert verdict_of(pd.DataFrame([row])) == verdict
+
+
+def test_a_change_that_does_not_help_is_not_written(tmp_path):
+    """No game lasts long enough for the limit on turns to matter."""
+    vary, out = ["max_turns=150,200", "hand_limit=5..6"], tmp_path / "tuned.toml"
+    asked = {**CELL, "target": 99, "games": 600, "seed": 1, "policy": "first-game"}
+    assert set(islandsim.tune(**asked, vary=vary, out=out).rows["changes"]) == {"hand_limit 5 to 6"}
+    assert "max_turns" not in out.read_text()
+    assert set(islandsim.tune(**asked, vary=vary[0]).rows["changes"]) == {"no change"}
+
+
+def test_the_changes_can_be_pasted_after_set(command):
+    vary = ("--vary", "water_meter.9=6", "--vary", "layout=skull-island", "--vary", "starting_level.normal=3")
+    study = command.json("tune", *FLAGS, "--target", 30, *vary, "--games", 5, "--out", "tuned.toml")
+    run = ("simulate", *FLAGS, "--games", 1)
+    written = command.json(*run, "--rules", "tuned.toml")["meta"]["rules"]
+    assert written["layout"] == "skull-island"
+    for column in ("changes", "set"):
+        assert command.json(*run, "--set", study["rows"][0][column])["meta"]["rules"] == written
 
 
 @pytest.mark.slow
@@ -129,6 +171,18 @@ def test_the_search_finds_the_smallest_change_without_playing_everything(seed):
         (("--target", "50", "--limit", "length=3"), "Unknown limit"),
         (("--target", "50", "--vary", "hand_limit=0..5"), "--vary hand_limit"),
         (("--target", "50", "--policy", "greedy,defender"), "for one player"),
+        (("--target", "85/65/45"), "has 3 rates"),
+        (("--target", "roles", "--each-cell"), "do not go together"),
+        (("--target", "roles", "--roles", "pilot"), "drawn at random"),
+        (("--target", "roles", "--players", "6"), "Give fewer --players"),
+        (("--target", "roles", "--vary", "hand_limit"), "takes roles.diver"),
+        (("--target", "50", "--symmetry", "none"), "Add --vary shape"),
+        (("--target", "50", "--vary", "shape", "--max-size", "4x5"), "No new shape of 24 tiles fits"),
+        (("--target", "50", "--vary", "shape", "--max-size", "big"), "such as 6x8"),
+        (("--target", "50", "--in-the-box", "--set", "sandbag_cards=4"), "already need"),
+        (("--target", "50", "--in-the-box", "--vary", "water_meter"), "Leave out --vary water_meter"),
+        (("--target", "50", "--time-limit", "soon"), "such as 90s"),
+        (("--target", "50", "--resume"), "Give it as --save"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_written(command, flags, cause):
