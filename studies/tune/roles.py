@@ -196,8 +196,14 @@ def _price_table(prices: Mapping[str, Mapping[Trait, Estimate]]) -> pd.DataFrame
     )
 
 
-def _models(request: Request, settings: Settings, games: int) -> tuple[dict[str, _RoleModel], pd.DataFrame]:
-    """Price the traits. Return each role's model, of the changes with a measurable worth, and the prices."""
+def _models(
+    request: Request, settings: Settings, present: Sequence[Job], games: int
+) -> tuple[dict[str, _RoleModel], pd.DataFrame]:
+    """Price the traits. Return each role's model, and the table of prices.
+
+    A model has only changes of measurable worth. One of a role that is weak in the `present` games has none
+    that weakens its ability.
+    """
     may_vary, timer = _may_vary(request, settings), request.context.timer
     with timer.share(1 / 2):
         prices = {PLAIN_PAWN: _price_list(request, settings, games)}
@@ -211,6 +217,8 @@ def _models(request: Request, settings: Settings, games: int) -> tuple[dict[str,
             prices[role] = _prices(request, request.base, role, own, games)
         priced = prices[role] | {one: prices[PLAIN_PAWN][one] for one in general if one in prices[PLAIN_PAWN]}
         usable = {one: price for one, price in priced.items() if abs(price.value) > Z_95 * price.error}
+        if role_effect(role, present).value < 0:
+            usable = {one: price for one, price in usable.items() if one not in own or price.value > 0}
         twos = [two for two in combinations(usable, 2) if two[0][0] != two[1][0]]
         models[role] = _RoleModel(usable, [(), *((one,) for one in usable), *twos])
     return models, _price_table(prices)
@@ -265,7 +273,7 @@ def find_balanced_roles(request: Request, within: float | None) -> Found:
     with context.timer.share(PRICING_TIME_SHARE):
         with context.timer.share(1 / 3):
             context.play(jobs := request.jobs(request.cells, "present"), math.ceil(games * PRESENT_SHARE))
-        models, prices = _models(request, settings, math.ceil(games * PRICE_SHARE))
+        models, prices = _models(request, settings, jobs, math.ceil(games * PRICE_SHARE))
     rate = round(win_rate(jobs).value, 3)
     _observe(models, dict.fromkeys(roles, ()), jobs, rate)
     for number in range(ROUNDS):

@@ -28,6 +28,14 @@ STUDIES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def usual_ctrl_c():
+    """A shell's background jobs ignore Ctrl-C, and the tests may be run as one."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 class Killed(BaseException):
     pass
 
