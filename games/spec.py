@@ -19,6 +19,7 @@ from islandsim.policies.learning.evolution import CellsFor, Evolution
 from islandsim.policies.learning.trainer import Learner, TrainingConfig, has_network
 from islandsim.reports.sheet_parts import SheetSpec
 from islandsim.reports.tallies import Tallies
+from islandsim.reports.text import PLAYERS_CAVEAT
 from islandsim.simulator.config.files import error_context
 from islandsim.simulator.config.names import match
 from islandsim.simulator.config.parameters import Parameter, Step
@@ -118,6 +119,11 @@ class GameSpec:
     def report_spec(self) -> "ReportSpec":
         """The game's charts and findings. They load matplotlib, so they wait until they are wanted."""
         return import_module(f"islandsim.reports.{self.name.replace('-', '_')}.charts").REPORT
+
+    def player_caveats(self, cells: Iterable[Cell]) -> list[str]:
+        """The warning that goes with a named player's results, if one plays in these cells."""
+        names = {policy.name for cell in cells for policy in cell.policies}
+        return [PLAYERS_CAVEAT] if names & self.catalogue.players.keys() else []
 
     def start_from(self, source: PositionSource | None) -> Any:
         """The position in a file or a dict, or None for None."""

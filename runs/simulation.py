@@ -76,7 +76,8 @@ class Simulation:
         """What the caller should know before trusting the result."""
         played = (Combination.of_labels(cell.labels()) for cell in self.cells)
         about_rules = self.rule_set.settings.warnings_in(played)
-        return [*self.position_warnings, *about_rules, *self.game.training_warnings(self.cells)]
+        about_players = [*self.game.training_warnings(self.cells), *self.game.player_caveats(self.cells)]
+        return [*self.position_warnings, *about_rules, *about_players]
 
     def play(self, backend: Backend, watcher: Watcher) -> Timing:
         """Bring every job to the target. A policy's error gains the command that shows its game."""

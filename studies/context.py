@@ -11,7 +11,7 @@ from islandsim import __version__
 from islandsim.games.grid import Grid
 from islandsim.games.positions import PositionSource
 from islandsim.games.spec import GameSpec, get_game
-from islandsim.reports.text import PLAYERS_CAVEAT, player_count
+from islandsim.reports.text import player_count
 from islandsim.runs import arguments
 from islandsim.runs.from_position import is_settled, on_own_layout, position_warnings
 from islandsim.simulator.config.files import user_path
@@ -278,8 +278,7 @@ class StudyContext(Watcher):
         notes = [training_note(self.game, policies, played, self.retrain, can_retrain)]
         if self.not_retrained:
             notes.append(f"There was no time to retrain for {listed(self.not_retrained)}.")
-        if any(policy.name in self.game.catalogue.players for policy in policies):
-            notes.append(PLAYERS_CAVEAT)
+        notes += self.game.player_caveats(cells)
         for rule_set in rule_sets:
             warnings = rule_set.settings.warnings_in(combinations)
             notes += [f"Under {rule_set.description}: {warning}" for warning in warnings]

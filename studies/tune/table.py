@@ -262,4 +262,5 @@ def find_table(request: Request, rates: Mapping[Combination, float], within: flo
         solution = Solution(rule_set, f"a table of {settings}")
     targets = [goal for entry in entries for goal in entry.goals]
     may_stay = all(entry.space.start == entry.space.unchanged for entry in entries)
-    return Found([solution], targets, games, entries[0].space.varied, may_stay, {"setup": setup})
+    varied = [key.removesuffix(f".{entries[0].combination.difficulty}") for key in entries[0].space.varied]
+    return Found([solution], targets, games, varied, may_stay, {"setup": setup})

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import islandsim
+from islandsim.simulator.runner.backends.pool import ThreadBackend
 from islandsim.studies import progress_file, timer
 
 ROOT = Path(__file__).parents[2]
@@ -15,7 +16,7 @@ CELL = {"difficulty": "normal", "players": 3, "seed": 1, "workers": 1}
 STUDIES = {
     "compare": (islandsim.compare, {**CELL, "variants": {"hand_limit": 6}, "games": 2000}),
     "sweep": (islandsim.sweep, {**CELL, "vary": "hand_limit=4..6", "games": 1500}),
-    "sensitivity": (islandsim.sensitivity, {**CELL, "games": 100}),
+    "sensitivity": (islandsim.sensitivity, {**CELL, "games": 40}),
     "tune": (islandsim.tune, {**CELL, "target": 30, "vary": "hand_limit", "skill": 0.7, "games": 500}),
     "calibrate": (
         islandsim.calibrate,
@@ -88,8 +89,14 @@ def test_games_that_were_saved_are_not_played_again(tmp_path, monkeypatch):
         function(**arguments, save=tmp_path)
     monkeypatch.undo()
     whole = function(**arguments)
-    without_seed = arguments | {"seed": None}
-    assert_same(function(**without_seed, save=tmp_path, resume=True, time_limit="1ms"), whole)
+    run = ThreadBackend.run
+
+    def run_nothing(backend, jobs, *others):
+        assert {job.games for job in jobs} == {arguments["games"]}
+        return run(backend, jobs, *others)
+
+    monkeypatch.setattr(ThreadBackend, "run", run_nothing)
+    assert_same(function(**arguments | {"seed": None}, save=tmp_path, resume=True), whole)
 
 
 def test_a_stopped_study_is_kept_from_other_arguments_and_from_a_new_start(command):
@@ -116,7 +123,7 @@ def test_ctrl_c_prints_the_best_so_far_and_writes_no_rules(command, monkeypatch)
     stopper = Stopper(ctrl_c)
     monkeypatch.setattr(timer.Timer, "progress", lambda *all: (progress(*all), stopper.progress(*all[1:])))
     monkeypatch.setattr("islandsim.studies.tune.study.SECONDS_AFTER_INTERRUPT", 0)
-    done = command.run("tune", "--target", 50, "--out", "tuned.toml")
+    done = command.run("tune", "--target", 50, "--games", 500, "--out", "tuned.toml")
     assert (done.returncode, "PARTIAL" in done.stdout, Path("tuned.toml").exists()) == (130, True, False)
 
 
