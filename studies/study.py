@@ -200,6 +200,12 @@ def reserved_folder(folder: Path, *, overwrite: bool) -> Iterator[None]:
         yield
 
 
+def _frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """A saved table. A column of nothing but nulls is one of missing numbers, like one game's margin."""
+    frame = pd.DataFrame(rows)
+    return frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
+
+
 def load_study(folder: str | Path) -> Study:
     """Load a saved study.
 
@@ -233,8 +239,8 @@ def load_study(folder: str | Path) -> Study:
     with error_context(str(path)):
         check_version(data, "study", FORMAT_VERSION)
         file = _StudyFile.parse(data)
-        tables = {name: pd.DataFrame(rows) for name, rows in file.tables.items()}
-        study = Study(file.meta, pd.DataFrame(file.rows), file.findings, tables, path.parent)
+        tables = {name: _frame(rows) for name, rows in file.tables.items()}
+        study = Study(file.meta, _frame(file.rows), file.findings, tables, path.parent)
         try:
             study.to_text()  # this fails if a key or a column is missing
         except (KeyError, TypeError, ValueError) as error:

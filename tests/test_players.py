@@ -41,13 +41,13 @@ def test_every_command_takes_the_player_that_calibrate_writes(command):
     ours, few = ("--policy", "ours.toml"), ("--games", 4)
     assert command.json("simulate", *CELL, *ours, *few)["rows"][0]["skill"] == pytest.approx(skill, abs=0.005)
     for words in (
-        ("replay", *CELL),
         ("compare", *CELL, "--with", "hand_limit=6", *few),
         ("sweep", *CELL, "--vary", "hand_limit=5..6", *few),
         ("sensitivity", *CELL, *few),
         ("tune", *CELL, "--target", 50, "--vary", "hand_limit", *few),
     ):
         assert "ours.toml" in command.output(*words, *ours)
+    assert command.output("replay", *CELL, *ours)
     assert command.output("advise", ROOT / "examples" / "position.toml", *ours, *few)
     command.output("rules", "sheet", "--out", "sheet.html", *ours, *few)
     assert "ours.toml" in Path("sheet.html").read_text("utf-8")

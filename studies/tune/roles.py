@@ -197,14 +197,14 @@ def _price_table(prices: Mapping[str, Mapping[Trait, Estimate]]) -> pd.DataFrame
 
 
 def _models(
-    request: Request, settings: Settings, present: Sequence[Job], games: int
+    request: Request, settings: Settings, may_vary: set[str], present: Sequence[Job], games: int
 ) -> tuple[dict[str, _RoleModel], pd.DataFrame]:
     """Price the traits. Return each role's model, and the table of prices.
 
     A model has only changes of measurable worth. One of a role that is weak in the `present` games has none
     that weakens its ability.
     """
-    may_vary, timer = _may_vary(request, settings), request.context.timer
+    timer = request.context.timer
     with timer.share(1 / 2):
         prices = {PLAIN_PAWN: _price_list(request, settings, games)}
     models = {}
@@ -265,7 +265,7 @@ def _games_to_confirm(request: Request, roles: int, tolerance: float) -> int:
 def find_balanced_roles(request: Request, within: float | None) -> Found:
     """Changes to the roles' traits that close the gap between them, with the prices of the traits."""
     context, settings, tolerance = request.context, _checked_settings(request), within or GAP_TOLERANCE
-    roles = settings.role_names
+    roles, may_vary = settings.role_names, _may_vary(request, settings)
     games = _games_to_confirm(request, len(roles), tolerance)
     price_count = len(priced_traits(settings)) + sum(1 + len([*own_changes(settings, one)]) for one in roles)
     shares = PRESENT_SHARE + price_count * PRICE_SHARE + ROUNDS * ROUND_SHARE + 1  # 1: to confirm
@@ -273,7 +273,7 @@ def find_balanced_roles(request: Request, within: float | None) -> Found:
     with context.timer.share(PRICING_TIME_SHARE):
         with context.timer.share(1 / 3):
             context.play(jobs := request.jobs(request.cells, "present"), math.ceil(games * PRESENT_SHARE))
-        models, prices = _models(request, settings, jobs, math.ceil(games * PRICE_SHARE))
+        models, prices = _models(request, settings, may_vary, jobs, math.ceil(games * PRICE_SHARE))
     rate = round(win_rate(jobs).value, 3)
     _observe(models, dict.fromkeys(roles, ()), jobs, rate)
     for number in range(ROUNDS):

@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -113,6 +114,7 @@ def test_a_stopped_study_is_kept_from_other_arguments_and_from_a_new_start(comma
 
 def test_stored_progress_still_resumes(command):
     shutil.copytree(ROOT / "tests" / "stored" / "study-progress-1", "study")
+    assert islandsim.load_study("study").meta["partial"]
     run = ("sweep", "--vary", "hand_limit=4..5", "--difficulty", "normal", "--players", 3, "--games", 300)
     resumed = command.json(*run, "--save", "study", "--resume")
     assert resumed["rows"] == command.json(*run, "--seed", 7)["rows"]
@@ -123,6 +125,7 @@ def test_ctrl_c_prints_the_best_so_far_and_writes_no_rules(command, monkeypatch)
     stopper = Stopper(ctrl_c)
     monkeypatch.setattr(timer.Timer, "progress", lambda *all: (progress(*all), stopper.progress(*all[1:])))
     monkeypatch.setattr("islandsim.studies.tune.study.SECONDS_AFTER_INTERRUPT", 0)
+    monkeypatch.setattr("os._exit", sys.exit)
     done = command.run("tune", "--target", 50, "--games", 500, "--out", "tuned.toml")
     assert (done.returncode, "PARTIAL" in done.stdout, Path("tuned.toml").exists()) == (130, True, False)
 
