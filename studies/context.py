@@ -219,7 +219,8 @@ class StudyContext(Watcher):
         digests = [job_digest(job, games, self.start) for job in jobs]
         before = sum(job.games for job in jobs)
         file.restore(digests, jobs)
-        self.timer.restored_games += (sum(job.games for job in jobs) - before) * self._side_count
+        if sum(job.games for job in jobs) > before:
+            self.timer.note_restored()
         file.note(digests, jobs)
         return lambda: file.note(digests, jobs)
 

@@ -54,14 +54,11 @@ class Timer(Watcher):
     ----------
     is_stopped : bool
         Whether any of the study's work was left undone. Whoever leaves some out sets it.
-    restored_games : int
-        How many of the games that are reported as done came from a progress file, and so took no time.
     """
 
     def __init__(self, watcher: Watcher, limit: float, cleanup: ExitStack) -> None:
         self.is_stopped = False
         self.is_interrupted = False
-        self.restored_games = 0
         self._watcher = watcher
         self._limit = limit
         self._cleanup = cleanup  # is closed when the study ends
@@ -69,7 +66,7 @@ class Timer(Watcher):
         self._deadline = limit  # of the present part of the study
         self._interrupt_deadline = math.inf
         self._ctrl_c: threading.Event | None = None
-        self._first_play: float | None = None
+        self._timed_from: tuple[float, int] | None = None  # the time, and the games done by then
         self._has_estimated = False
 
     def _now(self) -> float:
@@ -83,7 +80,6 @@ class Timer(Watcher):
         self._origin += time.monotonic() - before
         if self._ctrl_c is None:
             self._ctrl_c = self._cleanup.enter_context(deferred_interrupt())
-            self._first_play = self._now()
 
     def is_up(self) -> bool:
         """Whether the present part of the study must stop. A second Ctrl-C raises KeyboardInterrupt."""
@@ -116,6 +112,10 @@ class Timer(Watcher):
         if self.is_interrupted:
             self._interrupt_deadline = self._now() + seconds
 
+    def note_restored(self) -> None:
+        """Measure the speed of play afresh, since some games came from a progress file and took no time."""
+        self._timed_from = None
+
     def notice(self, text: str) -> None:
         """Pass a notice on."""
         self._watcher.notice(text)
@@ -123,7 +123,8 @@ class Timer(Watcher):
     def progress(self, done: int, expected: int) -> None:
         """Pass the progress on. Once the speed of play is known, say how long the study will take."""
         self._watcher.progress(done, expected)
-        seconds, played = self._now() - (self._first_play or 0), done - self.restored_games
+        start, done_before = self._timed_from = self._timed_from or (self._now(), done)
+        seconds, played = self._now() - start, done - done_before
         if self._has_estimated or seconds < ESTIMATE_AFTER_SECONDS or played <= 0:
             return
         total = self._now() + seconds * (expected - done) / played

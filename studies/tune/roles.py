@@ -44,7 +44,7 @@ from islandsim.studies.tune.request import REFERENCE_GAMES, Found, Request, Solu
 from islandsim.studies.tune.surrogate import miss_cost
 
 GAP = "gap between roles"
-GAP_TOLERANCE = 0.01  # unless `within` is given
+GAP_TOLERANCE = 0.01  # unless `within` is given. A wider one saves no games, which the prices need.
 PLAIN_PAWN = "plain-pawn"  # the role whose traits are priced
 ROUNDS = 24
 # Shares of the games that confirm the answer: for the present roles, for one price, and for one round.
@@ -266,7 +266,7 @@ def find_balanced_roles(request: Request, within: float | None) -> Found:
     """Changes to the roles' traits that close the gap between them, with the prices of the traits."""
     context, settings, tolerance = request.context, _checked_settings(request), within or GAP_TOLERANCE
     roles, may_vary = settings.role_names, _may_vary(request, settings)
-    games = _games_to_confirm(request, len(roles), tolerance)
+    games = _games_to_confirm(request, len(roles), min(tolerance, GAP_TOLERANCE))
     price_count = len(priced_traits(settings)) + sum(1 + len([*own_changes(settings, one)]) for one in roles)
     shares = PRESENT_SHARE + price_count * PRICE_SHARE + ROUNDS * ROUND_SHARE + 1  # 1: to confirm
     request.expect(games * len(request.cells) * shares + 3 * REFERENCE_GAMES)

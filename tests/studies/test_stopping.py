@@ -138,7 +138,9 @@ def test_the_time_is_estimated_from_the_speed_so_far(monkeypatch):
     notices, now = [], 0
     monkeypatch.setattr(timer.time, "monotonic", lambda: now)
     clock = timer.Timer(Listener(), 60, None)
+    clock.progress(0, 900_000)
+    clock.note_restored()
     for now in (1, 3, 6):
-        clock.progress(1000 * now, 600_000)
+        clock.progress(300_000 + 1000 * now, 900_000)
     assert len(notices) == 1
     assert "about 10 minutes, but will stop at the time limit" in notices[0]
