@@ -11,7 +11,7 @@ import pandas as pd
 
 from islandsim import __version__
 from islandsim.games.spec import GameSpec, get_game
-from islandsim.reports import notebook, text
+from islandsim.reports import luck, notebook, text
 from islandsim.reports.tallies import CellCounts, RunData, Tallies
 from islandsim.reports.text import games
 from islandsim.runs import arguments
@@ -21,6 +21,7 @@ from islandsim.simulator.config.settings import GameSettings, RuleSet
 from islandsim.simulator.core.policy import FULL_SKILL, SKILL_MARK
 from islandsim.simulator.errors import InputError, arg
 from islandsim.simulator.printable import printable
+from islandsim.simulator.runner.targets import rates_to_stop_by
 
 FORMAT_VERSION = 1
 
@@ -182,9 +183,7 @@ class Result:
         return f"<Result: {self.game.title}, rules {self.rule_set.name}, seed {self.seed}, {played}>"
 
     def _repr_html_(self) -> str:
-        rows = self._labelled_rows
-        labels = {name: rows[name] for name in [*self.tallies.counts[0].labels, "policy"]}
-        table = text.TextTable(labels, text.games_column(rows) | text.rate_columns(rows))
+        table = luck.rates_table(self.as_run())
         return notebook.summary([*self._heading(), self.meta["caveat"]], [table])
 
 
@@ -222,7 +221,8 @@ def load(folder: str | Path) -> Result:
     counts = [CellCounts(labels, games, tally) for labels, games, tally in cells if games]
     target = arguments.target_of(saved.games, saved.precision)
     partial = len(counts) < len(saved.cells) or any(
-        target.next_stop(cell.games, game.win_rates(cell.tally)) > cell.games for cell in counts
+        target.next_stop(cell.games, *rates_to_stop_by(game.win_rates(cell.tally), cell.tally)) > cell.games
+        for cell in counts
     )
     played = game, saved_rule_set(game, saved), saved.seed, Tallies(counts), checkpoint.play_seconds
     return Result(*played, partial, saved.command, folder, saved.version)

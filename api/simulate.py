@@ -64,6 +64,7 @@ def simulate(
     debug: bool = False,
     games: int | None = None,
     precision: float | None = None,
+    luck_adjusted: bool = False,
     family: int | None = None,
     seed: int | None = None,
     rules: RulesSource | None = None,
@@ -111,6 +112,10 @@ def simulate(
         Games in each cell. Default: 200,000, or 2,400 in Fireball Island; fewer for slow policies.
     precision : float, optional
         In place of `games`: play until each interval is within this many percentage points of its centre.
+    luck_adjusted : bool, default False
+        Forbidden Island: also estimate each win rate with the luck of the deal and the draws taken out, as
+        `adjusted_win_rate`, `adjusted_ci_low` and `adjusted_ci_high`. The games are the same, and `precision`
+        goes by the adjusted interval. It saves time for slow policies, such as "master". Not on a GPU.
     family : int, optional
         Fireball Island: play on each of this many generated islands, from 2 to 200, each with a board and
         decks of its own, and return a `Study` whose findings say on how many they hold. As in other studies,
@@ -178,10 +183,11 @@ def simulate(
         return _simulate_family(dict(locals()))
     watcher = watcher or Watcher()
     grid = Grid(difficulty, players, roles, policy, lineup, skill, debug=debug, watcher=watcher)
+    on_gpu = arguments.names_gpu(device)
     request = SimulationRequest(
-        game, grid, games, precision, seed, rules, changes, per_game, start, trust_code
+        game, grid, games, precision, seed, rules, changes, per_game, start, trust_code, luck_adjusted, on_gpu
     )
-    if debug and (scheduler or arguments.names_gpu(device)):
+    if debug and (scheduler or on_gpu):
         raise InputError(
             f"{arg('debug')} plays in this process. Leave {arg('device')} and {arg('scheduler')} out."
         )

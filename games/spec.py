@@ -106,6 +106,8 @@ class GameSpec:
 
     # What only some games have: a learner that trains a network in some cells.
     self_play: Callable[[TrainingConfig, Sequence[Any]], Learner] | None = None
+    # And a cell that plays the same games as a given one, and also counts their luck.
+    luck_cell: Callable[[Any], Cell] | None = None
 
     sheet: SheetSpec = field(kw_only=True)  # its rules in a player's words, for `rules_sheet`
 
@@ -143,6 +145,16 @@ def game_of(origin: str, data: object) -> GameSpec:
     """The game of a position or a record, by its key `game`. `origin` says where it came from."""
     with error_context(origin):
         return get_game(game_named_in(data, GAMES) or DEFAULT_GAME)
+
+
+def measuring_luck(game: GameSpec, cells: Sequence[Cell]) -> list[Cell]:
+    """Cells that play the same games as these, and whose tallies give luck-adjusted win rates."""
+    if game.luck_cell is None:
+        raise InputError(
+            f"{arg('luck_adjusted')} is only for Forbidden Island: the luck of {game.title} is not measured. "
+            f"Leave it out, and narrow the intervals with {arg('games')} or {arg('precision')}."
+        )
+    return [game.luck_cell(cell) for cell in cells]
 
 
 def learner_for(game: GameSpec, config: TrainingConfig, cells_for: CellsFor) -> Learner:

@@ -16,7 +16,7 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from islandsim.reports import study_charts, study_text, style, text
+from islandsim.reports import luck, study_charts, study_text, style, text
 from islandsim.reports.chart import Chart, Panel, ReportSpec
 from islandsim.reports.significance import NEGLIGIBLE, Significance
 from islandsim.reports.tallies import RunData
@@ -132,7 +132,9 @@ def render_runs(games: Sequence[GameReport], progress: Callable[[int, int], None
             for chart in game.report_spec.charts
         ]
         findings = game.findings(Significance(dry_run.counted))
-        sections.append({"title": game.title, "runs": game.runs, "findings": findings, "charts": charts})
+        adjusted = [(run.name, luck.rates_table(run)) for run in game.runs if luck.is_adjusted(run.rows)]
+        parts = {"runs": game.runs, "findings": findings, "adjusted": adjusted, "charts": charts}
+        sections.append({"title": game.title, **parts})
     return files | _page(
         "runs.html", games=sections, comparisons=dry_run.counted, negligible=100 * NEGLIGIBLE
     )

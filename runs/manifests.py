@@ -68,6 +68,7 @@ def manifest_of(simulation: Simulation) -> Manifest:
         games=None if request.precision else int(request.games or 0),
         precision=request.precision and float(request.precision),
         per_game=request.per_game,
+        luck_adjusted=request.luck_adjusted,
         keyed_by_file_names=False,
         grid=grid,
         start=request.grid.start and request.grid.start.model_dump(),
@@ -135,6 +136,7 @@ def resumed_simulation(saved: Manifest, request: SimulationRequest) -> Simulatio
         precision=saved.precision if keeps_target else request.precision,
         seed=saved.seed if request.seed is None else request.seed,
         per_game=request.per_game or saved.per_game,
+        luck_adjusted=request.luck_adjusted or saved.luck_adjusted,
     )
     return new_simulation(filled, saved_rule_set(game, saved), by_file_names=saved.keyed_by_file_names)
 

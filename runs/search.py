@@ -151,7 +151,7 @@ def find_game(
     `find` and `where` are as in `find_example`. `wanted` holds that function's arguments that choose a cell
     or a game, such as `players`.
     """
-    saved = Manifest.read(folder)
+    saved = Manifest.read(folder).model_copy(update={"luck_adjusted": False})  # the games are the same
     simulation = resumed_simulation(saved, SimulationRequest(trust_code=trust_code))
     game = simulation.game
     for job, played in zip(simulation.jobs, Checkpoint.read(folder, saved).games, strict=True):

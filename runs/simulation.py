@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from islandsim.games.grid import Grid, items
-from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game
+from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game, measuring_luck
 from islandsim.policies.catalogue import split_skill
 from islandsim.runs import arguments
 from islandsim.runs.from_position import position_warnings, rules_from_position
@@ -22,7 +22,7 @@ from islandsim.simulator.config.settings import (
 )
 from islandsim.simulator.core.cell import Cell, Labels, cell_key
 from islandsim.simulator.core.policy import SKILL_MARK
-from islandsim.simulator.errors import PolicyError, flag
+from islandsim.simulator.errors import InputError, PolicyError, arg, flag
 from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 from islandsim.simulator.runner.backends.base import Backend, Timing
 from islandsim.simulator.runner.progress import Watcher
@@ -30,6 +30,9 @@ from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import Target
 
 DEBUG_GAMES = 1  # in each cell, unless the caller says
+LUCK_SLOWNESS = (
+    100  # measuring a game's luck takes about as long as a policy of this slowness does to play it
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,15 @@ class SimulationRequest:
     per_game: bool = False
     start: str | Path | Mapping[str, Any] | None = None
     trust_code: bool = False  # whether a saved run may play plug-ins that the user has never named
+    luck_adjusted: bool = False
+    on_gpu: bool = False
+
+    def __post_init__(self) -> None:
+        if self.luck_adjusted and self.on_gpu:
+            raise InputError(
+                f"A run with {arg('luck_adjusted')} cannot play on a GPU, which does not record the draws. "
+                f"Leave {arg('device')} out."
+            )
 
     @property
     def stop_flags(self) -> list[str]:
@@ -76,7 +88,20 @@ class Simulation:
         """What the caller should know before trusting the result."""
         played = (Combination.of_labels(cell.labels()) for cell in self.cells)
         about_rules = self.rule_set.settings.warnings_in(played)
-        return [*self.position_warnings, *about_rules, *self.game.training_warnings(self.cells)]
+        about_policies = [*self.game.training_warnings(self.cells), *self._luck_warnings()]
+        return [*self.position_warnings, *about_rules, *about_policies]
+
+    def _luck_warnings(self) -> list[str]:
+        """A warning if measuring the luck takes longer than the games that it saves."""
+        if not self.request.luck_adjusted:
+            return []
+        policies = [policy for cell in self.cells for policy in cell.policies]
+        if any(policy.slowness >= LUCK_SLOWNESS or not policy.is_built_in for policy in policies):
+            return []
+        return [
+            f"{arg('luck_adjusted')} saves time only for slow policies, such as master. "
+            f"For {policies[0].name}, more games without it give the same precision sooner."
+        ]
 
     def play(self, backend: Backend, watcher: Watcher) -> Timing:
         """Bring every job to the target. A policy's error gains the command that shows its game."""
@@ -93,8 +118,9 @@ class Simulation:
     def command(self) -> str:
         """The command that repeats the run."""
         lists = _flags(**{name: ",".join(entries) for name, entries in self.request.grid.given().items()})
+        luck = [flag("luck_adjusted")] if self.request.luck_adjusted else []
         return command_line(
-            ["simulate", self.game.name, *lists, *self._rules_flags(), *self.request.stop_flags]
+            ["simulate", self.game.name, *lists, *self._rules_flags(), *luck, *self.request.stop_flags]
         )
 
     def _rules_flags(self) -> list[str]:
@@ -145,6 +171,8 @@ def new_simulation(
     else:
         rule_set = base.changed(request.changes) if request.changes else base
     cells = game.cells(rule_set.settings, request.grid)
+    if request.luck_adjusted:
+        cells = measuring_luck(game, cells)
     if request.games is None and request.precision is None:
         slowness = max(policy.slowness for cell in cells for policy in cell.policies)
         request = replace(

@@ -211,7 +211,7 @@ def flip_a_count():
     ("damage", "cause"),
     [
         (
-            lambda: edit_manifest(lambda manifest: manifest.update(format_version=4, more=1)),
+            lambda: edit_manifest(lambda manifest: manifest.update(format_version=5, more=1)),
             "Upgrade islandsim",
         ),
         (lambda: edit_manifest(lambda manifest: manifest.update(seed=2)), "the manifest was edited"),

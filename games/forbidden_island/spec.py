@@ -81,6 +81,12 @@ def _self_play(config: TrainingConfig, cells: Sequence[Cell]) -> Learner:
     return SelfPlay(config, lambda _generation: cells)
 
 
+def _luck_cell(cell: Cell) -> Cell:
+    from islandsim.policies.forbidden_island.luck_cell import LuckCell  # other runs need not import it
+
+    return LuckCell.of(cell)
+
+
 def _replay(cell: Cell, key: int, game_number: int) -> Replay:
     return replay_record(cell.settings, record_game(cell, key, game_number))
 
@@ -113,6 +119,7 @@ SPEC = GameSpec(
     search_space=SEARCH_SPACE,
     study_games=60_000,  # gives a 95% margin of at most 0.4 points on a win rate
     self_play=_self_play,
+    luck_cell=_luck_cell,
     training_warnings=training_warnings,
     positions=POSITIONS,
     sheet=SHEET,

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from islandsim.reports import luck
 from islandsim.reports.estimates import mean_of
 from islandsim.reports.tallies import Tallies
 from islandsim.reports.text import TextTable, games_column, percent, plus_minus, rate_columns
@@ -26,6 +27,7 @@ def rows(tallies: Tallies) -> pd.DataFrame:
     parts = [
         tallies.cells,
         outcomes[["wins"]].assign(win_rate=rate, ci_low=low, ci_high=high),
+        luck.adjusted_rates(tallies),
         outcomes.drop(columns="wins"),
         mean_of(turns, "turns", "mean_turns"),
         mean_of(turns[turns["outcome"] == WON], "turns", "mean_turns_won"),
@@ -41,11 +43,12 @@ def to_text(rows: pd.DataFrame) -> str:
     labels = {label: rows[label] for label in ("difficulty", "players", "roles", "policy")}
     if (rows["roles"] == ANY_TEAM).all():
         del labels["roles"]
-    values = games_column(rows) | rate_columns(rows)
+    values = games_column(rows) | rate_columns(rows) | luck.adjusted_columns(rows)
     for loss in LOSSES:
         if loss != "timeout" or rows["lost_timeout"].any():
             values[loss] = (rows[f"lost_{loss}"] / rows["games"]).map(percent)
     for result in ("won", "lost"):
         turns = f"mean_turns_{result}"
         values[f"turns {result}"] = list(map(plus_minus, rows[turns], rows[f"{turns}_ci"]))
-    return f"{TextTable(labels, values)}\n\n{LEGEND}"
+    legend = f"{luck.LEGEND}\n{LEGEND}" if luck.is_adjusted(rows) else LEGEND
+    return f"{TextTable(labels, values)}\n\n{legend}"

@@ -14,6 +14,8 @@ from islandsim.simulator.core.policy import Policy, new_policy_states
 from islandsim.simulator.errors import PolicyError
 
 _NO_LOG = np.zeros(0, np.int64)
+_NO_EVENT = -1
+LOGGED_EVENTS = 1024  # the room that a log first has for each game. Few games need half of it
 
 
 class Decision(NamedTuple):
@@ -79,6 +81,19 @@ class BaseCell(ABC):
         self._play(workspace, game_number, 1, _NO_LOG)
         log = np.zeros(workspace.events, np.int64)
         return self._play(workspace, game_number, 1, log)[0], log
+
+    def play_all_logged(self, key: int, first: int, count: int) -> tuple[Rows, Ints]:
+        """Like `play`, and also return the events of all the games, end to end.
+
+        If the log fills up, the games are played again with a longer one.
+        """
+        room = count * LOGGED_EVENTS
+        while True:
+            log = np.full(room + 1, _NO_EVENT, np.int64)
+            rows = self._play(self.new_workspace(key), first, count, log)
+            if log[room] == _NO_EVENT:
+                return rows, log[log != _NO_EVENT]
+            room *= 4
 
     def tally(self, rows: Rows) -> Tally:
         """Sum the rows into counts."""

@@ -36,14 +36,16 @@ def _play_games(
 ) -> int:
     """Play one game for each of the blank `rows`, and return how many were finished.
 
-    The loop stops early if a policy chooses an illegal move. The policies are separate parameters,
-    because numba warns about a tuple of functions that Python passes in.
+    `log` receives as many of their events as fit, game after game. The loop stops early if a policy chooses
+    an illegal move. The policies are separate parameters, because numba warns about a tuple of functions
+    that Python passes in.
     """
     policies = one, two, three, four, five, six
     for index in range(len(rows)):
         workspace.game_number = first_game + index
         if not play_game(rules, workspace, policy_states, policies, rows[index], log):
             return index
+        log = log[workspace.events :]
     return len(rows)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 RISK = 0.05  # the chance that an interval misses the true value
 Z_95 = NormalDist().inv_cdf(0.975)
+MAX_VARIANCE = 0.25  # the variance of one game's result is greatest at a win rate of 50%
 
 
 def z_for(comparisons: int) -> float:

@@ -45,7 +45,8 @@ def _is_possible(rules: Rules, state: State, event: int) -> bool:
     return is_legal(rules, state, event)
 
 
-def _step(rules: Rules, state: State, event: int) -> bool:
+@kernel
+def apply_event(rules: Rules, state: State, event: int) -> bool:
     """Apply a move or a draw, and return True. If it is impossible, change nothing and return False."""
     if not _is_possible(rules, state, event):
         return False
@@ -70,7 +71,7 @@ def _resume(rules: Rules, state: State) -> None:
 
 
 _RULES, _STATE = type_of(Rules), type_of(State)
-step = EntryPoint(_step, types.boolean(_RULES, _STATE, types.int64))
+step = EntryPoint(apply_event, types.boolean(_RULES, _STATE, types.int64))
 resume = EntryPoint(_resume, types.none(_RULES, _STATE))
 _generate_moves = EntryPoint(generate_moves, types.none(_RULES, _STATE, type_of(MoveList)))
 _set_up = EntryPoint(set_up, types.none(_RULES, _STATE, type_of(SetupOptions), type_of(Chance), types.int64))

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from islandsim.simulator.core.cell import Columns, Tally
-from islandsim.simulator.runner.targets import Target
+from islandsim.simulator.runner.targets import Target, rates_to_stop_by
 
 CHUNK_SECONDS = 0.1  # short, so that Ctrl-C takes effect quickly
 MAX_CHUNK_GAMES = 16_384  # bounds the memory that a chunk's rows take
@@ -97,6 +97,6 @@ class ChunkScheduler:
 
     def _consult_target(self) -> None:
         """Ask the target how far to play on, given the results so far."""
-        games, rates = self.job.games, self.job.win_rates()
-        self._stop = self._target.next_stop(games, rates)
-        self.expected_games = max(self._stop, self._target.expected_games(games, rates))
+        results = self.job.games, *rates_to_stop_by(self.job.win_rates(), self.job.tally)
+        self._stop = self._target.next_stop(*results)
+        self.expected_games = max(self._stop, self._target.expected_games(*results))

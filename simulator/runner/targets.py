@@ -9,19 +9,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from islandsim.simulator.core.intervals import Z_95, wilson
+from islandsim.simulator.core.cell import Tally
+from islandsim.simulator.core.intervals import MAX_VARIANCE, Z_95, wilson
+from islandsim.simulator.core.luck import TALLY_NAME, adjusted_rate
 
 STOP_GROWTH = 1.25  # the ratio of each of Precision's stops to the one before
-MAX_VARIANCE = 0.25  # the variance of one game's result is greatest at a win rate of 50%
+
+
+def rates_to_stop_by(win_rates: Sequence[float], tally: Tally) -> tuple[Sequence[float], float]:
+    """A target's `rates` and `variance_ratio`: the luck-adjusted ones, if the tally has counted luck."""
+    if TALLY_NAME not in tally:
+        return win_rates, 1
+    adjusted = adjusted_rate(tally)
+    return [adjusted.rate], adjusted.variance_ratio
 
 
 class Target(Protocol):
-    """A stopping rule. Its methods take the games played so far, and each policy's win rate in them."""
+    """A stopping rule. Its methods take the games played so far, and each policy's win rate in them.
 
-    def next_stop(self, games: int, rates: Sequence[float]) -> int:
+    If the rate is luck-adjusted, `variance_ratio` is a game's variance over that of a plain win or loss.
+    """
+
+    def next_stop(self, games: int, rates: Sequence[float], variance_ratio: float = 1) -> int:
         """The number of games to play on to. It is `games` itself if the cell is done."""
 
-    def expected_games(self, games: int, rates: Sequence[float]) -> int:
+    def expected_games(self, games: int, rates: Sequence[float], variance_ratio: float = 1) -> int:
         """The likely final number of games, for showing the time left."""
 
 
@@ -31,7 +43,7 @@ class FixedGames:
 
     games: int
 
-    def next_stop(self, games: int, rates: Sequence[float]) -> int:
+    def next_stop(self, games: int, rates: Sequence[float], variance_ratio: float = 1) -> int:
         """The given number of games, unless more have been played already."""
         return max(games, self.games)
 
@@ -49,23 +61,24 @@ class Precision:
 
     half_width: float  # as a fraction: 0.01 is one percentage point
 
-    def next_stop(self, games: int, rates: Sequence[float]) -> int:
+    def next_stop(self, games: int, rates: Sequence[float], variance_ratio: float = 1) -> int:
         """The first stop after `games`, or `games` itself if the intervals are narrow enough."""
         is_at_stop = games == self._first_stop_from(games)
-        if games >= self._max_games() or (is_at_stop and games >= self._games_needed(games, rates)):
+        is_enough = is_at_stop and games >= self._games_needed(games, rates, variance_ratio)
+        if is_enough or games >= self._max_games():
             return games
         return self._first_stop_from(games + 1)
 
-    def expected_games(self, games: int, rates: Sequence[float]) -> int:
+    def expected_games(self, games: int, rates: Sequence[float], variance_ratio: float = 1) -> int:
         """The stop at which the run ends if the rates stay as they are."""
-        return max(games, self._first_stop_from(self._games_needed(games, rates)))
+        return max(games, self._first_stop_from(self._games_needed(games, rates, variance_ratio)))
 
-    def _games_needed(self, games: int, rates: Sequence[float]) -> int:
+    def _games_needed(self, games: int, rates: Sequence[float], variance_ratio: float = 1) -> int:
         """How many games narrow every interval enough, judging by the `rates` after `games` games."""
-        intervals = [wilson(rate, games) for rate in rates]
+        intervals = [wilson(rate, games / variance_ratio) for rate in rates]
         nearest_to_even = [min(max(0.5, low), high) for low, high in intervals]
         variance = max((rate * (1 - rate) for rate in nearest_to_even), default=MAX_VARIANCE)
-        return math.ceil(variance * (Z_95 / self.half_width) ** 2)
+        return math.ceil(variance * variance_ratio * (Z_95 / self.half_width) ** 2)
 
     def _max_games(self) -> int:
         """The games that are enough whatever the rates."""

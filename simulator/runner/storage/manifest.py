@@ -15,7 +15,8 @@ from islandsim.simulator.config.schema import Schema, check_version
 from islandsim.simulator.errors import InputError, arg
 
 # Format 2 added `start`, skills, networks and plug-ins. Format 3 added `keyed_by_file_names`.
-FORMAT_VERSION = 3
+# Format 4 added `luck_adjusted`.
+FORMAT_VERSION = 4
 FILE_NAME = "manifest.json"
 
 
@@ -48,6 +49,7 @@ class Manifest(Schema):
     games: int | None  # the games for each cell, or None if the run stops at a precision
     precision: float | None  # in percentage points
     per_game: bool  # whether a row is stored for each game
+    luck_adjusted: bool = False  # whether the tallies also count the games' luck
     keyed_by_file_names: bool = True  # true for runs that were begun before format 3: see `cell_key`
     grid: dict[str, list[str]]  # the lists from which the cells were made, with policies by their names
     start: dict[str, Any] | None = None  # the position from which every game goes on
@@ -93,7 +95,7 @@ class Manifest(Schema):
 
     def differences(self, new: Self) -> Iterator[str]:
         """Describe each thing that would make `new` play other games than this run did."""
-        basics = {"game", "seed", "per_game"}
+        basics = {"game", "seed", "per_game", "luck_adjusted"}
         yield from _changes(self.model_dump(include=basics), new.model_dump(include=basics))
         yield from _changes(self.rules.settings, new.rules.settings)
         if self.start != new.start:
