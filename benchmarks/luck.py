@@ -25,7 +25,7 @@ from islandsim.simulator.runner.targets import Precision, rates_to_stop_by
 
 KEY = stream_key("luck benchmark", 101)
 TIMED_CHUNKS, CHUNK_GAMES = 40, 6  # a chunk of master is about this long
-RUNS = 2000
+RUNS = 1000
 RUN_LENGTHS = (50, 200, 1000, 5000)
 PRECISIONS = (0.02, 0.005)
 
@@ -81,7 +81,7 @@ def print_variance(pool: Pool) -> None:
     """The variance ratio of the games as they were played, with a bootstrap interval."""
     games = len(pool.won)
     played = adjusted_rate({TALLY_NAME: sum_products(np.arange(games), pool.won, pool.luck)})
-    ratios = [adjusted_rate(pool.run_of(games)).variance_ratio for _ in range(RUNS // 4)]
+    ratios = [adjusted_rate(pool.run_of(games)).variance_ratio for _ in range(RUNS)]
     low, high = 1 / np.quantile(ratios, [0.975, 0.025])
     print(f"  won {share(pool.won.sum(), games)}, adjusted {played.rate:.2%}")
     print(f"  variance: {1 / played.variance_ratio:.2f} times less ({low:.2f} to {high:.2f})")
@@ -112,7 +112,7 @@ def measure(policy: str, difficulty: str, players: str, games: str) -> None:
     for target in map(Precision, PRECISIONS):
         name = f"--precision {100 * target.half_width:g}"
         print_coverage(name, pool, lambda target=target: pool.run_to(target, is_adjusted=True))
-        lengths = [adjusted_rate(pool.run_to(target, is_adjusted=False)).games for _ in range(RUNS // 20)]
+        lengths = [adjusted_rate(pool.run_to(target, is_adjusted=False)).games for _ in range(RUNS // 10)]
         print(f"    by the plain interval, {np.mean(lengths):,.0f} games", flush=True)
 
 

@@ -74,7 +74,7 @@ def test_games_that_all_agree_get_no_more_credit_than_plain_ones(games, won):
     [
         {"difficulty": "normal", "players": 3},
         {"rules": ROOT / "examples/expansion.toml", "difficulty": "novice", "players": 2, "roles": "scout"},
-        {"changes": {"reshuffle_when_empty": False}, "lineup": ["greedy@0.7"] * 5, "difficulty": "novice"},
+        {"changes": {"reshuffle": "when-empty"}, "lineup": ["greedy@0.7"] * 5, "difficulty": "novice"},
     ],
     ids=["printed", "peeking", "five at less skill"],
 )

@@ -3,9 +3,10 @@
 The luck of a draw is the chance of winning after it, less the mean of that chance over all the cards that
 could have come. Its expectation is zero however wrong the network is. The luck of the deal is measured
 likewise, against a sample of other deals. `simulator/core/luck.py` turns the sums into a win rate.
-
-`planner` is that policy's compiled function, and `judge` is a PolicyState that points to the networks.
 The games are over before any of this runs, so it cannot change what a policy sees or plays.
+
+In the kernels, `planner` is that policy's compiled function. `judge` is a PolicyState, which gives it its
+memory and points to the networks.
 """
 
 from typing import Any

@@ -14,7 +14,7 @@ from islandsim.simulator.core.policy import Policy, new_policy_states
 from islandsim.simulator.errors import PolicyError
 
 _NO_LOG = np.zeros(0, np.int64)
-_NO_EVENT = -1
+_NO_EVENT = np.iinfo(np.int64).min
 LOGGED_EVENTS = 1024  # the room that a log first has for each game. Few games need half of it
 
 

@@ -20,7 +20,7 @@ from islandsim.simulator.core.intervals import MAX_VARIANCE, wilson
 # The kinds of luck, which `policies/forbidden_island/luck.py` measures. Saved runs fix their order and scale.
 DEAL, TREASURE_CARDS, FLOOD_CARDS, SURVIVAL = range(4)
 LUCK_KINDS = 4
-LUCK_SCALE = 1 << 12  # the luck that is worth a whole win. A finer one could overflow in 10**12 games
+LUCK_SCALE = 1 << 12  # the luck that is worth a whole win. A finer scale would overflow in long runs
 TALLY_NAME = "luck"
 
 # Where the fit starts: the least-squares coefficients of pilot games of `master`, rounded.
