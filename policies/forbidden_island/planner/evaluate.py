@@ -84,7 +84,8 @@ def best_pawn_tile(
     rules: Rules, state: State, net: Network, memory: Memory, acc: Vector, seat: int, tiles: int
 ) -> tuple[int, int]:
     """The value of the position with a seat's pawn on the best of `tiles`, and that tile."""
-    return unranked(evaluate_tiles(rules, state, net, memory.evaluator, acc, seat, tiles, memory.tile_values))
+    values = memory.tile_values[:]  # numba types a field unlike a slice, and would compile the callee twice
+    return unranked(evaluate_tiles(rules, state, net, memory.evaluator, acc, seat, tiles, values))
 
 
 @inlined
@@ -304,7 +305,7 @@ def _evaluate_end_tiles(rules: Rules, state: State, net: Network, memory: Memory
     copy_record(state, trial)
 
 
-@inlined
+@kernel
 def _list_shorings(rules: Rules, state: State, net: Network, memory: Memory, acc: Vector) -> None:
     """List the shoring of each flooded tile that the active pawn can get to with an action left."""
     before = logit(net, acc)

@@ -119,7 +119,7 @@ def _try_own_card(rules: Rules, state: State, net: Network, memory: Memory, card
                 _try_opening(rules, state, net, memory, move)
 
 
-@inlined
+@kernel
 def make_plan(rules: Rules, state: State, net: Network, memory: Memory) -> None:
     """Fill `memory.plan` with the best route, or with an opening that leads to a better one."""
     _plan_with_best_air_move(rules, state, net, memory)

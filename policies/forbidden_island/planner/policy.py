@@ -20,7 +20,7 @@ from islandsim.simulator.forbidden_island.turn import must_discard
 NO_PLAN = 0  # the value of `Plan.turn` when there is no plan
 
 
-@inlined
+@kernel
 def _completed(rules: Rules, state: State, net: Network, memory: Memory, move: int) -> int:
     """A planned move with what the route search leaves out: a lift's other passengers, a gift's other cards.
 

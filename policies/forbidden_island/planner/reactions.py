@@ -11,10 +11,17 @@ from islandsim.policies.forbidden_island.planner.memory import Memory
 from islandsim.policies.forbidden_island.planner.one_ply import better
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.policies.forbidden_island.value.context import stage_of, update_context
-from islandsim.policies.forbidden_island.value.evaluate import accumulate, add_board, add_hands
+from islandsim.policies.forbidden_island.value.evaluate import (
+    accumulate,
+    add_board,
+    add_dangers_and_cards,
+    add_hands,
+    common_rows,
+)
 from islandsim.policies.forbidden_island.value.network import Network, empty_accumulator, logit
 from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
+from islandsim.simulator.compiler.simd import Vector
 from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, set_of, without_lowest
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
@@ -27,18 +34,21 @@ from islandsim.simulator.forbidden_island.state import State
 _BEFORE_TREASURE = set_of((p.LOWER_WATER, p.RAISE_TILE, p.SWAP_PAWNS))
 
 
-@inlined
+@kernel
 def _update_context(rules: Rules, state: State, memory: Memory) -> None:
     update_context(rules, state, memory.evaluator.context, stage_of(rules, state))
 
 
 @kernel
 def _best_sandbag(
-    rules: Rules, state: State, net: Network, memory: Memory, holder: int, tiles: int
+    rules: Rules, state: State, net: Network, memory: Memory, common: Vector, holder: int, tiles: int
 ) -> Choice:
-    """The best use of a sandbags card on one of `tiles`. With no tiles, the choice is to discard it."""
+    """The best use of a sandbags card on one of `tiles`. With no tiles, the choice is to discard it.
+
+    `common` is what `common_rows` sums for `state`.
+    """
     trial = ev.trial_without_card(rules, state, memory, holder, p.SANDBAGS)
-    acc = accumulate(net, rules, trial, memory.evaluator)
+    acc = add_dangers_and_cards(common, net, rules, trial, memory.evaluator)
     best = (NO_VALUE if tiles else logit(net, acc)), e.pack(e.DISCARD, holder, p.SANDBAGS)
     for tile in members(tiles):
         value = ev.evaluate_shoring(rules, trial, net, memory.evaluator, acc, tile)
@@ -97,7 +107,8 @@ def choose_discard(rules: Rules, state: State, net: Network, memory: Memory, sea
         best = better(best, (value, e.pack(e.DISCARD, seat, card)))
     everyone = first_n(state.players)
     if has(kinds, p.SANDBAGS):
-        best = better(best, _best_sandbag(rules, state, net, memory, seat, state.flooded))
+        common = common_rows(net, rules, state, memory.evaluator)
+        best = better(best, _best_sandbag(rules, state, net, memory, common, seat, state.flooded))
     if has(kinds, p.HELICOPTER):
         best = better(best, _best_lift(rules, state, net, memory, seat, p.HELICOPTER, everyone))
     for card in members(kinds & state.own_cards & rules.playable_cards):
@@ -138,10 +149,11 @@ def before_flood(rules: Rules, state: State, net: Network, memory: Memory) -> in
     if not may_shore and not trapped:
         return e.PASS
     _update_context(rules, state, memory)
-    best = ev.evaluate_position(rules, state, net, memory.evaluator), e.PASS
+    common = common_rows(net, rules, state, memory.evaluator)
+    best = logit(net, add_dangers_and_cards(common, net, rules, state, memory.evaluator)), e.PASS
     if may_shore:
         holder = fullest_holder(state, p.SANDBAGS)
-        best = better(best, _best_sandbag(rules, state, net, memory, holder, may_sink))
+        best = better(best, _best_sandbag(rules, state, net, memory, common, holder, may_sink))
     if trapped:
         holder = fullest_holder(state, p.HELICOPTER)
         best = better(best, _best_lift(rules, state, net, memory, holder, p.HELICOPTER, trapped))

@@ -44,11 +44,27 @@ _RISK_GRADES = len(_THREAT_BY_RISK)
 _TABLE_BY_PLAYERS = (0, 1, 0, 0, 0, 2, 3)
 _MOST_SHORERS = 3
 
+Shrines = tuple[int, int, int]  # the three sets of tiles that `needed_shrines` returns
+
+
+class Locations(Record):
+    """Where some tiles lie and what they lead to, kept until a tile sinks or a treasure is captured.
+
+    For each tile it holds how far its row is from the row that has the same threat and zeros for the rest.
+    """
+
+    land: int  # this and `wanted` are those of the state for which the entries hold
+    wanted: int
+    tiles: int  # the set of the tiles that have an entry
+    location: Ints = array(p.MAX_TILES)  # in the block TILE_LOCATION
+    as_path: Ints = array(p.MAX_TILES)  # in the block TILE_AS_PATH
+
 
 class Context(Record):
     """The facts that hold for all the positions that one decision compares."""
 
     distances: Distances
+    locations: Locations
     table: int  # see `features`
     is_other_game: int  # whether the players or the treasures to win are not as many as printed
     shorers: int  # how many of the next seats to move are counted on to shore up
@@ -152,6 +168,7 @@ def update_context(rules: Rules, state: State, context: Context, stage: int) -> 
     """Prepare to evaluate, at this stage of the turn, positions that differ from `state` only by moves."""
     if context.distances.land != state.land:
         update_distances(rules, state, context.distances)
+        context.locations.tiles = 0
     context.stage = stage
     if stage == TURN_START:
         context.draws = 0
@@ -196,7 +213,7 @@ def pile_of(state: State, context: Context, tile: int) -> int:
 
 
 @inlined
-def needed_shrines(state: State) -> tuple[int, int, int]:
+def needed_shrines(state: State) -> Shrines:
     """The shrines of the wanted treasures: all, those with no dry twin, and those with no twin left."""
     needed = no_dry_twin = no_twin = 0
     for treasure in range(p.TREASURE_COUNT):
@@ -211,8 +228,8 @@ def needed_shrines(state: State) -> tuple[int, int, int]:
 
 
 @inlined
-def importance_of(state: State, shrines: tuple[int, int, int], tile: int) -> int:
-    """What a tile's sinking would cost, from PLAIN to LANDING. `shrines` is what `needed_shrines` returns."""
+def importance_of(state: State, shrines: Shrines, tile: int) -> int:
+    """What a tile's sinking would cost, from PLAIN to LANDING."""
     needed, no_dry_twin, no_twin = shrines
     # Each set lies within the one before, so this counts up from PLAIN to LAST_SHRINE.
     as_shrine = has(needed, tile) + has(no_dry_twin, tile) + has(no_twin, tile)

@@ -8,6 +8,7 @@ is one SIMD vector, so the matrix is cheap to work out again after each sinking.
 import numpy as np
 
 from islandsim.policies.forbidden_island.value.features import DISTANCES
+from islandsim.simulator.compiler.intrinsics import recast
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Array, Ints, Record, array
 from islandsim.simulator.compiler.simd import filled, load, minimum, store
@@ -36,6 +37,11 @@ class Distances(Record):
     land: int  # the `State.land` for which the matrix was worked out
     movement: Ints = array(p.MAX_PLAYERS)  # the kind of movement of each seat
     treasure_paths: Ints = array(p.TREASURE_COUNT)  # the tiles on a shortest walk from shrine to landing
+
+
+_HALF_ROW = ROW_LENGTH // 2
+# The same memory as `Distances.steps`, which must stay the first field. Row n has become rows 2n and 2n + 1.
+_AS_HALF_ROWS = np.dtype([("steps", np.int8, (2 * MOVEMENTS * ROWS_PER_MOVEMENT, _HALF_ROW))], align=True)
 
 
 @inlined
@@ -69,12 +75,17 @@ def _link_neighbours(rules: Rules, state: State, distances: Distances, movement:
 
 @inlined
 def _floyd_warshall(rules: Rules, distances: Distances, first_row: int, passable: int) -> None:
-    """Turn the paths of one step into shortest paths, by the Floyd-Warshall algorithm, a row at a time."""
+    """Turn the paths of one step into shortest paths, by the Floyd-Warshall algorithm.
+
+    It takes half a row at a time, since most islands need only the first half.
+    """
+    halves = recast(distances, _AS_HALF_ROWS).steps
     for via in members(passable):
-        onward = load(distances.steps, first_row + via)
-        for row in range(first_row, first_row + rules.tile_count):
-            detour = onward + filled(onward, distances.steps[row, via])
-            store(distances.steps, row, minimum(load(distances.steps, row), detour))
+        for half in range(2 if rules.tile_count > _HALF_ROW else 1):
+            onward = load(halves, 2 * (first_row + via) + half)
+            for row in range(first_row, first_row + rules.tile_count):
+                detour = onward + filled(onward, distances.steps[row, via])
+                store(halves, 2 * row + half, minimum(load(halves, 2 * row + half), detour))
 
 
 @kernel

@@ -12,8 +12,8 @@ from islandsim.policies.arithmetic import ranked, unranked
 from islandsim.policies.forbidden_island.value import features as f
 from islandsim.policies.forbidden_island.value.context import (
     Context,
+    Shrines,
     importance_of,
-    needed_shrines,
     pile_of,
     spare_treasures,
 )
@@ -85,11 +85,12 @@ def _best_exchange(state: State, early: int, late: int) -> tuple[int, int, int]:
     `early` is the seat that moves first. Returns how many cards of that treasure they hold together,
     how many of those `late` holds, and how many treasures they share.
     """
-    best = kinds = 0
+    best = kinds = both_hold = 0
     for treasure in range(p.TREASURE_COUNT):
+        both_hold |= bit_if(min(state.hand[early, treasure], state.hand[late, treasure]), treasure)
+    for treasure in members(both_hold & state.wanted):
         one, other = state.hand[early, treasure], state.hand[late, treasure]
-        both_collect = (min(one, other) > 0) & (one < state.set_size[early]) & (other < state.set_size[late])
-        is_shared = both_collect & (has(state.wanted, treasure) == 1)
+        is_shared = (one < state.set_size[early]) & (other < state.set_size[late])
         rank = ranked(one + other, other)
         best = max(best, rank if is_shared else 0)
         kinds += 1 if is_shared else 0
@@ -118,9 +119,8 @@ def list_partners(rules: Rules, state: State, context: Context, goals: Goals, se
         together, late_share, kinds = _best_exchange(state, early, late)
         late_lead = 2 * late_share - together + state.set_size[early] - state.set_size[late]
         giver, receiver = (early, late) if late_lead >= 0 else (late, early)
-        missing = (
-            min(state.set_size[receiver] - together, _NO_NEED_TO_MEET - 1) if kinds else _NO_NEED_TO_MEET
-        )
+        missing = min(state.set_size[receiver] - together, _NO_NEED_TO_MEET - 1)
+        missing = missing if kinds else _NO_NEED_TO_MEET
         abilities = traits_of(rules, state, giver).ability, traits_of(rules, state, receiver).ability
         exchange_help = _exchange_help(abilities[0], abilities[1])
         movement = max(context.distances.movement[seat], context.distances.movement[other])
@@ -135,14 +135,13 @@ def list_partners(rules: Rules, state: State, context: Context, goals: Goals, se
 
 @inlined
 def list_flooded_tiles(
-    rules: Rules, state: State, context: Context, goals: Goals, seat: int, tiles: int
+    rules: Rules, state: State, context: Context, goals: Goals, seat: int, tiles: int, shrines: Shrines
 ) -> None:
     """Append to a seat's goals the flooded ones among `tiles` that it might be the one to shore up.
 
     For the seat that moves next, that is all of them. For the other `context.shorers` it is the landing,
     and the needed shrines with no dry twin.
     """
-    shrines = needed_shrines(state)
     order = context.order[seat]
     ability = traits_of(rules, state, seat).ability
     _, no_dry_twin, _ = shrines
@@ -186,8 +185,8 @@ def add_pawn_tile(
 def occupied(state: State, seats: int) -> int:
     """The tiles on which these seats' pawns stand."""
     tiles = 0
-    for seat in range(p.MAX_PLAYERS):
-        tiles |= bit_if(has(seats, seat), state.pawn[seat])
+    for seat in members(seats):
+        tiles |= bit(state.pawn[seat])
     return tiles
 
 

@@ -88,21 +88,39 @@ def _entrances(rules: Rules, state: State, tile: int, key_tiles: int) -> int:
     return entrances if beside else 0
 
 
+@kernel
+def _locate(rules: Rules, state: State, context: Context, tiles: int) -> None:
+    """Give each of `tiles` its entry in `context.locations`."""
+    locations, distances = context.locations, context.distances
+    shrines = needed_shrines(state)[0]
+    locations.tiles |= tiles
+    for tile in members(tiles):
+        paths = 0
+        for treasure in range(p.TREASURE_COUNT):
+            paths += has(distances.treasure_paths[treasure], tile) & has(state.wanted, treasure)
+        sides = size(rules.adjacent[tile] & state.land)
+        location = 0, distances.steps[state.landing, tile], sides, is_bridge(rules, state, tile)
+        to_landing = _entrances(rules, state, tile, bit(state.landing))
+        as_path = 0, to_landing, _entrances(rules, state, tile, shrines), paths
+        locations.location[tile] = feature(f.TILE_LOCATION, location) - f.TILE_LOCATION[0]
+        locations.as_path[tile] = feature(f.TILE_AS_PATH, as_path) - f.TILE_AS_PATH[0]
+
+
 @inlined
-def add_location(
-    acc: Accumulator, net: Network, rules: Rules, state: State, context: Context, tile: int, shrines: int
+def add_locations(
+    acc: Accumulator, net: Network, rules: Rules, state: State, context: Context, tiles: int
 ) -> Accumulator:
-    """Add the features of where a flooded tile lies and what it leads to. `shrines` are the needed ones."""
-    threat = context.threat[pile_of(state, context, tile)]
-    paths = 0
-    for treasure in range(p.TREASURE_COUNT):
-        paths += has(context.distances.treasure_paths[treasure], tile) & has(state.wanted, treasure)
-    sides = size(rules.adjacent[tile] & state.land)
-    location = threat, context.distances.steps[state.landing, tile], sides, is_bridge(rules, state, tile)
-    acc = add(acc, net, feature(f.TILE_LOCATION, location))
-    to_landing = _entrances(rules, state, tile, bit(state.landing))
-    to_shrine = _entrances(rules, state, tile, shrines)
-    return add(acc, net, feature(f.TILE_AS_PATH, (threat, to_landing, to_shrine, paths)))
+    """Add the features of where each of some flooded tiles lies, and of what it leads to."""
+    locations = context.locations
+    if locations.land != state.land or locations.wanted != state.wanted:
+        locations.land, locations.wanted, locations.tiles = state.land, state.wanted, 0
+    if tiles & ~locations.tiles:
+        _locate(rules, state, context, tiles & ~locations.tiles)
+    for tile in members(tiles):
+        threat = context.threat[pile_of(state, context, tile)], 0, 0, 0
+        acc = add(acc, net, feature(f.TILE_LOCATION, threat) + locations.location[tile])
+        acc = add(acc, net, feature(f.TILE_AS_PATH, threat) + locations.as_path[tile])
+    return acc
 
 
 @inlined
@@ -123,15 +141,11 @@ def add_danger(
 
 
 @kernel
-def add_tiles(
+def add_dangers(
     acc: Accumulator, net: Network, rules: Rules, state: State, context: Context, tiles: int
 ) -> Accumulator:
-    """Add the features of those of `tiles` that are flooded, a needed shrine, or the landing."""
+    """Add the danger of those of `tiles` that are flooded, a needed shrine, or the landing."""
     shrines = needed_shrines(state)
-    needed, _, _ = shrines
-    flooded = tiles & state.flooded
-    for tile in members(tiles & (state.flooded | needed | bit(state.landing))):
+    for tile in members(tiles & (state.flooded | shrines[0] | bit(state.landing))):
         acc = add_danger(acc, net, rules, state, context, tile, importance_of(state, shrines, tile))
-    for tile in members(flooded):
-        acc = add_location(acc, net, rules, state, context, tile, needed)
     return acc
