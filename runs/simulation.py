@@ -30,9 +30,8 @@ from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import Target
 
 DEBUG_GAMES = 1  # in each cell, unless the caller says
-LUCK_SLOWNESS = (
-    100  # measuring a game's luck takes about as long as a policy of this slowness does to play it
-)
+# Measuring a game's luck takes about as long as a policy of this slowness does to play it.
+LUCK_SLOWNESS = 100
 
 
 @dataclass(frozen=True)

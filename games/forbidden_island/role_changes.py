@@ -37,6 +37,8 @@ _ABILITIES: dict[str, list[Any]] = {
     "fewer_floods": [1],
 }
 _FLIGHT_TRAITS = ("flights_per_turn", "flights_per_game", "flight_cost")
+# More draws hurry the whole game on, which helps a small team and ruins a large one. No role is given them.
+_PACE = "treasure_draws"
 _LIMITS = (4, 3, 2)  # tried in place of "any"
 
 
@@ -76,7 +78,7 @@ def own_changes(settings: Settings, role: str) -> Iterator[Trait]:
 def general_changes(settings: Settings, role: str) -> Iterator[Trait]:
     """The entries of the price list that a role may be given: any but a role's ability or its own numbers."""
     abilities = {trait for one in settings.role_names for trait in _character(settings, one)}
-    barred = (abilities - set(GAME_TRAITS)) | _character(settings, role)
+    barred = (abilities - set(GAME_TRAITS)) | _character(settings, role) | {_PACE}
     return (one for one in priced_traits(settings) if one[0] not in barred)
 
 
