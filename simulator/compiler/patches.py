@@ -12,10 +12,11 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from graphlib import TopologicalSorter
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import codegen, compiler, types
+from numba.core import codegen, compiler, targetconfig, types
 
 ENABLED = os.environ.get("ISLANDSIM_NUMBA_PATCHES") != "0"
 
@@ -84,15 +85,41 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def codegen(self) -> Any:
         return _WithoutMachineCode(self._codegen)
 
-    def _optimize_final_module(self) -> None:
-        pass
+    def _optimize_functions(self, module: Any) -> None:
+        """Tidy up the functions that are defined here. numba would set up its passes for every callee too."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
 
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
+        """Link nothing yet. numba would copy each function into all that call it, directly or not."""
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """This function's code, with one copy of all that it calls."""
+        own, *callees = map(codegen.JITCodeLibrary._get_module_for_linking, _callers_first(self))
+        module = own.clone()
+        for callee in callees:
+            module.link_in(callee, preserve=True)
+        return module
 
     def get_pointer_to_function(self, _name: str) -> int:
         self._ensure_finalized()
         return 0
+
+
+def _callers_first(root: Any) -> list[Any]:
+    """A library and all that it needs, each before its callees: LLVM links only what is already called."""
+    callees: dict[Any, list[Any]] = {}
+    waiting = [root]
+    while waiting:
+        library = waiting.pop()
+        if library not in callees:
+            callees[library] = library._linking_libraries if isinstance(library, _LinkOnlyLibrary) else []
+            waiting += callees[library]
+    return list(TopologicalSorter(callees).static_order())[::-1]
 
 
 class LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
@@ -107,6 +134,15 @@ class LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
         if ENABLED and self.state.library is None:
             self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+    def define_pipelines(self) -> Any:
+        """Show every callee the same options, since numba compiles it anew for each set that a caller has.
+
+        This changes only the copy that callees see. Our kernels set their own `forceinline`.
+        """
+        if ENABLED:
+            targetconfig.ConfigStack().top().forceinline = True
+        return super().define_pipelines()
 
 
 class _CheckedEntries:
