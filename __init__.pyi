@@ -6,6 +6,7 @@ from .api.advise import advise as advise
 from .api.bench import bench as bench
 from .api.board import board as board
 from .api.policies import list_helpers as list_helpers
+from .api.policies import list_players as list_players
 from .api.policies import list_policies as list_policies
 from .api.policies import new_policy as new_policy
 from .api.replay import find_example as find_example

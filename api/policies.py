@@ -1,6 +1,7 @@
 """List the built-in policies, and help with writing one: a starter file, and the list of helpers."""
 
 import inspect
+from collections.abc import Mapping
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
@@ -10,6 +11,7 @@ import pandas as pd
 from islandsim.games.spec import DEFAULT_GAME, get_game
 from islandsim.simulator.config.files import user_path, write_whole
 from islandsim.simulator.config.locks import reserved_file
+from islandsim.simulator.core.policy import Policy
 from islandsim.simulator.errors import InputError, arg
 
 PACKAGE = "islandsim.policies.plugins"
@@ -17,11 +19,14 @@ DEFAULT_FILE = "my_policy.py"
 STARTER_FUNCTION = "score"
 
 
-def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
-    """List the built-in policies, and then the named players.
+def _listing(game: str, policies: Mapping[str, Policy]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"game": game, "policy": name, "summary": one.summary} for name, one in policies.items()
+    )
 
-    A named player, such as "casual", is a built-in policy at a fixed skill. The players are our own model,
-    and are not measured on people.
+
+def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
+    """List the built-in policies.
 
     Parameters
     ----------
@@ -31,7 +36,7 @@ def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        Each `policy`, with a `summary` of how it plays, and whether it `is_player`.
+        Each `policy`, with a `summary` of how it plays.
 
     Examples
     --------
@@ -40,11 +45,32 @@ def list_policies(game: str = DEFAULT_GAME) -> pd.DataFrame:
     True
     """
     spec = get_game(game)
-    players = spec.catalogue.players
-    return pd.DataFrame(
-        {"game": spec.name, "policy": name, "summary": policy.summary, "is_player": name in players}
-        for name, policy in (spec.catalogue.policies | players).items()
-    )
+    return _listing(spec.name, spec.catalogue.policies)
+
+
+def list_players(game: str = DEFAULT_GAME) -> pd.DataFrame:
+    """List the named players, from the weakest up.
+
+    Each is a built-in policy at a fixed skill. They are our own model, and are not measured on people.
+
+    Parameters
+    ----------
+    game : {"forbidden-island", "fireball-island"}, default "forbidden-island"
+        Which game.
+
+    Returns
+    -------
+    DataFrame
+        Each player's name, which other functions take as the `policy`, with a `summary` of whom it models.
+
+    Examples
+    --------
+    >>> import islandsim
+    >>> "casual" in islandsim.list_players()["policy"].tolist()
+    True
+    """
+    spec = get_game(game)
+    return _listing(spec.name, spec.catalogue.players)
 
 
 def new_policy(game: str = DEFAULT_GAME, *, out: str | Path = DEFAULT_FILE, overwrite: bool = False) -> str:

@@ -19,7 +19,7 @@ app = o.command_group("policies", "List the built-in policies, or start your own
 
 @app.command("list", cls=LenientCommand)
 def list_policies(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) -> None:
-    """List the built-in policies and the named players.
+    """List the built-in policies. The table adds the named players.
 
     Example: islandsim policies fireball-island
     """
@@ -27,8 +27,8 @@ def list_policies(game: o.Game = o.GAME, style: o.Format = o.TableFormat.TABLE) 
 
     frame = islandsim.list_policies(game)
     tables = [
-        aligned({"player" if is_player else "policy": rows["policy"], "summary": rows["summary"]}, left=2)
-        for is_player, rows in frame.groupby("is_player")
+        aligned({kind: rows["policy"], "summary": rows["summary"]}, left=2)
+        for kind, rows in {"policy": frame, "player": islandsim.list_players(game)}.items()
     ]
     print_frame(frame, style, "\n\n".join([*tables, f"Give either kind as --policy. {PLAYERS_CAVEAT}"]))
 

@@ -12,8 +12,7 @@ CELL = ("--difficulty", "normal", "--players", 3, "--seed", 1)
 
 
 def test_each_named_player_wins_more_than_the_one_before():
-    listed = islandsim.list_policies()
-    players = list(listed["policy"][listed["is_player"]])
+    players = list(islandsim.list_players()["policy"])
     assert players == ["first-game", "casual", "experienced", "expert"]
     rows = islandsim.simulate(policy=players, difficulty="extreme", players=3, games=600, seed=1).rows
     assert all(one.ci_high < other.ci_low for one, other in pairwise(rows.itertuples()))
