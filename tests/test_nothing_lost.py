@@ -219,13 +219,19 @@ def test_a_study_and_a_report_have_one_writer(command, monkeypatch):
     sweep, words = islandsim.sweep, ("sweep", *CELL, "--vary", "hand_limit=4..5", "--games", 5, "--save")
 
     def sweep_with_rival(**arguments):
-        study = sweep(**arguments)
-        with pytest.raises(islandsim.InputError, match="Another islandsim"):
-            study.save("study")
-        return study
+        def rival(*_progress):
+            with pytest.raises(islandsim.InputError, match="Another islandsim"):
+                earlier.save("study")
+            refusals.append(True)
+
+        earlier = sweep(**arguments | {"save": None})
+        arguments["watcher"].progress = rival
+        return sweep(**arguments)
 
     monkeypatch.setattr(islandsim, "sweep", sweep_with_rival)
+    refusals = []
     command.output(*words, "study")
+    assert refusals
     with locked_folder(Path("study"), files.FILE_LOCK.format("report")):
         assert "Another islandsim" in command.refusal("report", "study")
     assert "Unknown" in command.refusal(*words, "new/study", "--policy", "x")

@@ -229,7 +229,7 @@ def _write_player(game: str, policy: Policy, fit: pd.Series, path: Path) -> None
     """Write a player file. It keeps the weights, since the skill would not suit a later release's."""
     heading = (
         f"A player fitted to {fit['plays']:,} logged plays. The skill's 95% interval is "
-        f"{fit['ci_low']:.2f} to {fit['ci_high']:.2f}. Give this file to any command as --policy."
+        f"{fit['ci_low']:.2f} to {fit['ci_high']:.2f}. Give this file to any command as its policy."
     )
     WeightsFile(
         game=game,

@@ -9,7 +9,7 @@ to two changes, that seems to bring it to that mean, plays them all together, an
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -46,6 +46,7 @@ from islandsim.studies.tune.surrogate import miss_cost
 GAP = "gap between roles"
 GAP_TOLERANCE = 0.01  # unless `within` is given. A wider one saves no games, which the prices need.
 PLAIN_PAWN = "plain-pawn"  # the role whose traits are priced
+MAX_CHANGES = 2  # to one role
 ROUNDS = 24
 # Shares of the games that confirm the answer: for the present roles, for one price, and for one round.
 PRESENT_SHARE, PRICE_SHARE, ROUND_SHARE = 1 / 4, 1 / 60, 1 / 16
@@ -56,7 +57,7 @@ COST_PER_WORTH = 10  # a change costs 1, and this times its worth, so that small
 # A change's worth to one role differs from its price by about this share of it, and this much more.
 RELATIVE_DOUBT, ABSOLUTE_DOUBT = 0.25, 0.004
 USUAL_VARIANCE = 0.2  # of one game's result, within a cell
-PAIR_DOUBT = 0.15  # two changes together are worth their sum, give or take this share of their sizes
+PAIR_DOUBT = 0.15  # changes together are worth their sum, give or take this share of their sizes
 
 Option = tuple[Trait, ...]
 
@@ -196,13 +197,19 @@ def _price_table(prices: Mapping[str, Mapping[Trait, Estimate]]) -> pd.DataFrame
     )
 
 
+def _options(changes: Collection[Trait]) -> list[Option]:
+    """Every choice of up to MAX_CHANGES of the changes, each to a different trait."""
+    options = (option for count in range(MAX_CHANGES + 1) for option in combinations(changes, count))
+    return [option for option in options if len(dict(option)) == len(option)]
+
+
 def _models(
     request: Request, settings: Settings, may_vary: set[str], present: Sequence[Job], games: int
 ) -> tuple[dict[str, _RoleModel], pd.DataFrame]:
     """Price the traits. Return each role's model, and the table of prices.
 
-    A model has only changes of measurable worth. One of a role that is weak in the `present` games has none
-    that weakens its ability.
+    A model has only changes whose price exceeds its standard error. One of a role that is weak in the
+    `present` games has none that weakens its ability.
     """
     timer = request.context.timer
     with timer.share(1 / 2):
@@ -216,11 +223,10 @@ def _models(
         with timer.share(1 / (len(settings.role_names) - number)):
             prices[role] = _prices(request, request.base, role, own, games)
         priced = prices[role] | {one: prices[PLAIN_PAWN][one] for one in general if one in prices[PLAIN_PAWN]}
-        usable = {one: price for one, price in priced.items() if abs(price.value) > Z_95 * price.error}
+        usable = {one: price for one, price in priced.items() if abs(price.value) > price.error}
         if role_effect(role, present).value < 0:
             usable = {one: price for one, price in usable.items() if one not in own or price.value > 0}
-        twos = [two for two in combinations(usable, 2) if two[0][0] != two[1][0]]
-        models[role] = _RoleModel(usable, [(), *((one,) for one in usable), *twos])
+        models[role] = _RoleModel(usable, _options(usable))
     return models, _price_table(prices)
 
 
