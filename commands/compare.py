@@ -30,6 +30,7 @@ def compare(
     margin: Annotated[float, Option(metavar="POINTS", help="A difference that counts as none.")] = 1.0,
     independent: Annotated[bool, Option("--independent", help="Give each set-up deals of its own.")] = False,
     retrain: o.Retrain = False,
+    luck_adjusted: o.LuckAdjusted = False,
     family: o.Family = None,
     seed: o.Seed = None,
     changes: o.Set = None,

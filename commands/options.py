@@ -115,6 +115,10 @@ TimeLimit = Annotated[
     str | None, Option(metavar="TIME", help="Give the best answer so far after this long: 90s, 5m or 1h.")
 ]
 Retrain = Annotated[bool, Option("--retrain", help="Retune the policies' weights for the changed rules.")]
+LuckAdjusted = Annotated[
+    bool,
+    Option("--luck-adjusted", help="Also give win rates with the luck of the cards taken out. For master."),
+]
 Family = Annotated[
     int | None,
     Option(

@@ -16,6 +16,7 @@ def sensitivity(
     start: o.Start = None,
     games: o.Games = None,
     retrain: o.Retrain = False,
+    luck_adjusted: o.LuckAdjusted = False,
     family: o.Family = None,
     seed: o.Seed = None,
     rules: o.Rules = None,

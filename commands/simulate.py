@@ -26,12 +26,7 @@ def simulate(
     debug: o.Debug = False,
     games: o.Games = None,
     precision: o.Precision = None,
-    luck_adjusted: Annotated[
-        bool,
-        Option(
-            "--luck-adjusted", help="Also give win rates with the luck of the cards taken out. For master."
-        ),
-    ] = False,
+    luck_adjusted: o.LuckAdjusted = False,
     family: o.Family = None,
     seed: o.Seed = None,
     rules: o.Rules = None,

@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from islandsim.reports.chart import ReportSpec
 
 
+LUCK_SLOWNESS = (
+    100  # measuring a game's luck takes about as long as a policy of this slowness does to play it
+)
 DEFAULT_GAME = "forbidden-island"
 GAMES = (DEFAULT_GAME, "fireball-island")
 
@@ -161,6 +164,22 @@ def measuring_luck(game: GameSpec, cells: Sequence[Cell]) -> list[Cell]:
             f"Leave it out, and narrow the intervals with {arg('games')} or {arg('precision')}."
         )
     return [game.luck_cell(cell) for cell in cells]
+
+
+def luck_on_gpu() -> InputError:
+    """The error for asking a GPU to measure luck."""
+    problem = f"A run with {arg('luck_adjusted')} cannot play on a GPU, which does not record the draws."
+    return InputError(f"{problem} Leave {arg('device')} out.")
+
+
+def luck_warnings(policies: Sequence[Policy]) -> list[str]:
+    """A warning if measuring the luck of these policies' games takes longer than the games that it saves."""
+    if any(policy.slowness >= LUCK_SLOWNESS or not policy.is_built_in for policy in policies):
+        return []
+    return [
+        f"{arg('luck_adjusted')} saves time only for slow policies, such as master. "
+        f"For {policies[0].name}, more games without it give the same precision sooner."
+    ]
 
 
 def learner_for(game: GameSpec, config: TrainingConfig, cells_for: CellsFor) -> Learner:

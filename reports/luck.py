@@ -1,13 +1,14 @@
 """The luck-adjusted win rates of a run, as columns of its rows and as text. Other runs have none."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from islandsim.reports import text
 from islandsim.reports.tallies import RunData, Tallies
-from islandsim.simulator.core.luck import TALLY_NAME, adjusted_rate
+from islandsim.simulator.core.luck import COLUMNS, TALLY_NAME, adjusted_rate
 
 PREFIX = "adjusted_"
-COLUMNS = [f"{PREFIX}{name}" for name in ("win_rate", "ci_low", "ci_high")]
 LEGEND = "adjusted: the same win rate, estimated with the luck of the deal and the draws taken out."
 
 
@@ -24,16 +25,33 @@ def is_adjusted(rows: pd.DataFrame) -> bool:
     return COLUMNS[0] in rows
 
 
+def pooled_adjusted(rows: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """The mean adjusted win rate of each group of independent rows, in the order of `estimates.pooled`.
+
+    Each end of its interval is combined from the same ends of theirs (Zou and Donner's method).
+    """
+    rate, low, high = (rows[name] for name in COLUMNS)
+    parts = pd.DataFrame({"rate": rate, "below": (rate - low) ** 2, "above": (high - rate) ** 2})
+    groups = parts.groupby([rows[key] for key in by], sort=False, observed=True)
+    mean, margins = (
+        groups["rate"].mean(),
+        (groups[["below", "above"]].sum() ** 0.5).div(groups.size(), axis=0),
+    )
+    pooled = pd.concat([mean, mean - margins["below"], mean + margins["above"]], axis=1, keys=COLUMNS)
+    return pooled.reset_index(drop=True)
+
+
 def adjusted_columns(rows: pd.DataFrame) -> dict[str, list[str]]:
     """Text columns for the adjusted win rate and its interval, if the rows have them."""
     if not is_adjusted(rows):
         return {}
-    rates, intervals = text.rate_columns(rows[COLUMNS].rename(columns=_unprefixed)).values()
+    rates, intervals = text.rate_columns(as_adjusted(rows)).values()
     return {"adjusted": rates, "its interval": intervals}
 
 
-def _unprefixed(column: str) -> str:
-    return column.removeprefix(PREFIX)
+def as_adjusted(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with the adjusted win rate and its interval in place of the plain ones."""
+    return rows.assign(**{name.removeprefix(PREFIX): rows[name] for name in COLUMNS})
 
 
 def rates_table(run: RunData) -> text.TextTable:

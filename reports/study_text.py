@@ -10,7 +10,9 @@ from typing import Any
 
 import pandas as pd
 
+from islandsim.reports import luck
 from islandsim.reports.text import MISSING, TextTable, games_column, joined, percent, plus_minus, rate_columns
+from islandsim.simulator.errors import flag
 from islandsim.simulator.printable import printable
 
 LINE_WIDTH = 110
@@ -57,6 +59,11 @@ def _varying_columns(rows: pd.DataFrame, *names: str) -> dict[str, Any]:
     return {name: rows[name] for name in names if rows[name].nunique() > 1}
 
 
+def _adjusted_column(rows: pd.DataFrame) -> dict[str, Any]:
+    """A column for the luck-adjusted win rates, if the rows have them."""
+    return {"adjusted": rows["adjusted_win_rate"].map(percent)} if luck.is_adjusted(rows) else {}
+
+
 def _difference_columns(rows: pd.DataFrame) -> dict[str, Any]:
     """Columns for `difference` and its interval. They are blank for the base, whose interval has no width."""
     value, low, high = (
@@ -91,7 +98,7 @@ def _compare(study: Any) -> Iterator[TextTable]:
     labels = {"set-up": rows["side"]}
     if len(rows) > rows["side"].nunique():
         labels["policy"] = rows["policy"]
-    values = games_column(rows) | rate_columns(rows) | _difference_columns(rows)
+    values = games_column(rows) | rate_columns(rows) | _adjusted_column(rows) | _difference_columns(rows)
     yield TextTable(labels, values | _columns(rows, "verdict"))
     yield from _seat_tables(study, "side")
 
@@ -100,7 +107,9 @@ def _sweep(study: Any) -> Iterator[TextTable]:
     rows = study.rows
     labels = _columns(rows, *study.meta["varied"]) | _varying_columns(rows, "difficulty", "policy")
     turns = list(map(plus_minus, rows["mean_turns"], rows["mean_turns_ci"]))
-    yield TextTable(labels, games_column(rows) | rate_columns(rows) | {"turns": turns})
+    yield TextTable(
+        labels, games_column(rows) | rate_columns(rows) | luck.adjusted_columns(rows) | {"turns": turns}
+    )
     yield from _seat_tables(study, *study.meta["varied"], *_varying_columns(rows, "difficulty"))
 
 
@@ -110,7 +119,8 @@ def _steps_table(rows: pd.DataFrame, title: str = "") -> TextTable:
     labels = {"setting": settings, "step": shown["step"]}
     if rows["policy"].nunique() > 1:
         labels["most affected"] = shown["policy"]
-    values = games_column(shown) | {"win rate": shown["win_rate"].map(percent)} | _difference_columns(shown)
+    values = games_column(shown) | {"win rate": shown["win_rate"].map(percent)} | _adjusted_column(shown)
+    values |= _difference_columns(shown)
     return TextTable(labels, values, title)
 
 
@@ -157,8 +167,8 @@ def _solution_title(number: object, row: pd.Series) -> str:
     changes = row["changes"]
     if len(changes) > LINE_WIDTH:
         changes = "".join(f"\n  {change}" for change in changes.split("; "))
-    flag = f"\nTo play it: --set {shlex.quote(row['set'])}" if row.get("set") else ""
-    return f"Solution {number}: {changes}{flag}".replace(" \n", "\n")
+    how = f"\nTo play it: {flag('changes')} {shlex.quote(row['set'])}" if row.get("set") else ""
+    return f"Solution {number}: {changes}{how}".replace(" \n", "\n")
 
 
 def _shapes_table(shapes: dict[int, str]) -> TextTable:
@@ -174,11 +184,11 @@ def _shapes_table(shapes: dict[int, str]) -> TextTable:
     return TextTable(drawings, {}, "The new islands (# is a tile)")
 
 
-def _other_players_table(rows: pd.DataFrame) -> TextTable:
+def _other_players_table(rows: pd.DataFrame, rules: str) -> TextTable:
     """A line for each figure, and columns for each player."""
     if rows["policy"].str.contains(",").any() or rows.groupby("figure").size().nunique() > 1:  # of rivals
         return TextTable(
-            _columns(rows, "player", "figure"), _metric_columns(rows), "Solution 1 under other players"
+            _columns(rows, "player", "figure"), _metric_columns(rows), f"{rules} under other players"
         )
     values: dict[str, Any] = {}
     sizes = []
@@ -187,7 +197,7 @@ def _other_players_table(rows: pd.DataFrame) -> TextTable:
         texts = zip(columns["value"], columns["95% interval"], strict=True)
         values[f"{policy} ({player})"] = [f"{value} ({interval})" for value, interval in texts]
         sizes.append(f"{own['games'].min():,}")
-    title = f"Solution 1 under other players, with 95% intervals, from {joined(sizes)} games a figure"
+    title = f"{rules} under other players, with 95% intervals, from {joined(sizes)} games a figure"
     return TextTable({"figure": rows["figure"].unique()}, values, title)
 
 
@@ -218,7 +228,10 @@ def _tune(study: Any) -> Iterator[TextTable]:
     if shapes := shapes_of(study.rows):
         yield _shapes_table(shapes)
     if "other_players" in tables:
-        yield _other_players_table(tables["other_players"])
+        is_unchanged = "unchanged" in tables and study.rows["changes"].iloc[0] == "no change"
+        yield _other_players_table(
+            tables["other_players"], "The unchanged game" if is_unchanged else "Solution 1"
+        )
     if "prices" in tables:
         yield from _price_tables(tables["prices"])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from islandsim.games.grid import Grid, items
-from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game, measuring_luck
+from islandsim.games.spec import DEFAULT_GAME, GameSpec, get_game, luck_on_gpu, luck_warnings, measuring_luck
 from islandsim.policies.catalogue import split_skill
 from islandsim.runs import arguments
 from islandsim.runs.from_position import position_warnings, rules_from_position
@@ -22,7 +22,7 @@ from islandsim.simulator.config.settings import (
 )
 from islandsim.simulator.core.cell import Cell, Labels, cell_key
 from islandsim.simulator.core.policy import SKILL_MARK
-from islandsim.simulator.errors import InputError, PolicyError, arg, flag
+from islandsim.simulator.errors import PolicyError, flag
 from islandsim.simulator.forbidden_island.pieces import ANY_TEAM
 from islandsim.simulator.runner.backends.base import Backend, Timing
 from islandsim.simulator.runner.progress import Watcher
@@ -30,8 +30,6 @@ from islandsim.simulator.runner.scheduler import Job
 from islandsim.simulator.runner.targets import Target
 
 DEBUG_GAMES = 1  # in each cell, unless the caller says
-# Measuring a game's luck takes about as long as a policy of this slowness does to play it.
-LUCK_SLOWNESS = 100
 
 
 @dataclass(frozen=True)
@@ -53,10 +51,7 @@ class SimulationRequest:
 
     def __post_init__(self) -> None:
         if self.luck_adjusted and self.on_gpu:
-            raise InputError(
-                f"A run with {arg('luck_adjusted')} cannot play on a GPU, which does not record the draws. "
-                f"Leave {arg('device')} out."
-            )
+            raise luck_on_gpu()
 
     @property
     def stop_flags(self) -> list[str]:
@@ -88,19 +83,9 @@ class Simulation:
         played = (Combination.of_labels(cell.labels()) for cell in self.cells)
         about_rules = self.rule_set.settings.warnings_in(played)
         about_players = [*self.game.training_warnings(self.cells), *self.game.player_caveats(self.cells)]
-        return [*self.position_warnings, *about_rules, *about_players, *self._luck_warnings()]
-
-    def _luck_warnings(self) -> list[str]:
-        """A warning if measuring the luck takes longer than the games that it saves."""
-        if not self.request.luck_adjusted:
-            return []
         policies = [policy for cell in self.cells for policy in cell.policies]
-        if any(policy.slowness >= LUCK_SLOWNESS or not policy.is_built_in for policy in policies):
-            return []
-        return [
-            f"{arg('luck_adjusted')} saves time only for slow policies, such as master. "
-            f"For {policies[0].name}, more games without it give the same precision sooner."
-        ]
+        about_luck = luck_warnings(policies) if self.request.luck_adjusted else []
+        return [*self.position_warnings, *about_rules, *about_players, *about_luck]
 
     def play(self, backend: Backend, watcher: Watcher) -> Timing:
         """Bring every job to the target. A policy's error gains the command that shows its game."""

@@ -221,7 +221,11 @@ def _compare(
         sides = [side._replace(cells=context.retrain_if_asked(side.cells, side.name)) for side in sides]
     cells = [cell for side in sides for cell in side.cells]
     paired = PairedGames.of(
-        [side.cells for side in sides], "compare", context.seed, paired=not independent, count_seats=True
+        [context.measuring_luck_if_asked(side.cells) for side in sides],
+        "compare",
+        context.seed,
+        paired=not independent,
+        count_seats=True,
     )
     comparisons = (len(sides) - 1) * len(paired.rated_policies)
     if not looks:
@@ -263,6 +267,7 @@ def compare(
     margin: float = 1.0,
     independent: bool = False,
     retrain: bool = False,
+    luck_adjusted: bool = False,
     family: int | None = None,
     seed: int | None = None,
     workers: int | None = None,
@@ -321,6 +326,9 @@ def compare(
     retrain : bool, default False
         First retrain the policies briefly for each set-up, so that a failure to adapt does not look like a
         harder game. It takes about ten seconds for each policy and set-up.
+    luck_adjusted : bool, default False
+        Forbidden Island: add luck-adjusted win rates, as in `simulate`. It saves time for slow policies.
+        The differences and verdicts are then adjusted too, so play can stop sooner.
     family : int, optional
         Fireball Island: play on each of this many generated islands, from 2 to 200, each with a board and
         decks of its own. The findings then say on how many islands they hold; `Study` describes the result.

@@ -10,7 +10,7 @@ from typing import Any
 from islandsim import __version__
 from islandsim.games.grid import Grid
 from islandsim.games.positions import PositionSource
-from islandsim.games.spec import GameSpec, get_game
+from islandsim.games.spec import GameSpec, get_game, luck_warnings, measuring_luck
 from islandsim.reports.text import player_count
 from islandsim.runs import arguments
 from islandsim.runs.from_position import is_settled, on_own_layout, position_warnings
@@ -33,6 +33,7 @@ from islandsim.studies.timer import OutOfTime, Timer
 
 RETRAINING_SHARE = 0.7  # the most of a time limit that goes to retraining, so that some is left for play
 MIN_GAMES = 24  # the fewest games in a cell, unless the user asks for fewer
+LUCK_NOTE = "The adjusted win rates, and any differences, have the luck of the deal and the draws taken out."
 
 
 @dataclass
@@ -65,6 +66,7 @@ class StudyContext(Watcher):
     timer: Timer
     retrain: bool
     start: Any = None  # the position from which the games go on, if any
+    luck_adjusted: bool = False
     progress_file: ProgressFile | None = None
     overwrite: bool = False  # whether `reserved` may give a file that exists
     write_failure: StorageError | None = None  # is raised once the study is finished and saved
@@ -232,6 +234,10 @@ class StudyContext(Watcher):
         except PolicyError as error:
             raise PolicyError(f"{error} The seed is {self.seed}.", error.game) from error
 
+    def measuring_luck_if_asked(self, cells: Sequence[Cell]) -> Sequence[Cell]:
+        """The cells, or with `luck_adjusted` cells that play the same games and measure their luck."""
+        return measuring_luck(self.game, cells) if self.luck_adjusted else cells
+
     def retrain_if_asked(self, cells: Sequence[Cell], name: str) -> Sequence[Cell]:
         """The cells, with policies retrained for them if `retrain` is set. A notice calls them `name`."""
         if not self.retrain:
@@ -280,6 +286,8 @@ class StudyContext(Watcher):
         if self.not_retrained:
             notes.append(f"There was no time to retrain for {listed(self.not_retrained)}.")
         notes += self.game.player_caveats(cells)
+        if self.luck_adjusted:
+            notes += [LUCK_NOTE, *luck_warnings(policies)]
         for rule_set in rule_sets:
             warnings = rule_set.settings.warnings_in(combinations)
             notes += [f"Under {rule_set.description}: {warning}" for warning in warnings]

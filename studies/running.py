@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from islandsim.games.spec import luck_on_gpu
 from islandsim.runs import arguments
 from islandsim.simulator.config.files import user_path
 from islandsim.simulator.config.settings import as_plain
@@ -23,7 +24,7 @@ from islandsim.studies.timer import Timer, parse_time_limit
 
 # A study may be resumed with other values of these.
 _OF_ONE_ATTEMPT = ("workers", "device", "scheduler", "watcher", "time_limit", "save", "resume", "overwrite")
-_IN_CONTEXT = ("game", "seed", "retrain", "start", "family")
+_IN_CONTEXT = ("game", "seed", "retrain", "start", "family", "luck_adjusted")
 
 Body = Callable[..., Study]
 
@@ -101,6 +102,9 @@ def run_study(kind: str, body: Body, given: Mapping[str, Any]) -> Study:
     folder = None if given["save"] is None else user_path(given["save"])
     if resume and folder is None:
         raise InputError(f"{arg('resume', True)} needs the stopped study's folder. Give it as {arg('save')}.")
+    luck_adjusted = given.get("luck_adjusted", False)
+    if luck_adjusted and arguments.names_gpu(given["device"]):
+        raise luck_on_gpu()
     backend = arguments.choose_backend(given["workers"], given["device"], given["scheduler"])
     with ExitStack() as cleanup:
         timer = Timer(watcher, parse_time_limit(given["time_limit"]), cleanup)
@@ -117,6 +121,7 @@ def run_study(kind: str, body: Body, given: Mapping[str, Any]) -> Study:
         if folder:
             header = {"study": kind, "seed": context.seed, "arguments": _argument_texts(given)}
             context.progress_file = ProgressFile(folder, header, watcher, resume=resume)
+        context.luck_adjusted = luck_adjusted
         context.overwrite = given["overwrite"]
         try:
             study = _play(body, context, given, kind)

@@ -71,7 +71,7 @@ def _variants(
 
 
 def _play(context: StudyContext, sides: Sequence[Sequence[Cell]], games: int) -> PairedGames:
-    paired = PairedGames.of(sides, "sensitivity", context.seed)
+    paired = PairedGames.of(list(map(context.measuring_luck_if_asked, sides)), "sensitivity", context.seed)
     context.play(paired.jobs, games)
     return paired
 
@@ -193,6 +193,7 @@ def sensitivity(
     start: PositionSource | None = None,
     games: int | None = None,
     retrain: bool = False,
+    luck_adjusted: bool = False,
     family: int | None = None,
     seed: int | None = None,
     rules: RulesSource = DEFAULT_PRESET,
@@ -241,6 +242,9 @@ def sensitivity(
     retrain : bool, default False
         Play the four steps that lose most again, after retraining the policies briefly for them, to tell a
         harder game from a failure to adapt. It takes about a minute for each policy.
+    luck_adjusted : bool, default False
+        Forbidden Island: add luck-adjusted win rates, as in `simulate`. It saves time for slow policies.
+        The differences are then adjusted too.
     family : int, optional
         Fireball Island: play on each of this many generated islands, from 2 to 200, each with a board and
         decks of its own. The findings then say on how many islands they hold; `Study` describes the result.

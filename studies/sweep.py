@@ -11,6 +11,7 @@ import pandas as pd
 from islandsim.games.grid import Names
 from islandsim.games.positions import PositionSource
 from islandsim.games.spec import DEFAULT_GAME
+from islandsim.reports import luck
 from islandsim.reports.estimates import pooled, standard_error
 from islandsim.reports.significance import pairs
 from islandsim.reports.study_text import sweep_set_ups
@@ -43,7 +44,7 @@ def _play(
     """Play one rule set's cells as `simulate` would. Return its tables, after a column for each change."""
     with context.timer.share(RETRAINING_SHARE):
         cells = context.retrain_if_asked(cells, _describe(change))
-    jobs = [Job(cell, cell_key(context.seed, cell)) for cell in cells]
+    jobs = [Job(cell, cell_key(context.seed, cell)) for cell in context.measuring_luck_if_asked(cells)]
     context.play(jobs, games)
     tallies = Tallies([CellCounts(job.cell.labels(), job.games, job.tally) for job in jobs])
     tables = {"by_cell": context.game.rows(tallies)}
@@ -112,8 +113,11 @@ def _sweep(
         with context.timer.share(1 / (count - len(played))):
             played.append(_play(context, change, cells, games))
     tables = {name: pd.concat([one[name] for one in played], ignore_index=True) for name in played[0]}
-    rows = pooled(tables["by_cell"], [*varied, "difficulty", "policy"], ["mean_turns"])
-    findings = _findings(rows, list(varied))
+    keys = [*varied, "difficulty", "policy"]
+    rows = pooled(tables["by_cell"], keys, ["mean_turns"])
+    if context.luck_adjusted:
+        rows = rows.join(luck.pooled_adjusted(tables["by_cell"], keys))
+    findings = _findings(luck.as_adjusted(rows) if context.luck_adjusted else rows, list(varied))
     if (by_seat := tables.get("by_seat")) is not None:
         findings += seat_findings(by_seat, sweep_set_ups(by_seat, list(varied)))
     if len(played) < count:
@@ -136,6 +140,7 @@ def sweep(
     start: PositionSource | None = None,
     games: int | None = None,
     retrain: bool = False,
+    luck_adjusted: bool = False,
     family: int | None = None,
     seed: int | None = None,
     rules: RulesSource = DEFAULT_PRESET,
@@ -186,6 +191,9 @@ def sweep(
     retrain : bool, default False
         First retrain the policies briefly for each rule set, so that a failure to adapt does not look like a
         harder game. It takes about ten seconds for each policy and rule set.
+    luck_adjusted : bool, default False
+        Forbidden Island: add luck-adjusted win rates, as in `simulate`. It saves time for slow policies.
+        The findings then quote those.
     family : int, optional
         Fireball Island: play on each of this many generated islands, from 2 to 200, each with a board and
         decks of its own. The findings then say on how many islands they hold; `Study` describes the result.

@@ -11,8 +11,8 @@ import pytest
 import islandsim
 from islandsim.games.grid import Grid
 from islandsim.games.spec import get_game, measuring_luck
-from islandsim.reports.luck import COLUMNS
 from islandsim.simulator.core import base_cell, luck
+from islandsim.simulator.core.luck import COLUMNS
 from islandsim.simulator.runner.backends import cluster_calls, pool
 
 ROOT = Path(__file__).parent.parent
@@ -168,3 +168,33 @@ def test_a_run_that_began_without_it_cannot_take_it_up(command):
 )
 def test_what_it_cannot_do_is_refused(command, words, cause):
     assert cause in command.refusal("simulate", *words.split(), "--luck-adjusted")
+
+
+@pytest.mark.slow
+def test_compare_plays_the_same_games_and_narrows_the_difference():
+    arguments = {**CELL, "policy": "planner", "variants": {"hand_limit": 4}, "games": 400}
+    plain, adjusted = (islandsim.compare(**arguments, luck_adjusted=flag) for flag in (False, True))
+    assert adjusted.rows["win_rate"].tolist() == plain.rows["win_rate"].tolist()
+    before, after = plain.rows.iloc[1], adjusted.rows.iloc[1]
+    assert after.difference == pytest.approx(adjusted.rows["adjusted_win_rate"].diff().iloc[1])
+    assert before.difference_low < after.difference < before.difference_high
+    assert after.difference_high - after.difference < 0.8 * (before.difference_high - before.difference)
+    assert after.adjusted_ci_low < after.adjusted_win_rate < after.adjusted_ci_high
+    assert "adjusted" in str(adjusted) and "adjusted" not in str(plain)
+
+
+@pytest.mark.slow
+def test_a_sweep_pools_the_adjusted_rates_that_simulate_gives(command):
+    arguments = {"difficulty": "extreme", "policy": "planner", "games": 60, "seed": 1, "luck_adjusted": True}
+    cells = islandsim.simulate(**arguments).rows
+    row = islandsim.sweep(vary="hand_limit=4..5", **arguments).rows.iloc[1]
+    assert row.adjusted_win_rate == pytest.approx(cells["adjusted_win_rate"].mean())
+    widths = cells["adjusted_ci_high"] - cells["adjusted_ci_low"]
+    assert row.adjusted_ci_high - row.adjusted_ci_low == pytest.approx(widths.mean() / 3**0.5, rel=0.1)
+    assert "adjusted" in command.output("sensitivity", *FLAGS, "--games", 2, "--luck-adjusted")
+
+
+def test_a_study_refuses_luck_where_it_is_not_measured(command):
+    words = "--rules", "default,published", "--luck-adjusted"
+    assert "only for Forbidden Island" in command.refusal("compare", "fireball-island", *words)
+    assert "cannot play on a GPU" in command.refusal("compare", *words, "--device", "cuda")

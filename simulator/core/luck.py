@@ -6,10 +6,11 @@ the coefficients are, as long as they do not depend on the game itself.
 
 So the games are divided by their numbers into *blocks* that double in size, and each block is adjusted with
 coefficients that are fitted to the blocks before it. The tally keeps the sums of products that this needs.
+Paired games keep the first block's coefficients throughout, so that each has one adjusted result to compare.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import numpy.typing as npt
@@ -22,9 +23,12 @@ DEAL, TREASURE_CARDS, FLOOD_CARDS, SURVIVAL = range(4)
 LUCK_KINDS = 4
 LUCK_SCALE = 1 << 12  # the luck that is worth a whole win. A finer scale would overflow in long runs
 TALLY_NAME = "luck"
+COLUMNS = ["adjusted_win_rate", "adjusted_ci_low", "adjusted_ci_high"]  # of a result
 
 # Where the fit starts: the least-squares coefficients of pilot games of `master`, rounded.
 PRIOR_COEFFICIENTS = np.array([0.8, 1.05, 0.4, 1.0])
+_TWENTIETHS = 20  # the prior coefficients are whole numbers of these
+ADJUSTED_WIN = _TWENTIETHS * LUCK_SCALE  # a whole win, in the results of `adjusted_by_prior`
 PRIOR_WEIGHT = 8.0  # the ridge penalty: the prior counts as much as games whose squared luck sums to this
 BLOCK_STARTS = np.array([0, *(32 << doublings for doublings in range(35))])
 
@@ -40,6 +44,18 @@ class AdjustedRate(NamedTuple):
     rate: float
     variance_ratio: float  # the variance of an adjusted result, over that of a plain win or loss
     games: int
+
+    @classmethod
+    def of(cls, mean: float, squared_deviations: float, games: int) -> Self:
+        """From the mean of the adjusted results, and the sum of their squared deviations from it.
+
+        One more game of the greatest variance is counted, so that a few that agree do not claim certainty.
+        Plain results do not vary at a rate of 0 or 1, so the rate counts as at least half a standard error
+        from those.
+        """
+        rate = float(np.clip(mean, 0, 1))
+        variance = (squared_deviations + MAX_VARIANCE) / games
+        return cls(rate, variance / max(rate * (1 - rate), math.sqrt(variance / games) / 2), games)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -68,14 +84,9 @@ def _coefficients(products: Floats) -> Floats:
     return np.linalg.solve(penalised, centred[_LUCK, _RESULT] + PRIOR_WEIGHT * PRIOR_COEFFICIENTS)
 
 
-def _variance_ratio(rate: float, squared_deviations: float, games: int) -> float:
-    """The variance of the adjusted results, over that of plain ones at this rate.
-
-    One more game of the greatest variance is counted, so that a few that agree do not claim certainty. Plain
-    results do not vary at a rate of 0 or 1, so the rate counts as half a standard error from those at least.
-    """
-    variance = (squared_deviations + MAX_VARIANCE) / games
-    return variance / max(rate * (1 - rate), math.sqrt(variance / games) / 2)
+def adjusted_by_prior(won: npt.NDArray[np.bool_], luck: Ints) -> Ints:
+    """Each game's adjusted result, out of ADJUSTED_WIN, with coefficients that are fitted to none of them."""
+    return won * ADJUSTED_WIN - luck @ np.round(PRIOR_COEFFICIENTS * _TWENTIETHS).astype(np.int64)
 
 
 def adjusted_rate(tally: Tally) -> AdjustedRate:
@@ -90,5 +101,4 @@ def adjusted_rate(tally: Tally) -> AdjustedRate:
         squares += weights @ block @ weights
         earlier += block
     games = int(earlier[_ONE, _ONE])
-    rate = float(np.clip(total / games, 0, 1))
-    return AdjustedRate(rate, _variance_ratio(rate, squares - total**2 / games, games), games)
+    return AdjustedRate.of(total / games, squares - total**2 / games, games)

@@ -3,6 +3,7 @@
 This is the method of common random numbers. Each alternative (a rule set, a policy, a plan) is a *side*, and
 side 0 is the baseline. A `PairedCell` plays each numbered game once for every side. It tallies the wins and
 their products, from which `PairedGames` estimates any difference between sides, with its standard error.
+If the sides measure luck, the differences are between their luck-adjusted results.
 """
 
 import math
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
+from islandsim.simulator.core import luck
 from islandsim.simulator.core.cell import FULL_WIN, Cell, Columns, Labels, Rows, Tally, stream_key
 from islandsim.simulator.core.intervals import Estimate, wilson
 from islandsim.simulator.runner.scheduler import CHUNK_SECONDS, Job
@@ -22,6 +24,9 @@ if TYPE_CHECKING:
 
 SECONDS_PER_SIDE = 0.01  # the least that a chunk spends on a side, so that starting each side costs little
 FIRST_POLICY = ""  # the label of each side's first policy, where the sides have different policies
+# The names of a tally's sums and of its sums of products, and what a whole win counts in them.
+_PLAIN_SUMS = "wins", "products", FULL_WIN
+_ADJUSTED_SUMS = "adjusted", "adjusted_products", luck.ADJUSTED_WIN
 
 
 class Seat(NamedTuple):
@@ -53,7 +58,8 @@ def _seats(cell: Cell) -> list[Seat]:
 class PairedCell:
     """One cell for each side, which the runner plays as a single cell.
 
-    A game's row has one field, `wins`: each side's wins in turn, in units of 1 / FULL_WIN.
+    A game's row has one field, `wins`: each side's wins in turn, in units of 1 / FULL_WIN. If the sides
+    measure luck, the field `adjusted` has each side's luck-adjusted result too.
     """
 
     sides: Sequence[Cell]
@@ -86,10 +92,15 @@ class PairedCell:
 
     def scored(self, rows_by_side: Iterable[Rows], count: int) -> Rows:
         """Join each side's rows for the same `count` games into this cell's rows."""
-        played = zip(self.sides, rows_by_side, strict=True)
-        wins = np.hstack([self._wins(side, own) for side, own in played])
-        rows: Any = np.zeros(count, [("wins", np.int64, wins.shape[1:])])
-        rows["wins"] = wins
+        wins, adjusted = [], []
+        for side, own in zip(self.sides, rows_by_side, strict=True):
+            wins.append(self._wins(side, own))
+            if luck.TALLY_NAME in (own.dtype.names or ()):
+                adjusted.append(luck.adjusted_by_prior(wins[-1][:, 0] > 0, own[luck.TALLY_NAME]))
+        fields = {"wins": np.hstack(wins)} | ({"adjusted": np.column_stack(adjusted)} if adjusted else {})
+        rows: Any = np.zeros(count, [(name, np.int64, one.shape[1:]) for name, one in fields.items()])
+        for name, values in fields.items():
+            rows[name] = values
         return rows
 
     def _wins(self, side: Cell, rows: Rows) -> Any:
@@ -102,7 +113,11 @@ class PairedCell:
     def tally(self, rows: Rows) -> Tally:
         """Sum the wins, and the products of every two columns of wins, which give their covariance."""
         wins = rows["wins"]
-        return {"games": np.array(len(rows)), "wins": wins.sum(axis=0), "products": wins.T @ wins}
+        tally = {"games": np.array(len(rows)), "wins": wins.sum(axis=0), "products": wins.T @ wins}
+        if "adjusted" in (rows.dtype.names or ()):
+            adjusted = rows["adjusted"]
+            tally |= {"adjusted": adjusted.sum(axis=0), "adjusted_products": adjusted.T @ adjusted}
+        return tally
 
     def columns(self, rows: Rows) -> Columns:
         """Each column of wins, as fractions of a game."""
@@ -168,31 +183,44 @@ class PairedGames:
         """How many games a policy or a seat has played in a side."""
         return sum(job.games for job, columns in zip(self.jobs, self.columns, strict=True) if who in columns)
 
-    def _weighted_sum(self, factors: Mapping[Winner, float]) -> Estimate:
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether the luck of the games was measured."""
+        return "adjusted" in self.jobs[0].tally
+
+    def _weighted_sum(self, factors: Mapping[Winner, float], adjusted: bool = False) -> Estimate:
         """Estimate a weighted sum of win rates. Each rate is a mean over the cells that its policy plays in.
 
         The variance counts one more game that each policy wins alone, so that a few games that agree do not
         claim certainty (after Agresti and Min).
         """
         cell_counts = Counter(who for columns in self.columns for who in columns)
+        sums, products, unit = _ADJUSTED_SUMS if adjusted else _PLAIN_SUMS
         value = variance = 0.0
         for job, columns in zip(self.jobs, self.columns, strict=True):
             weights = np.array([factors.get(who, 0) / cell_counts[who] for who in columns])
-            mean = weights @ job.tally["wins"] / (FULL_WIN * job.games)
-            squares = weights @ job.tally["products"] @ weights / FULL_WIN**2 + weights @ weights
+            mean = weights @ job.tally[sums] / (unit * job.games)
+            squares = weights @ job.tally[products] @ weights / unit**2 + weights @ weights
             value += mean
             variance += max(squares - job.games * mean**2, 0) / job.games**2
         return Estimate(float(value), math.sqrt(variance))
 
     def difference(self, who: Winner, other: Winner) -> Estimate:
         """Estimate one win rate minus another."""
-        return Estimate(0, 0) if who == other else self._weighted_sum({who: 1, other: -1})
+        return Estimate(0, 0) if who == other else self._weighted_sum({who: 1, other: -1}, self.is_adjusted)
 
     def rate(self, who: Winner) -> dict[str, float]:
         """A win rate as the columns of a result: `games`, `win_rate`, and its 95% interval."""
         rate = min(self._weighted_sum({who: 1}).value, 1)
         low, high = wilson(rate, self.games(who))
-        return {"games": self.games(who), "win_rate": rate, "ci_low": float(low), "ci_high": float(high)}
+        columns = {"games": self.games(who), "win_rate": rate, "ci_low": float(low), "ci_high": float(high)}
+        return columns | self._adjusted_rate(who) if self.is_adjusted else columns
+
+    def _adjusted_rate(self, who: Winner) -> dict[str, float]:
+        """The columns for a luck-adjusted win rate and its 95% interval."""
+        mean, games = self._weighted_sum({who: 1}, adjusted=True), self.games(who)
+        adjusted = luck.AdjustedRate.of(mean.value, (mean.error * games) ** 2, games)
+        return dict(zip(luck.COLUMNS, map(float, (adjusted.rate, *adjusted.interval)), strict=True))
 
     def versus_baseline(self, side: int, who: str | Seat, z: float) -> dict[str, float]:
         """The columns of `rate`, and the difference from the baseline, give or take `z` standard errors."""
