@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -158,8 +159,11 @@ def train(
     )
     outdated = spec.earlier_rules.reason if spec.earlier_rules else None
     with training.reserved_checkpoint(out, resume=resume, overwrite=overwrite) as path:
-        identities = training.identities(start, rule_sets, cells_for, hyperparameters)
-        checkpoint = TrainingCheckpoint(path, identities, outdated)
+        identities = partial(
+            training.identities, rule_sets=rule_sets, cells_for=cells_for, how=hyperparameters
+        )
+        start = training.start_to_resume(start, path, identities) if resume else start
+        checkpoint = TrainingCheckpoint(path, identities(start), outdated)
         seed = checkpoint.seed(seed) if resume else arguments.seed_or_new(seed)
         backend = arguments.choose_backend(workers, device, scheduler)
         config = TrainingConfig(start, hyperparameters, seed, backend)

@@ -144,4 +144,10 @@ class Catalogue:
             weights = changed_weights(base, file.weights)
             skill = base.skill if file.skill is None else parse_skill(str(file.skill))
             training = file.training or base.training
-            return replace(base, name=path.name, weights=weights, training=training, skill=skill)
+            given = {match("weight", key, weights) for key in file.weights}
+            earlier = {
+                key: weights[key] if key in given else old for key, old in base.earlier_weights.items()
+            }
+            return replace(
+                base, name=path.name, weights=weights, earlier_weights=earlier, training=training, skill=skill
+            )

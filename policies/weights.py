@@ -101,8 +101,8 @@ def changed_weights(policy: Policy, changes: StoredWeights) -> Weights:
         if _kind(stored) != _kind(weights[name]):
             raise InputError(f"{name} should be {_kind(weights[name])}, not {_kind(stored)}.")
         value = _decode_table(name, stored) if isinstance(stored, str) else stored
-        sizes = (policy.weights_record[name].nbytes, *policy.earlier_table_sizes)
-        if isinstance(value, bytes) and len(value) not in sizes:
+        size = policy.weights_record[name].nbytes
+        if isinstance(value, bytes) and len(value) != size and not policy.earlier_shape(value):
             raise _damaged(name)
         weights[name] = value
     return weights

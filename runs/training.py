@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from islandsim.policies.learning.trainer import (
     MAX_POPULATION,
     MIN_POPULATION,
     Hyperparameters,
+    TrainingCheckpoint,
     TrainingConfig,
     default_hyperparameters,
 )
@@ -70,23 +71,22 @@ def identities(
 
     Stored checkpoints hold one, so keep them stable.
     """
-    # An earlier release, in which a training may have begun, shipped only the first table's first rows.
-    numbers = {name: value for name, value in start.weights.items() if not isinstance(value, bytes)}
-    first_table = [(name, value) for name, value in start.weights.items() if isinstance(value, bytes)][:1]
-    earlier = [
-        numbers | {name: table[:size] for name, table in first_table} for size in start.earlier_table_sizes
-    ]
     decisive = [
         [stable_dump(rule_set.settings) for rule_set in rule_sets],
         [cell.labels() for cell in cells_for(start)],
         asdict(how),
     ]
-    texts = [
-        json.dumps([code, encode_weights(weights), *decisive], sort_keys=True)
-        for weights in (start.weights, *earlier)
-        for code in start.code_names
-    ]
+    weights = encode_weights(start.weights)
+    texts = [json.dumps([code, weights, *decisive], sort_keys=True) for code in start.code_names]
     return [hashlib.sha256(text.encode()).hexdigest() for text in texts]
+
+
+def start_to_resume(start: Policy, path: Path, identities_of: Callable[[Policy], list[str]]) -> Policy:
+    """The policy that a checkpoint's training began from: `start`, or that as an earlier release had it."""
+    if not start.earlier_weights:
+        return start
+    earlier = start.with_weights(start.earlier_weights)
+    return earlier if TrainingCheckpoint(path, identities_of(earlier)).matches() else start
 
 
 @contextmanager

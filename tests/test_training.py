@@ -4,12 +4,14 @@ import signal
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import islandsim
 from islandsim.games.forbidden_island.spec import SPEC
 from islandsim.games.grid import Grid
-from islandsim.policies.forbidden_island.self_play import SelfPlay
+from islandsim.policies.forbidden_island.self_play import FACTOR_KEYS, SelfPlay
+from islandsim.policies.forbidden_island.value.network import OUTPUT_ROW, WEIGHT_BITS
 from islandsim.policies.learning.trainer import Hyperparameters, TrainingConfig, train
 from islandsim.policies.weights import WeightsFile
 from islandsim.simulator.forbidden_island.settings import Settings
@@ -104,6 +106,31 @@ def test_self_play_teaches_a_network_from_nothing():
     assert win_rate() < 0.05
     train(learner, islandsim.Watcher())
     assert win_rate() > 0.5
+
+
+@pytest.mark.slow
+def test_training_that_began_from_an_earlier_releases_network_resumes(command):
+    """The checkpoint is as release 3a30e96 wrote it for these arguments, but with nothing yet learned."""
+    table = SPEC.catalogue.find("planner").earlier_weights["network"]
+    weights = np.frombuffer(table, np.int16).reshape(-1, 32) / np.float32(1 << WEIGHT_BITS)
+    weights[OUTPUT_ROW] = np.sign(weights[OUTPUT_ROW])
+    identity = "3fa1e2f10b11d5c37073fa66a7572c1b04c2298d7104d817d4231352dbd1211c"
+    blank = dict.fromkeys(FACTOR_KEYS, np.zeros((12258, 32), np.float32))
+    np.savez(
+        "n.progress.npz",
+        format_version=1,
+        identity=identity,
+        seed=1,
+        done=10,
+        steps=0,
+        weights=weights,
+        **blank,
+    )
+    words = "train --policy planner --difficulty normal --players 3 --generations 12 --games 100 --out n.toml"
+    command.output(*words.split(), "--resume")
+    trained = SPEC.catalogue.find("n.toml").weights_record["network"][0]
+    assert not trained[:, 32:].any()
+    assert trained[:OUTPUT_ROW, :32] / (1 << WEIGHT_BITS) == pytest.approx(weights[:OUTPUT_ROW], abs=0.02)
 
 
 def test_a_damaged_network_is_refused(command):

@@ -3,25 +3,30 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from islandsim.policies.catalogue import Catalogue, built_in, named_player
 from islandsim.policies.forbidden_island import passive, random, rollout
 from islandsim.policies.forbidden_island.greedy import policy as greedy
 from islandsim.policies.forbidden_island.master import policy as master
 from islandsim.policies.forbidden_island.planner import policy as planner
-from islandsim.policies.forbidden_island.value.features import EARLIER_ROWS
-from islandsim.policies.forbidden_island.value.network import HIDDEN_UNITS
-from islandsim.simulator.core.policy import ARRAY_DTYPE, Policy
+from islandsim.policies.forbidden_island.value.network import EARLIER_SHAPES
+from islandsim.policies.weights import WeightsFile, decode_weights
+from islandsim.simulator.core.policy import Policy, Weights
 from islandsim.simulator.forbidden_island.pieces import GAME
 
 STYLE_FACTOR = 6  # defender multiplies greedy's value of shoring up by this, and collector divides it
 # `master/memory.py` explains each of these.
-MASTER_SEARCH_WEIGHTS = {"forks": 2, "finalists": 4, "playouts": 16, "turns": 2, "margin": 12}
+MASTER_SEARCH_WEIGHTS = {"forks": 1, "finalists": 4, "playouts": 16, "turns": 2, "margin": 12}
 _HERE = Path(__file__).parent
-_GREEDY = built_in(
-    "greedy",
-    "Takes the most valuable route of each turn, by trained weights",
-    greedy.choose,
-    _HERE / "greedy" / "weights.toml",
+_GREEDY = replace(
+    built_in(
+        "greedy",
+        "Takes the most valuable route of each turn, by trained weights",
+        greedy.choose,
+        _HERE / "greedy" / "weights.toml",
+    ),
+    earlier_weights=decode_weights(WeightsFile.read(_HERE / "greedy" / "first_weights.toml").weights),
 )
 _PLANNER = replace(
     built_in(
@@ -33,18 +38,24 @@ _PLANNER = replace(
         large_team_network=_HERE / "value" / "large_team_network.npy",
     ),
     slowness=10,
-    earlier_table_sizes=tuple(rows * HIDDEN_UNITS * ARRAY_DTYPE.itemsize for rows in EARLIER_ROWS),
+    earlier_table_shapes=EARLIER_SHAPES,
+    earlier_weights={"network": np.load(_HERE / "value" / "first_network.npy").tobytes()},
 )
 
 
 def _style(name: str, summary: str, shoring_factor: float) -> Policy:
     """A copy of greedy that values shoring up `shoring_factor` times as much, and all else the same."""
-    risks = {
-        key: round(value * shoring_factor)
-        for key, value in _GREEDY.weights.items()
-        if key.startswith("risk_") and isinstance(value, int)
-    }
-    return replace(_GREEDY, name=name, summary=summary, weights={**_GREEDY.weights, **risks})
+
+    def styled(weights: Weights) -> Weights:
+        return {
+            key: round(value * shoring_factor)
+            if key.startswith("risk_") and isinstance(value, int)
+            else value
+            for key, value in weights.items()
+        }
+
+    weights, earlier = styled(_GREEDY.weights), styled(_GREEDY.earlier_weights)
+    return replace(_GREEDY, name=name, summary=summary, weights=weights, earlier_weights=earlier)
 
 
 CATALOGUE = Catalogue(
@@ -63,6 +74,7 @@ CATALOGUE = Catalogue(
             summary="Searches wider than planner, and plays its best plans on. The strongest",
             choose=master.choose,
             weights={**MASTER_SEARCH_WEIGHTS, **_PLANNER.weights},
+            earlier_weights={**MASTER_SEARCH_WEIGHTS, "forks": 2, **_PLANNER.earlier_weights},
             slowness=1000,
         ),
         replace(

@@ -201,15 +201,16 @@ def _new_optimizer(start: Array | None, seed: int, frozen_rows: int) -> Optimize
 
 
 def _restore(optimizer: OptimizerState, saved: Mapping[str, Array]) -> None:
-    """Fill an optimizer's state from a checkpoint's arrays, which earlier releases made shorter."""
+    """Fill an optimizer's state from a checkpoint's arrays, which earlier releases made smaller."""
     optimizer.steps = int(saved["steps"])
     rows, factors, _ = factor_links()
-    saved_rows = len(saved["weights"])
-    if saved_rows not in (*features.EARLIER_ROWS, features.ROWS):
+    shape = saved["weights"].shape
+    if shape not in (*network.EARLIER_SHAPES, optimizer.weights.shape):
         raise ValueError
-    optimizer.weights[:saved_rows] = saved["weights"]
+    saved_rows, units = shape
+    optimizer.weights[:saved_rows, :units] = saved["weights"]
     for name in FACTOR_KEYS:
-        getattr(optimizer, name)[: factors[rows < saved_rows].max() + 1] = saved[name]
+        getattr(optimizer, name)[: factors[rows < saved_rows].max() + 1, :units] = saved[name]
 
 
 class SelfPlay:

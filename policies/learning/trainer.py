@@ -7,7 +7,7 @@ import io
 import time
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -115,6 +115,12 @@ class TrainingCheckpoint:
             self.write(learner, done)
         except StorageError as error:
             watcher.notice(f"The training's progress was not saved in {self.path}: {error.strerror}.")
+
+    def matches(self) -> bool:
+        """Whether the file holds this training, whole enough to be opened."""
+        with suppress(InputError), self._open():
+            return True
+        return False
 
     def seed(self, given: int | None) -> int:
         """The seed with which the training began. Raises InputError if another one is `given`."""

@@ -9,6 +9,7 @@ A policy's skill becomes `PolicyState.error_rate`, from which each game's engine
 
 import hashlib
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
@@ -122,8 +123,10 @@ class Policy:
         The name of the built-in policy whose `choose` this one uses, or else the plug-in's file and function.
     training : mapping
         How the weights were trained, as recorded in the weights file.
-    earlier_table_sizes : tuple of int
-        The bytes that its table had in earlier releases. Such a table plays with zeros in the later rows.
+    earlier_table_shapes : tuple of (int, int)
+        The shapes that its table had in earlier releases. Such a table plays with zeros in the rest.
+    earlier_weights : dict
+        Its weights in earlier releases, if they differ. Training that began then resumes from them.
     """
 
     name: str
@@ -133,7 +136,8 @@ class Policy:
     slowness: int = 1
     source: str = ""
     training: Mapping[str, Any] = field(default_factory=dict, compare=False)
-    earlier_table_sizes: tuple[int, ...] = ()
+    earlier_table_shapes: tuple[tuple[int, int], ...] = ()
+    earlier_weights: Weights = field(default_factory=dict, compare=False, repr=False)
     skill: float = FULL_SKILL
     debug: bool = False  # whether a plug-in runs as plain Python
 
@@ -184,14 +188,19 @@ class Policy:
         """The function to hand to an engine, compiled or loaded from the cache."""
         return _entry_point(self.choose).compiled()
 
+    def earlier_shape(self, table: bytes) -> tuple[int, int] | None:
+        """The shape of a table that an earlier release stored, or None if it is of no such size."""
+        sizes = {math.prod(shape) * ARRAY_DTYPE.itemsize: shape for shape in self.earlier_table_shapes}
+        return sizes.get(len(table))
+
     @cached_property
     def weights_record(self) -> Any:
         """The weights as the kernel reads them: an array of one record, which all threads share."""
         record = aligned_zeros(_parameter_types(self.choose).weights.dtype)
         for name, value in self.weights.items():
             if isinstance(value, bytes):
-                table = np.frombuffer(value, ARRAY_DTYPE)
-                record[name].flat[: len(table)] = table  # an earlier release's table is shorter
+                shape = self.earlier_shape(value) or record[name][0].shape
+                record[name][0][tuple(map(slice, shape))] = np.frombuffer(value, ARRAY_DTYPE).reshape(shape)
             else:
                 record[name] = value
         return record

@@ -2,6 +2,7 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 from forbidden_scenes import TILE, Scene, choices, play_actions
 
@@ -93,14 +94,16 @@ def test_every_move_is_legal_under_random_rules(name, rule_sets, games):
     assert wins > rule_sets * games * 0.4
 
 
-def test_a_network_of_an_earlier_release_plays_the_printed_game_as_it_did(tmp_path):
-    planner = CATALOGUE.find("planner")
-    rows = planner.weights_record["network"][0, :PRINTED_ROWS]
-    file = WeightsFile(game=GAME, policy="planner", weights=encode_weights({"network": rows.tobytes()}))
+def test_a_network_of_an_earlier_release_fills_a_corner_and_still_plays_well(tmp_path):
+    table = np.frombuffer(CATALOGUE.find("planner").earlier_weights["network"], np.int16).reshape(-1, 32)
+    file = WeightsFile(game=GAME, policy="planner", weights=encode_weights({"network": table.tobytes()}))
     file.write(tmp_path / "old.toml")
-    [cell] = SPEC.cells(SPEC.rule_set("default", None).settings, Grid("extreme", 3, policy="planner"))
-    old = cell.with_policies([CATALOGUE.find(str(tmp_path / "old.toml"))])
-    assert old.play(1, 0, 50).tobytes() == cell.play(1, 0, 50).tobytes()
+    network = CATALOGUE.find(str(tmp_path / "old.toml")).weights_record["network"][0]
+    assert (network[:PRINTED_ROWS, :32] == table).all() and np.count_nonzero(network) == np.count_nonzero(
+        table
+    )
+    rows = simulate(policy=tmp_path / "old.toml", difficulty="normal", players=3, games=200, seed=1).rows
+    assert rows["win_rate"][0] > 0.8
     assert (
         simulate(policy=tmp_path / "old.toml", difficulty="novice", players=5, games=50).rows["wins"][0] > 0
     )

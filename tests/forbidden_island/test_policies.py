@@ -59,6 +59,18 @@ def test_greedy_sandbags_a_landing_that_is_about_to_sink():
     assert choices("greedy", scene) == [f"sandbag pilot {TILE['f2']}"]
 
 
+def test_greedy_keeps_its_sandbags_until_the_next_card_could_sink_the_landing():
+    scene = Scene("diver a1", "pilot a1 sandbags", phase="flood", flooded="f2", flood_top=["c2", "f2"])
+    assert choices("greedy", scene) == ["pass"]
+    assert choices("greedy", scene.play("flood c2")) == [f"sandbag pilot {TILE['f2']}"]
+
+
+def test_greedy_takes_a_pawn_along_that_is_going_the_same_way():
+    hand = "fire fire fire fire helicopter"
+    scene = Scene(f"engineer a1 {hand}", "diver a1 helicopter", captured=["earth", "ocean", "wind"])
+    assert choices("greedy", scene)[0].split()[::2][:2] == ["lift", "diver+engineer"]
+
+
 def test_greedy_completes_a_set_and_captures():
     assert "give diver earth" in play_actions(Scene("engineer c2 earth", "diver c3 earth earth earth"))
     assert "capture earth" in play_actions(Scene("engineer c2 earth earth earth earth"))

@@ -71,6 +71,7 @@ def prepare(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
         last_step = lookup(w.detour, distance - 1)
         memory.distance_factor[distance] = memory.distance_factor[distance - 1] + last_step
     team = memory.team
+    team.risk_factor = max(UNIT + w.small_team * (3 - min(max(state.players, 2), 4)), 0)
     team.treasure_draws = team.peeks = team.with_shortcuts = 0
     for seat in short_range(state.players):
         traits = traits_of(rules, state, seat)
@@ -105,7 +106,7 @@ def find_key_tiles(rules: Rules, state: State, key_tiles: KeyTiles) -> None:
     """Fill in the sets of tiles that cost more than others to lose."""
     needed = treasures_needed(rules, state)
     defended = _likeliest_treasures(state, needed) if size(state.wanted) > needed else state.wanted
-    shrines = beside = last = beside_last = both_flooded = 0
+    shrines = beside = last = beside_last = both_flooded = without_set = 0
     for treasure in range(p.TREASURE_COUNT):
         pair = state.shrines[treasure]
         left = value_if(has(defended, treasure), pair & state.land)
@@ -113,12 +114,14 @@ def find_key_tiles(rules: Rules, state: State, key_tiles: KeyTiles) -> None:
         around = value_if(has(left, one), rules.adjacent[one])
         around |= value_if(has(left, other), rules.adjacent[other])
         shrines |= left
+        without_set |= value_if(state.held[treasure] < rules.cards_to_capture, left)
         beside |= around
         last |= left if size(left) == 1 else 0
         beside_last |= around if size(left) == 1 else 0
         both_flooded |= pair if left & state.flooded == pair else 0
     key_tiles.shrines, key_tiles.beside_shrines = shrines, beside
     key_tiles.last_shrines, key_tiles.beside_last_shrines = last, beside_last
+    key_tiles.shrines_without_set = without_set
     key_tiles.shrines_with_flooded_twin = both_flooded
     key_tiles.shrines_with_dry_twin = shrines & ~last & ~both_flooded
     key_tiles.beside_landing = rules.adjacent[state.landing] & state.land
@@ -193,6 +196,7 @@ def sinking_cost(rules: Rules, state: State, w: Weights, key_tiles: KeyTiles, ti
         + value_if(has(key_tiles.shrines_with_dry_twin, tile), w.shrine_with_dry_twin)
         + value_if(has(key_tiles.beside_last_shrines, tile), w.beside_last_shrine)
         + value_if(has(key_tiles.beside_shrines, tile), w.beside_shrine)
+        + value_if(has(key_tiles.shrines_without_set, tile), w.shrine_without_set)
         + value_if(has(key_tiles.under_pawns, tile), w.under_pawn)
     )
 
@@ -204,7 +208,8 @@ def shoring_value(rules: Rules, state: State, w: Weights, memory: Memory, tile: 
     risk = risks.deck_risk + value_if(has(risks.top_group, tile), risks.top_risk - risks.deck_risk)
     risk += value_if(has(risks.second_group, tile), risks.second_risk - risks.deck_risk)
     risk += value_if(has(state.flood_discard, tile), risks.discard_risk - risks.deck_risk)
-    return scaled(sinking_cost(rules, state, w, memory.key_tiles, tile), max(risk, 0))
+    risk = scaled(max(risk, 0), memory.team.risk_factor)
+    return scaled(sinking_cost(rules, state, w, memory.key_tiles, tile), risk)
 
 
 @inlined

@@ -21,6 +21,7 @@ class Team(Record):
     """What follows from the team's roles, and so holds for a whole game."""
 
     treasure_draws: int  # in a whole round
+    risk_factor: int  # on every risk, for the number of players
     peeks: int  # whether anyone looks at the top flood cards
     with_shortcuts: int  # the set of seats whose traits give them shortcuts: see shortcuts.py
     gift_range: Ints = array(MAX_PLAYERS, MAX_PLAYERS)  # by giver and receiver; MAX_DISTANCE for any range
@@ -33,6 +34,7 @@ class KeyTiles(Record):
     shrines: int
     shrines_with_flooded_twin: int  # the flooded shrines whose treasure's other shrine is flooded too
     shrines_with_dry_twin: int  # of the flooded shrines, those that are in neither of the sets above
+    shrines_without_set: int  # those of a treasure for which the team is short of cards
     beside_landing: int
     landing_entrances: int  # how many those are, less one, as an index into the weight `beside_landing`
     beside_last_shrines: int
@@ -80,6 +82,7 @@ class Tasks(Record):
 
     anywhere: int  # the set of team tasks that can be done from any tile
     team_count: int
+    best_value: int  # that of the best task
     best_shoring: int  # the highest rank of a shoring
     team_move: Ints = array(MAX_TEAM_TASKS)  # the move that does each team task
     team_at: Ints = array(MAX_TILES)  # the set of team tasks that can be done from each tile

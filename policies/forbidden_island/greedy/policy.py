@@ -95,8 +95,7 @@ def _decide(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
     if state.awaits == p.TREASURE_DRAW or state.awaits == p.PEEKING:
         return e.PASS
     if state.awaits == p.FLOOD_DRAW:
-        is_due = reactions.is_before_flood(rules, state)
-        return reactions.before_flood(rules, state, w, memory) if is_due else e.PASS
+        return reactions.before_flood(rules, state, w, memory)
     if state.awaits == p.ACTIONS:
         return _act(rules, state, w, memory)
     if state.awaits == p.DISCARDING:

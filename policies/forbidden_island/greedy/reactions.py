@@ -9,6 +9,7 @@ from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import bit, first, first_few, has, members, size
 from islandsim.simulator.forbidden_island import events as e
 from islandsim.simulator.forbidden_island import pieces as p
+from islandsim.simulator.forbidden_island.cards import next_flood_cards
 from islandsim.simulator.forbidden_island.odds import CERTAIN, CERTAIN_BITS, flood_chance
 from islandsim.simulator.forbidden_island.reach import pawns_on, swim_reach
 from islandsim.simulator.forbidden_island.rules import Rules
@@ -76,10 +77,13 @@ def _save_trapped_pawn(rules: Rules, state: State, w: Weights, memory: Memory, s
 def _shore_before_flood(rules: Rules, state: State, w: Weights, memory: Memory, card: int) -> int:
     """Shore up a shrine, the landing or a tile beside the landing; or PASS if none is worth the card."""
     key_tiles = memory.key_tiles
+    at_risk = state.flooded & next_flood_cards(state) if w.sandbags_wait else state.flooded
+    if not at_risk:
+        return e.PASS
     evaluate.find_key_tiles(rules, state, key_tiles)
     chosen, best = 0, evaluate.special_card_cost(state, w, card, w.keep_sandbags)
     candidates = key_tiles.shrines | bit(state.landing) | rules.adjacent[state.landing]
-    for tile in members(candidates & state.flooded):
+    for tile in members(candidates & at_risk):
         cost = evaluate.sinking_cost(rules, state, w, key_tiles, tile)
         chance = flood_chance(state, tile, state.draws_left)
         value = scaled(cost * chance, w.sandbag_now) >> CERTAIN_BITS
@@ -95,18 +99,20 @@ def _shore_before_flood(rules: Rules, state: State, w: Weights, memory: Memory, 
 
 @inlined
 def is_before_flood(rules: Rules, state: State) -> bool:
-    """Whether the turn's first flood card is next. Special cards are not considered before the others."""
+    """Whether the turn's first flood card is next. Only shoring up is considered before the others."""
     return state.awaits == p.FLOOD_DRAW and state.draws_left >= flood_draws(rules, state)
 
 
 @inlined
 def before_flood(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
-    """Sandbags or a helicopter to play before a turn's first flood card, or PASS.
+    """Sandbags or a helicopter to play before a flood card, or PASS.
 
     A key tile comes first. Then a pawn that may drown is saved, unless the rules let a lift wait until then.
     """
+    if not w.sandbags_wait and not is_before_flood(rules, state):
+        return e.PASS
     move = _shore_before_flood(rules, state, w, memory, p.SANDBAGS) if state.held[p.SANDBAGS] else e.PASS
-    if move != e.PASS or rules.helicopter_rescue:
+    if move != e.PASS or rules.helicopter_rescue or not is_before_flood(rules, state):
         return move
     seat = _trapped_seat(rules, state, w)
     card = p.SANDBAGS if state.held[p.SANDBAGS] else p.HELICOPTER
@@ -170,6 +176,8 @@ def own_card_now(rules: Rules, state: State, w: Weights, memory: Memory) -> int:
             move = _lower_water(rules, state, card)
         elif is_before_flood(rules, state):
             move = _own_card_before_flood(rules, state, w, memory, card)
+        elif rules.effect[card] == p.SHORE_UP and state.awaits == p.FLOOD_DRAW and w.sandbags_wait:
+            move = _shore_before_flood(rules, state, w, memory, card)
         elif rules.effect[card] == p.RAISE_TILE and state.awaits == p.ACTIONS:
             move = _play_if_worth_price(rules, state, w, memory, card)
         if move != e.PASS:

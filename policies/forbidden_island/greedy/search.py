@@ -17,6 +17,7 @@ from islandsim.policies.forbidden_island.special_cards import lift
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import bit, bit_if, first, members, without_lowest
 from islandsim.simulator.forbidden_island import events as e
+from islandsim.simulator.forbidden_island import pieces as p
 from islandsim.simulator.forbidden_island import reach
 from islandsim.simulator.forbidden_island.rules import Rules, Traits
 from islandsim.simulator.forbidden_island.state import State
@@ -118,6 +119,15 @@ def _search_last_frontier(
 
 
 @inlined
+def _is_good_enough(w: Weights, memory: Memory, end: int, actions: int) -> bool:
+    """Whether to settle for the route to `end`, and not try longer ones that leave only so many actions."""
+    goals = memory.goals
+    pulls = goals.shrine_priority + goals.partner_priority + goals.landing_priority
+    lead = memory.routes.task_value[end] - actions * memory.tasks.best_value
+    return scaled(lead, w.tasks_over_walk) > pulls
+
+
+@inlined
 def _trace_route(memory: Memory, start: int, actions: int) -> None:
     """Link the tiles of the route to the plan's end, and choose the tasks to do along it."""
     plan, routes = memory.plan, memory.routes
@@ -162,6 +172,8 @@ def plan_route(
         actions -= 1
         if flights:  # a pilot who can still fly needs only one move to get anywhere
             unseen = 0
+        if _is_good_enough(w, memory, unranked(best)[1], actions):
+            frontier = 0
     if frontier:
         best = max(best, _search_last_frontier(rules, state, w, memory, previous, frontier))
     memory.plan.value, memory.plan.end = unranked(best)
@@ -170,7 +182,7 @@ def plan_route(
 
 @kernel
 def better_by_helicopter(rules: Rules, state: State, w: Weights, memory: Memory) -> tuple[int, int]:
-    """The best lift of the active pawn, and by how much it beats the plan. It is PASS if none does."""
+    """The best lift of the active pawn and any passengers, and by how much it beats the plan; or PASS."""
     here, traits = state.pawn[state.active], reach.active_traits(rules, state)
     to_beat = memory.plan.value - state.actions_left * w.step + evaluate.helicopter_cost(rules, state, w)
     better = best_gain = 0
@@ -178,4 +190,9 @@ def better_by_helicopter(rules: Rules, state: State, w: Weights, memory: Memory)
         gain = _extend_route(rules, state, w, memory, traits, here, tile, state.actions_left) - to_beat
         better = tile if gain > best_gain else better
         best_gain = max(best_gain, gain)
-    return lift(state, bit(state.active), better) if best_gain else e.PASS, best_gain
+    if not best_gain:
+        return e.PASS, 0
+    places = min(w.passengers, rules.effect_size[p.HELICOPTER] - 1)
+    others = evaluate.willing_passengers(rules, state, w, memory, state.active, better, places)[0]
+    evaluate.find_goals(rules, state, w, memory, state.active)  # the passengers' goals have replaced these
+    return lift(state, bit(state.active) | others, better), best_gain

@@ -49,6 +49,7 @@ def _add_team_task(tasks: Tasks, move: int, value: int) -> int:
     tasks.team_move[tasks.team_count] = move
     tasks.rank[task] = ranked(min(value, MAX_POINTS), task)
     tasks.team_count += 1
+    tasks.best_value = max(tasks.best_value, value)
     return bit(task)
 
 
@@ -144,6 +145,7 @@ def list_tasks(rules: Rules, state: State, w: Weights, memory: Memory) -> None:
     for tile in members(state.flooded):
         tasks.rank[tile] = ranked(evaluate.shoring_value(rules, state, w, memory, tile) + 1, tile)
         tasks.best_shoring = max(tasks.best_shoring, tasks.rank[tile])
+    tasks.best_value = unranked(tasks.best_shoring)[0]
     tasks.team_count = tasks.anywhere = 0
     for tile in range(p.MAX_TILES):
         tasks.team_at[tile] = 0

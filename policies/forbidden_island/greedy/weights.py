@@ -11,6 +11,8 @@ each entry is for, and "2+" means two or more.
 - Where fewer treasures win, "captured" is four less the number that the team still needs.
 - A *pull* is the priority of a goal, which is a tile that a pawn wants to be near. Standing away from the
   goal costs the pull times the sum of the `detour` factors, one for each step of the distance.
+
+A saved run plays with its own weights, and 0 for any that were added since. So 0 must mean "as before".
 """
 
 from islandsim.simulator.compiler.records import Ints, Record, array
@@ -30,6 +32,7 @@ class Weights(Record):
     shrine_with_dry_twin: int  # it is a shrine, and the other is dry
     beside_last_shrine: int  # it is next to a treasure's last shrine
     beside_shrine: int  # it is next to any shrine, last or not
+    shrine_without_set: int  # it is a shrine, and the team is still short of cards for its treasure
     under_pawn: int  # a pawn stands on it
     # Shoring up is worth that cost times a risk: a sum of factors, by where the tile's flood card is.
     risk_in_deck: int  # factor: the card is in the flood deck
@@ -38,6 +41,7 @@ class Weights(Record):
     risk_this_round: int  # factor, times the chance that it is drawn before this player's next turn
     risk_after_rise: int  # factor on a discard, times the chance that Waters Rise brings it up in this turn
     risk_after_later_rise: int  # factor on a discard, times the chance of Waters Rise in this round
+    small_team: int  # added to a factor of 1 on the risk for two players, and taken off for four
     # A role that shores up more than one tile with an action may fit an extra task into its turn.
     second_shoring: int  # factor on the best of its tasks for which no action is left
     # Capturing a treasure, and the value of each card of a gift.
@@ -70,12 +74,17 @@ class Weights(Record):
     near_key_tile: int  # for each tile within shoring reach that is the landing or a last shrine
     company: int  # another pawn stands there
     step: int  # the cost of each action spent on moving there
+    tasks_over_walk: (
+        int  # factor on a route's lead in tasks. Once that beats the pulls, no longer one is tried
+    )
     # Navigating, and the special cards.
     navigate: int  # factor on how much better the navigated pawn's new tile is than its old one
     spare_helicopter: int  # what a lift must gain, if the team holds more than one helicopter
     last_helicopter_by_captured: Ints = array(4)  # the same for its only one, with 0, 1, 2 or 3+ captured
     helicopter_in_deck: int  # factor on that, if the deck has another helicopter
     special_in_full_hand: int  # factor on what a lift or a sandbag must gain, if its holder's hand is full
+    passengers: int  # how many other pawns the active player's lift may take along, if they gain by it
+    sandbags_wait: int  # if above 0, they wait for a card that could sink the tile; or else precede the first
     keep_sandbags: int  # what a sandbag must gain to be played before a flood
     sandbag_now: int  # factor that gives that gain, from the tile's cost times its chance of sinking now
     sandbag_instead_of_discard: int  # factor on `keep_sandbags`, if the holder must discard some card

@@ -68,6 +68,14 @@ def choose(rules: Rules, state: State, w: Weights, memory: Memory, rng: Stream) 
     return pl.next_move(memory.plans)
 
 
+def searched_plans(master: Policy, rules: Rules, state: State) -> pl.Plans:
+    """Have master choose a move, and return the plans that its search leaves in memory."""
+    policy_state = new_policy_states([master])[0]
+    master.compiled()(rules, state, policy_state)
+    memory = policy_state.memory[: word_count(Memory)].view(Memory.dtype)
+    return memory.view(np.recarray)[0].plans
+
+
 def best_plans(master: Policy, rules: Rules, state: State, count: int) -> list[tuple[list[int], State]]:
     """Up to `count` plans from master's widest search, in order of the network's value, the best first.
 
@@ -76,11 +84,7 @@ def best_plans(master: Policy, rules: Rules, state: State, count: int) -> list[t
     list of (list of int, State)
         Each plan's moves, and the state in which it ends.
     """
-    searcher = master.with_weights({**master.weights, **_WIDEST_SEARCH})
-    policy_state = new_policy_states([searcher])[0]
-    searcher.compiled()(rules, state, policy_state)
-    memory = policy_state.memory[: word_count(Memory)].view(Memory.dtype)  # the search left its plans here
-    plans = memory.view(np.recarray)[0].plans
+    plans = searched_plans(master.with_weights({**master.weights, **_WIDEST_SEARCH}), rules, state)
     ends = plans.end.copy().view(State.dtype).view(np.recarray)
     order = np.argsort(-plans.reward[: plans.count], kind="stable")
     return [(plans.moves[plan, : plans.length[plan]].tolist(), ends[plan, 0]) for plan in order[:count]]

@@ -9,7 +9,7 @@ from islandsim.policies.arithmetic import NO_VALUE, ranked, unranked
 from islandsim.policies.forbidden_island import plans as pl
 from islandsim.policies.forbidden_island.master.memory import MAX_EXPANSIONS, Memory
 from islandsim.policies.forbidden_island.master.rollout import planner_move, rollout_value
-from islandsim.policies.forbidden_island.planner.evaluate import evaluate_tiles
+from islandsim.policies.forbidden_island.planner.evaluate import evaluate_tiles, is_useless
 from islandsim.policies.forbidden_island.planner.policy import NO_PLAN
 from islandsim.policies.forbidden_island.special_cards import fullest_holder
 from islandsim.policies.forbidden_island.value.context import stage_of, update_context
@@ -104,6 +104,14 @@ def _promising_tiles(rules: Rules, net: Network, memory: Memory, stem: int, tile
     return (tiles & next_flood_cards(state)) if awaits_draw(state) else tiles
 
 
+@inlined
+def _is_promising(rules: Rules, state: State, move: int) -> bool:
+    """Whether to try a whole move. No gift is of a useless card, and planner picks a card's several tiles."""
+    if e.kind_of(move) == e.GIVE or e.kind_of(move) == e.TAKE:
+        return not is_useless(rules, state, e.detail_of(move))
+    return not (e.plays_card(move) and e.tiles_of(move))
+
+
 @kernel
 def _expand_node(rules: Rules, net: Network, memory: Memory) -> None:
     """Try a plan for each promising move at the node."""
@@ -114,7 +122,7 @@ def _expand_node(rules: Rules, net: Network, memory: Memory) -> None:
         if tiles:
             for tile in members(_promising_tiles(rules, net, memory, stem, tiles)):
                 _try_plan(rules, net, memory, e.on_tile(stem, tile))
-        elif not (e.plays_card(stem) and e.tiles_of(stem)):  # planner picks a card's several tiles
+        elif _is_promising(rules, memory.node.state, stem):
             _try_plan(rules, net, memory, stem)
 
 

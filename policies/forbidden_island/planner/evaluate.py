@@ -28,7 +28,8 @@ from islandsim.simulator.forbidden_island.rules import NO_LIMIT, Rules
 from islandsim.simulator.forbidden_island.state import State
 
 ACTION_VALUE = LOGIT_SCALE // 8  # about what a spare action gains, for choosing among gifts of one treasure
-LEAST_GAIN = 8  # a shoring or a capture does no harm, so it gains at least this, which outweighs the walk
+LEAST_GAIN = 8  # a shoring does no harm, so it gains at least this, which outweighs the walk
+FORCING_GAIN = 100 * LOGIT_SCALE  # the best route includes a task with this gain
 _SPECIAL_CARD_COST = 1000  # discarding a special card costs more than discarding any treasure card
 _IN_HAND_COST = 4  # a treasure's card in the hand itself adds this to that cost, and one in any hand adds 1
 
@@ -285,6 +286,15 @@ def _list_gifts(
 
 
 @inlined
+def _spend_air_move(rules: Rules, trial: State, air_move: int) -> None:
+    """Take away the card, or the flight, that an air move uses up."""
+    if air_move != e.FLY:
+        discard_cards(rules, trial, e.seat_of(air_move), e.card_played(air_move), 1)
+    elif trial.flights_left[trial.active] != NO_LIMIT:
+        trial.flights_left[trial.active] -= 1
+
+
+@inlined
 def _evaluate_end_tiles(rules: Rules, state: State, net: Network, memory: Memory, acc: Vector) -> None:
     """Fill in the value of ending the turn on each tile. The air move may use up a card or a flight."""
     routes, evaluator, trial = memory.routes, memory.evaluator, memory.trial
@@ -296,10 +306,7 @@ def _evaluate_end_tiles(rules: Rules, state: State, net: Network, memory: Memory
         for tile in range(p.MAX_TILES):
             routes.end_value[m.AFTER_AIR_MOVE, tile] = routes.end_value[m.BEFORE_AIR_MOVE, tile]
         return
-    if routes.air_move == e.FLY:
-        trial.flights_left[seat] -= 1
-    else:
-        discard_cards(rules, trial, e.seat_of(routes.air_move), e.card_played(routes.air_move), 1)
+    _spend_air_move(rules, trial, routes.air_move)
     spent = nnue.accumulate(net, rules, trial, evaluator)
     evaluate_tiles(rules, trial, net, evaluator, spent, seat, state.land, routes.end_value[m.AFTER_AIR_MOVE])
     copy_record(state, trial)
@@ -348,20 +355,34 @@ def evaluate_turn(rules: Rules, state: State, net: Network, memory: Memory) -> N
 @kernel
 def evaluate_turn_with_capture(
     rules: Rules, state: State, net: Network, memory: Memory, treasure: int
-) -> int:
-    """Like `evaluate_turn`, but with the capture of a treasure among the tasks. Returns its gain.
+) -> None:
+    """Like `evaluate_turn`, for a turn that must capture a treasure.
 
-    A capture changes most gains, so the others are evaluated as if it had been made.
+    A capture changes most gains, so all is evaluated as if it had been made. Its own gain is FORCING_GAIN.
     """
     after = memory.after_capture
-    shrines = state.shrines[treasure] & state.land
-    near = shrines & memory.routes.within[1]
     copy_record(state, after)
-    after.pawn[state.active] = first(near if near else shrines)
-    before = evaluate_position(rules, after, net, memory.evaluator)
     capture(rules, after, treasure)
-    gain = max(evaluate_position(rules, after, net, memory.evaluator) - before, LEAST_GAIN)
-    after.pawn[state.active] = state.pawn[state.active]
     evaluate_turn(rules, after, net, memory)
-    _add_candidate(memory.candidates, e.pack(e.CAPTURE, 0, treasure), shrines, gain)
-    return gain
+    shrines = state.shrines[treasure] & state.land
+    _add_candidate(memory.candidates, e.pack(e.CAPTURE, 0, treasure), shrines, FORCING_GAIN)
+
+
+@kernel
+def evaluate_route(rules: Rules, state: State, net: Network, memory: Memory) -> int:
+    """The value of the position at the end of the planned route, which may not be the sum of its gains.
+
+    Only gifts and navigations are still counted by their gains. `state` is as `evaluate_turn` had it.
+    """
+    plan, tasks, trial = memory.plan, memory.tasks, memory.trial
+    copy_record(state, trial)
+    trial.pawn[state.active] = plan.end
+    if plan.has_air_move:
+        _spend_air_move(rules, trial, memory.routes.air_move)
+    gains = 0
+    for task in members(plan.tasks):
+        if has(tasks.shorings, task):
+            trial.flooded &= ~e.tiles_of(tasks.move[task])
+        elif e.kind_of(tasks.move[task]) != e.CAPTURE:
+            gains += tasks.gain[task]
+    return gains + evaluate_position(rules, trial, net, memory.evaluator)

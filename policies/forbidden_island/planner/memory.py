@@ -50,19 +50,24 @@ class Routes(Record):
     exits: Ints = array(MAX_TILES)  # the tiles to which one move leads from each tile
     within: Ints = array(MAX_ACTIONS + 1)  # entry n: the tiles that it can walk to and still have n actions
     end_value: Ints = array(2, MAX_TILES)  # by layer and tile: the logit if the turn ends there
-    # By layer, actions left and tile: the best route from there, and its first step.
+    # By layer, actions left and tile: the best route from there, and the actions that it has left on leaving.
     best: Ints = array(2, MAX_ACTIONS + 1, NO_TILE + 1)
-    step: Ints = array(2, MAX_ACTIONS + 1, MAX_TILES)
+    left_on_leaving: Ints = array(2, MAX_ACTIONS + 1, MAX_TILES)
+    # By layer, tile and actions left: the best route that leaves at once, and that with tasks put before it.
+    leaving: Ints = array(2, MAX_TILES, MAX_ACTIONS + 1)
+    after_tasks: Ints = array(2, MAX_TILES, MAX_ACTIONS + 1)
 
 
 class Plan(Record):
     """The moves that planner means to make next."""
 
     turn: int  # the number of the turn for which it was made
-    value: int  # the logit at the end of its route, were the gains to add up
+    value: int  # the logit at the end of its route
     length: int
     played: int  # how many of its moves have been made
     tasks: int  # the set of all the tasks on the best route, even those beyond the plan's end
+    end: int  # the route's last tile
+    has_air_move: int  # whether the route flies, or plays a lift
     is_complete: int  # whether it covers the rest of the actions, or else stops where the gains change
     moves: Ints = array(MAX_ACTIONS + 1)
 
@@ -72,6 +77,8 @@ class Memory(Record):
 
     evaluator: Evaluator
     plan: Plan
+    with_lift: Plan  # kept while the best route without its lift is found
+    other_route: Plan  # the best so far, while routes with and without a capture are compared
     rival_plan: Plan  # the best so far, while air moves are compared
     best_plan: Plan  # the best so far, while openings are compared (see planning.py)
     opened: State  # the position after an opening

@@ -1,5 +1,8 @@
 """Make the best plan for the rest of the active player's actions.
 
+The route search adds up gains, but a capture or a lift changes the worth of much else. So the best routes
+with and without one are found apart, and compared by the value of the positions in which they end.
+
 The route search (search.py) takes one air move, and tasks whose gains add up. What does not fit that shape is
 tried as an *opening*: one move made on a copy of the position, followed by the best route from there.
 Carrying pawns, handing over a wild card, and cards that give actions, raise tiles or swap pawns are openings.
@@ -23,22 +26,59 @@ from islandsim.simulator.forbidden_island.rules import NO_LIMIT, Rules
 from islandsim.simulator.forbidden_island.state import State
 
 _OPENING_MARGIN = LOGIT_SCALE // 64  # an opening must gain this much, since the best of many is overrated
+_CAPTURE_BONUS = LOGIT_SCALE // 8  # a capture is put off only for a route that is better by more than this
+
+
+@kernel
+def _prefer_walking(rules: Rules, state: State, net: Network, memory: Memory) -> None:
+    """Replace a plan that has a lift with the best that has none, if that one ends at least as well."""
+    plan, routes = memory.plan, memory.routes
+    copy_record(plan, memory.with_lift)
+    captures = search.route_captures(memory)
+    lift, routes.air_move = routes.air_move, NO_AIR_MOVE
+    search.plan_turn(rules, state, memory)
+    routes.air_move = lift
+    plan.value = ev.evaluate_route(rules, state, net, memory)
+    if memory.with_lift.value > plan.value or captures != search.route_captures(memory):
+        copy_record(memory.with_lift, plan)
+
+
+@kernel
+def _search_routes(rules: Rules, state: State, net: Network, memory: Memory, will_compare: bool) -> None:
+    """Plan the best route among the listed tasks. One that is compared with another is evaluated whole."""
+    search.plan_turn(rules, state, memory)
+    has_lift = memory.plan.has_air_move and memory.routes.air_move != e.FLY
+    if will_compare or has_lift:
+        memory.plan.value = ev.evaluate_route(rules, state, net, memory)
+    if has_lift:
+        _prefer_walking(rules, state, net, memory)
+
+
+@inlined
+def _captures_in_reach(state: State, memory: Memory) -> int:
+    """The set of treasures that the active player could capture in this turn."""
+    treasures = 0
+    for treasure in members(state.wanted):
+        has_set = state.hand[state.active, treasure] >= state.set_size[state.active]
+        if has_set and search.actions_on_arrival(state, memory, state.shrines[treasure] & state.land):
+            treasures |= bit(treasure)
+    return treasures
 
 
 @kernel
 def _plan_route(rules: Rules, state: State, net: Network, memory: Memory, air_move: int) -> None:
-    """Plan the best route with this air move. If a capture is in reach, first try one that includes it."""
+    """Plan the best route with this air move: first with no capture, and then with each that is in reach."""
     search.find_reach(rules, state, memory, air_move)
-    for treasure in members(state.wanted):
-        has_set = state.hand[state.active, treasure] >= state.set_size[state.active]
-        if has_set and search.actions_on_arrival(state, memory, state.shrines[treasure] & state.land):
-            gain = ev.evaluate_turn_with_capture(rules, state, net, memory, treasure)
-            search.plan_turn(rules, state, memory)
-            if search.route_captures(memory):
-                memory.plan.value -= gain  # the value of the route's last tile includes it already
-                return
+    treasures = _captures_in_reach(state, memory)
     ev.evaluate_turn(rules, state, net, memory)
-    search.plan_turn(rules, state, memory)
+    _search_routes(rules, state, net, memory, treasures != 0)
+    for treasure in members(treasures):
+        copy_record(memory.plan, memory.other_route)
+        ev.evaluate_turn_with_capture(rules, state, net, memory, treasure)
+        _search_routes(rules, memory.after_capture, net, memory, True)
+        is_worse = memory.plan.value + _CAPTURE_BONUS < memory.other_route.value
+        if is_worse or not search.route_captures(memory):
+            copy_record(memory.other_route, memory.plan)
 
 
 @inlined

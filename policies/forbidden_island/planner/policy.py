@@ -5,6 +5,7 @@ from islandsim.policies.forbidden_island.planner import one_ply, reactions
 from islandsim.policies.forbidden_island.planner.memory import Memory
 from islandsim.policies.forbidden_island.planner.planning import make_plan, passengers_at_hand
 from islandsim.policies.forbidden_island.special_cards import finishing_move, lift
+from islandsim.policies.forbidden_island.value.context import BEFORE_DRAWS, stage_of
 from islandsim.policies.forbidden_island.value.network import Network, Networks, network_for
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.core.bits import first, without_lowest
@@ -72,6 +73,8 @@ def _before_draw(rules: Rules, state: State, net: Network, memory: Memory) -> in
     move = _next_planned(rules, state, net, memory) if state.awaits == p.TREASURE_DRAW else e.PASS
     if move == e.PASS and state.own_cards & rules.playable_cards:
         move = reactions.own_card_before_draw(rules, state, net, memory)
+    if move == e.PASS and state.held[p.HELICOPTER] and stage_of(rules, state) == BEFORE_DRAWS:
+        move = reactions.lift_after_actions(rules, state, net, memory)
     if move == e.PASS and state.awaits == p.FLOOD_DRAW:
         move = reactions.before_flood(rules, state, net, memory)
     return move

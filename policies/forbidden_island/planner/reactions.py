@@ -18,7 +18,7 @@ from islandsim.policies.forbidden_island.value.evaluate import (
     add_hands,
     common_rows,
 )
-from islandsim.policies.forbidden_island.value.network import Network, empty_accumulator, logit
+from islandsim.policies.forbidden_island.value.network import LOGIT_SCALE, Network, empty_accumulator, logit
 from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.simd import Vector
@@ -32,6 +32,7 @@ from islandsim.simulator.forbidden_island.state import State
 
 # The effects that are considered before a treasure card. The water must fall before the floods are counted.
 _BEFORE_TREASURE = set_of((p.LOWER_WATER, p.RAISE_TILE, p.SWAP_PAWNS))
+_LIFT_MARGIN = LOGIT_SCALE // 7  # a lift that nothing forces must gain this, as the best of many is overrated
 
 
 @kernel
@@ -124,6 +125,16 @@ def choose_new_tile(rules: Rules, state: State, net: Network, memory: Memory, se
     _update_context(rules, state, memory)
     acc = accumulate(net, rules, state, memory.evaluator)
     return ev.best_pawn_tile(rules, state, net, memory, acc, seat, tiles)[1]
+
+
+@kernel
+def lift_after_actions(rules: Rules, state: State, net: Network, memory: Memory) -> int:
+    """A lift of any pawns before the turn's first treasure card, or PASS."""
+    _update_context(rules, state, memory)
+    holder = fullest_holder(state, p.HELICOPTER)
+    best = ev.evaluate_position(rules, state, net, memory.evaluator) + _LIFT_MARGIN, e.PASS
+    best = better(best, _best_lift(rules, state, net, memory, holder, p.HELICOPTER, first_n(state.players)))
+    return e.PASS if e.kind_of(best[1]) == e.DISCARD else best[1]
 
 
 @inlined

@@ -1,8 +1,8 @@
 """Find the active pawn's best route through the rest of its turn, by dynamic programming.
 
 A route's value is the sum of the gains of its tasks (shorings, gifts, captures and navigations), plus the
-value of the tile on which it ends. The search works backward from the last action. With n actions left, the
-best route from a tile either does a task there or moves, and goes on by a best route with n - 1.
+value of the tile on which it ends. The search works backward from the last action. With n actions left, a
+route from a tile does some tasks there, and then ends, or moves and goes on by a best route with the rest.
 
 A turn may have one air move: a flight, which usually takes an action, or a lift, which does not.
 So the search has two layers, one for before that move and one for after it.
@@ -14,6 +14,7 @@ step. So `max` compares routes by their values, and carries the rest along.
 from islandsim.policies.arithmetic import ranked
 from islandsim.policies.forbidden_island.planner import memory as m
 from islandsim.policies.forbidden_island.planner.memory import Candidates, Memory, Tasks
+from islandsim.simulator.compiler.intrinsics import short_range
 from islandsim.simulator.compiler.jit import inlined, kernel
 from islandsim.simulator.compiler.records import Ints
 from islandsim.simulator.core.bits import bit, bit_if, first, first_n, has, members, without_lowest
@@ -117,7 +118,7 @@ def _route_by_staying(tasks: Tasks, route: int, tile: int, tiles_per_action: int
     for _ in range(tiles_per_action - 1):
         route = _with_task(tasks, route, first(more | bit(m.NO_TASK)))
         more = without_lowest(more)
-    return (route & ~_STEP_MASK) | _STAY
+    return route
 
 
 @inlined
@@ -136,6 +137,23 @@ def _route_by_walking(routes_from: Ints, exits: int) -> int:
 
 
 @inlined
+def _route_with_tasks(
+    memory: Memory, layer: int, tile: int, actions: int, leaving: int, tiles_per_action: int
+) -> int:
+    """The best route from `tile` that does any number of tasks there, and then leaves.
+
+    `leaving` is the best that does none. The step of the result is the number of actions left on leaving.
+    """
+    after_tasks = memory.routes.after_tasks
+    best = after_tasks[layer, tile, actions] = (leaving & ~_STEP_MASK) | actions
+    for left in short_range(actions):
+        route = _route_by_staying(memory.tasks, after_tasks[layer, tile, left], tile, tiles_per_action)
+        after_tasks[layer, tile, left] = route
+        best = max(best, route)
+    return best
+
+
+@inlined
 def _fill_layer(
     memory: Memory, layer: int, actions: int, tiles: int, by_air: int, tiles_per_action: int
 ) -> int:
@@ -148,13 +166,12 @@ def _fill_layer(
     best = routes.best[layer, actions, m.NO_TILE] = _NO_ROUTE
     for tile in members(tiles):
         if actions:
-            later = routes.best[layer, actions - 1]
-            staying = _route_by_staying(memory.tasks, later[tile], tile, tiles_per_action)
-            route = max(staying, _route_by_walking(later, routes.exits[tile]))
+            route = _route_by_walking(routes.best[layer, actions - 1], routes.exits[tile])
         else:
             route = (routes.end_value[layer, tile] << _VALUE_SHIFT) | _STAY
-        route = max(route, by_air)
-        routes.step[layer, actions, tile] = route & _STEP_MASK
+        routes.leaving[layer, tile, actions] = route = max(route, by_air)
+        route = _route_with_tasks(memory, layer, tile, actions, route, tiles_per_action)
+        routes.left_on_leaving[layer, actions, tile] = route & _STEP_MASK
         route = (route & ~_STEP_MASK) | tile  # from here on its step is the one that leads to this tile
         routes.best[layer, actions, tile] = route
         best = max(best, route)
@@ -183,46 +200,48 @@ def _append_move(plan: m.Plan, move: int) -> None:
 
 
 @inlined
-def _append_action(memory: Memory, tile: int, done: int, length_on_arrival: int) -> None:
-    """Add to the plan the action that does the set of tasks `done` from `tile`.
+def _append_tasks(memory: Memory, route: int, tile: int, actions: int, tiles_per_action: int) -> None:
+    """Add to the plan the tasks that fill some actions on `tile`, before the rest of a route.
 
-    A task that is not a shoring changes the gains, so it ends the plan. The route's best such task on this
-    tile is done at once on arrival, before any shoring from here.
+    A task that is not a shoring changes the gains, so it comes first and ends the plan.
     """
     tasks, plan = memory.tasks, memory.plan
-    if done & ~tasks.shorings:
-        plan.length = length_on_arrival
-        plan.is_complete = False
-        done = bit(first(plan.tasks & tasks.at[tile] & ~tasks.shorings))
-    if done:
+    length_on_arrival = plan.length
+    for _ in range(actions):
+        longer = _route_by_staying(tasks, route, tile, tiles_per_action)
+        done, route = _tasks_of(longer ^ route), longer
+        if done & ~tasks.shorings:
+            plan.length, plan.is_complete = length_on_arrival, False
+            _append_move(plan, tasks.move[first(plan.tasks & tasks.at[tile] & ~tasks.shorings)])
+            return
         move = 0
         for task in members(done):
             move |= tasks.move[task]  # an engineer's shorings merge into one move
-        _append_move(plan, move)
+        if done:
+            _append_move(plan, move)
 
 
 @inlined
-def _write_plan(state: State, memory: Memory) -> None:
+def _write_plan(state: State, memory: Memory, tiles_per_action: int) -> None:
     """Follow the best route's steps and write down its moves, as far as a task that is not a shoring."""
     routes, plan = memory.routes, memory.plan
     layer, actions, tile = m.BEFORE_AIR_MOVE, state.actions_left, state.pawn[state.active]
-    length_on_arrival = 0
     plan.tasks = _tasks_of(routes.best[layer, actions, tile])
     plan.value = routes.best[layer, actions, tile] >> _VALUE_SHIFT
-    while plan.is_complete and (actions or routes.step[layer, 0, tile] != _STAY):
-        step = routes.step[layer, actions, tile]
+    while True:
+        left = routes.left_on_leaving[layer, actions, tile]
+        route = routes.leaving[layer, tile, left]
+        if plan.is_complete:
+            _append_tasks(memory, route, tile, actions - left, tiles_per_action)
+        step = route & _STEP_MASK
         if step == _STAY:
-            done = _tasks_of(routes.best[layer, actions, tile] ^ routes.best[layer, actions - 1, tile])
-            _append_action(memory, tile, done, length_on_arrival)
-            actions -= 1
-        else:
-            stem, destination = (routes.air_move, step - _BY_AIR) if step >= _BY_AIR else (e.MOVE, step)
-            if destination != tile:
-                _append_move(plan, e.on_tile(stem, destination))
-            layer = layer if stem == e.MOVE else m.AFTER_AIR_MOVE
-            actions -= 1 if stem == e.MOVE else routes.air_cost
-            tile = destination
-            length_on_arrival = plan.length
+            plan.end, plan.has_air_move = tile, layer == m.AFTER_AIR_MOVE
+            return
+        stem, destination = (routes.air_move, step - _BY_AIR) if step >= _BY_AIR else (e.MOVE, step)
+        if plan.is_complete and destination != tile:
+            _append_move(plan, e.on_tile(stem, destination))
+        layer = layer if stem == e.MOVE else m.AFTER_AIR_MOVE
+        actions, tile = left - (1 if stem == e.MOVE else routes.air_cost), destination
 
 
 @inlined
@@ -243,4 +262,4 @@ def plan_turn(rules: Rules, state: State, memory: Memory) -> None:
     plan.is_complete = True
     _rank_tasks(memory.candidates, memory.tasks)
     _search(rules, state, memory)
-    _write_plan(state, memory)
+    _write_plan(state, memory, active_traits(rules, state).shore_tiles)

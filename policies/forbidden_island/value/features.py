@@ -5,7 +5,7 @@ for every combination of their values. `feature(BLOCK, (a value for each axis))`
 beyond the end of its axis counts as that end.
 
 Stored networks depend on the order and the sizes of the blocks, so new blocks go at the end. A network from
-before them then plays with zeros in their rows: add its size to EARLIER_ROWS.
+before them then plays with zeros in their rows: add its shape to `network.EARLIER_SHAPES`.
 
 The axes use these terms, and `stage`, `importance`, `risk` and `threat`, which `context` defines:
 
@@ -132,4 +132,3 @@ REWARD = _block(effect=len(EFFECTS), missing=4)
 ONLY_HELICOPTER = _block(in_hand_deck_or_discards=3, captured=5, sixes_of_cards=5, levels_left=6)
 
 ROWS = _rows_so_far()
-EARLIER_ROWS = (PRINTED_ROWS,)  # the sizes of the networks that earlier releases stored

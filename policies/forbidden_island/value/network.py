@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from islandsim.policies.forbidden_island.value.features import OUTPUT, ROWS
+from islandsim.policies.forbidden_island.value.features import OUTPUT, PRINTED_ROWS, ROWS
 from islandsim.simulator.compiler.intrinsics import recast
 from islandsim.simulator.compiler.jit import implement, inlined
 from islandsim.simulator.compiler.records import Array, Record, array
 from islandsim.simulator.compiler.simd import Vector, dot, filled, load, maximum
 
-HIDDEN_UNITS = 32
+HIDDEN_UNITS = 64
+EARLIER_SHAPES = ((PRINTED_ROWS, 32),)  # of the networks that earlier releases stored
 WEIGHT_BITS = 10  # a weight of 1.0 is stored as 1 << WEIGHT_BITS
 LOGIT_BITS = 12
 LOGIT_SCALE = 1 << LOGIT_BITS  # a logit of 1.0, as an integer
