@@ -38,7 +38,7 @@ MAX_ROUNDS = 60
 BEAM_WIDTHS = (40, 12, 6)  # how many of the best candidates of one, two and three changes get a further one
 MAX_OPTIONS = 300  # for each entry, among which the table is chosen
 AIM = 0.4  # the search aims for this share of the tolerance, which leaves the rest for the fresh deals' noise
-MISS_WEIGHT = 2.5  # one entry's miss must outweigh what a further setting costs the whole table
+MISS_WEIGHT = 6  # one entry's miss must outweigh what a further setting costs the whole table
 OPTIMISM, CAUTION = 0.7, -1  # standard deviations added in a candidate's favour: while searching, and at last
 # The correlation of a step's effect in two entries is the first, plus the others for the same number of
 # players and for the same level.
