@@ -194,9 +194,9 @@ def _check_folder(folder: Path, *, overwrite: bool) -> None:
 @contextmanager
 def reserved_folder(folder: Path, *, overwrite: bool) -> Iterator[None]:
     """Be the only writer of a folder that is new or empty, or that holds a study that may be overwritten."""
-    _check_folder(folder, overwrite=overwrite)
+    _check_folder(folder, overwrite=True)  # a study that is there may be at work, which the lock will tell
     with locked_folder(folder):
-        _check_folder(folder, overwrite=overwrite)  # another process may have been first
+        _check_folder(folder, overwrite=overwrite)
         yield
 
 

@@ -35,7 +35,7 @@ def full_for(monkeypatch):
 def test_a_tuning_that_cannot_be_written_is_still_shown_and_saved(command, full_for):
     full_for("r.toml")
     done = command.run(
-        "tune", *CELL, "--target=20", "--games=50", "--vary=hand_limit", "--out=r.toml", "--save=ok"
+        "tune", *CELL, "--target=35", "--games=300", "--vary=hand_limit", "--out=r.toml", "--save=ok"
     )
     assert (done.returncode, "Cannot write r.toml" in done.stderr) == (1, True)
     assert "Solution 1:" in done.stdout and "is in r.toml" not in done.stdout

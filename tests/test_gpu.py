@@ -129,7 +129,7 @@ def card(monkeypatch):
 
 @pytest.mark.parametrize(
     ("policy", "free_gib", "fits"),
-    [("greedy", 8, True), ("planner", 8, False), ("planner", 16, True), ("master", 16, False)],
+    [("greedy", 8, True), ("planner", 8, False), ("planner", 24, True), ("master", 16, False)],
 )
 def test_memory_is_checked_before_compiling(card, command, policy, free_gib, fits):
     card.free = free_gib * device.GIB
@@ -140,7 +140,7 @@ def test_memory_is_checked_before_compiling(card, command, policy, free_gib, fit
 
 def test_memory_that_an_earlier_launch_reserved_counts_as_free(card, command, monkeypatch):
     card.free = 2 * device.GIB
-    monkeypatch.setattr(device.Device, "_launched_thread_bytes", 56 * 1024)
+    monkeypatch.setattr(device.Device, "_launched_thread_bytes", 76 * 1024)
     assert "compiling" in command.run("simulate", "--policy", "planner", "--device", "cuda").stderr
 
 

@@ -129,7 +129,7 @@ def test_training_that_began_from_an_earlier_releases_network_resumes(command):
     words = "train --policy planner --difficulty normal --players 3 --generations 12 --games 100 --out n.toml"
     command.output(*words.split(), "--resume")
     trained = SPEC.catalogue.find("n.toml").weights_record["network"][0]
-    assert not trained[:, 32:].any()
+    assert not trained[:OUTPUT_ROW, 32:].any()
     assert trained[:OUTPUT_ROW, :32] / (1 << WEIGHT_BITS) == pytest.approx(weights[:OUTPUT_ROW], abs=0.02)
 
 

@@ -13,7 +13,7 @@ from islandsim.policies.forbidden_island.greedy import policy as greedy
 from islandsim.policies.forbidden_island.greedy.evaluate import prepare
 from islandsim.policies.forbidden_island.greedy.memory import NO_PLAN
 from islandsim.policies.forbidden_island.greedy.memory import Memory as GreedyMemory
-from islandsim.policies.forbidden_island.greedy.weights import Weights
+from islandsim.policies.forbidden_island.greedy.weights import FIRST_RELEASE_WORDS, Weights
 from islandsim.simulator.compiler.intrinsics import as_words, copy_record
 from islandsim.simulator.compiler.jit import kernel
 from islandsim.simulator.compiler.records import Record
@@ -82,9 +82,10 @@ def _try_plan(rules: Rules, state: State, w: Weights, memory: Memory, first_move
 
 @kernel
 def _perturb(w: Weights, perturbed: Weights, rng: Stream) -> None:
-    """Fill `perturbed` with the weights, each multiplied by a random factor."""
+    """Fill `perturbed` with the weights, those of the first release each multiplied by a random factor."""
+    copy_record(w, perturbed)
     source, target = as_words(w).words, as_words(perturbed).words
-    for word in range(len(source)):
+    for word in range(FIRST_RELEASE_WORDS):
         target[word] = scaled(source[word], PERTURBATIONS[roll(rng, len(PERTURBATIONS))])
 
 

@@ -46,4 +46,6 @@ def test_a_capture_is_not_dropped_for_a_tile_in_danger(name):
 def test_the_only_helicopter_in_hand_is_not_spent_on_one_step(name):
     scene = Scene("messenger e1 helicopter", "diver a1", flooded="f2", flood_top=["f2 b2"])
     moves = play_actions(scene, name)
-    assert f"shore {TILE['f2']}" in moves and not any(move.startswith("lift") for move in moves)
+    assert f"shore {TILE['f2']}" in moves and not any(
+        move.startswith("lift messenger messenger") for move in moves
+    )

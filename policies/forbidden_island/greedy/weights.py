@@ -15,7 +15,7 @@ each entry is for, and "2+" means two or more.
 A saved run plays with its own weights, and 0 for any that were added since. So 0 must mean "as before".
 """
 
-from islandsim.simulator.compiler.records import Ints, Record, array
+from islandsim.simulator.compiler.records import Ints, Record, array, words_before
 
 MAX_POINTS = 1 << 20  # products of weights are capped at this, far above sensible values, to avoid overflow
 
@@ -32,7 +32,6 @@ class Weights(Record):
     shrine_with_dry_twin: int  # it is a shrine, and the other is dry
     beside_last_shrine: int  # it is next to a treasure's last shrine
     beside_shrine: int  # it is next to any shrine, last or not
-    shrine_without_set: int  # it is a shrine, and the team is still short of cards for its treasure
     under_pawn: int  # a pawn stands on it
     # Shoring up is worth that cost times a risk: a sum of factors, by where the tile's flood card is.
     risk_in_deck: int  # factor: the card is in the flood deck
@@ -41,7 +40,6 @@ class Weights(Record):
     risk_this_round: int  # factor, times the chance that it is drawn before this player's next turn
     risk_after_rise: int  # factor on a discard, times the chance that Waters Rise brings it up in this turn
     risk_after_later_rise: int  # factor on a discard, times the chance of Waters Rise in this round
-    small_team: int  # added to a factor of 1 on the risk for two players, and taken off for four
     # A role that shores up more than one tile with an action may fit an extra task into its turn.
     second_shoring: int  # factor on the best of its tasks for which no action is left
     # Capturing a treasure, and the value of each card of a gift.
@@ -74,20 +72,24 @@ class Weights(Record):
     near_key_tile: int  # for each tile within shoring reach that is the landing or a last shrine
     company: int  # another pawn stands there
     step: int  # the cost of each action spent on moving there
-    tasks_over_walk: (
-        int  # factor on a route's lead in tasks. Once that beats the pulls, no longer one is tried
-    )
     # Navigating, and the special cards.
     navigate: int  # factor on how much better the navigated pawn's new tile is than its old one
     spare_helicopter: int  # what a lift must gain, if the team holds more than one helicopter
     last_helicopter_by_captured: Ints = array(4)  # the same for its only one, with 0, 1, 2 or 3+ captured
     helicopter_in_deck: int  # factor on that, if the deck has another helicopter
     special_in_full_hand: int  # factor on what a lift or a sandbag must gain, if its holder's hand is full
-    passengers: int  # how many other pawns the active player's lift may take along, if they gain by it
-    sandbags_wait: int  # if above 0, they wait for a card that could sink the tile; or else precede the first
     keep_sandbags: int  # what a sandbag must gain to be played before a flood
     sandbag_now: int  # factor that gives that gain, from the tile's cost times its chance of sinking now
     sandbag_instead_of_discard: int  # factor on `keep_sandbags`, if the holder must discard some card
     keep_helicopter_instead_of_discard: int  # factor on what a lift must gain, in the same case
     # When the setting `helicopter_rescue` is off, a pawn must be saved before its tile sinks.
     airlift_chance: int  # the chance of drowning, out of 256, above which a sandbag or a lift is spent on it
+    # The weights that the first release lacked. New ones go last, since `rollout` perturbs those above.
+    shrine_without_set: int  # added to a shrine's cost, while the team is short of its treasure's cards
+    small_team: int  # added to a factor of 1 on the risk for two players, and taken off for four
+    tasks_over_walk: int  # factor on a route's lead in tasks. If that beats the pulls, the search ends
+    passengers: int  # how many other pawns the active player's lift may take along, if they gain by it
+    sandbags_wait: int  # if above 0, they wait for a card that could sink the tile; or else precede the first
+
+
+FIRST_RELEASE_WORDS = words_before(Weights, "shrine_without_set")
