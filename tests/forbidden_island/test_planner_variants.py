@@ -71,10 +71,11 @@ def test_a_capture_is_made_in_a_new_way(players, rules):
 
 
 def test_several_cards_are_taken_to_complete_a_set():
-    rules = with_role(takes_cards=True, cards_per_gift=3)
-    rules["changes"]["roles"]["diver"] = {"cards_to_capture": 5}  # so that a gift would not do as well
-    scene = Scene("hero a1 earth", "diver a1 earth earth earth", **rules)
+    scene = Scene(
+        "hero a1 earth", "diver a1 earth earth earth", **with_role(takes_cards=True, cards_per_gift=3)
+    )
     assert choices("planner", scene) == ["take diver earth+earth+earth"]
+    assert "capture earth" in play_actions(scene, "planner")
 
 
 def test_a_pawn_is_carried_to_the_escape():

@@ -5,8 +5,8 @@ with and without one are found apart, and compared by the value of the positions
 
 The route search (search.py) takes one air move, and tasks whose gains add up. What does not fit that shape is
 tried as an *opening*: one move made on a copy of the position, followed by the best route from there.
-Carrying pawns, handing over a wild card, and cards that give actions, raise tiles or swap pawns are openings.
-The printed game has none, and never more than one air move to consider.
+Carrying pawns, taking the rest of a set, handing over a wild card, and cards that give actions, raise tiles
+or swap pawns are openings. The printed game has none, and never more than one air move to consider.
 """
 
 from islandsim.policies.forbidden_island.planner import evaluate as ev
@@ -144,6 +144,21 @@ def _try_carrying(rules: Rules, state: State, net: Network, memory: Memory, othe
 
 
 @kernel
+def _try_completing_sets(rules: Rules, state: State, net: Network, memory: Memory) -> None:
+    """Try each TAKE that gives the active player a set, since a route cannot see the capture that follows."""
+    for treasure in members(state.wanted):
+        missing = state.set_size[state.active] - state.hand[state.active, treasure]
+        if not 0 < missing <= active_traits(rules, state).cards_per_gift:
+            continue
+        for other in members(first_n(state.players) & ~bit(state.active)):
+            move = e.pack(e.TAKE, other, treasure)
+            for _ in range(missing - 1):
+                move = e.with_card(move, treasure)
+            if one_ply.is_allowed(rules, state, move):
+                _try_opening(rules, state, net, memory, move)
+
+
+@kernel
 def _try_own_card(rules: Rules, state: State, net: Network, memory: Memory, card: int) -> None:
     """Try the openings that one kind of the designer's own cards allows."""
     effect, holder = rules.effect[card], fullest_holder(state, card)
@@ -164,10 +179,13 @@ def make_plan(rules: Rules, state: State, net: Network, memory: Memory) -> None:
     """Fill `memory.plan` with the best route, or with an opening that leads to a better one."""
     _plan_with_best_air_move(rules, state, net, memory)
     passengers = passengers_at_hand(rules, state)
-    if passengers or state.own_cards:
+    takes_cards = active_traits(rules, state).takes_cards
+    if passengers or takes_cards or state.own_cards:
         copy_record(memory.plan, memory.best_plan)
         if passengers:
             _try_carrying(rules, state, net, memory, passengers)
+        if takes_cards:
+            _try_completing_sets(rules, state, net, memory)
         for card in members(state.own_cards):
             _try_own_card(rules, state, net, memory, card)
         copy_record(memory.best_plan, memory.plan)
