@@ -42,10 +42,12 @@ def test_a_capture_is_not_dropped_for_a_tile_in_danger(name):
     assert {"capture fire", f"shore {TILE['f2']}"} <= set(play_actions(scene, name))
 
 
-@pytest.mark.parametrize("name", ["planner", "master"])
-def test_the_only_helicopter_in_hand_is_not_spent_on_one_step(name):
+# Master, which looks further, may fly the distant diver to its partner.
+@pytest.mark.parametrize(
+    ("name", "allowed_lifts"), [("planner", set()), ("master", {f"lift messenger diver {TILE['e1']}"})]
+)
+def test_the_only_helicopter_in_hand_is_not_spent_on_one_step(name, allowed_lifts):
     scene = Scene("messenger e1 helicopter", "diver a1", flooded="f2", flood_top=["f2 b2"])
     moves = play_actions(scene, name)
-    assert f"shore {TILE['f2']}" in moves and not any(
-        move.startswith("lift messenger messenger") for move in moves
-    )
+    assert f"shore {TILE['f2']}" in moves
+    assert {move for move in moves if move.startswith("lift")} <= allowed_lifts
